@@ -1,0 +1,3 @@
+//! Checks and solves sliding-tile puzzles.
+
+mod puzzle;

@@ -1,0 +1,176 @@
+//! A board as its user numbers it.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::{Direction, Move, Shape, ShapeError};
+
+/// Every tile from 1 to `cells - 1` and the blank, 0, each in one cell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Board {
+    shape: Shape,
+    tiles: Box<[u32]>,
+    blank: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BoardError {
+    #[error(transparent)]
+    Shape(#[from] ShapeError),
+    #[error("there are no tiles")]
+    Empty,
+    #[error("a {shape} board has {} cells, but {found} were given", shape.cells())]
+    Count { shape: Shape, found: usize },
+    #[error("tile {tile} is out of range: a {shape} board has tiles 1 to {}, and 0 for the blank", shape.cells() - 1)]
+    OutOfRange { shape: Shape, tile: i64, cell: usize },
+    #[error("tile {tile} appears more than once, and {missing} is missing")]
+    Repeated { tile: u32, missing: u32, cell: usize },
+    #[error("{cells} cells do not make a square, so the size is needed{}", list_shapes(*cells))]
+    NeedsSize { cells: usize },
+}
+
+/// The shapes that a flat list could have, as the end of a sentence.
+fn list_shapes(cells: usize) -> String {
+    let widths = (1..=Shape::MAX_SIDE).filter(|&width| cells.is_multiple_of(width));
+    let mut shapes = widths.filter_map(|width| Shape::new(width as i64, (cells / width) as i64).ok());
+    match shapes.join(", ") {
+        none if none.is_empty() => format!("; no board with sides up to {} has so many", Shape::MAX_SIDE),
+        list => format!(": it could be {list} (width x height)"),
+    }
+}
+
+impl Board {
+    /// Checks tiles given row by row. With no shape, the board must be square.
+    pub fn new<T: Copy + Into<i64>>(shape: Option<Shape>, tiles: &[T]) -> Result<Self, BoardError> {
+        let cells = tiles.len();
+        let shape = match (shape, cells.isqrt()) {
+            (Some(shape), _) if shape.cells() == cells => shape,
+            (Some(shape), _) => return Err(BoardError::Count { shape, found: cells }),
+            (None, 0) => return Err(BoardError::Empty),
+            (None, side) if side * side == cells => Shape::new(side as i64, side as i64)?,
+            (None, _) => return Err(BoardError::NeedsSize { cells }),
+        };
+        let (mut seen, mut repeat, mut blank) = (vec![false; cells], None, 0);
+        for (cell, tile) in tiles.iter().map(|&tile| tile.into()).enumerate() {
+            let slot = usize::try_from(tile).ok().and_then(|tile| seen.get_mut(tile));
+            if std::mem::replace(slot.ok_or(BoardError::OutOfRange { shape, tile, cell })?, true) {
+                repeat = repeat.or(Some((tile as u32, cell)));
+            } else if tile == 0 {
+                blank = cell;
+            }
+        }
+        if let Some((tile, cell)) = repeat {
+            let missing = seen.iter().take_while(|&&seen| seen).count() as u32;
+            return Err(BoardError::Repeated { tile, missing, cell });
+        }
+        Ok(Self { shape, tiles: tiles.iter().map(|&tile| tile.into() as u32).collect(), blank })
+    }
+
+    /// The board that has tiles 1, 2, .. and then the blank along a route through every cell.
+    pub(super) fn along(shape: Shape, route: impl Iterator<Item = usize>) -> Self {
+        let mut tiles = vec![0; shape.cells()];
+        for (cell, tile) in route.zip(1..shape.cells() as u32) {
+            tiles[cell] = tile;
+        }
+        let blank = tiles.iter().take_while(|&&tile| tile != 0).count();
+        Self { shape, tiles: tiles.into(), blank }
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub fn tiles(&self) -> &[u32] {
+        &self.tiles
+    }
+
+    /// The cell of the blank.
+    pub fn blank(&self) -> usize {
+        self.blank
+    }
+
+    /// The cell of each tile, indexed by tile.
+    pub fn cells_by_tile(&self) -> Vec<u32> {
+        let mut cells = vec![0; self.tiles.len()];
+        for (cell, &tile) in (0..).zip(&self.tiles) {
+            cells[tile as usize] = cell;
+        }
+        cells
+    }
+
+    /// The move that would take the blank in a direction, if there is room.
+    pub fn peek(&self, blank_direction: Direction) -> Option<Move> {
+        let from = self.shape.step(self.blank, blank_direction)?;
+        Some(Move { tile: self.tiles[from], from, to: self.blank, blank_direction })
+    }
+
+    pub fn legal_moves(&self) -> impl Iterator<Item = Move> {
+        Direction::ALL.into_iter().filter_map(|way| self.peek(way))
+    }
+
+    /// Moves the blank in a direction, if there is room.
+    pub fn slide(&mut self, blank_direction: Direction) -> Option<Move> {
+        let made = self.peek(blank_direction)?;
+        self.swap(made.from, made.to);
+        Some(made)
+    }
+
+    /// Exchanges the contents of any two cells, which no legal move need be able to do.
+    pub fn swap(&mut self, a: usize, b: usize) {
+        self.tiles.swap(a, b);
+        if self.blank == a || self.blank == b {
+            self.blank ^= a ^ b;
+        }
+    }
+
+    /// The board after some moves of the blank, unless one is illegal.
+    pub fn after(&self, moves: impl IntoIterator<Item = Direction>) -> Option<Self> {
+        let mut board = self.clone();
+        moves.into_iter().all(|way| board.slide(way).is_some()).then_some(board)
+    }
+
+    /// The sum of the tiles' distances from their cells in `goal`.
+    pub fn manhattan(&self, goal: &Self) -> usize {
+        let homes = goal.cells_by_tile();
+        let tiles = self.tiles.iter().enumerate().filter(|&(_, &tile)| tile != 0);
+        tiles.map(|(cell, &tile)| self.shape.distance(cell, homes[tile as usize] as usize)).sum()
+    }
+}
+
+/// One line that reads back as the same board: `1 2 3/4 5 6/7 8 0`.
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.shape.height() == 1 {
+            // Without a slash, this would read as a flat list.
+            write!(f, "{}:", self.shape)?;
+        }
+        let rows = self.tiles.chunks(self.shape.width());
+        write!(f, "{}", rows.map(|row| row.iter().format(" ")).format("/"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(shape: Option<Shape>, tiles: &[i32]) -> String {
+        Board::new(shape, tiles).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn each_refusal_names_its_cause() {
+        assert_eq!(refusal(None, &[]), "there are no tiles");
+        assert!(refusal(Some(Shape::of(2, 2)), &[1, 2, 0]).contains("4 cells, but 3"));
+        assert!(refusal(None, &[1, 1, 2, 0]).contains("tile 1 appears more than once, and 3 is missing"));
+        assert!(refusal(None, &[1, 2, -3, 0]).contains("tile -3 is out of range"));
+        assert!(refusal(None, &[1, 2, 3, 4, 5, 0]).contains("1x6, 2x3, 3x2, 6x1"));
+    }
+
+    #[test]
+    fn the_blank_does_not_wrap_round_an_edge() {
+        let board = Board::new(None, &[1, 0, 2, 3]).unwrap();
+        let tiles: Vec<_> = board.legal_moves().map(|made| made.tile).collect();
+        assert_eq!(tiles, [3, 1]);
+    }
+}

@@ -1,0 +1,18 @@
+//! The rules of the puzzle: boards, goals, moves and their written forms. No I/O and no async.
+
+mod board;
+mod goal;
+mod moves;
+#[cfg(test)]
+pub mod oracle;
+mod position;
+pub mod scramble;
+mod shape;
+mod solvability;
+
+pub use board::{Board, BoardError};
+pub use goal::Layout;
+pub use moves::{Metric, Move, Moves};
+pub use position::{Position, Space, Symmetry};
+pub use shape::{Direction, Shape, ShapeError};
+pub use solvability::{Solvability, is_solvable};

@@ -1,0 +1,144 @@
+//! The one canonical problem behind every board and goal.
+//!
+//! Tiles are renamed after their home cells, and the grid is turned so that it is no wider than
+//! high with the blank's home towards the top left. What remains of the goal is a [`Space`], so
+//! tables and the cache serve every goal of that space. A [`Symmetry`] maps moves in and out.
+
+use std::fmt;
+
+use super::{Board, Direction, Moves, Shape};
+
+/// A shape and the blank's home in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Space {
+    pub shape: Shape,
+    pub home: usize,
+}
+
+impl Space {
+    /// The canonical space of a goal.
+    pub fn of(goal: &Board) -> Self {
+        let symmetry = Symmetry::canonical(goal);
+        Self { shape: symmetry.shape(), home: symmetry.cell(goal.blank()) }
+    }
+}
+
+impl fmt::Display for Space {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (x, y) = self.shape.xy(self.home);
+        write!(f, "{}-home-{x}-{y}", self.shape)
+    }
+}
+
+/// Reflections of a grid, followed by a transposition.
+#[derive(Clone, Copy, Debug)]
+pub struct Symmetry {
+    from: Shape,
+    flip_x: bool,
+    flip_y: bool,
+    transpose: bool,
+}
+
+impl Symmetry {
+    fn canonical(goal: &Board) -> Self {
+        let from = goal.shape();
+        let (x, y) = from.xy(goal.blank());
+        let (far_x, far_y) = (from.width() - 1 - x, from.height() - 1 - y);
+        let transpose = (from.width(), x.min(far_x)) > (from.height(), y.min(far_y));
+        Self { from, flip_x: far_x < x, flip_y: far_y < y, transpose }
+    }
+
+    fn shape(self) -> Shape {
+        if self.transpose { self.from.transposed() } else { self.from }
+    }
+
+    fn cell(self, cell: usize) -> usize {
+        let (x, y) = self.from.xy(cell);
+        let x = if self.flip_x { self.from.width() - 1 - x } else { x };
+        let y = if self.flip_y { self.from.height() - 1 - y } else { y };
+        if self.transpose { self.shape().cell(y, x) } else { self.from.cell(x, y) }
+    }
+
+    fn reflect(self, direction: Direction) -> Direction {
+        let flip = if direction.is_vertical() { self.flip_y } else { self.flip_x };
+        if flip { direction.opposite() } else { direction }
+    }
+
+    fn turn(self, direction: Direction) -> Direction {
+        if self.transpose { direction.transposed() } else { direction }
+    }
+
+    /// Moves on the user's board, as moves on the position.
+    pub fn inward(self, moves: &Moves) -> Moves {
+        moves.iter().map(|way| self.turn(self.reflect(way))).collect()
+    }
+
+    /// Moves on the position, as moves on the user's board.
+    pub fn outward(self, moves: impl Iterator<Item = Direction>) -> Moves {
+        let ways = Direction::ALL.map(|way| self.reflect(self.turn(way)));
+        moves.map(|way| ways[way as usize]).collect()
+    }
+}
+
+/// A state of a [`Space`]: for each cell, the home of what lies there. The goal is `0, 1, 2, ..`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    space: Space,
+    tiles: Box<[u16]>,
+    blank: usize,
+}
+
+impl Position {
+    /// The longest side of a position, and so of any board that is searched.
+    pub const MAX_SIDE: usize = 100;
+
+    /// Panics unless board and goal have one shape, with sides up to [`Self::MAX_SIDE`].
+    pub fn canonical(board: &Board, goal: &Board) -> (Self, Symmetry) {
+        assert!(board.shape() == goal.shape() && board.shape().cells() <= Self::MAX_SIDE.pow(2));
+        let (symmetry, homes) = (Symmetry::canonical(goal), goal.cells_by_tile());
+        let mut tiles = vec![0; homes.len()];
+        for (cell, &tile) in board.tiles().iter().enumerate() {
+            tiles[symmetry.cell(cell)] = symmetry.cell(homes[tile as usize] as usize) as u16;
+        }
+        (Self { space: Space::of(goal), tiles: tiles.into(), blank: symmetry.cell(board.blank()) }, symmetry)
+    }
+
+    pub fn solved(space: Space) -> Self {
+        Self { space, tiles: (0..space.shape.cells() as u16).collect(), blank: space.home }
+    }
+
+    pub fn space(&self) -> Space {
+        self.space
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.space.shape
+    }
+
+    /// The home of what lies in each cell. The blank's cell holds the blank's home.
+    pub fn tiles(&self) -> &[u16] {
+        &self.tiles
+    }
+
+    /// The cell of the blank.
+    pub fn blank(&self) -> usize {
+        self.blank
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.tiles.iter().enumerate().all(|(cell, &home)| cell == usize::from(home))
+    }
+
+    /// Moves the blank. Panics if that takes it off the grid.
+    pub fn slide(&mut self, direction: Direction) {
+        let next = self.shape().step(self.blank, direction).expect("the move is legal");
+        self.tiles.swap(self.blank, next);
+        self.blank = next;
+    }
+
+    /// The sum of the tiles' distances from their homes.
+    pub fn manhattan(&self) -> u32 {
+        let tiles = self.tiles.iter().enumerate().filter(|&(cell, _)| cell != self.blank);
+        tiles.map(|(cell, &home)| self.shape().distance(cell, home.into()) as u32).sum()
+    }
+}
