@@ -3,6 +3,7 @@
 mod board;
 mod goal;
 mod moves;
+pub mod notation;
 #[cfg(test)]
 pub mod oracle;
 mod position;
