@@ -1,0 +1,200 @@
+//! A solution at once, for any board: the way a person solves one.
+//!
+//! An outer [`Line`] that does not hold the blank's home is filled tile by tile and never touched
+//! again, which leaves a smaller board. The last 2x2 block is turned until it is right. On a large
+//! random board that takes nearly four times the Manhattan sum in moves, and a few nanoseconds for
+//! each of them.
+//!
+//! [`Construction`] is also the working board of the shortener's staged search, which makes most
+//! moves itself and asks for [`Construction::place_next`] when it is stuck.
+
+mod carry;
+mod region;
+mod sheet;
+
+use carry::Carrier;
+pub use region::{Line, Point, Region};
+pub use sheet::Sheet;
+
+use crate::puzzle::{Direction, Moves, Position};
+
+/// The moves made and cells checked in one step: about 0.1 ms.
+const STEP_WORK: usize = 8000;
+
+/// A constructive solution in the making.
+#[derive(Clone)]
+pub struct Construction {
+    sheet: Sheet,
+    /// The cells outside every finished line.
+    region: Region,
+    /// The side of the region that is being filled.
+    line: Option<Line>,
+}
+
+impl Construction {
+    /// The position must be solvable.
+    pub fn new(position: &Position) -> Self {
+        Self { sheet: Sheet::new(position), region: Region::of(position.shape()), line: None }
+    }
+
+    /// Works for a fraction of a millisecond, and returns the solution once it is whole.
+    pub fn step(&mut self) -> Option<Moves> {
+        if self.sheet.moves().is_empty() {
+            self.retrace();
+        }
+        let mut work = 0;
+        while work < STEP_WORK {
+            let Some((line, place)) = self.next_gap(2) else {
+                self.turn_last_block();
+                return Some(self.sheet.take_moves());
+            };
+            let before = self.sheet.moves().len();
+            Carrier::new(&mut self.sheet, line, place).fill();
+            work += place + 1 + self.sheet.moves().len().abs_diff(before);
+        }
+        None
+    }
+
+    pub fn sheet(&self) -> &Sheet {
+        &self.sheet
+    }
+
+    pub fn region(&self) -> Region {
+        self.region
+    }
+
+    /// Moves the blank, which must stay in the region.
+    pub fn slide(&mut self, direction: Direction) {
+        self.sheet.slide(direction);
+    }
+
+    /// The line being filled and the first place along it that lacks its tile, after taking
+    /// finished lines off the region. None once neither side of the region is over `core`.
+    pub fn next_gap(&mut self, core: usize) -> Option<(Line, usize)> {
+        loop {
+            let line = self.line.or_else(|| self.choose_line(core))?;
+            self.line = Some(line);
+            if let Some(place) = self.gap_in(line) {
+                return Some((line, place));
+            }
+            (self.region, self.line) = (self.region.without(line), None);
+        }
+    }
+
+    /// Fills the gap that [`Self::next_gap`] would return, if there is one.
+    pub fn place_next(&mut self, core: usize) {
+        if let Some((line, place)) = self.next_gap(core) {
+            Carrier::new(&mut self.sheet, line, place).fill();
+        }
+    }
+
+    fn gap_in(&self, line: Line) -> Option<usize> {
+        line.cells().position(|cell| self.sheet.tile_at(cell) != cell)
+    }
+
+    /// A line that is already full if there is one. Otherwise a short side, because tiles travel
+    /// least in a square, and of the two the one further from the blank's home.
+    fn choose_line(&self, core: usize) -> Option<Line> {
+        let home = self.sheet.home();
+        let sides = Direction::ALL.into_iter().map(|inward| self.region.side(inward, self.sheet.blank()));
+        sides
+            .filter(|line| line.depth > core as i32 && line.locate(home).y > 0)
+            .max_by_key(|&line| (self.gap_in(line).is_none(), line.depth, line.locate(home).y))
+    }
+
+    /// Slides tiles home for as long as one move does that. This takes back any walk of the blank
+    /// that never touched itself, and so solves a single column in the fewest moves.
+    fn retrace(&mut self) {
+        while let Some(direction) = self.sheet.blank().direction_to(self.sheet.cell_of(self.sheet.blank())) {
+            self.sheet.slide(direction);
+        }
+    }
+
+    /// The twelve states of a 2x2 block form one ring, so the goal is within six moves one way round.
+    fn turn_last_block(&mut self) {
+        let corner = self.region.corner;
+        let is_solved = |this: &Self| this.region.cells().all(|cell| this.sheet.tile_at(cell) == cell);
+        for first_vertical in [true, false] {
+            // The second way round begins by cancelling the six moves of the first.
+            for turn in 0..if first_vertical { 6 } else { 12 } {
+                if is_solved(self) {
+                    return;
+                }
+                let blank = self.sheet.blank();
+                let direction = match (turn % 2 == 0) == first_vertical {
+                    true if blank.y == corner.y => Direction::Down,
+                    true => Direction::Up,
+                    false if blank.x == corner.x => Direction::Right,
+                    false => Direction::Left,
+                };
+                self.sheet.slide(direction);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+
+    use super::*;
+    use crate::puzzle::{Metric, Shape, Space, oracle, scramble::Dealer};
+
+    fn construct(position: &Position) -> Moves {
+        let mut construction = Construction::new(position);
+        let moves = std::iter::repeat_with(|| construction.step()).flatten().next().unwrap();
+        assert!(oracle::solves(position, moves.iter()), "{position:?}");
+        moves
+    }
+
+    #[test]
+    fn solves_every_shape_up_to_12x12_with_every_home() {
+        for (width, height, seed) in iproduct!(1..=12, 1..=12, 0..2) {
+            let shape = Shape::of(width, height);
+            for home in 0..shape.cells() {
+                construct(&oracle::random_position(shape, home, seed * 1000 + home as u64));
+            }
+        }
+    }
+
+    #[test]
+    fn solves_every_board_of_small_shapes_and_the_smallest_optimally() {
+        for (width, height, optimal) in [(1, 7, true), (2, 2, true), (2, 3, false), (2, 4, false)] {
+            let shape = Shape::of(width, height);
+            for goal in (0..shape.cells() / 2).map(|home| oracle::goal(shape, home)) {
+                for (board, distance) in oracle::distances(&goal, Metric::SingleTile) {
+                    let moves = construct(&Position::canonical(&board, &goal).0);
+                    assert!(!optimal || moves.len() == distance as usize, "{board}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn solves_thin_boards() {
+        for (width, home) in iproduct!(1..=4, [0, 1, 37, 99]) {
+            construct(&oracle::random_position(Shape::of(width, 100), home, 7));
+        }
+    }
+
+    #[test]
+    fn solves_the_largest_board_in_under_four_times_its_manhattan_sum() {
+        for home in [0, 4949] {
+            let position = oracle::random_position(Shape::of(100, 100), home, 11);
+            assert!(construct(&position).len() < 4 * position.manhattan() as usize);
+        }
+    }
+
+    #[test]
+    fn a_large_board_near_its_goal_gets_a_short_solution() {
+        let mut dealer = Dealer::new(3);
+        for (home, walk) in iproduct!([0, 30, 4040], 0..20) {
+            let mut position = Position::solved(Space { shape: Shape::of(100, 100), home });
+            for _ in 0..walk {
+                let ways: Vec<_> = position.shape().neighbours(position.blank()).collect();
+                position.slide(ways[dealer.below(ways.len())].0);
+            }
+            assert!(construct(&position).len() <= 20 * walk);
+        }
+    }
+}
