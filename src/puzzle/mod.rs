@@ -10,6 +10,7 @@ mod position;
 pub mod scramble;
 mod shape;
 mod solvability;
+pub mod text;
 
 pub use board::{Board, BoardError};
 pub use goal::Layout;

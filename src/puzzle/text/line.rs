@@ -1,0 +1,116 @@
+//! What one line is: cells, perhaps after a label, or something to pass over.
+
+use super::{
+    sheet::{Cell, Sheet},
+    word::{self, Mark},
+};
+
+pub(super) const OPENING: [char; 3] = ['[', '(', '{'];
+pub(super) const CLOSING: [char; 3] = [']', ')', '}'];
+
+/// A line up to its comment, which starts at `#`, or at a `//` that is not between cells.
+pub(super) fn uncommented(line: &str, hash_is_blank: bool) -> &str {
+    let bytes = line.as_bytes();
+    let opens_comment = |&at: &usize| match bytes[at] {
+        b'#' => !hash_is_blank,
+        b'/' => bytes.get(at + 1) == Some(&b'/') && (at == 0 || bytes[at - 1].is_ascii_whitespace()),
+        _ => false,
+    };
+    &line[..(0..bytes.len()).find(opens_comment).unwrap_or(bytes.len())]
+}
+
+/// Whether a line's first `#` could be the blank: it stands alone, and no letter follows.
+pub(super) fn hash_may_be_blank(line: &str) -> bool {
+    line.split_once('#').is_some_and(|(_, rest)| !rest.contains(|c: char| c == '#' || c.is_alphabetic()))
+}
+
+/// Whether a line is only a stroke, such as `-----` or `+--+--+`.
+pub(super) fn is_rule(line: &str) -> bool {
+    let is_stroke = |byte: &u8| b"-=+_*~".contains(byte);
+    let strokes = line.bytes().filter(is_stroke).count();
+    strokes > usize::from(!line.contains('+')) + usize::from(!line.contains('|'))
+        && line.bytes().all(|byte| is_stroke(&byte) || b"|: \t".contains(&byte))
+        && !is_blank_in_box(line)
+}
+
+/// Whether a line is the blank of a board that is drawn as one column, as in `|   |` or `| __ |`.
+pub(super) fn is_blank_in_box(line: &str) -> bool {
+    inside_box(line).is_some_and(|inside| inside.len() <= 6 && matches!(inside.trim(), "" | "__" | "--"))
+}
+
+/// What is between the sides of a box, if a line has them.
+pub(super) fn inside_box(line: &str) -> Option<&str> {
+    line.trim_ascii().strip_prefix('|')?.strip_suffix('|')
+}
+
+/// Whether each of a line's cells has brackets of its own, as in `[1][2][ ]`.
+pub(super) fn has_bracketed_cells(line: &str, cells: usize) -> bool {
+    let mut pairs = line.split(OPENING).skip(1);
+    pairs.clone().count() >= cells.max(2) && pairs.all(|pair| pair.contains(CLOSING))
+}
+
+/// Whether a line with these cells is prose.
+///
+/// A title is dropped, so a row with a mistake in it must not pass for one. Its words must be at
+/// least as many as its numbers, apart from those of a date.
+pub(super) fn is_title(sheet: &Sheet, line: &str, cells: &[Cell]) -> bool {
+    if cells.iter().all(|cell| cell.mark != Mark::Other)
+        || line.matches(OPENING).count() > line.matches(CLOSING).count()
+    {
+        return false;
+    }
+    let (mut prose, mut doubtful, mut numbers, mut run, mut longest_run) = (0, 0, 0, 0, 0);
+    for &cell in cells {
+        let word = sheet.word(cell);
+        let digits = word.bytes().filter(u8::is_ascii_digit).count();
+        let is_number = digits * 2 > word.len() && word::size(word).is_none() && !has_year(word);
+        // A long number may be a whole board.
+        let tiles = if !is_number {
+            0
+        } else if digits >= 8 {
+            digits
+        } else {
+            1
+        };
+        run = if is_number || cell.mark == Mark::Blank { run + tiles.max(1) } else { 0 };
+        (numbers, longest_run) = (numbers + tiles, longest_run.max(run));
+        if cell.mark == Mark::Other && !is_number {
+            *if could_be_a_slip(word) { &mut doubtful } else { &mut prose } += 1;
+        }
+    }
+    match prose {
+        0 => doubtful > 0 && numbers == 0,
+        _ if has_year(line) => numbers <= prose + 5 && longest_run <= 5,
+        _ => numbers <= prose && longest_run < 4,
+    }
+}
+
+/// Whether a word may have been meant as a tile.
+fn could_be_a_slip(word: &str) -> bool {
+    const NAMES: [&str; 10] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
+    word.len() == 1 || NAMES.iter().any(|name| name.eq_ignore_ascii_case(word))
+}
+
+fn has_year(text: &str) -> bool {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit());
+    numbers.any(|number| number.len() == 4 && (number.starts_with("19") || number.starts_with("20")))
+}
+
+/// Where a line's label ends, if it has one: `4x3:`, `12:`, `Puzzle 3:`, `int b[3][3] = ` or `np.array`.
+pub(super) fn label_end(sheet: &Sheet, start: usize, line: &str, cells: &[Cell]) -> Option<usize> {
+    let first = *cells.first()?;
+    let sign = line.bytes().position(|byte| byte == b':' || byte == b'=').filter(|&at| {
+        let before = cells.iter().take_while(|cell| cell.start() < start + at);
+        let numbers = before.filter(|cell| matches!(cell.mark, Mark::Number(_))).count();
+        match first.mark {
+            Mark::Number(_) => word::size(&line[..at]).is_some() || (numbers <= 1 && !line[at + 1..].contains(':')),
+            Mark::Blank => false,
+            _ => numbers < 4,
+        }
+    });
+    let after_sign = sign.map(|at| start + at + 1);
+    let next = cells.iter().find(|cell| Some(cell.start()) >= after_sign).filter(|cell| cell.mark.tile().is_none());
+    let is_call = |cell: &&Cell| sheet.text[cell.end()..].starts_with(OPENING);
+    let is_size = |cell: &&Cell| cells.len() > 3 && word::size(sheet.word(**cell)).is_some() && sign.is_none();
+    next.filter(|cell| is_call(cell) || is_size(cell)).map(|cell| cell.end()).or(after_sign)
+}
