@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::{Board, Direction, Shape};
+use super::{Board, Direction, Shape, is_solvable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -30,6 +30,11 @@ impl Layout {
     pub fn named(name: &str) -> Option<Self> {
         let name = name.replace('_', "-");
         Self::ALL.into_iter().find(|layout| layout.name().eq_ignore_ascii_case(&name))
+    }
+
+    /// The layouts that a board can reach.
+    pub fn reachable(board: &Board) -> Vec<Self> {
+        Self::ALL.into_iter().filter(|layout| is_solvable(board, &layout.board(board.shape()))).collect()
     }
 
     /// The solved board of a shape.

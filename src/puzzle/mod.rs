@@ -7,8 +7,10 @@ pub mod notation;
 #[cfg(test)]
 pub mod oracle;
 mod position;
+mod problem;
 pub mod scramble;
 mod shape;
+mod solution;
 mod solvability;
 pub mod text;
 
@@ -16,5 +18,7 @@ pub use board::{Board, BoardError};
 pub use goal::Layout;
 pub use moves::{Metric, Move, Moves};
 pub use position::{Position, Space, Symmetry};
+pub use problem::{Problem, Unsolvable};
 pub use shape::{Direction, Shape, ShapeError};
+pub use solution::Solution;
 pub use solvability::{Solvability, is_solvable};

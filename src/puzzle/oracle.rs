@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::{Board, Direction, Layout, Metric, Position, Shape, scramble::Dealer};
+use super::{Board, Direction, Layout, Metric, Position, Shape, Space, scramble::Dealer};
 
 /// The distance to `goal` of every board that can reach it.
 pub fn distances(goal: &Board, metric: Metric) -> FxHashMap<Board, u32> {
@@ -46,4 +46,17 @@ pub fn solves(position: &Position, moves: impl IntoIterator<Item = Direction>) -
     let mut position = position.clone();
     moves.into_iter().for_each(|direction| position.slide(direction));
     position.is_solved()
+}
+
+/// The position after a random walk from the goal that turns back only where it must.
+pub fn walk(space: Space, steps: usize, seed: u64) -> Position {
+    let (mut position, mut dealer, mut back) = (Position::solved(space), Dealer::new(seed), None);
+    for _ in 0..steps {
+        let ways: Vec<_> =
+            space.shape.neighbours(position.blank()).map(|(way, _)| way).filter(|&way| Some(way) != back).collect();
+        let way = if ways.is_empty() { back.expect("the board has two cells") } else { ways[dealer.below(ways.len())] };
+        position.slide(way);
+        back = Some(way.opposite());
+    }
+    position
 }

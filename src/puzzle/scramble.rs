@@ -4,12 +4,15 @@
 //! specified, comes from a library; how it is turned into boards is spelled out here and pinned by
 //! tests.
 
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
 use rand_chacha::{
     ChaCha8Rng,
     rand_core::{Rng, SeedableRng},
 };
 
-use super::{Board, is_solvable};
+use super::{Board, Direction, Metric, Move, Moves, Problem, Space, is_solvable};
 
 /// A seeded source of boards.
 pub struct Dealer(ChaCha8Rng);
@@ -52,5 +55,154 @@ impl Dealer {
             board.swap(a, b);
         }
         board
+    }
+}
+
+/// The largest distance that can be asked for.
+pub const MAX_DISTANCE: u32 = 10_000;
+
+/// On boards up to this size any distance can be proven, so candidates need not be easy.
+const SMALL: usize = 16;
+
+/// The endless sequence of boards from which those at a wanted distance are picked.
+///
+/// Near the goal, uniform boards would never do, so candidates are random walks of about the right
+/// length. Far from it, walks stop getting farther, so on small boards every other candidate is
+/// uniform. On large ones walks lead tiles away from home, which keeps the distance provable.
+pub struct Candidates {
+    dealer: Dealer,
+    goal: Board,
+    metric: Metric,
+    range: RangeInclusive<usize>,
+    /// The candidates since the last that was accepted.
+    rejected: usize,
+}
+
+impl Candidates {
+    pub fn new(seed: u64, goal: Board, metric: Metric, range: &RangeInclusive<u32>) -> Self {
+        // Walks aim no farther than most boards lie, unless they must, and never at the goal itself.
+        let (min, max, shape) = (*range.start() as usize, *range.end() as usize, goal.shape());
+        let typical = if shape.cells() <= SMALL { 3 * shape.cells() } else { 40 };
+        let typical = if metric == Metric::MultiTile { typical / 3 } else { typical };
+        let range = min.max(1).min(max)..=max.min(typical.max(min));
+        Self { dealer: Dealer::new(seed), goal, metric, range, rejected: 0 }
+    }
+
+    /// Starts on the next board.
+    pub fn accept(&mut self) {
+        self.rejected = 0;
+    }
+
+    /// The next candidate and, if it came from a walk, the way back.
+    pub fn next(&mut self) -> (Problem, Option<Moves>) {
+        let (board, way_back) = self.draw();
+        (Problem::new(board, self.goal.clone(), self.metric).expect("candidates are solvable"), way_back)
+    }
+
+    fn draw(&mut self) -> (Board, Option<Moves>) {
+        let (shape, tries) = (self.goal.shape(), self.rejected);
+        self.rejected += 1;
+        let far = shape.cells() <= SMALL && *self.range.start() >= 3 * shape.cells() / 2;
+        if shape.is_line() || (far && tries % 2 == 1) {
+            return (self.dealer.uniform(&self.goal), None);
+        }
+        let aim = self.range.start() + self.dealer.below(self.range.end() - self.range.start() + 1);
+        let steps = aim + 2 * self.dealer.below(1 + tries.min(aim));
+        let (mut board, mut walk, homes) = (self.goal.clone(), Moves::default(), self.goal.cells_by_tile());
+        for _ in 0..steps {
+            let turns = |made: &Move| match (walk.last(), self.metric) {
+                (None, _) => true,
+                (Some(last), Metric::SingleTile) => made.blank_direction != last.opposite(),
+                (Some(last), Metric::MultiTile) => made.blank_direction.is_vertical() != last.is_vertical(),
+            };
+            let leads_away = |made: &Move| {
+                let home = homes[made.tile as usize] as usize;
+                shape.cells() > SMALL && shape.distance(made.to, home) > shape.distance(made.from, home)
+            };
+            let choices = board.legal_moves().filter(turns).max_set_by_key(leads_away);
+            let way: Direction = choices[self.dealer.below(choices.len())].blank_direction;
+            board.slide(way);
+            walk.push(way);
+            while self.metric == Metric::MultiTile && self.dealer.below(2) == 1 && board.slide(way).is_some() {
+                walk.push(way);
+            }
+        }
+        (board, Some(walk.undoing().collect()))
+    }
+}
+
+/// A distance that no board exceeds, where one is known.
+pub fn farthest(goal: &Board, metric: Metric) -> Option<u32> {
+    let Space { shape, home } = Space::of(goal);
+    // For a corner home, from the complete searches of Korf and Schultze (2005) and Tarakanov (2023).
+    let (single, multi) = match (shape.width(), shape.height()) {
+        (1, height) => {
+            let single = (height - 1 - home) as u32;
+            return Some(if metric == Metric::SingleTile { single } else { single.min(1) });
+        }
+        (2, 2) => (6, 6),
+        (2, 3) => (21, 20),
+        (2, 4) => (36, 25),
+        (2, 5) => (55, 36),
+        (2, 6) => (80, 41),
+        (2, 7) => (108, 52),
+        (2, 8) => (140, 57),
+        (3, 3) => (31, 24),
+        (3, 4) => (53, 33),
+        (3, 5) => (84, 44),
+        (4, 4) => (80, 43),
+        _ => return None,
+    };
+    // Another home is at most the way from the corner farther; some have been searched too.
+    let (x, y) = shape.xy(home);
+    Some(match (metric, shape.width(), shape.height()) {
+        (Metric::SingleTile, 3, 3) if home == 4 => 30,
+        (Metric::SingleTile, 2, 3) | (Metric::SingleTile, 3, 3) | (Metric::SingleTile, 4, 4) => single,
+        (Metric::SingleTile, ..) => single + (x + y) as u32,
+        (Metric::MultiTile, ..) => multi + u32::from(x > 0) + u32::from(y > 0),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+
+    use super::*;
+    use crate::puzzle::{Layout, Shape, oracle};
+
+    #[test]
+    fn every_solvable_board_is_equally_likely() {
+        for (shape, layout) in iproduct!([Shape::of(3, 2), Shape::of(1, 5)], Layout::ALL) {
+            let (goal, mut dealer) = (layout.board(shape), Dealer::new(3));
+            let solvable = oracle::distances(&goal, Metric::SingleTile);
+            let counts = (0..100 * solvable.len()).map(|_| dealer.uniform(&goal)).counts();
+            assert!(counts.len() == solvable.len() && counts.keys().all(|board| solvable.contains_key(board)));
+            let chi_squared: f64 = counts.values().map(|&count| (count as f64 - 100.0).powi(2) / 100.0).sum();
+            let freedom = (solvable.len() - 1) as f64;
+            assert!(chi_squared < freedom + 5.0 * (2.0 * freedom).sqrt(), "{shape}: {chi_squared}");
+        }
+    }
+
+    /// If this fails, users' seeds no longer give the boards that they gave.
+    #[test]
+    fn seeds_are_frozen() {
+        let goal = |width, height| Layout::BlankLast.board(Shape::of(width, height));
+        let mut boards = vec![Dealer::new(1).uniform(&goal(4, 4)), Dealer::new(u64::MAX).uniform(&goal(5, 1))];
+        for (side, metric) in iproduct!([3, 5], [Metric::SingleTile, Metric::MultiTile]) {
+            let mut candidates = Candidates::new(2, goal(side, side), metric, &(14..=60));
+            boards.extend((0..4).map(|_| candidates.next().0.board).skip(2));
+        }
+        assert_eq!(xxhash_rust::xxh3::xxh3_64(boards.iter().join("\n").as_bytes()), 0);
+    }
+
+    #[test]
+    fn no_board_is_farther_than_the_farthest() {
+        let shapes = [Shape::of(1, 1), Shape::of(5, 1), Shape::of(2, 2), Shape::of(3, 2), Shape::of(4, 2)];
+        for (shape, metric) in iproduct!(shapes, [Metric::SingleTile, Metric::MultiTile]) {
+            for goal in (0..shape.cells()).map(|home| oracle::goal(shape, home)) {
+                let (truth, bound) = (oracle::distances(&goal, metric).into_values().max(), farthest(&goal, metric));
+                assert!(truth == bound || (truth < bound && Space::of(&goal).home != 0), "{goal}");
+            }
+        }
     }
 }

@@ -4,7 +4,9 @@
 //! vertical one carries a tile past an even number of others, so no move changes the parity of the
 //! pairs that are out of order. On two or more rows and columns, that is the only obstacle.
 
-use super::{Board, goal::snake};
+use itertools::Itertools;
+
+use super::{Board, Layout, goal::snake};
 
 /// The verdict on a board and a goal of one shape.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +27,7 @@ impl Solvability {
             let mut misplaced = (0..).zip(&order).filter(|&(place, &rank)| place != rank);
             let only_swap = misplaced.clone().count() == 2;
             let first = misplaced.next().filter(|_| only_swap || !verdict.line);
-            verdict.repair = first.map(|(place, &rank)| [wanted[rank as usize], wanted[place as usize]]);
+            verdict.repair = first.map(|(place, &rank)| [wanted[place as usize], wanted[rank as usize]]);
         }
         verdict
     }
@@ -48,6 +50,18 @@ impl Solvability {
             }
         };
         format!("Read {reading} without the blank, {pairs} in the opposite order to the goal. {reason}.")
+    }
+
+    /// What to do about an unsolvable board that can reach some other layouts.
+    pub fn advice(&self, reachable: &[Layout]) -> String {
+        let repair = match self.repair {
+            Some([a, b]) => format!("Swapping tiles {a} and {b} would make it solvable."),
+            None => "No single swap would make it solvable.".to_owned(),
+        };
+        match reachable.iter().map(|layout| layout.name()).join(" or ") {
+            none if none.is_empty() => repair,
+            layouts => format!("{repair} As it is, it can reach the layout {layouts}."),
+        }
     }
 }
 
@@ -146,6 +160,6 @@ mod tests {
         let goal = Layout::BlankLast.board(Shape::of(4, 4));
         let mut board = goal.clone();
         board.swap(13, 14);
-        assert_eq!(Solvability::of(&board, &goal).repair, Some([15, 14]));
+        assert_eq!(Solvability::of(&board, &goal).repair, Some([14, 15]));
     }
 }

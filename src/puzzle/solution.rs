@@ -1,0 +1,40 @@
+//! Moves that are known to solve a board.
+
+use super::{Moves, Problem};
+
+/// A solution that has been replayed on the board as it was sent, and a bound that fits it.
+#[derive(Clone, Debug)]
+pub struct Solution {
+    moves: Moves,
+    length: u32,
+    lower_bound: u32,
+}
+
+impl Solution {
+    /// `None` unless the moves take the board to its goal, in no fewer than `lower_bound`.
+    pub fn replayed(problem: &Problem, moves: Moves, lower_bound: u32) -> Option<Self> {
+        let length = problem.metric.length(&moves);
+        (problem.board.after(moves.iter())? == problem.goal && lower_bound <= length).then_some(Self {
+            moves,
+            length,
+            lower_bound,
+        })
+    }
+
+    pub fn moves(&self) -> &Moves {
+        &self.moves
+    }
+
+    /// The length in the problem's metric.
+    pub fn length(&self) -> u32 {
+        self.length
+    }
+
+    pub fn lower_bound(&self) -> u32 {
+        self.lower_bound
+    }
+
+    pub fn is_optimal(&self) -> bool {
+        self.length == self.lower_bound
+    }
+}
