@@ -12,6 +12,7 @@ pub mod scramble;
 mod shape;
 mod solution;
 mod solvability;
+pub mod svg;
 pub mod text;
 
 pub use board::{Board, BoardError};
