@@ -1,0 +1,186 @@
+//! Lower bounds that need no tables and hold on any shape.
+
+use crate::puzzle::{Direction, Metric, Position, Shape};
+
+/// A lower bound on a position's distance that costs about a pass over its tiles.
+pub fn lower_bound(position: &Position, metric: Metric) -> u32 {
+    let board = Grid::new(position);
+    match metric {
+        Metric::SingleTile => Conflicts::new(&board).remaining(None),
+        Metric::MultiTile => Slides::new(&board).remaining(None),
+    }
+}
+
+/// A column and a row.
+type Point = [u8; 2];
+
+/// The axis of a direction, as an index of a [`Point`].
+fn axis(direction: Direction) -> usize {
+    usize::from(direction.is_vertical())
+}
+
+/// A position that can be moved quickly: the home of the tile in each cell.
+#[derive(Clone)]
+pub struct Grid {
+    sides: Point,
+    homes: Vec<Point>,
+    blank: Point,
+}
+
+/// The home of the blank, which lies on no line.
+const NOWHERE: Point = [u8::MAX; 2];
+
+/// A tile's move along an axis.
+pub struct Shift {
+    axis: usize,
+    home: Point,
+    from: u8,
+    to: u8,
+}
+
+impl Shift {
+    /// The change in the tile's distance from home.
+    fn gain(&self) -> i32 {
+        i32::from(self.to.abs_diff(self.home[self.axis])) - i32::from(self.from.abs_diff(self.home[self.axis]))
+    }
+}
+
+impl Grid {
+    pub fn new(position: &Position) -> Self {
+        let shape: Shape = position.shape();
+        let point = |cell| <[usize; 2]>::from(shape.xy(cell)).map(|along| along as u8);
+        let mut homes: Vec<_> = position.tiles().iter().map(|&home| point(home.into())).collect();
+        homes[position.blank()] = NOWHERE;
+        Self { sides: [shape.width() as u8, shape.height() as u8], homes, blank: point(position.blank()) }
+    }
+
+    fn cell(&self, [x, y]: Point) -> usize {
+        usize::from(y) * usize::from(self.sides[0]) + usize::from(x)
+    }
+
+    /// The directions in which the blank can move, as a set of bits.
+    pub fn open(&self) -> u8 {
+        let ([x, y], [width, height]) = (self.blank, self.sides);
+        u8::from(y > 0) | u8::from(y + 1 < height) << 1 | u8::from(x > 0) << 2 | u8::from(x + 1 < width) << 3
+    }
+
+    pub fn slide(&mut self, direction: Direction) -> Shift {
+        let (axis, before) = (axis(direction), self.blank);
+        self.blank[axis] = if direction as u8 % 2 == 1 { before[axis] + 1 } else { before[axis] - 1 };
+        let (from, to) = (self.cell(self.blank), self.cell(before));
+        self.homes.swap(from, to);
+        Shift { axis, home: self.homes[to], from: self.blank[axis], to: before[axis] }
+    }
+
+    /// The sums of the tiles' distances from home along each axis.
+    fn distances(&self) -> [u32; 2] {
+        let mut sums = [0; 2];
+        for (y, row) in (0_u8..).zip(self.homes.chunks(self.sides[0].into())) {
+            for (x, home) in (0_u8..).zip(row).filter(|&(_, &home)| home != NOWHERE) {
+                sums = [sums[0] + u32::from(x.abs_diff(home[0])), sums[1] + u32::from(y.abs_diff(home[1]))];
+            }
+        }
+        sums
+    }
+
+    /// How many tiles must leave their home column (axis 0) or row (axis 1) so that the rest are in
+    /// order: those outside a longest rising subsequence.
+    fn conflicts(&self, axis: usize, line: u8) -> u8 {
+        let (first, stride) = if axis == 0 { (line.into(), self.sides[0].into()) } else { (self.cell([0, line]), 1) };
+        let along = self.homes[first..].iter().step_by(stride).take(self.sides[1 - axis].into());
+        // A bit for the least last value of a rising subsequence of each length.
+        let (mut tails, mut conflicts) = (0_u128, 0);
+        for home in along.filter(|home| home[axis] == line) {
+            let larger = tails & u128::MAX << home[1 - axis];
+            conflicts += u8::from(larger != 0);
+            tails ^= larger & larger.wrapping_neg() | 1 << home[1 - axis];
+        }
+        conflicts
+    }
+}
+
+/// A heuristic that follows the moves on a [`Grid`].
+pub trait Estimate: Clone + Send + 'static {
+    const METRIC: Metric;
+
+    fn new(grid: &Grid) -> Self;
+
+    /// Takes note of a move that has just been made.
+    fn update(&mut self, grid: &Grid, shift: &Shift);
+
+    /// A lower bound on the cost still to come after the move `last`. It is 0 at the goal.
+    fn remaining(&self, last: Option<Direction>) -> u32;
+
+    fn is_solved(&self) -> bool;
+}
+
+/// The Manhattan distance, plus two for each tile that must step out of its line.
+#[derive(Clone)]
+pub struct Conflicts {
+    total: u32,
+    lines: [Vec<u8>; 2],
+}
+
+impl Estimate for Conflicts {
+    const METRIC: Metric = Metric::SingleTile;
+
+    fn new(grid: &Grid) -> Self {
+        let lines: [Vec<u8>; 2] =
+            [0, 1].map(|axis| (0..grid.sides[axis]).map(|line| grid.conflicts(axis, line)).collect());
+        let conflicts = lines.iter().flatten().map(|&count| 2 * u32::from(count));
+        Self { total: grid.distances().into_iter().chain(conflicts).sum(), lines }
+    }
+
+    fn update(&mut self, grid: &Grid, shift: &Shift) {
+        let (line, mut change) = (shift.home[shift.axis], shift.gain());
+        if line == shift.from || line == shift.to {
+            let now = grid.conflicts(shift.axis, line);
+            change += 2
+                * (i32::from(now) - i32::from(std::mem::replace(&mut self.lines[shift.axis][usize::from(line)], now)));
+        }
+        self.total = self.total.wrapping_add_signed(change);
+    }
+
+    fn remaining(&self, _: Option<Direction>) -> u32 {
+        self.total
+    }
+
+    fn is_solved(&self) -> bool {
+        self.total == 0
+    }
+}
+
+/// For the multi-tile metric: a slide moves each tile of a line by one cell at most, and slides
+/// alternate between the axes.
+#[derive(Clone)]
+pub struct Slides {
+    distances: [u32; 2],
+    /// The most tiles that one slide moves, by axis.
+    reach: [u32; 2],
+}
+
+impl Estimate for Slides {
+    const METRIC: Metric = Metric::MultiTile;
+
+    fn new(grid: &Grid) -> Self {
+        Self { distances: grid.distances(), reach: grid.sides.map(|side| u32::from(side - 1).max(1)) }
+    }
+
+    fn update(&mut self, _: &Grid, shift: &Shift) {
+        self.distances[shift.axis] = self.distances[shift.axis].wrapping_add_signed(shift.gain());
+    }
+
+    fn remaining(&self, last: Option<Direction>) -> u32 {
+        let needed = [0, 1].map(|axis| self.distances[axis].div_ceil(self.reach[axis]));
+        let starting_along = |axis: usize| (2 * needed[axis]).saturating_sub(1).max(2 * needed[1 - axis]);
+        match last {
+            // The slide under way has been paid for, and may go on.
+            Some(direction) => starting_along(axis(direction)).saturating_sub(1),
+            None => starting_along(0).min(starting_along(1)),
+        }
+    }
+
+    fn is_solved(&self) -> bool {
+        self.distances == [0, 0]
+    }
+}

@@ -1,0 +1,81 @@
+//! Exact search: the iterations of IDA*, each resumable and divisible.
+//!
+//! An [`Iteration`] explores every path that its heuristic allows within one bound. Whoever drives
+//! it starts from a proven lower bound and raises that each time an iteration ends with nothing
+//! found, so the first solution is optimal, and no iteration ever meets a shorter one.
+//!
+//! With tables, searches run in batches (`batched`), and `additive` or `merged` expands the nodes.
+//! Without, `plain` searches any shape with a heuristic from `estimate`.
+
+mod additive;
+mod batched;
+mod estimate;
+mod merged;
+mod plain;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use additive::read_off;
+pub use estimate::lower_bound;
+
+use crate::{
+    puzzle::{Metric, Moves, Position},
+    tables::TableSet,
+};
+
+/// Why [`Iteration::step`] returned.
+#[derive(Debug)]
+pub enum Outcome {
+    /// There is more to explore.
+    Paused,
+    /// A solution of exactly the bound's length. Further steps look for more.
+    Found(Moves),
+    /// Nothing is left.
+    Exhausted,
+}
+
+/// One bound's search, or a part of it.
+pub trait Iteration: Send {
+    /// The heuristic's lower bound for the position.
+    fn estimate(&self) -> u32;
+
+    /// Starts afresh, on all paths of up to `bound` moves. The bound must be a true lower bound of
+    /// at least 1 and at least the estimate, and in the single-tile metric of the distance's parity.
+    fn restart(&mut self, bound: u32);
+
+    /// Works for about a tenth of a millisecond, and adds the nodes it generates to `nodes`.
+    fn step(&mut self, nodes: &mut u64) -> Outcome;
+
+    /// Gives away part of what is left to explore, if there is enough.
+    fn split(&mut self) -> Option<Box<dyn Iteration>>;
+}
+
+/// Which of the optimal solutions a search must be able to find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    One,
+    All,
+}
+
+/// A search of a solvable position, with the tables of its space and metric if there are any.
+pub fn iteration(
+    position: &Position,
+    metric: Metric,
+    tables: Option<Arc<TableSet>>,
+    wanted: Wanted,
+) -> Box<dyn Iteration> {
+    match (tables, metric) {
+        (Some(tables), Metric::SingleTile) => additive::iteration(position, tables, wanted),
+        (Some(tables), Metric::MultiTile) => merged::iteration(position, tables),
+        (None, Metric::SingleTile) => Box::new(plain::Plain::<estimate::Conflicts>::new(position)),
+        (None, Metric::MultiTile) => Box::new(plain::Plain::<estimate::Slides>::new(position)),
+    }
+}
+
+/// The next length that a solution can have, when there is none of length `bound`. Single-tile
+/// lengths all have the parity of the blank's distance from home.
+pub fn next_bound(bound: u32, metric: Metric) -> u32 {
+    bound + if metric == Metric::SingleTile { 2 } else { 1 }
+}

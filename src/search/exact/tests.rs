@@ -1,0 +1,173 @@
+//! Holds every heuristic and pruning against breadth-first search.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use itertools::{Itertools, iproduct};
+use proptest::{prelude::*, test_runner::RngSeed};
+use rustc_hash::FxHashMap;
+
+use super::*;
+use crate::{
+    puzzle::{Board, Direction, Shape, Space, oracle},
+    tables::{Automaton, Recipe, SetBuilder, Stage, Subject},
+};
+
+const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
+
+/// Spaces small enough to search whole, with partitions that leave the search some work.
+const SPACES: [(usize, usize, usize, &[&str]); 7] = [
+    (2, 2, 0, &[".A BB"]),
+    (2, 3, 2, &["AA .B BB"]),
+    (2, 4, 0, &[".A AA BB BB", ".A BA BA BC"]),
+    (2, 4, 2, &["AA .A BB BB"]),
+    (3, 3, 0, &[".AA BAA BBB"]),
+    (3, 3, 3, &["AAA .AC BBB", "ABB .BB AAC"]),
+    (3, 3, 4, &["AAA B.A BBB", "AAB C.B CDD", "ABC A.C ABC"]),
+];
+
+/// Builds a set, with an automaton as deep as the largest sets have.
+fn build(recipe: Recipe) -> Arc<TableSet> {
+    let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, 14));
+    let mut builder = SetBuilder::new(recipe);
+    while builder.step(false).unwrap() != Stage::Done {}
+    Arc::new(TableSet { automaton, ..builder.finish() })
+}
+
+/// The solutions of the first bound that has any. With `divide`, splits the search wherever it can.
+fn solutions(mut search: Box<dyn Iteration>, metric: Metric, wanted: Wanted, divide: bool) -> Vec<Moves> {
+    let (mut bound, mut found) = (search.estimate().max(1), Vec::new());
+    while found.is_empty() {
+        search.restart(bound);
+        let mut parts = vec![search];
+        search = loop {
+            let mut part = parts.pop().unwrap();
+            match part.step(&mut 0) {
+                Outcome::Found(moves) if wanted == Wanted::One => return vec![moves],
+                Outcome::Found(moves) => found.push(moves),
+                Outcome::Paused => parts.extend(divide.then(|| part.split()).flatten()),
+                Outcome::Exhausted if parts.is_empty() => break part,
+                Outcome::Exhausted => continue,
+            }
+            parts.push(part);
+        };
+        bound = next_bound(bound, metric);
+    }
+    found
+}
+
+fn distance(position: &Position, metric: Metric, tables: Option<&Arc<TableSet>>) -> u32 {
+    let found = solutions(iteration(position, metric, tables.cloned(), Wanted::One), metric, Wanted::One, true);
+    assert!(oracle::solves(position, found[0].iter()));
+    metric.length(&found[0])
+}
+
+/// Calls `check` with the tables, goal and true distances of each small space in each metric.
+fn for_each_space(check: impl Fn(&Arc<TableSet>, &Board, &FxHashMap<Board, u32>, Metric)) {
+    for ((width, height, home, drawings), metric) in iproduct!(SPACES, METRICS) {
+        let goal = oracle::goal(Shape::of(width, height), home);
+        let tables = build(Recipe::drawn(Subject { space: Space::of(&goal), metric }, drawings));
+        check(&tables, &goal, &oracle::distances(&goal, metric), metric);
+    }
+}
+
+#[test]
+fn searches_find_the_true_distance_throughout_small_spaces() {
+    for_each_space(|tables, goal, distances, metric| {
+        let farthest = distances.values().max().unwrap();
+        // Every board of up to 8 cells; of 9, a sample and the farthest.
+        let stride = if distances.len() < 30_000 { 1 } else { 23 };
+        for (index, (board, &truth)) in distances.iter().enumerate().filter(|&(_, (_, &truth))| truth > 0) {
+            let position = Position::canonical(board, goal).0;
+            assert!(lower_bound(&position, metric) <= truth, "{board}");
+            if index % stride == 0 || truth == *farthest {
+                assert_eq!(distance(&position, metric, Some(tables)), truth, "{board} in {metric:?}");
+            }
+            if index % (stride * 41) == 0 {
+                assert_eq!(distance(&position, metric, None), truth, "{board} in {metric:?} without tables");
+            }
+        }
+    });
+}
+
+/// Every optimal solution, by walking downhill in the true distances.
+fn downhill(board: &Board, distances: &FxHashMap<Board, u32>, metric: Metric) -> BTreeSet<Vec<Direction>> {
+    let longest = if metric == Metric::SingleTile { 1 } else { 3 };
+    let slides = iproduct!(Direction::ALL, 1..=longest).map(|(way, count)| vec![way; count]);
+    let next = slides.filter_map(|slide| Some((board.after(slide.clone())?, slide)));
+    let nearer = next.filter(|(next, _)| distances[next] < distances[board]);
+    let rests = nearer.flat_map(|(next, slide)| {
+        downhill(&next, distances, metric).into_iter().map(move |rest| [slide.clone(), rest].concat())
+    });
+    if distances[board] == 0 { [vec![]].into() } else { rests.collect() }
+}
+
+#[test]
+fn listing_finds_each_optimal_solution_once() {
+    for_each_space(|tables, goal, distances, metric| {
+        for board in distances.keys().filter(|&board| board != goal).step_by(distances.len() / 12) {
+            let position = Position::canonical(board, goal).0;
+            for tables in [Some(tables.clone()), None] {
+                let listed = solutions(iteration(&position, metric, tables, Wanted::All), metric, Wanted::All, true);
+                let listed = listed.iter().map(|moves| moves.iter().collect_vec()).sorted();
+                assert!(listed.eq(downhill(board, distances, metric)), "{board} in {metric:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn whole_board_tables_hold_the_published_counts() {
+    // The diameter of each space and the number of boards that far away (Tarakanov 2023).
+    let published = [
+        (2, 3, 0, Metric::SingleTile, (21, 1)),
+        (2, 4, 0, Metric::SingleTile, (36, 1)),
+        (3, 3, 0, Metric::SingleTile, (31, 2)),
+        (3, 3, 4, Metric::SingleTile, (30, 148)),
+        (3, 3, 0, Metric::MultiTile, (24, 1)),
+    ];
+    for (width, height, home, metric, farthest) in published {
+        let goal = oracle::goal(Shape::of(width, height), home);
+        let tables = build(Recipe::quick(Subject { space: Space::of(&goal), metric }).remove(0));
+        let distances = oracle::distances(&goal, metric);
+        for (board, &truth) in &distances {
+            let position = Position::canonical(board, &goal).0;
+            let found = match read_off(&position, &tables) {
+                Some(moves) if oracle::solves(&position, moves.iter()) => moves.len() as u32,
+                _ => iteration(&position, metric, Some(tables.clone()), Wanted::One).estimate(),
+            };
+            assert_eq!(found, truth, "{board}");
+        }
+        assert_eq!(distances.into_values().counts().into_iter().max(), Some(farthest));
+    }
+}
+
+#[test]
+fn every_tier_and_home_of_larger_spaces_agrees_with_the_plain_search() {
+    for (width, height, home) in
+        [(3, 4, 0), (3, 4, 4), (2, 6, 2), (4, 4, 0), (4, 4, 4), (4, 4, 5), (4, 5, 8), (5, 5, 12)]
+    {
+        let space = Space { shape: Shape::of(width, height), home };
+        for (metric, steps) in METRICS.into_iter().zip([40, 18]) {
+            let recipes = Recipe::quick(Subject { space, metric });
+            for tables in recipes.into_iter().filter(|recipe| recipe.entries() < 30_000_000).map(build) {
+                for position in
+                    (0..6).map(|seed| oracle::walk(space, steps, seed)).filter(|position| !position.is_solved())
+                {
+                    assert_eq!(distance(&position, metric, Some(&tables)), distance(&position, metric, None));
+                }
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_bound_exceeds_the_walk_that_made_the_board(width in 1..12_usize, extra in 1..12_usize, steps in 0..60_usize, seed: u64) {
+        let position = oracle::walk(Space { shape: Shape::of(width, width + extra), home: 0 }, steps, seed);
+        let bound = lower_bound(&position, Metric::SingleTile);
+        prop_assert!(position.manhattan() <= bound && bound <= steps as u32 && bound % 2 == steps as u32 % 2);
+        prop_assert!(lower_bound(&position, Metric::MultiTile) <= steps as u32);
+    }
+}
