@@ -1,0 +1,68 @@
+//! What is known about a position's distance. Both bounds only ever improve.
+
+use std::sync::Arc;
+
+use crate::puzzle::{Direction, Metric, Moves};
+
+/// A solution of a canonical position. Positions along one solution share its moves.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub all: Arc<Moves>,
+    /// The moves of `all` that lie behind this position.
+    pub skip: u32,
+    /// The length of the rest, in the metric.
+    pub length: u32,
+}
+
+impl Plan {
+    pub fn new(moves: Moves, metric: Metric) -> Self {
+        Self { length: metric.length(&moves), all: Arc::new(moves), skip: 0 }
+    }
+
+    pub fn moves(&self) -> impl ExactSizeIterator<Item = Direction> {
+        self.all.iter_from(self.skip as usize)
+    }
+
+    /// The same plan, with no moves behind it.
+    pub fn trimmed(self) -> Self {
+        if self.skip == 0 { self } else { Self { all: Arc::new(self.moves().collect()), skip: 0, ..self } }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Bounds {
+    /// Proven. In the single-tile metric it has the parity of the distance.
+    pub lower: u32,
+    pub best: Option<Plan>,
+}
+
+impl Bounds {
+    pub fn upper(&self) -> Option<u32> {
+        self.best.as_ref().map(|plan| plan.length)
+    }
+
+    pub fn is_proven(&self) -> bool {
+        self.upper().is_some_and(|upper| upper <= self.lower)
+    }
+
+    /// Returns whether the bound is new.
+    pub fn raise(&mut self, lower: u32) -> bool {
+        let higher = lower > self.lower;
+        self.lower = self.lower.max(lower);
+        higher
+    }
+
+    /// Takes a plan if it is shorter, and returns whether it was.
+    pub fn offer(&mut self, plan: Plan) -> bool {
+        let shorter = self.upper().is_none_or(|upper| plan.length < upper);
+        if shorter {
+            self.best = Some(plan);
+        }
+        shorter
+    }
+
+    /// Returns whether either bound improved.
+    pub fn merge(&mut self, other: Self) -> bool {
+        self.raise(other.lower) | other.best.is_some_and(|plan| self.offer(plan))
+    }
+}

@@ -1,0 +1,246 @@
+//! The transposition cache: the bounds known for positions, shared by all requests.
+//!
+//! A store writes a *trail*: a position and those along its solution, which share one list of
+//! moves. Trails are evicted whole, oldest first, by walking them again, so the eviction queue
+//! holds no second copy of the keys. An entry belongs to the trail whose moves it points to.
+//!
+//! The map's guards never leave this file, so none is held across an `await`.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use dashmap::{DashMap, Entry};
+use parking_lot::Mutex;
+
+use super::bounds::{Bounds, Plan};
+use crate::puzzle::{Direction, Metric, Moves, Position};
+
+/// Enough shards that the growth of one stalls a writer for microseconds only.
+const SHARDS: usize = 256;
+/// The most tiles in the keys of one trail, which keeps huge boards' trails short.
+const TRAIL_TILES: usize = 1 << 17;
+/// The most positions in the trail of an unproven solution. They spare a player's next few hints
+/// the first pass, but each still needs a search.
+const UNPROVEN_TRAIL: usize = 8;
+/// What an entry costs, in a hash table that has just doubled.
+const ENTRY_BYTES: usize = (size_of::<(Key, Stored)>() + 1) * 16 / 7;
+/// What a heap allocation costs beyond its contents.
+const ALLOCATION_BYTES: usize = 32;
+
+/// A whole position and a metric. A hash alone could give one board another's proof.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Key {
+    metric: Metric,
+    width: u8,
+    home: u16,
+    tiles: Tiles,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Tiles {
+    /// Five bits a cell under a leading 1, for up to 25 cells.
+    Packed([u64; 2]),
+    Listed(Box<[u16]>),
+}
+
+impl Key {
+    pub fn new(position: &Position, metric: Metric) -> Self {
+        let tiles = if position.tiles().len() <= 25 {
+            let packed = position.tiles().iter().fold(1, |packed, &tile| packed << 5 | u128::from(tile));
+            Tiles::Packed([packed as u64, (packed >> 64) as u64])
+        } else {
+            Tiles::Listed(position.tiles().into())
+        };
+        Self { metric, width: position.shape().width() as u8, home: position.space().home as u16, tiles }
+    }
+
+    fn bytes(&self) -> usize {
+        match &self.tiles {
+            Tiles::Packed(_) => ENTRY_BYTES,
+            Tiles::Listed(tiles) => ENTRY_BYTES + size_of_val(&**tiles) + ALLOCATION_BYTES,
+        }
+    }
+}
+
+struct Stored {
+    bounds: Bounds,
+    /// The id of the trail that pays for this entry.
+    owner: u64,
+}
+
+struct Trail {
+    id: u64,
+    root: Position,
+    metric: Metric,
+    moves: Arc<Moves>,
+    /// The entries after the root's.
+    steps: usize,
+    bytes: usize,
+}
+
+#[derive(Default)]
+struct Ledger {
+    trails: VecDeque<Trail>,
+    bytes: usize,
+    next_id: u64,
+}
+
+pub struct Cache {
+    entries: DashMap<Key, Stored>,
+    ledger: Mutex<Ledger>,
+    budget: usize,
+}
+
+impl Cache {
+    /// A cache of up to `budget` bytes. With 0 it holds nothing.
+    pub fn new(budget: usize) -> Self {
+        Self { entries: DashMap::with_shard_amount(SHARDS), ledger: Mutex::default(), budget }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.ledger.lock().bytes
+    }
+
+    pub fn get(&self, key: &Key) -> Option<Bounds> {
+        self.entries.get(key).map(|stored| stored.bounds.clone())
+    }
+
+    /// What the entries of a position's neighbours say about it. Probing deeper costs more than
+    /// searching does.
+    pub fn around(&self, position: &Position, metric: Metric) -> Bounds {
+        let (mut bounds, mut next) = (Bounds::default(), position.clone());
+        for (direction, _) in position.shape().neighbours(position.blank()) {
+            next.slide(direction);
+            if let Some(Bounds { lower, best }) = self.get(&Key::new(&next, metric)) {
+                let through =
+                    |plan: Plan| Plan::new(Moves::cancelled([direction].into_iter().chain(plan.moves())), metric);
+                bounds.merge(Bounds { lower: lower.saturating_sub(1), best: best.map(through) });
+            }
+            next.slide(direction.opposite());
+        }
+        bounds
+    }
+
+    /// Records a position's bounds, and what follows from them along its plan.
+    pub fn store(&self, position: &Position, metric: Metric, bounds: &Bounds) {
+        let key = Key::new(position, metric);
+        if self.budget == 0 || self.get(&key).is_some_and(|mut known| !known.merge(bounds.clone())) {
+            return;
+        }
+        let plan = bounds.best.clone().map(Plan::trimmed);
+        let moves = plan.as_ref().map(|plan| plan.all.clone()).unwrap_or_default();
+        let longest = if bounds.is_proven() { usize::MAX } else { UNPROVEN_TRAIL };
+        let steps = moves.len().saturating_sub(1).min(longest).min(TRAIL_TILES / position.tiles().len());
+        let fixed = 2 * size_of::<Trail>() + size_of_val(position.tiles()) + moves.heap_bytes() + 4 * ALLOCATION_BYTES;
+        let bytes = fixed + (steps + 1) * key.bytes();
+        if bytes > self.budget {
+            return;
+        }
+        let id = {
+            let mut ledger = self.ledger.lock();
+            ledger.next_id += 1;
+            ledger.next_id
+        };
+
+        let (mut here, mut bounds) = (position.clone(), Bounds { lower: bounds.lower, best: plan });
+        self.put(key, &bounds, id);
+        for (index, direction) in moves.iter().enumerate().take(steps) {
+            // A multi-tile move lowers the bound as soon as it is begun, and the length once it is over.
+            let counts = |other: Option<Direction>| u32::from(metric == Metric::SingleTile || other != Some(direction));
+            bounds.lower = bounds.lower.saturating_sub(counts(index.checked_sub(1).and_then(|last| moves.get(last))));
+            if let Some(plan) = &mut bounds.best {
+                (plan.skip, plan.length) = (plan.skip + 1, plan.length - counts(moves.get(index + 1)));
+            }
+            here.slide(direction);
+            self.put(Key::new(&here, metric), &bounds, id);
+        }
+        self.account(Trail { id, root: position.clone(), metric, moves, steps, bytes });
+    }
+
+    fn put(&self, key: Key, bounds: &Bounds, owner: u64) {
+        match self.entries.entry(key) {
+            Entry::Vacant(vacant) => drop(vacant.insert(Stored { bounds: bounds.clone(), owner })),
+            Entry::Occupied(mut occupied) => {
+                let stored = occupied.get_mut();
+                stored.bounds.raise(bounds.lower);
+                // On a tie the newer trail takes over, so that all of it lasts equally long.
+                if bounds.upper().unwrap_or(u32::MAX) <= stored.bounds.upper().unwrap_or(u32::MAX) {
+                    (stored.bounds.best, stored.owner) = (bounds.best.clone(), owner);
+                }
+            }
+        }
+    }
+
+    /// Enters a trail in the ledger, and evicts until the budget holds.
+    fn account(&self, trail: Trail) {
+        let mut ledger = self.ledger.lock();
+        ledger.bytes += trail.bytes;
+        ledger.trails.push_back(trail);
+        let mut evicted = Vec::new();
+        while ledger.bytes > self.budget
+            && let Some(oldest) = ledger.trails.pop_front()
+        {
+            ledger.bytes -= oldest.bytes;
+            evicted.push(oldest);
+        }
+        drop(ledger);
+        for Trail { id, root: mut here, metric, moves, steps, .. } in evicted {
+            let remove =
+                |here: &Position| self.entries.remove_if(&Key::new(here, metric), |_, stored| stored.owner == id);
+            remove(&here);
+            for direction in moves.iter().take(steps) {
+                here.slide(direction);
+                remove(&here);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Direction::*, *};
+    use crate::puzzle::{Board, Layout, Shape, oracle};
+
+    #[test]
+    fn the_middle_of_a_multi_tile_move_is_not_taken_for_optimal() {
+        let (metric, cache) = (Metric::MultiTile, Cache::new(1 << 20));
+        let goal = Layout::BlankLast.board(Shape::of(3, 3));
+        let board = Board::new(None, &[1, 3, 5, 4, 8, 2, 7, 0, 6]).unwrap();
+        let distances = oracle::distances(&goal, metric);
+        // An optimal solution that begins with a slide of two tiles, found by walking downhill.
+        let (mut moves, mut here) = (Moves::from_iter([Up, Up]), board.after([Up, Up]).unwrap());
+        while here != goal {
+            let mut slides = Direction::ALL.into_iter().flat_map(|way| [vec![way], vec![way; 2]]);
+            let nearer =
+                |slide: &Vec<_>| here.after(slide.clone()).is_some_and(|next| distances[&next] < distances[&here]);
+            let slide = slides.find(nearer).unwrap();
+            here = here.after(slide.clone()).unwrap();
+            moves.extend(slide);
+        }
+        let (position, symmetry) = Position::canonical(&board, &goal);
+        cache.store(&position, metric, &Bounds { lower: 7, best: Some(Plan::new(symmetry.inward(&moves), metric)) });
+
+        for played in 0..moves.len() {
+            let here = board.after(moves.iter().take(played)).unwrap();
+            let position = Position::canonical(&here, &goal).0;
+            let Bounds { lower, best } = cache.get(&Key::new(&position, metric)).unwrap();
+            let plan = best.unwrap();
+            assert!(oracle::solves(&position, plan.moves()) && lower <= distances[&here]);
+            assert_eq!(plan.length, metric.length(&plan.moves().collect()));
+            assert!(played != 1 || (lower, plan.length) == (6, 7));
+        }
+    }
+
+    #[test]
+    fn the_oldest_entries_make_room() {
+        let (metric, cache) = (Metric::SingleTile, Cache::new(100_000));
+        let positions: Vec<_> = (0..2000).map(|seed| oracle::random_position(Shape::of(6, 6), 0, seed)).collect();
+        for position in &positions {
+            cache.store(position, metric, &Bounds { lower: position.manhattan(), best: None });
+            assert!(
+                cache.entries.len() * Key::new(position, metric).bytes() <= cache.bytes() && cache.bytes() <= 100_000
+            );
+        }
+        let known = |position| cache.get(&Key::new(position, metric)).is_some();
+        assert!(!known(&positions[0]) && positions[1900..].iter().all(known));
+    }
+}

@@ -1,0 +1,21 @@
+//! The ways in which the engine can fail to answer.
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the server has all the work that it admits; try again shortly")]
+    Overloaded,
+    #[error("the server is shutting down")]
+    ShuttingDown,
+    #[error("time ran out before a solution was proven optimal: it needs at least {lower} moves{}", at_most(*upper))]
+    Unproven { lower: u32, upper: Option<u32> },
+    #[error("time ran out before all optimal solutions were listed")]
+    ListUnfinished,
+    #[error("time ran out before all boards were dealt; a far distance may be out of reach, or may not exist")]
+    ScrambleUnfinished,
+    #[error("internal fault: {0}")]
+    Internal(&'static str),
+}
+
+fn at_most(upper: Option<u32>) -> String {
+    upper.map(|upper| format!(" and at most {upper}")).unwrap_or_default()
+}

@@ -1,0 +1,111 @@
+//! Drives a job's exact search from bound to bound, on one worker or many.
+//!
+//! An iteration may be split into [`Part`]s. The bound rises only when every part of the present
+//! *round* has been explored to its end, so a part that is lost, to a panic say, can stall a proof
+//! but never falsify one. Whoever finishes the last part begins the next round.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use parking_lot::Mutex;
+
+use super::job::Job;
+use crate::{
+    search::exact::{self, Iteration, Outcome, Wanted},
+    tables::TableSet,
+};
+
+#[derive(Default)]
+struct Round {
+    number: u64,
+    unfinished: usize,
+}
+
+#[derive(Default)]
+pub struct Proof {
+    round: Mutex<Round>,
+    steps: AtomicU64,
+}
+
+impl Proof {
+    pub fn steps(&self) -> u64 {
+        self.steps.load(Relaxed)
+    }
+}
+
+pub struct Part {
+    iteration: Box<dyn Iteration>,
+    tables: Option<Arc<TableSet>>,
+    round: u64,
+    bound: u32,
+}
+
+impl Part {
+    /// Begins a round with these tables, in place of any round that is under way.
+    pub fn begin(job: &Job, tables: Option<Arc<TableSet>>) -> Self {
+        let iteration = exact::iteration(&job.position, job.metric, tables.clone(), Wanted::One);
+        job.raise(iteration.estimate());
+        let mut part = Self { iteration, tables, round: 0, bound: 0 };
+        part.restart(job, &mut job.proof.round.lock());
+        part
+    }
+
+    fn restart(&mut self, job: &Job, round: &mut Round) {
+        *round = Round { number: round.number + 1, unfinished: 1 };
+        (self.round, self.bound) = (round.number, job.bounds().lower);
+        self.iteration.restart(self.bound);
+    }
+
+    pub fn uses(&self, tables: Option<&Arc<TableSet>>) -> bool {
+        self.tables.as_ref().map(Arc::as_ptr) == tables.map(Arc::as_ptr)
+    }
+
+    /// Whether this part's round has not been replaced.
+    pub fn is_current(&self, job: &Job) -> bool {
+        job.proof.round.lock().number == self.round
+    }
+
+    /// Takes a step. Returns the nodes generated, and whether this part has more to do.
+    pub fn step(&mut self, job: &Job) -> (u64, bool) {
+        let mut nodes = 0;
+        let outcome = self.iteration.step(&mut nodes);
+        job.count(nodes);
+        let more = match outcome {
+            Outcome::Paused => {
+                job.proof.steps.fetch_add(1, Relaxed);
+                true
+            }
+            Outcome::Found(moves) => {
+                job.offer(moves);
+                true
+            }
+            Outcome::Exhausted => self.finish(job),
+        };
+        (nodes, more)
+    }
+
+    /// Returns whether this part was the last, and so has begun the next round.
+    fn finish(&mut self, job: &Job) -> bool {
+        let mut round = job.proof.round.lock();
+        if round.number != self.round {
+            return false;
+        }
+        round.unfinished -= 1;
+        // A part that found a solution may go on to its end before it sees that the job is done.
+        let last = round.unfinished == 0 && !job.bounds().is_proven();
+        if last {
+            job.raise(exact::next_bound(self.bound, job.metric));
+            self.restart(job, &mut round);
+        }
+        last
+    }
+
+    pub fn split(&mut self, job: &Job) -> Option<Self> {
+        let mut round = job.proof.round.lock();
+        let iteration = (round.number == self.round).then(|| self.iteration.split())??;
+        round.unfinished += 1;
+        Some(Self { iteration, tables: self.tables.clone(), ..*self })
+    }
+}

@@ -1,0 +1,120 @@
+//! Gives a job's shorteners their time and memory.
+//!
+//! Shorteners rest in the job between steps, so whichever worker is free takes up the first.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+
+use super::job::{Job, Quality};
+use crate::{
+    puzzle::Moves,
+    search::shorten::{Shortener, Time},
+};
+
+/// The memory that all shorteners share, beyond the least that each gets.
+const BUDGET: usize = 512 << 20;
+const LEAST_BYTES: usize = 2 << 20;
+const MOST_BYTES: usize = 128 << 20;
+/// Above this many cells, a job has two shorteners of `HUGE_BYTES` at most: they gain little from more.
+const HUGE_CELLS: usize = 2500;
+const HUGE_BYTES: usize = 16 << 20;
+/// The time that a step counts for where the clock must not matter.
+const NOMINAL_STEP: Duration = Duration::from_micros(200);
+
+/// The bytes of the budget that are lent out.
+#[derive(Clone, Default)]
+pub struct BeamMemory(Arc<AtomicUsize>);
+
+struct Lease {
+    memory: BeamMemory,
+    bytes: usize,
+}
+
+impl BeamMemory {
+    /// Lends up to a quarter of what is left, so that there is always some for the next.
+    fn lend(&self, wanted: usize) -> Lease {
+        let share = |lent: usize| wanted.min((BUDGET - lent) / 4);
+        let before = self.0.update(Relaxed, Relaxed, |lent| lent + share(lent));
+        Lease { memory: self.clone(), bytes: share(before) }
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.memory.0.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+struct Running {
+    shortener: Shortener,
+    lane: usize,
+    began: Instant,
+    spent: Duration,
+    _lease: Lease,
+}
+
+#[derive(Default)]
+pub struct Shorteners {
+    resting: Mutex<Vec<Running>>,
+    made: AtomicUsize,
+    steps: AtomicU64,
+}
+
+impl Shorteners {
+    pub fn steps(&self) -> u64 {
+        self.steps.load(Relaxed)
+    }
+
+    /// The most workers that can usefully shorten a job's solution at once.
+    pub fn most(job: &Job) -> usize {
+        match job.quality {
+            Quality::Best if job.position.tiles().len() > HUGE_CELLS => 2,
+            Quality::Best => usize::MAX,
+            Quality::Optimal | Quality::First => 1,
+        }
+    }
+
+    /// Takes a step towards beating `best`, and returns the nodes generated. `None` if every
+    /// shortener that the job may have is in use.
+    pub fn step(&self, job: &Job, best: &Moves, time_left: Duration, memory: &BeamMemory) -> Option<u64> {
+        let mut running = self.take(job, memory)?;
+        let (now, before) = (Instant::now(), running.shortener.nodes());
+        // A search for a proof has no deadline to aim at, and must not depend on the clock.
+        let nominal = job.quality == Quality::Optimal;
+        let left = if nominal {
+            2 * running.spent + 100 * NOMINAL_STEP
+        } else {
+            // It will get the share of a worker that it has had so far.
+            let start = Duration::from_millis(5);
+            time_left.mul_f64((running.spent + start).div_duration_f64(now - running.began + start))
+        };
+        let shorter = running.shortener.step(best, Time { spent: running.spent, left });
+        running.spent += if nominal { NOMINAL_STEP } else { now.elapsed() };
+        let nodes = running.shortener.nodes() - before;
+        self.resting.lock().push(running);
+        self.steps.fetch_add(1, Relaxed);
+        job.count(nodes);
+        if let Some(moves) = shorter {
+            job.offer(moves);
+        }
+        Some(nodes)
+    }
+
+    fn take(&self, job: &Job, memory: &BeamMemory) -> Option<Running> {
+        let mut resting = self.resting.lock();
+        if let Some(first) = (0..resting.len()).min_by_key(|&at| resting[at].lane) {
+            return Some(resting.swap_remove(first));
+        }
+        let lane = self.made.try_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;
+        let lease = memory.lend(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { MOST_BYTES });
+        let shortener = Shortener::new(&job.position, job.metric, lane, lease.bytes.max(LEAST_BYTES));
+        Some(Running { shortener, lane, began: Instant::now(), spent: Duration::ZERO, _lease: lease })
+    }
+}
