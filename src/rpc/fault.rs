@@ -1,0 +1,80 @@
+//! Every way in which a call can fail, and the status that it gets.
+
+use std::{collections::HashMap, fmt::Display, time::Duration};
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use super::proto;
+use crate::{engine, puzzle::Unsolvable};
+
+/// The domain of every `ErrorInfo`.
+const DOMAIN: &str = "slided";
+/// How long a refused client should wait.
+pub const PUSHBACK: Duration = Duration::from_millis(100);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("{field}: {cause}")]
+    Invalid { field: String, cause: String },
+    #[error(transparent)]
+    Unsolvable(#[from] Unsolvable),
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    #[error("the call needs a valid token, sent as `authorization: Bearer TOKEN`")]
+    Unauthenticated,
+    #[error("the client sent or read nothing for {}", humantime::format_duration(*.0))]
+    Stalled(Duration),
+}
+
+impl Fault {
+    pub fn invalid(field: impl Into<String>, cause: impl Display) -> Self {
+        Self::Invalid { field: field.into(), cause: cause.to_string() }
+    }
+
+    fn code_and_reason(&self) -> (Code, &'static str) {
+        use engine::Error::*;
+        match self {
+            Self::Invalid { .. } => (Code::InvalidArgument, "INVALID_ARGUMENT"),
+            Self::Unsolvable(_) => (Code::FailedPrecondition, "UNSOLVABLE"),
+            Self::Engine(Unproven { .. } | ListUnfinished | ScrambleUnfinished) => {
+                (Code::DeadlineExceeded, "TIME_RAN_OUT")
+            }
+            Self::Engine(Overloaded) => (Code::ResourceExhausted, "OVERLOADED"),
+            Self::Engine(ShuttingDown) => (Code::Unavailable, "SHUTTING_DOWN"),
+            Self::Engine(Internal(_)) => (Code::Internal, "INTERNAL"),
+            Self::Unauthenticated => (Code::Unauthenticated, "UNAUTHENTICATED"),
+            Self::Stalled(_) => (Code::Aborted, "STALLED"),
+        }
+    }
+}
+
+impl From<Fault> for Status {
+    fn from(fault: Fault) -> Self {
+        let (code, reason) = fault.code_and_reason();
+        let (mut details, mut facts) = (ErrorDetails::new(), HashMap::new());
+        match &fault {
+            Fault::Invalid { field, cause } => _ = details.add_bad_request_violation(field, cause),
+            Fault::Engine(engine::Error::Overloaded) => _ = details.set_retry_info(Some(PUSHBACK)),
+            Fault::Engine(engine::Error::Unproven { lower, upper }) => {
+                facts.insert("lower_bound".to_owned(), lower.to_string());
+                facts.extend(upper.map(|upper| ("best_length".to_owned(), upper.to_string())));
+            }
+            _ => {}
+        }
+        details.set_error_info(reason, DOMAIN, facts);
+        let mut status = Self::with_error_details(code, fault.to_string(), details);
+        if code == Code::ResourceExhausted {
+            // gRPC's own retries read this and not `RetryInfo`.
+            status.metadata_mut().insert("grpc-retry-pushback-ms", (PUSHBACK.as_millis() as u64).into());
+        }
+        status
+    }
+}
+
+impl From<Fault> for proto::Error {
+    fn from(fault: Fault) -> Self {
+        let (code, reason) = fault.code_and_reason();
+        Self { code: code as i32, reason: reason.to_owned(), message: fault.to_string() }
+    }
+}

@@ -1,0 +1,55 @@
+//! GetInfo.
+
+use std::time::Duration;
+
+use super::{MAX_REQUEST_BYTES, proto, reply, request};
+use crate::{
+    engine::{Engine, MAX_GRADED_MOVES, TableInfo, TableKind, TableState},
+    puzzle::{Position, Shape, Space, notation, svg},
+};
+
+pub fn info(engine: &Engine, max_time: Duration) -> proto::GetInfoResponse {
+    let settings = engine.settings();
+    proto::GetInfoResponse {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        workers: settings.workers as i32,
+        limits: Some(proto::Limits {
+            max_check_side: Shape::MAX_SIDE as i32,
+            max_side: Position::MAX_SIDE as i32,
+            max_time: Some(max_time.into()),
+            max_jobs: settings.max_jobs as i32,
+            cache_mb: Some((settings.cache_bytes >> 20) as i32),
+            max_request_bytes: MAX_REQUEST_BYTES as i32,
+            max_moves: notation::MAX_MOVES as i32,
+            max_graded_moves: MAX_GRADED_MOVES as i32,
+            max_animated_moves: svg::MAX_ANIMATED_MOVES as i32,
+            max_count: request::MAX_COUNT,
+        }),
+        table_sets: engine.tables().into_iter().map(Into::into).collect(),
+    }
+}
+
+impl From<TableInfo> for proto::TableSet {
+    fn from(TableInfo { subject, kind, state, bytes }: TableInfo) -> Self {
+        let Space { shape, home } = subject.space;
+        let kind = match kind {
+            TableKind::Quick => proto::TableKind::Quick,
+            TableKind::Full => proto::TableKind::Full,
+        };
+        let state = match state {
+            TableState::OnDisk => proto::TableState::OnDisk,
+            TableState::Building => proto::TableState::Building,
+            TableState::Loading => proto::TableState::Loading,
+            TableState::Ready => proto::TableState::Ready,
+        };
+        Self {
+            width: shape.width() as i32,
+            height: shape.height() as i32,
+            blank_home: Some(reply::cell(shape, home)),
+            metric: proto::Metric::from(subject.metric).into(),
+            kind: kind.into(),
+            state: state.into(),
+            size_mb: bytes.div_ceil(1 << 20) as i32,
+        }
+    }
+}

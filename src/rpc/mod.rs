@@ -1,0 +1,27 @@
+//! The gRPC service: `request` turns messages into domain values, `reply` turns them back, and
+//! `fault` is the one mapping from errors to statuses. The rest are the calls.
+
+mod batch;
+mod check;
+mod fault;
+mod game;
+mod info;
+mod reply;
+mod request;
+mod service;
+mod solve;
+mod timing;
+
+pub use fault::{Fault, PUSHBACK};
+pub use request::searchable;
+pub use service::{MAX_REQUEST_BYTES, Solver};
+pub use timing::Arrival;
+
+/// The code that `build.rs` generates from `proto/`.
+#[allow(clippy::all)]
+pub mod proto {
+    include!(concat!(env!("OUT_DIR"), "/slided.v1.rs"));
+    include!(concat!(env!("OUT_DIR"), "/slided.v1.serde.rs"));
+
+    pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+}

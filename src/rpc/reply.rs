@@ -1,0 +1,112 @@
+//! From domain values to messages.
+
+use super::{Fault, proto, timing::Timing};
+use crate::{
+    engine::{Answer, offload},
+    puzzle::{
+        Board, Direction, Layout, Metric, Move, Moves, Problem, Shape,
+        notation::{self, Notation},
+    },
+};
+
+/// The most text of moves in one reply: clients' default limit of 4 MiB, less room for the other fields.
+const MAX_TEXT_BYTES: usize = (4 << 20) - (64 << 10);
+
+impl From<&Board> for proto::Board {
+    fn from(board: &Board) -> Self {
+        let (shape, tiles) = (board.shape(), board.tiles().iter().map(|&tile| tile as i32).collect());
+        Self { width: shape.width() as i32, height: shape.height() as i32, tiles, text: String::new() }
+    }
+}
+
+impl From<&Board> for proto::Goal {
+    fn from(goal: &Board) -> Self {
+        Self { kind: Some(proto::goal::Kind::Board(goal.into())) }
+    }
+}
+
+impl From<Layout> for proto::Layout {
+    fn from(layout: Layout) -> Self {
+        match layout {
+            Layout::BlankLast => Self::BlankLast,
+            Layout::BlankFirst => Self::BlankFirst,
+            Layout::Spiral => Self::Spiral,
+            Layout::Snake => Self::Snake,
+        }
+    }
+}
+
+impl From<Metric> for proto::Metric {
+    fn from(metric: Metric) -> Self {
+        match metric {
+            Metric::SingleTile => Self::SingleTile,
+            Metric::MultiTile => Self::MultiTile,
+        }
+    }
+}
+
+impl From<Notation> for proto::Notation {
+    fn from(notation: Notation) -> Self {
+        match notation {
+            Notation::TileDirection => Self::TileDirection,
+            Notation::BlankDirection => Self::BlankDirection,
+            Notation::TileRuns => Self::TileRuns,
+            Notation::TileNumbers => Self::TileNumbers,
+            Notation::None => Self::None,
+        }
+    }
+}
+
+impl From<Direction> for proto::Direction {
+    fn from(direction: Direction) -> Self {
+        match direction {
+            Direction::Up => Self::Up,
+            Direction::Down => Self::Down,
+            Direction::Left => Self::Left,
+            Direction::Right => Self::Right,
+        }
+    }
+}
+
+pub fn cell(shape: Shape, cell: usize) -> proto::Cell {
+    let (x, y) = shape.xy(cell);
+    proto::Cell { x: Some(x as i32), y: Some(y as i32) }
+}
+
+pub fn numbered(shape: Shape, number: i32, made: Move) -> proto::Move {
+    proto::Move {
+        number,
+        tile: made.tile as i32,
+        from_cell: Some(cell(shape, made.from)),
+        to_cell: Some(cell(shape, made.to)),
+        tile_direction: proto::Direction::from(made.blank_direction.opposite()).into(),
+        blank_direction: proto::Direction::from(made.blank_direction).into(),
+    }
+}
+
+pub fn text(notation: Notation, start: &Board, moves: &Moves) -> Result<String, Fault> {
+    offload(moves.len(), || notation::write(notation, start, moves, MAX_TEXT_BYTES)).map_err(|_| {
+        let cause = "the solution's text would pass the 4 MiB limit of a reply; use NOTATION_NONE and take the moves from Solve's stream";
+        Fault::invalid("notation", cause)
+    })
+}
+
+pub fn summary(
+    problem: &Problem,
+    answer: &Answer,
+    notation: Notation,
+    timing: Timing,
+) -> Result<proto::Summary, Fault> {
+    let Answer { solution, nodes, cached } = answer;
+    Ok(proto::Summary {
+        length: Some(solution.length() as i32),
+        lower_bound: Some(solution.lower_bound() as i32),
+        optimal: Some(solution.is_optimal()),
+        moves: text(notation, &problem.board, solution.moves())?,
+        notation: proto::Notation::from(notation).into(),
+        metric: proto::Metric::from(problem.metric).into(),
+        nodes: *nodes as i64,
+        elapsed: Some(timing.elapsed()),
+        cached: Some(*cached),
+    })
+}
