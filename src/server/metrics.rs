@@ -1,0 +1,217 @@
+//! The Prometheus metrics. Every label's value comes from the schema or from a fixed list.
+
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use http::header::{CONTENT_TYPE, HeaderName};
+use prometheus_client::{
+    collector::Collector,
+    encoding::{DescriptorEncoder, EncodeLabelSet, EncodeMetric, text},
+    metrics::{
+        MetricType,
+        counter::Counter,
+        family::Family,
+        gauge::ConstGauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::Registry,
+};
+use prost::Message;
+use tonic::Code;
+
+use crate::{
+    engine::Engine,
+    rpc::proto::{self, solver_service_server::SERVICE_NAME},
+};
+
+const HEALTH: &str = tonic_health::pb::health_server::SERVICE_NAME;
+
+/// The names that other gRPC servers give to codes in metrics, by number.
+const CODES: [&str; 17] = [
+    "OK",
+    "Canceled",
+    "Unknown",
+    "InvalidArgument",
+    "DeadlineExceeded",
+    "NotFound",
+    "AlreadyExists",
+    "PermissionDenied",
+    "ResourceExhausted",
+    "FailedPrecondition",
+    "Aborted",
+    "OutOfRange",
+    "Unimplemented",
+    "Internal",
+    "Unavailable",
+    "DataLoss",
+    "Unauthenticated",
+];
+
+pub fn code_name(code: Code) -> &'static str {
+    CODES[code as usize]
+}
+
+#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
+struct Labels {
+    grpc_service: String,
+    grpc_method: String,
+    grpc_type: &'static str,
+}
+
+#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
+struct CodeLabels {
+    grpc_code: &'static str,
+    #[prometheus(flatten)]
+    method: Labels,
+}
+
+/// A method of the schema, with its series looked up once.
+pub struct Method {
+    pub path: String,
+    pub streams_requests: bool,
+    labels: Labels,
+    started: Counter,
+    seconds: Histogram,
+    handled: [OnceLock<Counter>; CODES.len()],
+}
+
+impl Method {
+    pub fn is_solver(&self) -> bool {
+        self.labels.grpc_service == SERVICE_NAME
+    }
+
+    pub fn is_health(&self) -> bool {
+        self.labels.grpc_service == HEALTH
+    }
+}
+
+pub struct Metrics {
+    registry: Registry,
+    /// The last stands for every path that is not in the schema.
+    methods: Vec<Method>,
+    handled: Family<CodeLabels, Counter>,
+}
+
+impl Metrics {
+    pub fn new(engine: Arc<Engine>) -> Self {
+        let (started, handled) = (Family::<Labels, Counter>::default(), Family::default());
+        let seconds =
+            Family::<Labels, Histogram>::new_with_constructor(|| Histogram::new(exponential_buckets(0.0001, 2.0, 21)));
+        let method = |(service, name, streams): (String, String, (bool, bool))| {
+            let grpc_type = ["unary", "server_stream", "client_stream", "bidi_stream"]
+                [2 * usize::from(streams.0) + usize::from(streams.1)];
+            let (path, labels) =
+                (format!("/{service}/{name}"), Labels { grpc_service: service, grpc_method: name, grpc_type });
+            let (started, seconds) = (started.get_or_create_owned(&labels), seconds.get_or_create_owned(&labels));
+            Method { path, streams_requests: streams.0, labels, started, seconds, handled: Default::default() }
+        };
+        let unknown = ("unknown".to_owned(), "unknown".to_owned(), (false, false));
+        let methods = schema_methods().into_iter().chain([unknown]).map(method).collect();
+
+        let mut registry = Registry::default();
+        registry.register("grpc_server_started", "Calls begun", started);
+        registry.register("grpc_server_handled", "Calls ended, by status", handled.clone());
+        registry.register("grpc_server_handling_seconds", "Time from a call's headers to its last byte", seconds);
+        let counted = engine.metrics();
+        for (name, help, counter) in [
+            ("slided_nodes", "Search nodes generated", &counted.nodes),
+            ("slided_searches", "Searches begun; equal requests at once share one", &counted.searches),
+            ("slided_search_panics", "Searches that panicked", &counted.panics),
+            ("slided_cache_hits", "Positions that the cache answered", &counted.cache_hits),
+            ("slided_cache_misses", "Positions that it did not", &counted.cache_misses),
+            ("slided_answers", "Positions solved", &counted.answers),
+            ("slided_optimal_answers", "Positions solved with a proof of optimality", &counted.optimal_answers),
+        ] {
+            registry.register(name, help, counter.clone());
+        }
+        registry.register("slided_queue_wait_seconds", "Time until a task's first slice", counted.queue_wait.clone());
+        registry.register_collector(Box::new(Gauges(engine)));
+        Self { registry, methods, handled }
+    }
+
+    /// Counts a call as begun, and returns the number of its method.
+    pub fn start(&self, path: &str) -> usize {
+        let number = self.methods.iter().position(|method| method.path == path).unwrap_or(self.methods.len() - 1);
+        self.methods[number].started.inc();
+        number
+    }
+
+    pub fn method(&self, number: usize) -> &Method {
+        &self.methods[number]
+    }
+
+    pub fn finish(&self, number: usize, code: Code, elapsed: Duration) {
+        let method = &self.methods[number];
+        let series = || {
+            self.handled.get_or_create_owned(&CodeLabels { grpc_code: code_name(code), method: method.labels.clone() })
+        };
+        method.handled[code as usize].get_or_init(series).inc();
+        method.seconds.observe(elapsed.as_secs_f64());
+    }
+
+    /// The reply to a scrape.
+    pub fn page(&self) -> ([(HeaderName, &'static str); 1], String) {
+        let mut page = String::new();
+        text::encode(&mut page, &self.registry).expect("writing to a string cannot fail");
+        ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], page)
+    }
+}
+
+/// Each method's service, name, and whether its requests and its replies are streams.
+fn schema_methods() -> Vec<(String, String, (bool, bool))> {
+    use tonic_reflection::pb::{v1, v1alpha};
+    let sets = [
+        proto::DESCRIPTORS,
+        tonic_health::pb::FILE_DESCRIPTOR_SET,
+        v1::FILE_DESCRIPTOR_SET,
+        v1alpha::FILE_DESCRIPTOR_SET,
+    ];
+    let mut methods = Vec::new();
+    for file in
+        sets.into_iter().flat_map(|set| pbjson_types::FileDescriptorSet::decode(set).expect("it was generated").file)
+    {
+        for service in &file.service {
+            let name = format!("{}.{}", file.package(), service.name());
+            let each = service.method.iter();
+            methods.extend(each.map(|method| {
+                (name.clone(), method.name().to_owned(), (method.client_streaming(), method.server_streaming()))
+            }));
+        }
+    }
+    methods
+}
+
+/// Reads the engine's state at each scrape.
+struct Gauges(Arc<Engine>);
+
+impl fmt::Debug for Gauges {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Gauges")
+    }
+}
+
+impl Collector for Gauges {
+    fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
+        let (load, settings) = (self.0.load(), self.0.settings());
+        for (name, help, value) in [
+            ("slided_workers", "Search threads", settings.workers),
+            ("slided_busy_workers", "Search threads that have a task", load.busy_workers),
+            ("slided_queue_depth", "Tasks that are waiting for a search thread", load.waiting_tasks),
+            ("slided_admitted_jobs", "Calls that hold a permit to search", load.admitted),
+            ("slided_cache_bytes", "Memory charged to the transposition cache", load.cache_bytes),
+        ] {
+            ConstGauge::new(value as i64).encode(encoder.encode_descriptor(name, help, None, MetricType::Gauge)?)?;
+        }
+        let help = "The size of each set of tables, or 0 while it is on its way";
+        let mut family = encoder.encode_descriptor("slided_table_bytes", help, None, MetricType::Gauge)?;
+        for set in self.0.tables() {
+            let subject = set.subject.to_string();
+            let labels = [("tables", subject.as_str()), ("kind", set.kind.name()), ("state", set.state.name())];
+            ConstGauge::new(set.bytes as i64).encode(family.encode_family(&labels)?)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! Follows one call from its headers to its last byte, and then logs and counts it.
+
+use std::{
+    sync::{Arc, LazyLock},
+    time::{Duration, Instant},
+};
+
+use axum::extract::Request;
+use http::{HeaderMap, HeaderValue};
+use parking_lot::Mutex;
+use tonic::{Code, Status};
+
+use super::{
+    listener::Peer,
+    metrics::{self, Method, Metrics},
+};
+
+/// Refusals cost a client nothing, so one line in this time stands for all of them.
+const REFUSAL_LINE_EVERY: Duration = Duration::from_secs(1);
+
+/// When a refusal may next be logged, and how many have not been since the last.
+static REFUSALS: LazyLock<Mutex<(Instant, u64)>> = LazyLock::new(|| Mutex::new((Instant::now(), 0)));
+
+pub struct Record {
+    metrics: Arc<Metrics>,
+    method: usize,
+    traceparent: Option<HeaderValue>,
+    /// A call that is dropped before it has a status was cancelled by its client.
+    code: Code,
+    pub peer: Option<Arc<Peer>>,
+    pub began: Instant,
+    pub sent_bytes: u64,
+}
+
+impl Record {
+    pub fn begin(metrics: Arc<Metrics>, request: &Request) -> Self {
+        let (traceparent, peer) = (request.headers().get("traceparent").cloned(), request.extensions().get().cloned());
+        let method = metrics.start(request.uri().path());
+        Self { metrics, method, traceparent, code: Code::Cancelled, peer, began: Instant::now(), sent_bytes: 0 }
+    }
+
+    pub fn method(&self) -> &Method {
+        self.metrics.method(self.method)
+    }
+
+    /// Takes the call's status from headers or trailers. Returns whether they have one.
+    pub fn note_status(&mut self, headers: &HeaderMap) -> bool {
+        headers.get(Status::GRPC_STATUS).map(|code| self.code = Code::from_bytes(code.as_bytes())).is_some()
+    }
+}
+
+impl Drop for Record {
+    fn drop(&mut self) {
+        let elapsed = self.began.elapsed();
+        self.metrics.finish(self.method, self.code, elapsed);
+        let mut omitted = None;
+        if matches!(self.code, Code::ResourceExhausted | Code::Unauthenticated) {
+            let (now, (next, count)) = (Instant::now(), &mut *REFUSALS.lock());
+            if now < *next {
+                return *count += 1;
+            }
+            (*next, omitted) = (now + REFUSAL_LINE_EVERY, Some(std::mem::take(count)));
+        }
+        macro_rules! line {
+            ($level:ident) => {
+                tracing::$level!(
+                    method = self.method().path.as_str(),
+                    code = metrics::code_name(self.code),
+                    duration_us = elapsed.as_micros() as u64,
+                    sent_bytes = self.sent_bytes,
+                    peer = self.peer.as_ref().map(|peer| tracing::field::display(peer.address)),
+                    trace_id = self.traceparent.as_ref().and_then(trace_id),
+                    refusals_omitted = omitted,
+                    "call"
+                )
+            };
+        }
+        // Probes would fill an idle server's log.
+        if self.method().is_health() { line!(debug) } else { line!(info) }
+    }
+}
+
+/// The trace id of a W3C `traceparent`, if it is well formed.
+fn trace_id(traceparent: &HeaderValue) -> Option<&str> {
+    let id = traceparent.to_str().ok()?.split('-').nth(1)?;
+    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
+}
