@@ -1,0 +1,158 @@
+//! `slided bench`: the time and nodes of each board of a set, or a daemon's rates under `load`.
+
+mod cases;
+mod load;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::anyhow;
+use clap::{Args, Subcommand};
+use itertools::Itertools;
+use serde_json::json;
+
+use self::cases::Case;
+use super::{
+    Failure, Outcome,
+    client::{self, Client, Connection},
+    flags::{Effort, Goal, Notation, Quality},
+    output::{self, Output, Printer},
+};
+use crate::{
+    engine::{self, Engine, TableKind},
+    puzzle::Space,
+    rpc::proto,
+    tables::Subject,
+};
+
+/// Measure the solver on a set of boards, or a daemon under load
+///
+/// In this process the cache is off and the tables are readied before the clock starts. On one
+/// worker, with the same kind of tables, the nodes of optimal searches are the same on every machine.
+#[derive(Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "Examples:
+  slided bench
+  slided bench korf100.tsv --metric multi-tile
+  slided bench 10x10 --count 5 --quality best --workers 2
+  slided bench load --server 127.0.0.1:50051 --call solve --background 32"
+)]
+pub struct Bench {
+    #[command(subcommand)]
+    mode: Option<Mode>,
+    /// WxH for seeded uniform boards, or a TSV file with the columns id, width, height, goal, tiles and optimal
+    #[arg(default_value = "4x4")]
+    source: String,
+    /// The number of boards [default: 100, or all of a file]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    count: Option<u32>,
+    /// The seed of the boards, as for `slided scramble`
+    #[arg(long, default_value = "1", allow_negative_numbers = true)]
+    seed: i64,
+    #[command(flatten)]
+    goal: Goal,
+    /// How good each solution must be
+    #[arg(long, default_value = "optimal")]
+    quality: Quality,
+    #[command(flatten)]
+    effort: Effort,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Subcommand)]
+enum Mode {
+    Load(Box<load::Load>),
+}
+
+impl Bench {
+    pub async fn run(self) -> Result<Outcome, Failure> {
+        if let Some(Mode::Load(load)) = self.mode {
+            return load.run().await;
+        }
+        let cases = cases::read(&self).map_err(Failure::BadInput)?;
+        let (mut client, tables) = self.connect(&cases).await?;
+        let mut printer = Printer::new(&self.output, cases.len());
+        if !self.output.json {
+            printer.line("id\tlength\tbound\tnodes\tms")?;
+        }
+        let mut solved = Vec::new();
+        for case in &cases {
+            let summary = self.solve(&mut client, case).await;
+            solved.extend(summary.iter().map(|summary| (case, summary.clone())));
+            printer.result(summary, |summary| {
+                let (id, length, bound, nodes) = (&case.id, summary.length(), summary.lower_bound(), summary.nodes);
+                (
+                    Outcome::Yes,
+                    format!("{id}\t{length}\t{bound}\t{nodes}\t{:.3}", output::elapsed(summary).as_secs_f64() * 1000.0),
+                )
+            })?;
+        }
+        if !solved.is_empty() {
+            printer.line(self.totals(&solved, &tables))?;
+        }
+        printer.finish()
+    }
+
+    /// A client, and the kinds of tables that it will find ready.
+    async fn connect(&self, cases: &[Case]) -> Result<(Client, String), Failure> {
+        if let Some(transport) = self.connection.remote().await? {
+            return Ok((Client::new(transport), "the server's".to_owned()));
+        }
+        let workers = self.connection.workers.unwrap_or(1).into();
+        let engine = Engine::start(engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings() })?;
+        let subjects =
+            cases.iter().map(|case| Subject { space: Space::of(&case.goal), metric: self.effort.metric.into() });
+        let kinds: Vec<_> = subjects.unique().map(|subject| engine.warm(subject)).try_collect()?;
+        let tables = kinds.into_iter().map(|kind| kind.map_or("no", TableKind::name)).unique().join(" and ");
+        Ok((client::local(Arc::new(engine), self.effort.time_limit), tables))
+    }
+
+    async fn solve(&self, client: &mut Client, case: &Case) -> Result<proto::Summary, Failure> {
+        let request = proto::SolveRequest {
+            board: Some((&case.board).into()),
+            goal: Some((&case.goal).into()),
+            metric: self.effort.metric.into(),
+            quality: self.quality as i32,
+            time_limit: self.effort.limit(),
+            notation: Notation::None as i32,
+            summary_only: true,
+        };
+        let summary = client::solve(client, request, |_| Ok(())).await?;
+        match case.optimal.filter(|optimal| !(summary.lower_bound()..=summary.length()).contains(optimal)) {
+            Some(optimal) => Err(Failure::other(anyhow!(
+                "board {} is listed at {optimal}, but got {}",
+                case.id,
+                output::verdict(&summary)
+            ))),
+            None => Ok(summary),
+        }
+    }
+
+    fn totals(&self, solved: &[(&Case, proto::Summary)], tables: &str) -> String {
+        let summaries = || solved.iter().map(|(_, summary)| summary);
+        let times = summaries().map(output::elapsed).sorted().collect_vec();
+        let (boards, proven) = (solved.len(), summaries().filter(|summary| summary.optimal()).count());
+        let (time, median, worst) = (times.iter().sum::<Duration>(), times[boards / 2], times[boards - 1]);
+        let (nodes, moves): (i64, f64) = (
+            summaries().map(|summary| summary.nodes).sum(),
+            summaries().map(|summary| f64::from(summary.length())).sum(),
+        );
+        let manhattan: usize = solved.iter().map(|(case, _)| case.board.manhattan(&case.goal)).sum();
+        let (mean, ratio) = (moves / boards as f64, moves / manhattan.max(1) as f64);
+        if self.output.json {
+            let [seconds, median, worst] = [time, median, worst].map(|time| time.as_secs_f64());
+            let total = json!({
+                "boards": boards, "proven": proven, "meanLength": mean, "manhattanRatio": ratio, "nodes": nodes,
+                "seconds": seconds, "medianSeconds": median, "worstSeconds": worst, "tables": tables,
+            });
+            return json!({ "total": total }).to_string();
+        }
+        format!(
+            "# {boards} boards, {proven} proven, mean length {mean:.2} ({ratio:.3} x Manhattan), {tables} tables\n\
+             # {nodes} nodes in {time:.2?}; median {median:.2?}, worst {worst:.2?}"
+        )
+    }
+}

@@ -1,0 +1,150 @@
+//! Connects to a daemon, or to a service in this process.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use http::{HeaderValue, Request, Response, header::AUTHORIZATION};
+use tonic::{
+    Status,
+    body::Body,
+    transport::{Certificate, ClientTlsConfig, Endpoint, Identity},
+};
+use tower::{ServiceExt, util::BoxCloneService};
+
+use super::{
+    Failure,
+    flags::{self, TableDir},
+};
+use crate::{
+    engine::{self, Engine},
+    rpc::{
+        Solver,
+        proto::{self, solve_response::Event, solver_service_client::SolverServiceClient},
+    },
+    server::Tokens,
+};
+
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+
+pub type Transport = BoxCloneService<Request<Body>, Response<Body>, Status>;
+pub type Client = SolverServiceClient<Transport>;
+
+#[derive(Args)]
+#[command(next_help_heading = "Where to solve")]
+pub struct Connection {
+    /// Use a daemon, such as http://127.0.0.1:50051 or https://host, rather than this process
+    #[arg(long, env = "SLIDED_SERVER", value_name = "URL")]
+    pub server: Option<String>,
+    /// Send the first token in this file
+    #[arg(long, requires = "server", value_name = "PATH")]
+    token_file: Option<PathBuf>,
+    /// Trust this PEM authority rather than the system's
+    #[arg(long, requires = "server", value_name = "PATH")]
+    tls_ca: Option<PathBuf>,
+    /// Show this PEM certificate, for mutual TLS
+    #[arg(long, requires_all = ["server", "tls_key"], value_name = "PATH")]
+    tls_cert: Option<PathBuf>,
+    /// That certificate's PEM key
+    #[arg(long, requires = "tls_cert", value_name = "PATH")]
+    tls_key: Option<PathBuf>,
+    /// The search threads in this process [default: one a core; for bench, 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=flags::MAX_WORKERS))]
+    pub workers: Option<u16>,
+    #[command(flatten)]
+    tables: TableDir,
+}
+
+impl Connection {
+    /// A client for a command whose time limit is `time_limit`.
+    pub async fn open(&self, time_limit: Option<Duration>) -> Result<Client, Failure> {
+        match self.remote().await? {
+            Some(transport) => Ok(Client::new(transport)),
+            None => Ok(local(Arc::new(Engine::start(self.engine_settings())?), time_limit)),
+        }
+    }
+
+    pub fn engine_settings(&self) -> engine::Settings {
+        let default = engine::Settings::default();
+        engine::Settings {
+            workers: self.workers.map_or(default.workers, Into::into),
+            store: self.tables.store(),
+            ..default
+        }
+    }
+
+    /// A new connection to the daemon, if one is named.
+    pub async fn remote(&self) -> Result<Option<Transport>, Failure> {
+        let Some(server) = &self.server else { return Ok(None) };
+        let (endpoint, token) =
+            (self.endpoint(server).map_err(Failure::BadInput)?, self.token().map_err(Failure::BadInput)?);
+        let channel = endpoint.connect().await.map_err(|error| {
+            Failure::other(anyhow::anyhow!("cannot connect to {server}: {}", anyhow::Error::new(error).root_cause()))
+        })?;
+        let signed = channel.map_request(move |mut request: Request<Body>| {
+            request.headers_mut().extend(token.clone().map(|token| (AUTHORIZATION, token)));
+            request
+        });
+        Ok(Some(BoxCloneService::new(signed.map_err(|error| Status::from_error(error.into())))))
+    }
+
+    fn endpoint(&self, server: &str) -> Result<Endpoint> {
+        let has_tls_flags = self.tls_ca.is_some() || self.tls_cert.is_some();
+        let url = match (server.contains("://"), has_tls_flags) {
+            (true, _) => server.to_owned(),
+            (false, true) => format!("https://{server}"),
+            (false, false) => format!("http://{server}"),
+        };
+        let endpoint = Endpoint::from_shared(url)
+            .with_context(|| format!("--server {server} is not a URL"))?
+            .connect_timeout(CONNECT_TIME);
+        if endpoint.uri().scheme_str() != Some("https") {
+            ensure!(!has_tls_flags, "the TLS flags need an https:// URL");
+            return Ok(endpoint);
+        }
+        let read = |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+        let mut tls = match &self.tls_ca {
+            Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?)),
+            None => ClientTlsConfig::new().with_native_roots(),
+        };
+        if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            tls = tls.identity(Identity::from_pem(read(certificate)?, read(key)?));
+        }
+        endpoint.tls_config(tls).context("cannot set up TLS")
+    }
+
+    fn token(&self) -> Result<Option<HeaderValue>> {
+        let Some(path) = &self.token_file else { return Ok(None) };
+        let mut header = HeaderValue::try_from(format!("Bearer {}", Tokens::read(path)?.first()))?;
+        header.set_sensitive(true);
+        Ok(Some(header))
+    }
+}
+
+/// A client of a service in this process, which allows whatever time limit its user asks for.
+pub fn local(engine: Arc<Engine>, time_limit: Option<Duration>) -> Client {
+    let service = Solver::service(engine, time_limit.unwrap_or(Solver::DEFAULT_MAX_TIME));
+    Client::new(BoxCloneService::new(ServiceExt::<Request<Body>>::map_err(service, |never| match never {})))
+}
+
+/// Calls Solve, shows the events before the summary to `watch`, and returns the summary.
+pub async fn solve(
+    client: &mut Client,
+    request: proto::SolveRequest,
+    mut watch: impl FnMut(Event) -> Result<(), Failure>,
+) -> Result<proto::Summary, Failure> {
+    let (mut events, mut summary) = (client.solve(request).await?.into_inner(), None);
+    // Reading on to the status, since leaving early would cancel the call.
+    while let Some(response) = events.message().await? {
+        match response.event {
+            Some(Event::Summary(last)) => summary = Some(last),
+            event => event.map_or(Ok(()), &mut watch)?,
+        }
+    }
+    summary.ok_or_else(|| Failure::other(anyhow::anyhow!("the server sent no summary")))
+}

@@ -1,0 +1,86 @@
+//! How a command ends, and the exit status for that.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+
+use crate::rpc::proto;
+
+/// An exit status. Of several boards' outcomes, the greatest stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Yes,
+    No,
+    BadInput,
+    Failed,
+}
+
+impl Outcome {
+    pub fn yes_if(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
+impl From<Outcome> for ExitCode {
+    fn from(outcome: Outcome) -> Self {
+        Self::from(outcome as u8)
+    }
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    /// A call or an item of a batch failed.
+    Call(proto::Error),
+    BadInput(anyhow::Error),
+    /// Whoever read the output has had enough, which is no error.
+    ClosedPipe,
+    Other(anyhow::Error),
+}
+
+impl Failure {
+    pub fn bad_input(error: impl Into<anyhow::Error>) -> Self {
+        Self::BadInput(error.into())
+    }
+
+    pub fn other(error: impl Into<anyhow::Error>) -> Self {
+        Self::Other(error.into())
+    }
+
+    /// Says what went wrong on standard error.
+    pub fn report(self) -> Outcome {
+        let (outcome, message) = match self {
+            Self::ClosedPipe => return Outcome::Yes,
+            Self::BadInput(error) => (Outcome::BadInput, format!("{error:#}")),
+            Self::Other(error) => (Outcome::Failed, format!("{error:#}")),
+            Self::Call(error) => match Code::from(error.code) {
+                Code::FailedPrecondition => (Outcome::No, error.message),
+                Code::InvalidArgument => (Outcome::BadInput, error.message),
+                _ => (Outcome::Failed, error.message),
+            },
+        };
+        // With standard error closed too, the exit status is all that is left.
+        let _ = writeln!(io::stderr(), "slided: {}", super::output::plain(&message));
+        outcome
+    }
+}
+
+impl From<Status> for Failure {
+    fn from(status: Status) -> Self {
+        let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
+        let message = match std::iter::successors(std::error::Error::source(&status), |error| error.source()).last() {
+            Some(cause) => format!("{}: {cause}", status.message()),
+            None => status.message().to_owned(),
+        };
+        Self::Call(proto::Error { code: status.code().into(), reason, message })
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::BrokenPipe { Self::ClosedPipe } else { Self::other(error) }
+    }
+}

@@ -1,0 +1,131 @@
+//! Flags that several commands share.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::{Args, ValueEnum};
+
+use crate::{
+    puzzle::{self, Layout},
+    rpc::proto,
+    tables::Store,
+};
+
+/// The longest time that a flag takes. It keeps every deadline within the clock's range.
+const MAX_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
+pub const MAX_WORKERS: i64 = 1024;
+
+/// Reads `100ms`, `1.5s`, `2m` and the like. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let duration = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())?,
+        Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string())?,
+    };
+    if duration <= MAX_DURATION { Ok(duration) } else { Err("it is longer than a year".to_owned()) }
+}
+
+#[derive(Args, Clone)]
+pub struct TableDir {
+    /// The folder of full tables [default: slided in the user's cache folder]
+    #[arg(long, env = "SLIDED_TABLE_DIR", value_name = "DIR")]
+    table_dir: Option<PathBuf>,
+}
+
+impl TableDir {
+    pub fn store(&self) -> Option<Store> {
+        self.table_dir.clone().map(Store::new).or_else(Store::of_user)
+    }
+}
+
+#[derive(Args)]
+pub struct Goal {
+    /// blank-last, blank-first, spiral, snake, or any board
+    #[arg(long, default_value = "blank-last", allow_hyphen_values = true)]
+    pub goal: String,
+}
+
+impl Goal {
+    pub fn message(&self) -> Option<proto::Goal> {
+        let kind = match Layout::named(&self.goal) {
+            Some(layout) => proto::goal::Kind::Layout(proto::Layout::from(layout).into()),
+            None => proto::goal::Kind::Board(proto::Board { text: self.goal.clone(), ..Default::default() }),
+        };
+        Some(proto::Goal { kind: Some(kind) })
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Metric {
+    /// Each tile moved counts as one
+    #[value(alias = "single")]
+    SingleTile,
+    /// A run of moves in one direction counts as one
+    #[value(alias = "multi")]
+    MultiTile,
+}
+
+impl From<Metric> for puzzle::Metric {
+    fn from(metric: Metric) -> Self {
+        match metric {
+            Metric::SingleTile => Self::SingleTile,
+            Metric::MultiTile => Self::MultiTile,
+        }
+    }
+}
+
+impl From<Metric> for i32 {
+    fn from(metric: Metric) -> Self {
+        proto::Metric::from(puzzle::Metric::from(metric)).into()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Quality {
+    /// The shortest solution found within the time limit
+    Best = proto::Quality::Best as isize,
+    /// A proven shortest solution, or an error
+    Optimal = proto::Quality::Optimal as isize,
+    /// The first solution there is
+    First = proto::Quality::First as isize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Notation {
+    /// Where each tile goes: RRUUL
+    TileDirection = proto::Notation::TileDirection as isize,
+    /// Where the blank goes: LLDDR
+    BlankDirection = proto::Notation::BlankDirection as isize,
+    /// Where each tile goes, with counts: R2U2L
+    TileRuns = proto::Notation::TileRuns as isize,
+    /// The tiles moved: 8 7 4 1 2
+    TileNumbers = proto::Notation::TileNumbers as isize,
+    /// No text
+    None = proto::Notation::None as isize,
+}
+
+impl Notation {
+    /// What the text of moves means, since tools disagree.
+    pub fn convention(self) -> &'static str {
+        match self {
+            Self::TileDirection | Self::TileRuns | Self::None => "where each tile goes",
+            Self::BlankDirection => "where the blank goes",
+            Self::TileNumbers => "the tiles to move",
+        }
+    }
+}
+
+/// How moves are counted, and for how long to search.
+#[derive(Args)]
+pub struct Effort {
+    /// How moves are counted
+    #[arg(long, default_value = "single-tile")]
+    pub metric: Metric,
+    /// How long to search, such as 50ms or 2m [default: 1s for the best solution, 100ms for a hint, otherwise 60s]
+    #[arg(long, value_parser = duration, value_name = "TIME")]
+    pub time_limit: Option<Duration>,
+}
+
+impl Effort {
+    pub fn limit(&self) -> Option<pbjson_types::Duration> {
+        self.time_limit.map(Into::into)
+    }
+}

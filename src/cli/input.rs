@@ -1,0 +1,64 @@
+//! Reads boards from the command line, a file or standard input.
+
+use std::{
+    fs::File,
+    io::{self, IsTerminal, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use super::Failure;
+use crate::puzzle::{Board, Shape, text};
+
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+#[derive(Args)]
+pub struct Input {
+    /// A board, such as '1 2 3/4 5 6/7 8 0'. With none, boards are read from --file or standard input
+    #[arg(allow_negative_numbers = true, conflicts_with = "file")]
+    board: Vec<String>,
+    /// Read one board or many from a file
+    #[arg(long, short, value_name = "PATH")]
+    file: Option<PathBuf>,
+    /// The width and height, where the text does not show them
+    #[arg(long, value_name = "WxH")]
+    size: Option<Shape>,
+}
+
+impl Input {
+    pub fn boards(&self) -> Result<Vec<Board>, Failure> {
+        let boards = |text: &str| Ok(text::read_boards(text, self.size)?);
+        let read = match (&self.board[..], &self.file) {
+            ([], Some(path)) => {
+                read_text(path).and_then(|text| boards(&text).with_context(|| path.display().to_string()))
+            }
+            ([], None) => read_text(Path::new("-")).and_then(|text| boards(&text)),
+            (words, _) if words == ["-"] => read_text(Path::new("-")).and_then(|text| boards(&text)),
+            (words, _) => boards(&words.join(" ")),
+        };
+        read.map_err(Failure::BadInput)
+    }
+}
+
+/// The text of a file in any common encoding, or of standard input for `-`.
+pub fn read_text(path: &Path) -> Result<String> {
+    let read = || {
+        let source: Box<dyn Read> = if path == "-" {
+            if io::stdin().is_terminal() {
+                eprintln!("Type a board, then Ctrl-D:");
+            }
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
+        let mut bytes = Vec::new();
+        source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than {} MiB", MAX_FILE_BYTES >> 20);
+        Ok(text::decode(&bytes)?)
+    };
+    read().with_context(|| {
+        format!("cannot read {}", if path == "-" { Path::new("standard input") } else { path }.display())
+    })
+}

@@ -1,0 +1,99 @@
+//! The command line: flags and printing. Commands that solve are always gRPC clients, of a daemon
+//! or of a service in this process, so there is one path to the engine.
+
+mod bench;
+mod check;
+mod client;
+mod failure;
+mod flags;
+mod game;
+mod input;
+mod log;
+mod output;
+mod serve;
+mod solve;
+mod tables;
+
+use std::{io::Write, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::failure::{Failure, Outcome};
+
+/// The threads that may do long stretches of validation and replay for the async ones.
+const BLOCKING_THREADS: usize = 8;
+
+/// Checks and solves sliding-tile puzzles of any shape, towards any goal.
+#[derive(Parser)]
+#[command(
+    name = "slided",
+    version,
+    after_help = "Examples:
+  slided solve '8 6 7/2 5 4/3 0 1'
+  slided scramble 4x4 --count 100 | slided solve
+  slided serve
+
+Exit status: 0 yes, 1 no (unsolvable, not solved), 2 bad input or usage, 3 any other failure."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Solve(solve::Solve),
+    Check(check::Check),
+    Hint(game::Hint),
+    Scramble(game::Scramble),
+    Verify(game::Verify),
+    Render(game::Render),
+    Serve(serve::Serve),
+    Tables(tables::Tables),
+    Bench(bench::Bench),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(slided completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the `slided` command with this process's arguments.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().max_blocking_threads(BLOCKING_THREADS).enable_all().build();
+    let outcome = runtime.map_err(Failure::other).and_then(|runtime| {
+        let outcome = runtime.block_on(command.run());
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(Failure::report).into()
+}
+
+impl Command {
+    async fn run(self) -> Result<Outcome, Failure> {
+        if !matches!(self, Self::Serve(_)) {
+            log::for_commands();
+            tokio::spawn(output::exit_on_interrupt());
+        }
+        match self {
+            Self::Solve(command) => command.run().await,
+            Self::Check(command) => command.run().await,
+            Self::Hint(command) => command.run().await,
+            Self::Scramble(command) => command.run().await,
+            Self::Verify(command) => command.run().await,
+            Self::Render(command) => command.run().await,
+            Self::Serve(command) => command.run().await,
+            Self::Tables(command) => command.run(),
+            Self::Bench(command) => command.run().await,
+            Self::Completions { shell } => {
+                // clap_complete would panic on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "slided", &mut script);
+                std::io::stdout().write_all(&script)?;
+                Ok(Outcome::Yes)
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Prints results on standard output, and progress on standard error if that is a terminal.
+
+use std::{
+    borrow::Cow,
+    collections::BTreeMap,
+    fmt::Display,
+    io::{self, IsTerminal, Write},
+    time::Duration,
+};
+
+use clap::Args;
+use futures_util::{Stream, StreamExt};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Failure, Outcome};
+use crate::rpc::proto;
+
+/// Wider or higher boards would not fit a terminal.
+const MAX_DRAWN_SIDE: i32 = 30;
+/// The status of a process that SIGINT ended.
+const INTERRUPTED: i32 = 130;
+
+#[derive(Args)]
+pub struct Output {
+    /// Print one line of JSON a board
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// Prints a command's results, one for each board.
+pub struct Printer {
+    json: bool,
+    many: bool,
+    printed: usize,
+    outcome: Outcome,
+    pub progress: ProgressBar,
+}
+
+impl Printer {
+    pub fn new(output: &Output, boards: usize) -> Self {
+        let many = boards > 1;
+        let template =
+            if many { "{bar:30} {human_pos}/{human_len} boards, {eta} left" } else { "{spinner} {elapsed} {msg}" };
+        Self {
+            json: output.json,
+            many,
+            printed: 0,
+            outcome: Outcome::Yes,
+            progress: progress_bar(boards as u64, template),
+        }
+    }
+
+    /// Whether there are several boards, so that each gets one line and no picture.
+    pub fn is_brief(&self) -> bool {
+        self.many
+    }
+
+    pub fn line(&self, text: impl Display) -> Result<(), Failure> {
+        let write = || writeln!(io::stdout(), "{}", plain(&text.to_string()));
+        // Redrawing the bar is needed only where the two would mix.
+        Ok(if !self.progress.is_hidden() && io::stdout().is_terminal() {
+            self.progress.suspend(write)
+        } else {
+            write()
+        }?)
+    }
+
+    /// Prints the next board's result: as JSON, or as `describe` words it. A failure of this board
+    /// alone is reported here, and does not stop the rest.
+    pub fn result<T: Serialize>(
+        &mut self,
+        result: Result<T, Failure>,
+        describe: impl FnOnce(&T) -> (Outcome, String),
+    ) -> Result<(), Failure> {
+        self.printed += 1;
+        self.progress.inc(1);
+        let outcome = match result {
+            Ok(response) => {
+                let (outcome, text) = describe(&response);
+                self.line(if self.json { serde_json::to_string(&response).map_err(Failure::other)? } else { text })?;
+                outcome
+            }
+            Err(Failure::Call(mut error)) => {
+                if self.json {
+                    self.line(serde_json::json!({ "error": error }))?;
+                } else if self.many {
+                    self.line(format_args!("error: {}", error.reason))?;
+                }
+                if self.many {
+                    error.message = format!("board {}: {}", self.printed, error.message);
+                }
+                self.progress.suspend(|| Failure::Call(error).report())
+            }
+            Err(failure) => return Err(failure),
+        };
+        self.outcome = self.outcome.max(outcome);
+        Ok(())
+    }
+
+    /// Prints a batch's results in the order of their ids, which number the boards from 0.
+    pub async fn batch<T: Serialize>(
+        &mut self,
+        mut results: impl Stream<Item = Result<(String, Result<T, proto::Error>), tonic::Status>> + Unpin,
+        describe: impl Fn(&T) -> (Outcome, String),
+    ) -> Result<(), Failure> {
+        let mut early = BTreeMap::new();
+        while let Some((id, result)) = results.next().await.transpose()? {
+            early.insert(id.parse::<usize>().map_err(Failure::other)?, result);
+            while let Some(result) = early.remove(&self.printed) {
+                self.result(result.map_err(Failure::Call), &describe)?;
+            }
+        }
+        if self.progress.length() != Some(self.printed as u64) {
+            return Err(Failure::other(anyhow::anyhow!("the server did not answer board {}", self.printed + 1)));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Outcome, Failure> {
+        Ok(self.outcome)
+    }
+}
+
+/// A bar that is cleared when it is dropped.
+pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    let bar = ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(120));
+    }
+    bar
+}
+
+/// Ends the process on Ctrl-C, whatever it is doing, without leaving a progress bar behind.
+pub async fn exit_on_interrupt() {
+    if tokio::signal::ctrl_c().await.is_ok() {
+        if io::stderr().is_terminal() {
+            eprint!("\r\x1b[2K");
+        }
+        std::process::exit(INTERRUPTED);
+    }
+}
+
+/// Text with no control characters but line breaks. It may come from a file or another machine.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    let is_control = |c: char| c.is_control() && c != '\n' && c != '\t';
+    if text.contains(is_control) { text.replace(is_control, "\u{fffd}").into() } else { text.into() }
+}
+
+/// A board in a frame, ending with a line break.
+pub fn draw(board: &proto::Board) -> String {
+    if board.width.max(board.height) > MAX_DRAWN_SIDE {
+        return format!("({}x{} is too large to draw)\n", board.width, board.height);
+    }
+    let (columns, digits) = (board.width.max(1) as usize, board.tiles.len().saturating_sub(1).to_string().len());
+    let cell = |&tile: &i32| if tile == 0 { format!("{:>digits$}", "·") } else { format!("{tile:>digits$}") };
+    let rows = board.tiles.chunks(columns).map(|row| format!("│ {} │\n", row.iter().map(cell).join(" "))).join("");
+    let edge = "─".repeat(columns * (digits + 1) + 1);
+    format!("┌{edge}┐\n{rows}└{edge}┘\n")
+}
+
+/// `1 move`, `2 moves`.
+pub fn moves(count: i32) -> String {
+    format!("{count} move{}", if count == 1 { "" } else { "s" })
+}
+
+/// `tile 8 left`.
+pub fn tile_move(made: &proto::Move) -> String {
+    format!(
+        "tile {} {}",
+        made.tile,
+        made.tile_direction().as_str_name().trim_start_matches("DIRECTION_").to_lowercase()
+    )
+}
+
+/// A solution's length and what is proven of it.
+pub fn verdict(summary: &proto::Summary) -> String {
+    let metric = if summary.metric() == proto::Metric::MultiTile { " (multi-tile)" } else { "" };
+    let proof = if summary.optimal() {
+        "optimal".to_owned()
+    } else {
+        format!("the shortest has at least {}", summary.lower_bound())
+    };
+    format!("{}{metric}, {proof}", moves(summary.length()))
+}
+
+pub fn elapsed(summary: &proto::Summary) -> Duration {
+    summary.elapsed.and_then(|elapsed| elapsed.try_into().ok()).unwrap_or_default()
+}

@@ -1,0 +1,141 @@
+//! `slided serve`.
+
+use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+
+use clap::{Args, value_parser};
+use tracing::level_filters::LevelFilter;
+
+use super::{
+    Failure, Outcome,
+    flags::{self, TableDir},
+    log,
+    tables::{self, SET_HELP},
+};
+use crate::{
+    engine::{self, Engine},
+    server::{self, Tls, Tokens},
+    tables::Recipe,
+};
+
+/// Run the daemon
+#[derive(Args)]
+#[command(after_help = "Examples:
+  slided serve
+  slided serve --listen 0.0.0.0:50051 --admin-listen 0.0.0.0:9090 --prepare 4x4 --token-file tokens")]
+pub struct Serve {
+    /// The address to serve on
+    #[arg(long, env = "SLIDED_LISTEN", default_value = "127.0.0.1:50051", value_name = "ADDRESS", value_parser = address)]
+    listen: SocketAddr,
+    /// Also serve gRPC health and /metrics here, in plaintext and without tokens
+    #[arg(long, env = "SLIDED_ADMIN_LISTEN", value_name = "ADDRESS", value_parser = address)]
+    admin_listen: Option<SocketAddr>,
+    /// The search threads [default: one a core]
+    #[arg(long, env = "SLIDED_WORKERS", value_name = "N", value_parser = value_parser!(u16).range(1..=flags::MAX_WORKERS))]
+    workers: Option<u16>,
+    /// The size of the transposition cache in MiB; 0 turns it off
+    #[arg(long, env = "SLIDED_CACHE_MB", default_value_t = engine::Settings::CACHE_MB, value_name = "N", value_parser = value_parser!(u32).range(..1 << 24))]
+    cache_mb: u32,
+    #[command(flatten)]
+    tables: TableDir,
+    #[arg(long, env = "SLIDED_PREPARE", value_name = "SET", value_delimiter = ',', value_parser = tables::recipe)]
+    #[arg(help = format!("Load full tables in the background, building them if they are missing. {SET_HELP}"))]
+    prepare: Vec<Recipe>,
+
+    /// The longest time limit that a call can have
+    #[arg(long, env = "SLIDED_MAX_TIME", default_value = "60s", value_name = "TIME", value_parser = positive, help_heading = "Limits")]
+    max_time: Duration,
+    /// The calls that may be searching at once
+    #[arg(long, env = "SLIDED_MAX_JOBS", default_value_t = engine::Settings::MAX_JOBS, value_name = "N", value_parser = value_parser!(u16).range(1..), help_heading = "Limits")]
+    max_jobs: u16,
+    /// The connections that may be open at once
+    #[arg(long, env = "SLIDED_MAX_CONNECTIONS", default_value = "512", value_name = "N", value_parser = value_parser!(u16).range(1..), help_heading = "Limits")]
+    max_connections: u16,
+    /// Ask clients to reconnect after this long, so that new replicas get traffic
+    #[arg(long, env = "SLIDED_MAX_CONNECTION_AGE", default_value = "5m", value_name = "TIME", value_parser = positive, help_heading = "Limits")]
+    max_connection_age: Duration,
+    /// Drop a call whose client reads nothing, or leaves a message unfinished, for this long
+    #[arg(long, env = "SLIDED_STALL_TIME", default_value = "30s", value_name = "TIME", value_parser = positive, help_heading = "Limits")]
+    stall_time: Duration,
+    /// How long calls in flight may go on after SIGTERM
+    #[arg(long, env = "SLIDED_DRAIN_TIME", default_value = "10s", value_name = "TIME", value_parser = flags::duration, help_heading = "Limits")]
+    drain_time: Duration,
+
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, env = "SLIDED_TLS_CERT", value_name = "PATH", requires = "tls_key", help_heading = "Access")]
+    tls_cert: Option<PathBuf>,
+    /// That certificate's PEM key
+    #[arg(long, env = "SLIDED_TLS_KEY", value_name = "PATH", requires = "tls_cert", help_heading = "Access")]
+    tls_key: Option<PathBuf>,
+    /// Require client certificates that this PEM authority signed
+    #[arg(long, env = "SLIDED_TLS_CLIENT_CA", value_name = "PATH", requires = "tls_cert", help_heading = "Access")]
+    tls_client_ca: Option<PathBuf>,
+    /// Require one of the bearer tokens in this file, one a line
+    #[arg(long, env = "SLIDED_TOKEN_FILE", value_name = "PATH", help_heading = "Access")]
+    token_file: Option<PathBuf>,
+
+    /// How log lines are written
+    #[arg(long, env = "SLIDED_LOG_FORMAT", default_value = "text", value_name = "FORMAT", help_heading = "Log")]
+    log_format: log::Format,
+    /// off, error, warn, info (a line for each call) or debug (health checks too)
+    #[arg(long, env = "SLIDED_LOG_LEVEL", default_value = "info", value_name = "LEVEL", help_heading = "Log")]
+    log_level: LevelFilter,
+}
+
+fn address(text: &str) -> io::Result<SocketAddr> {
+    std::net::ToSocketAddrs::to_socket_addrs(text)?.next().ok_or_else(|| io::Error::other("the name has no address"))
+}
+
+fn positive(text: &str) -> Result<Duration, String> {
+    Some(flags::duration(text)?).filter(|time| !time.is_zero()).ok_or_else(|| "it must be more than 0".to_owned())
+}
+
+impl Serve {
+    pub async fn run(self) -> Result<Outcome, Failure> {
+        let (_log, stop) = (log::for_daemon(self.log_format, self.log_level), stop_signal()?);
+        let settings = server::Settings {
+            listen: self.listen,
+            admin_listen: self.admin_listen,
+            max_time: self.max_time,
+            max_connections: self.max_connections.into(),
+            max_connection_age: self.max_connection_age,
+            stall_time: self.stall_time,
+            drain_time: self.drain_time,
+            tls: self.tls_cert.zip(self.tls_key).map(|(certificate, key)| Tls {
+                certificate,
+                key,
+                client_ca: self.tls_client_ca,
+            }),
+            tokens: self.token_file.as_deref().map(Tokens::read).transpose().map_err(Failure::BadInput)?,
+        };
+        let default = engine::Settings::default();
+        let engine = Arc::new(Engine::start(engine::Settings {
+            workers: self.workers.map_or(default.workers, Into::into),
+            cache_bytes: (self.cache_mb as usize) << 20,
+            max_jobs: self.max_jobs.into(),
+            store: self.tables.store(),
+        })?);
+        if !self.prepare.is_empty() {
+            engine.prepare(self.prepare)?;
+        }
+        server::serve(engine, settings, stop).await.map_err(Failure::Other)?;
+        Ok(Outcome::Yes)
+    }
+}
+
+/// Completes on SIGTERM or Ctrl-C.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

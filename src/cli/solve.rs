@@ -1,0 +1,160 @@
+//! `slided solve`.
+
+use clap::Args;
+use futures_util::{TryStreamExt, stream};
+use indicatif::HumanCount;
+
+use super::{
+    Failure, Outcome,
+    client::{self, Client, Connection},
+    flags::{Effort, Goal, Notation, Quality},
+    input::Input,
+    output::{self, Output, Printer},
+};
+use crate::{
+    puzzle::Board,
+    rpc::proto::{self, solve_batch_response, solve_response::Event},
+};
+
+/// Solve boards
+#[derive(Args)]
+#[command(after_help = "Examples:
+  slided solve '8 6 7/2 5 4/3 0 1'
+  slided solve 1,2,3,4,0,5 --size 3x2 --steps
+  slided solve --file board.txt --quality optimal --metric multi-tile
+  slided scramble 4x4 --count 100 | slided solve --json")]
+pub struct Solve {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    goal: Goal,
+    /// How good the solution must be
+    #[arg(long, default_value = "best")]
+    quality: Quality,
+    #[command(flatten)]
+    effort: Effort,
+    /// How moves are written
+    #[arg(long, default_value = "tile-direction")]
+    notation: Notation,
+    /// Draw the board after every move
+    #[arg(long, conflicts_with_all = ["json", "all"])]
+    steps: bool,
+    /// List every optimal solution, one a line
+    #[arg(long, conflicts_with = "quality")]
+    all: bool,
+    /// The most solutions that --all lists
+    #[arg(long, requires = "all", default_value = "1000", value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
+    limit: i32,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Solve {
+    pub async fn run(self) -> Result<Outcome, Failure> {
+        let boards = self.input.boards()?;
+        let (mut client, mut printer) =
+            (self.connection.open(self.effort.time_limit).await?, Printer::new(&self.output, boards.len()));
+        let request = proto::SolveRequest {
+            board: None,
+            goal: self.goal.message(),
+            metric: self.effort.metric.into(),
+            quality: self.quality as i32,
+            time_limit: self.effort.limit(),
+            notation: self.notation as i32,
+            summary_only: !self.steps,
+        };
+        let with_board = move |board: &Board| proto::SolveRequest { board: Some(board.into()), ..request.clone() };
+        match &boards[..] {
+            [board] if self.all => self.list(&mut client, with_board(board), &printer).await?,
+            [board] => {
+                let summary = self.follow(&mut client, with_board(board), &printer).await;
+                printer.result(summary, |summary| (Outcome::Yes, self.describe(summary)))?;
+            }
+            _ if self.all || self.steps => {
+                return Err(Failure::bad_input(anyhow::anyhow!("--all and --steps take one board")));
+            }
+            _ => {
+                if !self.output.json {
+                    printer.line(format_args!("# Length, lower bound, and moves ({})", self.notation.convention()))?;
+                }
+                let item = move |(id, board): (usize, _)| proto::SolveBatchRequest {
+                    id: id.to_string(),
+                    request: Some(with_board(&board)),
+                };
+                let replies = client.solve_batch(stream::iter(boards.into_iter().enumerate().map(item))).await?;
+                let results = replies.into_inner().map_ok(|item| match item.result {
+                    Some(solve_batch_response::Result::Summary(summary)) => (item.id, Ok(summary)),
+                    Some(solve_batch_response::Result::Error(error)) => (item.id, Err(error)),
+                    None => (item.id, Err(proto::Error::default())),
+                });
+                let row = |summary: &proto::Summary| {
+                    format!("{}\t{}\t{}", summary.length(), summary.lower_bound(), summary.moves)
+                };
+                printer.batch(results, |summary| (Outcome::Yes, row(summary))).await?;
+            }
+        }
+        printer.finish()
+    }
+
+    /// Solves one board, showing its progress and, if asked, its steps.
+    async fn follow(
+        &self,
+        client: &mut Client,
+        request: proto::SolveRequest,
+        printer: &Printer,
+    ) -> Result<proto::Summary, Failure> {
+        let mut board = request.board.clone().unwrap_or_default();
+        if !self.output.json {
+            printer.line(output::draw(&board).trim_end())?;
+        }
+        let show = |event| {
+            match event {
+                Event::Progress(progress) => {
+                    let upper = progress.best_length.map_or("?".to_owned(), |length| length.to_string());
+                    let nodes = HumanCount(progress.nodes as u64);
+                    printer
+                        .progress
+                        .set_message(format!("between {} and {upper} moves, {nodes} nodes", progress.lower_bound()));
+                }
+                Event::Move(made) => {
+                    let cells = [made.tile, 0].map(|tile| board.tiles.iter().position(|&other| other == tile));
+                    if let [Some(from), Some(to)] = cells {
+                        board.tiles.swap(from, to);
+                    }
+                    printer.line(format_args!(
+                        "{}. {}\n{}",
+                        made.number,
+                        output::tile_move(&made),
+                        output::draw(&board).trim_end()
+                    ))?;
+                }
+                Event::Summary(_) => {}
+            }
+            Ok(())
+        };
+        client::solve(client, request, show).await
+    }
+
+    fn describe(&self, summary: &proto::Summary) -> String {
+        let effort = format!("{} nodes in {:.1?}", HumanCount(summary.nodes as u64), output::elapsed(summary));
+        let moves = format!("\nMoves ({}): {}", self.notation.convention(), summary.moves);
+        format!("{} ({effort}){}", output::verdict(summary), if summary.moves.is_empty() { "" } else { &moves })
+    }
+
+    async fn list(&self, client: &mut Client, request: proto::SolveRequest, printer: &Printer) -> Result<(), Failure> {
+        let proto::SolveRequest { board, goal, metric, notation, time_limit, .. } = request;
+        let request = proto::ListSolutionsRequest { board, goal, metric, notation, limit: self.limit, time_limit };
+        let (mut solutions, mut count) = (client.list_solutions(request).await?.into_inner(), 0);
+        while let Some(solution) = solutions.message().await? {
+            count += 1;
+            printer.line(if self.output.json { serde_json::json!(solution).to_string() } else { solution.moves })?;
+        }
+        if !self.output.json {
+            let whole = if count < self.limit { "in all" } else { "reached --limit" };
+            printer.line(format_args!("# Optimal solutions ({}): {count}, {whole}", self.notation.convention()))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! The `slided` command.
+
+fn main() -> std::process::ExitCode {
+    slided::main()
+}
