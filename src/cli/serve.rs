@@ -2,7 +2,8 @@
 
 use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
-use clap::{Args, value_parser};
+use clap::{Args, builder::BoolishValueParser, value_parser};
+use http::HeaderValue;
 use tracing::level_filters::LevelFilter;
 
 use super::{
@@ -13,7 +14,7 @@ use super::{
 };
 use crate::{
     engine::{self, Engine},
-    server::{self, Tls, Tokens},
+    server::{self, Tls, Tokens, Web},
     tables::Recipe,
 };
 
@@ -73,6 +74,13 @@ pub struct Serve {
     #[arg(long, env = "SLIDED_TOKEN_FILE", value_name = "PATH", help_heading = "Access")]
     token_file: Option<PathBuf>,
 
+    /// Let pages of this origin call the service over gRPC-Web, such as https://game.example, or * for any
+    #[arg(long, env = "SLIDED_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin, help_heading = "Access")]
+    allow_origin: Vec<HeaderValue>,
+    /// Do not serve the page
+    #[arg(long, env = "SLIDED_NO_PAGE", value_parser = BoolishValueParser::new(), help_heading = "Access")]
+    no_page: bool,
+
     /// How log lines are written
     #[arg(long, env = "SLIDED_LOG_FORMAT", default_value = "text", value_name = "FORMAT", help_heading = "Log")]
     log_format: log::Format,
@@ -83,6 +91,13 @@ pub struct Serve {
 
 fn address(text: &str) -> io::Result<SocketAddr> {
     std::net::ToSocketAddrs::to_socket_addrs(text)?.next().ok_or_else(|| io::Error::other("the name has no address"))
+}
+
+/// An origin as browsers write it: a scheme and a host, with no path.
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    let text = text.trim_end_matches('/').to_ascii_lowercase();
+    let fits = text == "*" || text.split_once("://").is_some_and(|(_, host)| !host.contains('/'));
+    text.parse().ok().filter(|_| fits).ok_or("an origin is SCHEME://HOST[:PORT], or *")
 }
 
 fn positive(text: &str) -> Result<Duration, String> {
@@ -100,6 +115,7 @@ impl Serve {
             max_connection_age: self.max_connection_age,
             stall_time: self.stall_time,
             drain_time: self.drain_time,
+            web: Web { page: !self.no_page, origins: self.allow_origin },
             tls: self.tls_cert.zip(self.tls_key).map(|(certificate, key)| Tls {
                 certificate,
                 key,

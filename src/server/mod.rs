@@ -11,6 +11,7 @@ mod listener;
 mod metrics;
 mod outbound;
 mod record;
+mod web;
 
 use std::{
     fs,
@@ -31,6 +32,7 @@ use tonic::{
 };
 use tonic_health::ServingStatus;
 
+pub use self::web::Web;
 use self::{gate::Gate, listener::Listener, metrics::Metrics};
 use crate::{
     engine::Engine,
@@ -65,6 +67,7 @@ pub struct Settings {
     pub drain_time: Duration,
     pub tls: Option<Tls>,
     pub tokens: Option<Tokens>,
+    pub web: Web,
 }
 
 /// Serves until `stop` completes, and then drains.
@@ -84,13 +87,14 @@ pub async fn serve(engine: Arc<Engine>, mut settings: Settings, stop: impl Futur
 
     let (metrics, closing) = (Arc::new(Metrics::new(engine.clone())), CancellationToken::new());
     let gate = Gate::new(settings.tokens.take(), engine.settings().max_jobs, settings.stall_time, metrics.clone());
+    let router = settings.web.around(gate.guard(routes));
     let mut server = transport(&settings);
     if let Some(tls) = &settings.tls {
         server = server.tls_config(tls.config()?).context("cannot use the TLS certificate and key")?;
     }
     let listener = Listener::bind(settings.listen, settings.max_connections).await?;
     let address = listener.address();
-    let public = server.serve_with_incoming_shutdown(gate.guard(routes), listener.connections(), closing.cancelled());
+    let public = server.serve_with_incoming_shutdown(router, listener.connections(), closing.cancelled());
 
     let mut admin_address = None;
     if let Some(address) = settings.admin_listen {
@@ -99,7 +103,7 @@ pub async fn serve(engine: Arc<Engine>, mut settings: Settings, stop: impl Futur
         let router =
             Router::new().route("/metrics", get(async move || metrics.page())).fallback_service(health_service);
         // It is not drained, so that probes and scrapes are answered to the end.
-        tokio::spawn(transport(&settings).accept_http1(true).serve_with_incoming(router, listener.connections()));
+        tokio::spawn(transport(&settings).serve_with_incoming(router, listener.connections()));
     }
     let (admin_address, workers) = (admin_address.map(tracing::field::display), engine.settings().workers);
     tracing::info!(%address, admin_address, workers, tls = settings.tls.is_some(), "serving");
@@ -127,6 +131,7 @@ pub async fn serve(engine: Arc<Engine>, mut settings: Settings, stop: impl Futur
 fn transport(settings: &Settings) -> Server {
     // With a grace as well as an age, tonic would close connections without a GOAWAY.
     Server::builder()
+        .accept_http1(true)
         .max_concurrent_streams(MAX_STREAMS)
         .max_connection_age(settings.max_connection_age)
         .http2_keepalive_interval(Some(KEEPALIVE))
