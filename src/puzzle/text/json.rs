@@ -22,11 +22,11 @@ pub(super) fn holds_messages(text: &str) -> bool {
         .is_some_and(|(_, rest)| rest.trim_ascii_start().starts_with(':'))
 }
 
-/// Skips comment lines and the punctuation of an array.
+/// Skips comment lines, Markdown's fences and the punctuation of an array.
 fn between_messages(mut text: &str) -> &str {
     loop {
         text = text.trim_start_matches([' ', '\t', '\n', ',', '[', ']']);
-        if !text.starts_with('#') && !text.starts_with("//") {
+        if !["#", "//", "```"].iter().any(|start| text.starts_with(start)) {
             return text;
         }
         text = text.trim_start_matches(|character| character != '\n');

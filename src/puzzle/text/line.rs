@@ -8,18 +8,21 @@ use super::{
 pub(super) const OPENING: [char; 3] = ['[', '(', '{'];
 pub(super) const CLOSING: [char; 3] = [']', ')', '}'];
 
+/// What spreadsheets put in a cell that has no value. As comments, these would hide the rest of their row.
+const FAILED_FORMULAS: [&str; 7] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"];
+
 /// A line up to its comment, which starts at `#`, or at a `//` that is not between cells.
 pub(super) fn uncommented(line: &str, hash_is_blank: bool) -> &str {
     let bytes = line.as_bytes();
     let opens_comment = |&at: &usize| match bytes[at] {
-        b'#' => !hash_is_blank,
+        b'#' => !hash_is_blank && !FAILED_FORMULAS.iter().any(|failed| line[at..].starts_with(failed)),
         b'/' => bytes.get(at + 1) == Some(&b'/') && (at == 0 || bytes[at - 1].is_ascii_whitespace()),
         _ => false,
     };
     &line[..(0..bytes.len()).find(opens_comment).unwrap_or(bytes.len())]
 }
 
-/// Whether a line's first `#` could be the blank: it stands alone, and no letter follows.
+/// Whether a line's first `#` could be the blank: there is no other, and no letter follows.
 pub(super) fn hash_may_be_blank(line: &str) -> bool {
     line.split_once('#').is_some_and(|(_, rest)| !rest.contains(|c: char| c == '#' || c.is_alphabetic()))
 }
@@ -62,19 +65,10 @@ pub(super) fn is_title(sheet: &Sheet, line: &str, cells: &[Cell]) -> bool {
     let (mut prose, mut doubtful, mut numbers, mut run, mut longest_run) = (0, 0, 0, 0, 0);
     for &cell in cells {
         let word = sheet.word(cell);
-        let digits = word.bytes().filter(u8::is_ascii_digit).count();
-        let is_number = digits * 2 > word.len() && word::size(word).is_none() && !has_year(word);
-        // A long number may be a whole board.
-        let tiles = if !is_number {
-            0
-        } else if digits >= 8 {
-            digits
-        } else {
-            1
-        };
-        run = if is_number || cell.mark == Mark::Blank { run + tiles.max(1) } else { 0 };
+        let tiles = tiles_in(word, cell.mark);
+        run = if tiles > 0 || cell.mark == Mark::Blank { run + tiles.max(1) } else { 0 };
         (numbers, longest_run) = (numbers + tiles, longest_run.max(run));
-        if cell.mark == Mark::Other && !is_number {
+        if cell.mark == Mark::Other && tiles == 0 {
             *if could_be_a_slip(word) { &mut doubtful } else { &mut prose } += 1;
         }
     }
@@ -82,6 +76,17 @@ pub(super) fn is_title(sheet: &Sheet, line: &str, cells: &[Cell]) -> bool {
         0 => doubtful > 0 && numbers == 0,
         _ if has_year(line) => numbers <= prose + 5 && longest_run <= 5,
         _ => numbers <= prose && longest_run < 4,
+    }
+}
+
+/// How many tiles a word could stand for, if it is mostly digits and not a size, a date or a name like `t12`.
+fn tiles_in(word: &str, mark: Mark) -> usize {
+    let is_date = mark != Mark::Packed && has_year(word);
+    match word.bytes().filter(u8::is_ascii_digit).count() {
+        digits if digits * 2 <= word.len() || word::size(word).is_some() || is_date => 0,
+        // This may be a whole board.
+        digits @ 7.. => digits,
+        _ => usize::from(!word.starts_with(char::is_alphabetic)),
     }
 }
 

@@ -69,8 +69,11 @@ impl<'a> Piece<'a> {
     /// How far this is from a board, in cells that would have to change.
     pub fn misfits(&self) -> usize {
         let cells = self.unpacked().map_or(Cow::Borrowed(self.cells()), |(unpacked, _)| Cow::Owned(unpacked));
-        let wrong_count = self.heading.is_some_and(|heading| heading.shape.cells().abs_diff(cells.len()) > 1);
-        misplaced(&cells) + usize::from(cells.len() < 4) + usize::from(wrong_count && self.rows[0].len() < 3)
+        // Two signs of a bad division: a scrap of a board, and a narrow board's top row taken for its size.
+        let is_scrap = cells.len() < 4;
+        let bare_numbers = self.heading.filter(|heading| heading.order == Order::Unknown);
+        let lost_row = self.rows[0].len() < 3 && bare_numbers.is_some_and(|it| it.shape.cells() != cells.len());
+        misplaced(&cells) + usize::from(is_scrap) + usize::from(lost_row)
     }
 
     pub fn has_each_tile_once(&self) -> bool {

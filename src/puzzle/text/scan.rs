@@ -40,9 +40,10 @@ pub(super) fn scan(text: &str, hash: Hash, limits: Limits) -> Result<Sheet<'_>, 
     let mut start = 0;
     for whole in text.split('\n') {
         let line = line::uncommented(whole, hash == Hash::Blank && line::hash_may_be_blank(whole));
-        let is_comment = line.len() < whole.len() && line.trim_ascii().is_empty();
-        if !is_comment {
+        if !line.trim_ascii().is_empty() {
             scanner.line(start, line)?;
+        } else if line.len() == whole.len() && scanner.brackets.depth == 0 {
+            scanner.joint = scanner.joint.max(Joint::Gap);
         }
         start += whole.len() + 1;
     }
@@ -126,14 +127,15 @@ impl Scanner<'_> {
             return Ok(());
         }
         let cell = |at: usize, word: &str| Cell::new(start + at..start + at + word.len(), Mark::of(word));
+        let mut push = |cell| {
+            cells.push(cell);
+            if cells.len() > self.limits.cells { Err(Cause::TooMuch.at(start)) } else { Ok(()) }
+        };
         for (at, word) in word::words(line) {
             let whole = cell(at, word);
             match whole.mark.tile().is_none().then(|| word::chained(word)).flatten() {
-                Some(parts) => cells.extend(parts.take(self.limits.cells).map(|(inner, part)| cell(at + inner, part))),
-                None => cells.push(whole),
-            }
-            if cells.len() > self.limits.cells {
-                return Err(Cause::TooMuch.at(start));
+                Some(mut parts) => parts.try_for_each(|(inner, part)| push(cell(at + inner, part)))?,
+                None => push(whole)?,
             }
         }
         Ok(())

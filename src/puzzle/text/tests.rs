@@ -70,7 +70,7 @@ fn rows_give_the_shape() {
             "2/6/3/4\n1/10/0/7\n5/9/11/8",
             ",,,,,\n,2,6,3,4,\n,1,10,0,7,\n,,,,,\n,5,9,11,8,",
             "02 06 03 04\n01 10 00 07\n05 09 11 08",
-            "2.0 6.0 3.0 4.0\n1.0 1.0e+01 0.0 7.0\n5.0 9.0 11.0 8.0",
+            "2.0 6.0 3.0 4.0\n1E+00 1.0e+01 0.0 7.0\n5.0 9.0 11.0 8.0",
             "2 6 3 4\n1 A 0 7\n5 9 b 8",
             "0x2 0x6 0x3 0x4\n0x1 0x0A 0x0 0x7\n0x5 0x9 0xb 0x8",
         ],
@@ -100,6 +100,7 @@ fn lists_from_programs_are_read() {
 fn a_cell_may_be_one_character() {
     all_read_as(&[EIGHT], &["413705826", "4137x5826", "4137-5826", "413/7_5/826", "413 705 826", "413\n7x5\n826"]);
     all_read_as(&[FIFTEEN], &["26341a0759b8defc", "0X26341A0759B8DEFC", "2634\n1A.7\n59B8\nDEFC"]);
+    all_read_as(&["2 0 1 9/10 3 4 5/6 11 7 8/12 13 14 15"], &["Not a year: 2019a3456b78cdef"]);
     all_read_as(&["0 1/2 3"], &["0123", "01/23", "00 01/02 03"]);
 }
 
@@ -174,7 +175,7 @@ fn titles_labels_and_comments_are_passed_over() {
     let grid = EIGHT.replace('/', "\n");
     let titles =
         ["Tuesday's puzzle", "Level 12,,\n,,", "8 puzzle", "Saved 01/02/2031 10:30", "2031-02-01", "sep=;", "第３問"];
-    for title in titles.into_iter().chain(["Moves: 14", "# 14 moves", "// one", "Start\n====="]) {
+    for title in titles.into_iter().chain(["Moves: 14", "t10,t11,t12,t13", "# 14 moves", "// one", "Start\n====="]) {
         all_read_as(&[EIGHT], &[&format!("{title}\n{grid}"), &format!("{grid}\n{title}")]);
     }
     for label in ["Board: ", "Puzzle 7: ", "12: ", "12) ", "12. ", "12\t", "easy,"] {
@@ -191,6 +192,7 @@ fn json_messages_are_opened() {
             r#"{"width":4,"height":3,"tiles":[2,6,3,4,1,10,0,7,5,9,11,8],"text":""}"#,
             r#"{"board":{"Width":"4","Height":3,"tiles":[2,6,3,4,1,10,0,7,5,9,11,8]},"seed":"1"}"#,
             r#"{"text": "2 6 3 4\n1 10 \u00b7 7\n5 9 11 8"}"#,
+            "```json\n{\"text\": \"2634/1a07/59b8\"}\n```",
             "# saved\n{\n \"size\": \"4x3\",\n \"board\": \"2 6 3 4 1 10 0 7 5 9 11 8\"\n}",
             r#"[{"name":"a","rows":[[2,6,3,4],[1,10,null,7],[5,9,11,8]]}]"#,
         ],
@@ -247,6 +249,7 @@ fn a_mistake_is_named_with_its_line() {
         ("413\n70\n826", "line 2: row 2 has 2 cells"),
         ("1 2/3 4\n5 6/7 0", "some rows end at line breaks"),
         ("4\n4 1 3\n7 0 5\n8 2 6", "line 2: the size is given as 4x4, but the board is 3x3"),
+        ("3x3\n1,2\n3,", "the size is given as 3x3, but the board is 2x2"),
         ("2x2:1 2 0", "has 4 cells, but 3"),
         ("1001x1:0", "the width is 1001"),
         ("5000\n1 2 3 0\n1 2 0 3", "line 1: the number of boards is given as 5000, but is 2"),
@@ -267,6 +270,7 @@ fn a_damaged_board_is_not_taken_for_a_smaller_one() {
         ("|1|2|\n|3|", "row 2 has 1 cell,"),
         ("1 2 3 4\n10 11 9\n5 6 7 8", "row 2 has 3 cells"),
         ("4 1 3\n7 0 5\n8 2 6\n1 2 3\n4 5 0", "line 4: this board has only 2 of the 3 rows"),
+        ("1,2,3\n4,5,6\n#REF!,7,8", "line 3: \"#REF!\""),
         ("1234 5678", "tile 8 is out of range"),
         ("1\n\n2", "out of range"),
         ("[1,1,2,3,0]", "5 cells"),
@@ -317,6 +321,7 @@ fn one_board_is_limited_in_bytes_cells_and_rows() {
     let refusal = |text: String| read_board(&text, None).unwrap_err().to_string();
     assert!(refusal(" ".repeat(MAX_BYTES + 1)).contains("longer than 16777216 bytes"));
     assert!(refusal("1 ".repeat(1_100_000)).contains("more than one board can"));
+    assert!(refusal("1-".repeat(1_100_000) + "1").contains("more than one board can"));
     assert!(refusal("1/".repeat(30_000)).contains("more than one board can"));
     let largest = Layout::Spiral.board(Shape::of(1000, 1000));
     assert!(read_board(&largest.to_string(), None).unwrap() == largest);

@@ -55,12 +55,12 @@ impl Mark {
     }
 }
 
-/// A whole number as programs print one: `0x0c`, `12.0`, `12.` or `1.2e+01`.
+/// A whole number as programs print one: `0x0c`, `12.0`, `12.`, `1.2e+01` or `1E+01`.
 fn whole_number(word: &str) -> Option<u32> {
     if let Some(digits) = after_hex_prefix(word) {
         return u8::from_str_radix(digits, 16).ok().map(u32::from);
     }
-    let number: f64 = word.contains('.').then(|| word.parse().ok())??;
+    let number: f64 = word.contains(['.', '+']).then(|| word.parse().ok())??;
     (f64::from(number as u32) == number).then_some(number as u32)
 }
 
