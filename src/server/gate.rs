@@ -31,8 +31,8 @@ use crate::{
 const CALLS_PER_JOB: usize = 4;
 /// Health and reflection have slots of their own, so that overload does not fail a probe.
 const SUPPORT_CALLS: usize = 4096;
-/// The calls that may hold a large request at once. Others wait, held back by flow control.
-const LARGE_REQUESTS: usize = 4;
+/// The bytes of large requests that open calls may hold. Decoded and worked on, they take ten times that.
+const LARGE_REQUEST_BYTES: usize = 64 << 20;
 /// How long the service must have had no calls to count as drained. Clients need a moment to hear
 /// that it is closing, and the last replies to leave.
 const QUIET: Duration = Duration::from_millis(250);
@@ -58,7 +58,7 @@ impl Gate {
     pub fn new(tokens: Option<Tokens>, max_jobs: usize, stall_time: Duration, metrics: Arc<Metrics>) -> Arc<Self> {
         let max_calls = CALLS_PER_JOB * max_jobs;
         let [calls, support_calls, large_requests] =
-            [max_calls, SUPPORT_CALLS, LARGE_REQUESTS].map(|slots| Arc::new(Semaphore::new(slots)));
+            [max_calls, SUPPORT_CALLS, LARGE_REQUEST_BYTES].map(|slots| Arc::new(Semaphore::new(slots)));
         let watchdog = Watchdog::start(stall_time);
         Arc::new(Self { tokens, max_calls, calls, support_calls, large_requests, stall_time, watchdog, metrics })
     }
@@ -92,9 +92,9 @@ async fn pass(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -
     let (response, pass) = match gate.admit(record.method(), &request) {
         Ok(slot) => {
             request.extensions_mut().insert(Arrival(record.began));
-            let (large, may_idle) = (Arc::default(), record.method().streams_requests);
+            let (large, is_batch) = (Arc::default(), record.method().streams_requests);
             let watched =
-                |body| Inbound::new(body, gate.large_requests.clone(), Arc::clone(&large), gate.stall_time, may_idle);
+                |body| Inbound::new(body, gate.large_requests.clone(), Arc::clone(&large), gate.stall_time, is_batch);
             (next.run(request.map(|body| Body::new(watched(body)))).await, Some(Pass { _slot: slot, _large: large }))
         }
         Err(fault) => (Status::from(fault).into_http(), None),

@@ -1,7 +1,7 @@
 //! A request's body, watched for messages that are large or never finish.
 //!
 //! tonic buffers a whole message before the service sees it. So this follows the gRPC framing, and
-//! lets a large message through only once its call has one of the few permits for that.
+//! lets a large message through only once its call has a share of the budget for those.
 
 use std::{
     pin::Pin,
@@ -20,7 +20,10 @@ use tokio::{
 use tokio_util::sync::PollSemaphore;
 use tonic::Status;
 
-use crate::rpc::{Fault, MAX_REQUEST_BYTES};
+use crate::{
+    engine,
+    rpc::{Fault, MAX_REQUEST_BYTES},
+};
 
 /// A 100x100 board and its goal fit in this, as tiles or as text.
 const SMALL_MESSAGE_BYTES: usize = 128 << 10;
@@ -68,8 +71,8 @@ pub struct Inbound {
     /// Shared with the reply, since the decoded message lives as long as the call.
     permit: Arc<OnceLock<OwnedSemaphorePermit>>,
     stall_time: Duration,
-    /// Whether the client may pause between messages, as in a batch.
-    may_idle: bool,
+    /// Whether there may be many messages, with pauses between them.
+    is_batch: bool,
     /// Runs from the first wait within a message, and is tagged with the messages before it.
     timer: Option<(u64, Pin<Box<Sleep>>)>,
 }
@@ -80,7 +83,7 @@ impl Inbound {
         large_requests: Arc<Semaphore>,
         permit: Arc<OnceLock<OwnedSemaphorePermit>>,
         stall_time: Duration,
-        may_idle: bool,
+        is_batch: bool,
     ) -> Self {
         let large_requests = PollSemaphore::new(large_requests);
         Self {
@@ -90,13 +93,13 @@ impl Inbound {
             large_requests,
             permit,
             stall_time,
-            may_idle,
+            is_batch,
             timer: None,
         }
     }
 
     fn poll_stall(&mut self, cx: &mut Context<'_>) -> Poll<Fault> {
-        if self.may_idle && self.framing.prefix_read == 0 {
+        if self.is_batch && self.framing.prefix_read == 0 {
             return Poll::Pending;
         }
         let (messages, stall_time) = (self.framing.messages, self.stall_time);
@@ -125,7 +128,15 @@ impl http_body::Body for Inbound {
             return Poll::Ready(Some(Err(Fault::invalid("request", cause).into())));
         }
         if size > SMALL_MESSAGE_BYTES && this.permit.get().is_none() {
-            ready!(this.large_requests.poll_acquire(cx)).map(|permit| this.permit.set(permit));
+            // A batch waits, once, for room for any item. Other calls are refused: their unread
+            // bytes would soon fill the connection's window and starve the calls they wait for.
+            let permit = if this.is_batch {
+                ready!(this.large_requests.poll_acquire_many(cx, MAX_REQUEST_BYTES as u32))
+            } else {
+                this.large_requests.clone_inner().try_acquire_many_owned(size as u32).ok()
+            };
+            let permit = permit.ok_or(Fault::from(engine::Error::Overloaded))?;
+            this.permit.get_or_init(|| permit);
         }
         Poll::Ready(this.held.take().map(Ok))
     }

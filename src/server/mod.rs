@@ -41,6 +41,9 @@ use crate::{
 
 /// The calls that one connection may have open.
 const MAX_STREAMS: u32 = 512;
+/// The unread bytes that a client may send on a call, and on a connection. A batch that is being
+/// slowed fills the first, and must leave the connection's other calls some of the second.
+const WINDOWS: (u32, u32) = (128 << 10, 1 << 20);
 /// The connections that the admin port takes.
 const ADMIN_CONNECTIONS: usize = 64;
 /// A peer that has vanished without closing its connection is noticed within twice this.
@@ -133,6 +136,8 @@ fn transport(settings: &Settings) -> Server {
     Server::builder()
         .accept_http1(true)
         .max_concurrent_streams(MAX_STREAMS)
+        .initial_stream_window_size(WINDOWS.0)
+        .initial_connection_window_size(WINDOWS.1)
         .max_connection_age(settings.max_connection_age)
         .http2_keepalive_interval(Some(KEEPALIVE))
         .http2_keepalive_timeout(Some(KEEPALIVE))

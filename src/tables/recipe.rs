@@ -60,6 +60,7 @@ impl Recipe {
                 4 => vec![even(5), drawn(&["CCAA .CAA BBAA BBBB"]), drawn(&["AAAA .AAA BBBC BBBB"])],
                 _ => vec![even(5), drawn(&["CCAA C.AA BBAA BBBB"]), drawn(&["AAAA A.AA BBBC BBBB"])],
             },
+            (Metric::SingleTile, 14) => vec![even(5), even(7)],
             (Metric::SingleTile, ..=16) => vec![even(5), cut(&[7, 7, 1])],
             (Metric::SingleTile, 25) if home == 0 => {
                 vec![even(4), drawn(&[".ABBB AABBB AAACC DDDCC DDDCC"])]
@@ -84,6 +85,7 @@ impl Recipe {
                 4 => drawn(&["AAAA .AAA BBBB BBBB", "AABB .ABB AABB AABB"]),
                 _ => drawn(&["AAAA A.AA BBBB BBBB"]),
             },
+            (Metric::SingleTile, _, 14) => cut(&[8, 5]),
             (Metric::SingleTile, _, ..=16) => cut(&[9, 6]),
             (Metric::SingleTile, _, ..=20) => cut(&[8, 8, 3]),
             (Metric::SingleTile, 5, 25) if home == 0 => {

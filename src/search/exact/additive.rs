@@ -67,6 +67,7 @@ struct State<const VIEWS: usize, const PATTERNS: usize> {
 
 /// A move of the blank, as one view sees it.
 #[derive(Clone, Copy, Default)]
+#[repr(align(16))]
 struct Edge {
     /// The two cells of the move.
     toggle: u32,
@@ -75,6 +76,8 @@ struct Edge {
     passed: [u8; 4],
     /// 1 if the tile moves forwards in that order, -1 if backwards.
     sign: i8,
+    /// The cell that the blank moves to: really, and in the view.
+    cell: u8,
     blank: u8,
 }
 
@@ -109,6 +112,7 @@ impl View {
                     toggle: 1 << from | 1 << to,
                     passed: array::from_fn(|_| between.next().unwrap_or(blank) as u8),
                     sign: if from < to { 1 } else { -1 },
+                    cell: cell as u8,
                     blank: from as u8,
                 };
             }
@@ -118,26 +122,33 @@ impl View {
 }
 
 /// A child that has been generated but not yet accepted.
-#[derive(Clone, Copy)]
-struct Child<const VIEWS: usize> {
+#[derive(Clone, Copy, Default)]
+#[repr(align(8))]
+struct Child {
+    automaton: u32,
     parent: u8,
     /// The blank's cell and direction, as an index of edges.
     edge: u8,
-    tile: u8,
-    automaton: u32,
-    slack: [i8; VIEWS],
-    /// By view: the placement of the moved tile's pattern.
-    placements: [Placement; VIEWS],
 }
 
-struct Scratch<const VIEWS: usize>([Child<VIEWS>; CHILDREN]);
+/// What one view makes of a child.
+#[derive(Clone, Copy, Default)]
+#[repr(align(16))]
+struct Verdict {
+    /// The moved tile's pattern, and its new placement.
+    placement: Placement,
+    pattern: u8,
+    slack: i8,
+}
+
+struct Scratch<const VIEWS: usize> {
+    children: [Child; CHILDREN],
+    verdicts: [[Verdict; CHILDREN]; VIEWS],
+}
 
 impl<const VIEWS: usize> Default for Scratch<VIEWS> {
     fn default() -> Self {
-        Self(
-            [Child { parent: 0, edge: 0, tile: 0, automaton: 0, slack: [0; _], placements: [Placement::default(); _] };
-                _],
-        )
+        Self { children: [Child::default(); _], verdicts: [[Verdict::default(); _]; _] }
     }
 }
 
@@ -145,8 +156,6 @@ struct Additive<const VIEWS: usize, const PATTERNS: usize> {
     tables: Arc<TableSet>,
     automaton: Arc<Automaton>,
     views: Vec<View>,
-    /// By edge: the cell that the blank moves to.
-    targets: [u8; 4 * CELLS],
     root: State<VIEWS, PATTERNS>,
     estimates: [u32; VIEWS],
 }
@@ -173,8 +182,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
             }
             views.push(view);
         }
-        let targets = array::from_fn(|edge| shape.step(edge / 4, Direction::from_bits(edge)).unwrap_or(0) as u8);
-        Self { tables, automaton, views, targets, root, estimates }
+        Self { tables, automaton, views, root, estimates }
     }
 }
 
@@ -196,7 +204,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Expander for Additive<VIEWS, PAT
         scratch: &mut Self::Scratch,
         stack: &mut Stack<Self::State>,
     ) -> u64 {
-        expand(self, parents, &mut scratch.0, stack)
+        expand(self, parents, scratch, stack)
     }
 }
 
@@ -204,57 +212,89 @@ impl<const VIEWS: usize, const PATTERNS: usize> Expander for Additive<VIEWS, PAT
 fn expand<const VIEWS: usize, const PATTERNS: usize>(
     search: &Additive<VIEWS, PATTERNS>,
     parents: &[Node<State<VIEWS, PATTERNS>>],
-    children: &mut [Child<VIEWS>; CHILDREN],
+    scratch: &mut Scratch<VIEWS>,
     stack: &mut Stack<State<VIEWS, PATTERNS>>,
 ) -> u64 {
-    let mut generated = 0;
+    let (Scratch { children, verdicts }, mut generated) = (scratch, 0);
     for (parent, Node { state, .. }) in (0..).zip(parents) {
-        for (edge, &next) in (4 * state.blank..).zip(search.automaton.next(state.automaton)) {
-            let child = &mut children[generated % CHILDREN];
-            (child.parent, child.edge, child.automaton, child.slack) = (parent, edge, next, state.slack);
-            child.tile = state.tiles[usize::from(search.targets[usize::from(edge) % (4 * CELLS)]) % CELLS];
-            generated += usize::from(next != Automaton::DEAD);
+        for (edge, &automaton) in (4 * state.blank..).zip(search.automaton.next(state.automaton)) {
+            children[generated % CHILDREN] = Child { automaton, parent, edge };
+            generated += usize::from(automaton != Automaton::DEAD);
         }
     }
 
     let (mut alive, mut count): ([u8; CHILDREN], _) = (array::from_fn(|index| index as u8), generated);
-    let mut entries = [&0; CHILDREN];
-    for (index, view) in search.views.iter().enumerate().take(VIEWS) {
-        for (&child, entry) in alive[..count].iter().zip(&mut entries) {
-            let child = &mut children[usize::from(child) % CHILDREN];
-            let (parent, tile) = (&parents[usize::from(child.parent)].state, usize::from(child.tile) % CELLS);
-            let (edge, (pattern, table)) = (&view.edges[usize::from(child.edge) % (4 * CELLS)], view.patterns[tile]);
-            let passed = edge.passed.map(|cell| usize::from(parent.tiles[usize::from(cell) % CELLS]) % CELLS);
-            let shift = passed.iter().map(|&other| view.passing[tile][other]).sum::<i32>() * i32::from(edge.sign);
+    let (mut maps, mut entries) = ([(&search.tables.additive[0], &0, 0); CHILDREN], [&0; CHILDREN]);
+    for (index, (view, verdicts)) in search.views.iter().zip(&mut *verdicts).enumerate() {
+        for (&number, map) in alive[..count].iter().zip(&mut maps) {
+            let child = children[usize::from(number) % CHILDREN];
+            let (parent, edge) =
+                (&parents[usize::from(child.parent)].state, &view.edges[usize::from(child.edge) % (4 * CELLS)]);
+            let tile_in = |cell: u8| usize::from(parent.tiles[usize::from(cell) % CELLS]) % CELLS;
+            let tile = tile_in(edge.cell);
+            let shift =
+                edge.passed.iter().map(|&cell| view.passing[tile][tile_in(cell)]).sum::<i32>() * i32::from(edge.sign);
+            let (pattern, table) = view.patterns[tile];
             let placement = parent.placements[index][usize::from(pattern)].moved(edge.toggle, shift);
-            child.placements[index] = placement;
-            *entry = search.tables.additive[usize::from(table)].entry(placement, usize::from(edge.blank) % CELLS);
+            verdicts[usize::from(number) % CHILDREN] = Verdict { placement, pattern, slack: parent.slack[index] };
+            let table = &search.tables.additive[usize::from(table)];
+            *map = (table, table.map_entry(placement), edge.blank);
+            prefetch(map.1);
+        }
+        for ((&number, &(table, map, blank)), entry) in alive[..count].iter().zip(&maps).zip(&mut entries) {
+            *entry =
+                table.entry_in(*map, verdicts[usize::from(number) % CHILDREN].placement, usize::from(blank) % CELLS);
             prefetch(*entry);
         }
         let mut kept = 0;
         for (at, &entry) in entries[..count].iter().enumerate() {
-            let child = &mut children[usize::from(alive[at]) % CHILDREN];
-            child.slack[index] -= i8::from(child.placements[index].settle(*entry));
+            let verdict = &mut verdicts[usize::from(alive[at]) % CHILDREN];
+            verdict.slack -= i8::from(verdict.placement.settle(*entry));
             alive[kept % CHILDREN] = alive[at];
-            kept += usize::from(child.slack[index] >= 0);
+            kept += usize::from(verdict.slack >= 0);
         }
         count = kept;
     }
 
-    for &child in &alive[..count] {
-        let child = &children[usize::from(child) % CHILDREN];
-        let (from, tile) = (usize::from(child.edge) / 4 % CELLS, usize::from(child.tile) % CELLS);
-        let to = search.targets[usize::from(child.edge) % (4 * CELLS)];
-        let parent = &parents[usize::from(child.parent)];
-        stack.push(parent, Direction::from_bits(child.edge.into()), 1, |state| {
-            state.tiles[usize::from(to) % CELLS] = parent.state.tiles[from];
-            state.tiles[from] = child.tile;
-            for ((placements, view), &moved) in state.placements.iter_mut().zip(&search.views).zip(&child.placements) {
-                placements[usize::from(view.patterns[tile].0)] = moved;
+    // The children that seem nearest the goal go on top, which ends the last iteration sooner.
+    let nearness = |number: u8| {
+        let number = usize::from(number) % CHILDREN;
+        let slack: i32 = verdicts.iter().map(|verdicts| i32::from(verdicts[number].slack)).sum();
+        let deeper = i32::from(parents[0].left) - i32::from(parents[usize::from(children[number].parent)].left);
+        2 * slack / VIEWS as i32 + deeper
+    };
+    for &number in &sorted(&alive[..count], nearness)[..count] {
+        let number = usize::from(number) % CHILDREN;
+        let Child { automaton, parent, edge } = children[number];
+        let (parent, to) = (&parents[usize::from(parent)], search.views[0].edges[usize::from(edge) % (4 * CELLS)].cell);
+        stack.push(parent, Direction::from_bits(edge.into()), 1, |state| {
+            let (from, cell) = (usize::from(edge) / 4 % CELLS, usize::from(to) % CELLS);
+            (state.tiles[from], state.tiles[cell]) = (parent.state.tiles[cell], parent.state.tiles[from]);
+            for (index, verdicts) in verdicts.iter().enumerate() {
+                let Verdict { placement, pattern, slack } = verdicts[number];
+                (state.placements[index][usize::from(pattern)], state.slack[index]) = (placement, slack);
             }
-            (state.slack, state.blank, state.automaton) = (child.slack, to, child.automaton);
+            (state.blank, state.automaton) = (to, automaton);
         });
-        prefetch(search.automaton.next(child.automaton));
+        prefetch(search.automaton.next(automaton));
     }
     generated as u64
+}
+
+/// A counting sort, which has no branch to mispredict. Keys are told apart only within a small range.
+#[inline(always)]
+fn sorted(items: &[u8], key: impl Fn(u8) -> i32) -> [u8; CHILDREN] {
+    const KEYS: usize = 16;
+    let (mut keys, mut places, mut sorted) = ([0; CHILDREN], [0_u8; KEYS], [0; CHILDREN]);
+    for (&item, slot) in items.iter().zip(&mut keys) {
+        *slot = (key(item) + 4).clamp(0, KEYS as i32 - 1) as u8;
+        places[usize::from(*slot)] += 1;
+    }
+    places.iter_mut().fold(0, |before, place| before + std::mem::replace(place, before));
+    for (&item, key) in items.iter().zip(keys) {
+        let place = &mut places[usize::from(key) % KEYS];
+        sorted[usize::from(*place) % CHILDREN] = item;
+        *place += 1;
+    }
+    sorted
 }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use build::Builder;
 pub use zones::{Zones, cells};
 
-use super::Pages;
+use super::{Pages, prefetch};
 use crate::puzzle::Space;
 
 /// The most cells of a shape that has additive tables.
@@ -92,11 +92,20 @@ pub struct Table {
 }
 
 impl Table {
-    /// The byte that holds a placement's entry.
+    /// The first half of a look-up, which may miss the cache too: where the zones of a map are told.
     #[inline(always)]
-    pub fn entry(&self, placement: Placement, blank: usize) -> &u8 {
-        let block = self.pattern.zones.block(placement.map, blank);
-        &self.entries.bytes()[block * self.pattern.stride + placement.rank() as usize / 8]
+    pub fn map_entry(&self, placement: Placement) -> &u128 {
+        self.pattern.zones.entry(placement.map)
+    }
+
+    /// The second half: the byte that holds a placement's entry.
+    #[inline(always)]
+    pub fn entry_in(&self, map_entry: u128, placement: Placement, blank: usize) -> &u8 {
+        &self.entries.bytes()[zones::block_in(map_entry, blank) * self.pattern.stride + placement.rank() as usize / 8]
+    }
+
+    fn entry(&self, placement: Placement, blank: usize) -> &u8 {
+        self.entry_in(*self.map_entry(placement), placement, blank)
     }
 
     /// Looks up a position that has no parent, given the tile in each cell. Returns its placement
@@ -115,15 +124,21 @@ impl Table {
         start.state |= (zones.grid.half(map) ^ zones.grid.half(*homes)) as u32;
         start.state |= (u32::from(*self.entry(start, blank)) >> (start.rank() % 8) & 1) << 1;
 
-        let (mut here, mut route) = (start, Vec::with_capacity(64));
+        let (mut here, mut route, mut neighbours) = (start, Vec::with_capacity(64), Vec::with_capacity(32));
         loop {
-            let downhill = zones.grid.block(here.map, blank).moves(zones.grid).find_map(|(from, to)| {
+            // Every neighbour's entry is asked for before any is read, so that the misses overlap.
+            neighbours.clear();
+            neighbours.extend(zones.grid.block(here.map, blank).moves(zones.grid).map(|(from, to)| {
                 let toggle = 1 << from | 1 << to;
                 let places = (order::place(here.map, from), order::place(here.map ^ toggle, to));
-                let mut next = here.moved(toggle, order::shift(&order, places.0, places.1));
-                (!next.settle(*self.entry(next, from))).then_some((next, from, places))
-            });
-            let Some((next, from, places)) = downhill else { break };
+                let next = here.moved(toggle, order::shift(&order, places.0, places.1));
+                let entry = self.entry(next, from);
+                prefetch(entry);
+                (next, entry, from, places)
+            }));
+            let mut settled =
+                neighbours.iter().map(|&(mut next, &entry, from, places)| (next.settle(entry), next, from, places));
+            let Some((_, next, from, places)) = settled.find(|&(away, ..)| !away) else { break };
             let tile = order.remove(places.0);
             order.insert(places.1, tile);
             (here, blank) = (next, from);

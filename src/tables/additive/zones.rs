@@ -140,13 +140,23 @@ impl Zones {
         size_of::<Self>() + size_of_val(&self.entries[..]) + self.blocks() * size_of::<Block>()
     }
 
+    #[inline(always)]
+    pub fn entry(&self, map: u32) -> &u128 {
+        let high = self.high_rank[(map >> LOW_BITS) as usize % self.high_rank.len()];
+        &self.entries[high as usize + usize::from(self.low_rank[map as usize % self.low_rank.len()])]
+    }
+
     /// The number of the block of a map with the blank in a cell.
     #[inline(always)]
     pub fn block(&self, map: u32, blank: usize) -> usize {
-        let high = self.high_rank[(map >> LOW_BITS) as usize % self.high_rank.len()];
-        let entry = self.entries[high as usize + usize::from(self.low_rank[map as usize % self.low_rank.len()])];
-        (entry >> FIRST_BLOCK_SHIFT) as usize + ((entry >> (4 * blank)) as usize & 15)
+        block_in(*self.entry(map), blank)
     }
+}
+
+/// The number of the block that a map's entry gives for a cell of the blank.
+#[inline(always)]
+pub fn block_in(entry: u128, blank: usize) -> usize {
+    (entry >> FIRST_BLOCK_SHIFT) as usize + ((entry >> (4 * blank)) as usize & 15)
 }
 
 /// The next larger number with as many bits set.

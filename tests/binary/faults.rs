@@ -1,0 +1,136 @@
+//! Overload, stalled and vanishing clients, panics and shutdown.
+
+use rustix::process::Signal;
+use tonic::Code;
+use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
+use tonic_types::StatusExt;
+
+use crate::{harness::*, proto::*};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn overload_is_refused_before_headers_with_pushback_and_ends_when_callers_leave() {
+    let daemon = Daemon::start(&["--max-jobs=3"]);
+    let mut client = daemon.client().await;
+    solve(&mut client, request(board(FARTHEST_3X3), Quality::Optimal)).await.unwrap();
+    let (hard, mut open) = (request(random(&mut client, 6, 1).await, Quality::Optimal), Vec::new());
+    for _ in 0..3 {
+        open.push(client.solve(hard.clone()).await.unwrap());
+    }
+    for _ in 0..300 {
+        let status = client.solve(hard.clone()).await.unwrap_err();
+        assert_eq!(status.code(), Code::ResourceExhausted);
+        assert_eq!(status.metadata().get("grpc-retry-pushback-ms").unwrap(), "100");
+        assert!(status.get_details_retry_info().is_some());
+    }
+    // What needs no search is still answered.
+    assert!(solve(&mut client, request(board(FARTHEST_3X3), Quality::Optimal)).await.unwrap().cached());
+    assert!(is_serving(&daemon.address, SERVICE).await);
+
+    drop(open);
+    daemon.reaches("slided_admitted_jobs", 0);
+    daemon.reaches("slided_busy_workers", 0);
+    daemon.reaches("slided_searches_total", 2);
+    daemon.logged("Canceled");
+    assert!((1..150).contains(&daemon.log().matches("ResourceExhausted").count()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn many_large_requests_on_one_connection_are_each_answered_or_refused() {
+    let daemon = Daemon::start(&["--stall-time=1h"]);
+    let (client, padded) = (daemon.client().await, board(&(" ".repeat(9 << 20) + FARTHEST_3X3)));
+    let check = async |mut client: Client| client.check(CheckRequest { board: padded.clone(), goal: None }).await;
+    let replies = futures_util::future::join_all((0..12).map(|_| check(client.clone()))).await;
+    let refusals: Vec<_> = replies.iter().filter_map(|reply| reply.as_ref().err()).collect();
+    assert!(
+        refusals.len() <= 5 && refusals.iter().all(|status| status.code() == Code::ResourceExhausted),
+        "{refusals:?}"
+    );
+}
+
+#[test]
+fn a_search_ends_when_its_caller_is_killed() {
+    let daemon = Daemon::start(&["--max-time=1h"]);
+    let hard = daemon.folder.run(&["scramble", "6x6", "--seed=1"]).out;
+    let mut command =
+        daemon.folder.command(BINARY, &["solve", &hard, "--quality=optimal", "--json", "--server", &daemon.address]);
+    let caller = Process(command.spawn().unwrap());
+    daemon.reaches("slided_busy_workers", 2);
+    drop(caller);
+    daemon.reaches("slided_busy_workers", 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_client_that_stops_reading_is_dropped_and_its_other_calls_are_not() {
+    let daemon = Daemon::start(&["--stall-time=1s"]);
+    let mut client = daemon.client().await;
+    let long = request(random(&mut client, 60, 1).await, Quality::First);
+    let unread = client.solve(long).await;
+    daemon.logged("Aborted");
+    daemon.reaches("slided_admitted_jobs", 0);
+    assert_eq!(solve(&mut client, request(board(FARTHEST_3X3), Quality::Optimal)).await.unwrap().length, Some(31));
+    assert_eq!(all(unread).await.unwrap_err().get_details_error_info().unwrap().reason, "STALLED");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_request_that_never_comes_is_dropped() {
+    let daemon = Daemon::start(&["--stall-time=200ms"]);
+    let mut grpc = tonic::client::Grpc::new(connect(&daemon.address).await);
+    grpc.ready().await.unwrap();
+    let (silence, path) =
+        (futures_util::stream::pending::<CheckRequest>(), format!("/{SERVICE}/Check").parse().unwrap());
+    let codec = tonic_prost::ProstCodec::<CheckRequest, CheckResponse>::default();
+    assert_eq!(
+        grpc.client_streaming(tonic::Request::new(silence), path, codec).await.unwrap_err().code(),
+        Code::Aborted
+    );
+}
+
+#[cfg(debug_assertions)]
+#[tokio::test(flavor = "multi_thread")]
+async fn a_panic_fails_its_request_alone_and_the_pool_keeps_its_size() {
+    let daemon = Daemon::start_in(Folder::new(), &[], &[("SLIDED_TEST_PANIC", "7x7")]);
+    let mut client = daemon.client().await;
+    let bystander =
+        SolveRequest { time_limit: millis(1000), ..request(random(&mut client, 6, 0).await, Quality::Best) };
+    let bystander = client.solve(bystander).await;
+    for seed in 0..5 {
+        let doomed = request(random(&mut client, 7, seed).await, Quality::Best);
+        assert_eq!(solve(&mut client, doomed).await.unwrap_err().code(), Code::Internal);
+    }
+    assert!(summary(all(bystander).await.unwrap()).length() > 0);
+    daemon.reaches("slided_search_panics_total", 5);
+    if let Ok(threads) = std::fs::read_dir(format!("/proc/{}/task", daemon.process.0.id())) {
+        let names = threads.filter_map(|thread| std::fs::read_to_string(thread.ok()?.path().join("comm")).ok());
+        assert_eq!(names.filter(|name| name.starts_with("worker-")).count(), 2);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn sigterm_drains_calls_in_flight_despite_a_watch_and_a_stalled_stream() {
+    let mut daemon = Daemon::start(&["--drain-time=3s"]);
+    let mut client = daemon.client().await;
+    let mut health = HealthClient::new(connect(&daemon.address).await);
+    let mut watch = health.watch(HealthCheckRequest { service: SERVICE.into() }).await.unwrap().into_inner();
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    let long = request(random(&mut client, 60, 1).await, Quality::First);
+    let _stalled = daemon.client().await.solve(long).await.unwrap();
+    let hard = random(&mut client, 7, 1).await;
+    let best = client.solve(SolveRequest { time_limit: millis(50_000), ..request(hard.clone(), Quality::Best) }).await;
+    let optimal = client.solve(request(hard.clone(), Quality::Optimal)).await;
+
+    daemon.process.signal(Signal::TERM);
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+    assert!(play(&mut hard.unwrap(), &summary(all(best).await.unwrap()).moves));
+    assert_eq!(all(optimal).await.unwrap_err().get_details_error_info().unwrap().reason, "SHUTTING_DOWN");
+    assert_eq!(daemon.process.exit_status(), Some(0));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_aged_connection_finishes_its_calls_and_is_replaced() {
+    let daemon = Daemon::start(&["--max-connection-age=300ms"]);
+    let mut client = daemon.client().await;
+    let hard = request(random(&mut client, 7, 1).await, Quality::Best);
+    solve(&mut client, hard).await.unwrap();
+    client.get_info(GetInfoRequest {}).await.unwrap();
+    assert_ne!(daemon.logged("/Solve\"")["peer"], daemon.logged("/GetInfo")["peer"]);
+}

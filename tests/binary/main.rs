@@ -1,0 +1,14 @@
+//! Drives the real binary, over real sockets on loopback and in private folders.
+
+mod access;
+mod calls;
+mod commands;
+mod faults;
+mod harness;
+mod observing;
+mod tables;
+
+#[allow(clippy::all, dead_code)]
+mod proto {
+    tonic::include_proto!("slided.v1");
+}
