@@ -12,7 +12,8 @@ use clap::Args;
 use super::Failure;
 use crate::puzzle::{Board, Shape, text};
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
+/// Room for a million 4x4 boards. Reading takes some twenty times the size of the file.
+const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Args)]
 pub struct Input {

@@ -192,7 +192,7 @@ mod tests {
             let mut candidates = Candidates::new(2, goal(side, side), metric, &(14..=60));
             boards.extend((0..4).map(|_| candidates.next().0.board).skip(2));
         }
-        assert_eq!(xxhash_rust::xxh3::xxh3_64(boards.iter().join("\n").as_bytes()), 0);
+        assert_eq!(xxhash_rust::xxh3::xxh3_64(boards.iter().join("\n").as_bytes()), 828_975_489_910_313_016);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use itertools::{Itertools, iproduct};
 
 use super::{
     Iteration, Wanted,
-    batched::{BATCH, Batched, Expander, Node, Stack},
+    batched::{BATCH, Batched, Expander, Node, Stack, nearest_last},
 };
 use crate::{
     puzzle::{Direction, Moves, Position, Shape},
@@ -256,14 +256,13 @@ fn expand<const VIEWS: usize, const PATTERNS: usize>(
         count = kept;
     }
 
-    // The children that seem nearest the goal go on top, which ends the last iteration sooner.
     let nearness = |number: u8| {
         let number = usize::from(number) % CHILDREN;
         let slack: i32 = verdicts.iter().map(|verdicts| i32::from(verdicts[number].slack)).sum();
         let deeper = i32::from(parents[0].left) - i32::from(parents[usize::from(children[number].parent)].left);
         2 * slack / VIEWS as i32 + deeper
     };
-    for &number in &sorted(&alive[..count], nearness)[..count] {
+    for &number in &nearest_last(&alive, count, nearness)[..count] {
         let number = usize::from(number) % CHILDREN;
         let Child { automaton, parent, edge } = children[number];
         let (parent, to) = (&parents[usize::from(parent)], search.views[0].edges[usize::from(edge) % (4 * CELLS)].cell);
@@ -281,20 +280,3 @@ fn expand<const VIEWS: usize, const PATTERNS: usize>(
     generated as u64
 }
 
-/// A counting sort, which has no branch to mispredict. Keys are told apart only within a small range.
-#[inline(always)]
-fn sorted(items: &[u8], key: impl Fn(u8) -> i32) -> [u8; CHILDREN] {
-    const KEYS: usize = 16;
-    let (mut keys, mut places, mut sorted) = ([0; CHILDREN], [0_u8; KEYS], [0; CHILDREN]);
-    for (&item, slot) in items.iter().zip(&mut keys) {
-        *slot = (key(item) + 4).clamp(0, KEYS as i32 - 1) as u8;
-        places[usize::from(*slot)] += 1;
-    }
-    places.iter_mut().fold(0, |before, place| before + std::mem::replace(place, before));
-    for (&item, key) in items.iter().zip(keys) {
-        let place = &mut places[usize::from(key) % KEYS];
-        sorted[usize::from(*place) % CHILDREN] = item;
-        *place += 1;
-    }
-    sorted
-}

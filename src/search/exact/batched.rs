@@ -82,6 +82,26 @@ impl<S: Copy> Stack<S> {
     }
 }
 
+/// Sorts the first `count` children of a batch, so that those that seem nearest the goal go on top
+/// of the stack and the last iteration ends sooner. It is a counting sort, with no branch to
+/// mispredict, and tells values apart from -4 to 11.
+#[inline(always)]
+pub fn nearest_last<const N: usize>(children: &[u8; N], count: usize, nearness: impl Fn(u8) -> i32) -> [u8; N] {
+    const KEYS: usize = 16;
+    let (mut keys, mut places, mut sorted) = ([0; N], [0_u8; KEYS], [0; N]);
+    for (&child, key) in children[..count].iter().zip(&mut keys) {
+        *key = (nearness(child) + 4).clamp(0, KEYS as i32 - 1) as u8;
+        places[usize::from(*key)] += 1;
+    }
+    places.iter_mut().fold(0, |before, place| before + std::mem::replace(place, before));
+    for (&child, &key) in children[..count].iter().zip(&keys) {
+        let place = &mut places[usize::from(key) % KEYS];
+        sorted[usize::from(*place) % N] = child;
+        *place += 1;
+    }
+    sorted
+}
+
 pub struct Batched<E: Expander> {
     expander: Arc<E>,
     stack: Stack<E::State>,

@@ -10,7 +10,7 @@ use itertools::{Itertools, iproduct};
 
 use super::{
     Iteration,
-    batched::{Batched, Expander, Node, Stack},
+    batched::{Batched, Expander, Node, Stack, nearest_last},
 };
 use crate::{
     puzzle::{Direction, Position},
@@ -158,7 +158,10 @@ impl<const VIEWS: usize> Expander for Merged<VIEWS> {
             count = kept;
         }
 
-        for &child in &alive[..count] {
+        let total = |distances: [u8; VIEWS]| distances.into_iter().map(i32::from).sum::<i32>();
+        let reference = total(parents[0].state.distances);
+        let nearness = |child: u8| (reference - total(children[usize::from(child)].distances)) * 2 / VIEWS as i32;
+        for &child in &nearest_last(&alive, count, nearness)[..count] {
             let Child { parent, edge, sequences, distances } = children[usize::from(child)];
             let (parent, edge) = (&parents[usize::from(parent)], &self.edges[usize::from(edge)]);
             let tiles = parent.state.tiles.after(&edge.slide);
