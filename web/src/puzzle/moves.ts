@@ -1,0 +1,30 @@
+/** Where a tile goes. */
+export type Direction = "U" | "D" | "L" | "R";
+
+/** A sequence of `Direction` letters, which is the API's default notation. */
+export type Moves = string;
+
+export const DIRECTIONS = {
+  U: { name: "up", dx: 0, dy: -1, opposite: "D" },
+  D: { name: "down", dx: 0, dy: 1, opposite: "U" },
+  L: { name: "left", dx: -1, dy: 0, opposite: "R" },
+  R: { name: "right", dx: 1, dy: 0, opposite: "L" },
+} as const;
+
+export function directions(moves: Moves): Iterable<Direction> {
+  return moves as Iterable<Direction>;
+}
+
+/** The moves that take `moves` back. */
+export function undoing(moves: Moves): Moves {
+  return Array.from(directions(moves), (direction) => DIRECTIONS[direction].opposite)
+    .reverse()
+    .join("");
+}
+
+/** The moves from the end of one sequence to the end of another that starts on the same board. */
+export function between(from: Moves, to: Moves): Moves {
+  let shared = 0;
+  while (shared < from.length && from[shared] === to[shared]) shared++;
+  return undoing(from.slice(shared)) + to.slice(shared);
+}
