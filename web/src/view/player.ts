@@ -10,7 +10,7 @@ export function mountPlayer(playback: ReadonlySignal<Playback | undefined>): voi
   const scrubber = element("scrubber", HTMLInputElement);
   const readout = element("place", HTMLElement);
   const speed = element("speed", HTMLSelectElement);
-  speed.append(...SPEEDS.map((value) => new Option(`${words.number(value)} moves/s`, String(value))));
+  speed.append(...SPEEDS.map((value) => new Option(`${words.number(value)}/s`, String(value))));
 
   const step = (by: number) => playback.value?.seek(playback.value.place.value + by);
   button("back", () => step(-1));

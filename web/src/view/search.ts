@@ -39,7 +39,7 @@ export function mountSearch(game: Game, solver: Solver): void {
 function verdict(stage: Stage): string {
   switch (stage.name) {
     case "idle":
-      return "Press Solve to watch the two bounds close in.";
+      return "Press Solve to watch the search.";
     case "searching":
       return "Searching…";
     case "cancelled":
