@@ -6,7 +6,7 @@ const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(fo
 
 export default defineConfig({
   testDir: "test",
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   // These only end a test that has already gone wrong.
