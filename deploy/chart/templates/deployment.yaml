@@ -1,0 +1,155 @@
+{{- if and .Values.tls.verifyClients (not .Values.tls.secretName) }}
+{{- fail "tls.verifyClients needs tls.secretName" }}
+{{- end }}
+{{- $preStopSeconds := 5 }}
+{{- $exitSeconds := 5 -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "slided.name" . }}
+  labels: {{- include "slided.labels" . | nindent 4 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ int .Values.replicas }}
+  {{- end }}
+  selector:
+    matchLabels: {{- include "slided.selector" . | nindent 6 }}
+  # gRPC clients look a name up at most every 30 s. A faster rollout could stop every pod that they know.
+  minReadySeconds: 35
+  strategy:
+    # Two waves, so that all of a rollout's table builds fit in the autoscaler's delay.
+    rollingUpdate:
+      maxSurge: 50%
+      maxUnavailable: 0
+  template:
+    metadata:
+      labels: {{- include "slided.labels" . | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      automountServiceAccountToken: false
+      # A Service named slided would otherwise add variables with the daemon's own prefix.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ add $preStopSeconds .Values.drainSeconds $exitSeconds }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: slided
+          image: {{ print .Values.image.repository ":" (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          args:
+            - serve
+            - --workers={{ int .Values.workers }}
+            - --cache-mb={{ int .Values.cacheMb }}
+            - --max-jobs={{ int .Values.maxJobs }}
+            - --max-connections={{ int .Values.maxConnections }}
+            - --max-connection-age={{ int .Values.maxConnectionAgeSeconds }}s
+            - --drain-time={{ int .Values.drainSeconds }}s
+            - --table-dir=/var/lib/slided
+            {{- range .Values.tables.prepare }}
+            - --prepare={{ . }}
+            {{- end }}
+            {{- if .Values.tls.secretName }}
+            - --tls-cert=/etc/slided/tls/tls.crt
+            - --tls-key=/etc/slided/tls/tls.key
+            {{- end }}
+            {{- if .Values.tls.verifyClients }}
+            - --tls-client-ca=/etc/slided/tls/ca.crt
+            {{- end }}
+            {{- if .Values.tokens.secretName }}
+            - --token-file=/etc/slided/tokens/tokens
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          # A flag wins over its variable, so extraArgs can replace these.
+          env:
+            - name: SLIDED_LISTEN
+              value: 0.0.0.0:50051
+            - name: SLIDED_ADMIN_LISTEN
+              value: 0.0.0.0:9090
+            - name: SLIDED_LOG_FORMAT
+              value: json
+          ports:
+            - name: grpc
+              containerPort: 50051
+            - name: admin
+              containerPort: 9090
+          # The kubelet speaks no TLS, so probes use the admin port. None of them waits for tables.
+          startupProbe:
+            grpc:
+              port: 9090
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 60
+          readinessProbe:
+            grpc:
+              port: 9090
+              service: slided.v1.SolverService
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            grpc:
+              port: 9090
+            periodSeconds: 10
+            timeoutSeconds: 5
+          lifecycle:
+            # SIGTERM closes the listener at once, so first let the pod's removal reach every node.
+            preStop:
+              sleep:
+                seconds: {{ $preStopSeconds }}
+          resources: {{- empty .Values.resources | ternary (include "slided.resources" .) (toYaml .Values.resources) | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: tables
+              mountPath: /var/lib/slided
+            {{- range $name := list "tls" "tokens" }}
+            {{- if (get $.Values $name).secretName }}
+            - name: {{ $name }}
+              mountPath: /etc/slided/{{ $name }}
+              readOnly: true
+            {{- end }}
+            {{- end }}
+      volumes:
+        - name: tables
+          {{- with .Values.tables.claimName }}
+          persistentVolumeClaim:
+            claimName: {{ quote . }}
+          {{- else }}
+          emptyDir: {}
+          {{- end }}
+        {{- range $name := list "tls" "tokens" }}
+        {{- with (get $.Values $name).secretName }}
+        - name: {{ $name }}
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
+        {{- end }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "slided.selector" . | nindent 14 }}
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ quote . }}
+        {{- end }}
+      {{- end }}
+      {{- with .Values.nodeSelector }}
+      nodeSelector: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with .Values.tolerations }}
+      tolerations: {{- toYaml . | nindent 8 }}
+      {{- end }}
