@@ -1,0 +1,3 @@
+module slided-example
+
+go 1.19
