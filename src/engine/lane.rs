@@ -18,7 +18,10 @@ use super::{
     proof::Part,
     shortening::Shorteners,
 };
-use crate::tables::{Subject, TableSet};
+use crate::{
+    puzzle::Metric,
+    tables::{Subject, TableSet},
+};
 
 /// How a job divides its steps.
 #[derive(Clone, Copy)]
@@ -33,13 +36,14 @@ struct Mix {
 impl Mix {
     fn of(job: &Job, bounds: &Bounds) -> Self {
         let gap = bounds.upper().map(|upper| upper.saturating_sub(bounds.lower));
+        let within_reach = if job.metric == Metric::SingleTile { 50 } else { 12 };
         let (head_start, proving, shortening) = match job.quality {
             Quality::First => (0, 0, 1),
             // A solution one step above the bound spares the last and largest iteration.
             Quality::Optimal => (512, 15, 1),
             Quality::Best if job.position.tiles().len() <= 16 => (4, 3, 1),
             // Near the goal, or near a proof.
-            Quality::Best if bounds.lower <= 50 || gap.is_some_and(|gap| gap <= 4) => (1, 1, 1),
+            Quality::Best if bounds.lower <= within_reach || gap.is_some_and(|gap| gap <= 4) => (1, 1, 1),
             // No proof is in reach, and the bound rises only with the logarithm of the effort.
             Quality::Best => (1, 1, 24),
         };

@@ -62,9 +62,7 @@ impl Recipe {
             },
             (Metric::SingleTile, 14) => vec![even(5), even(7)],
             (Metric::SingleTile, ..=16) => vec![even(5), cut(&[7, 7, 1])],
-            (Metric::SingleTile, 25) if home == 0 => {
-                vec![even(4), drawn(&[".ABBB AABBB AAACC DDDCC DDDCC"])]
-            }
+            (Metric::SingleTile, 25) => vec![even(4), Self::sixes(subject, 1)],
             (Metric::SingleTile, ..=additive::MAX_CELLS) => vec![even(4), even(6)],
             (Metric::MultiTile, ..=9) => vec![Self::even(subject, shape.cells() - 1)],
             (Metric::MultiTile, ..=12) => vec![Self::even(subject, 3), Self::even(subject, 6)],
@@ -85,13 +83,11 @@ impl Recipe {
                 4 => drawn(&["AAAA .AAA BBBB BBBB", "AABB .ABB AABB AABB"]),
                 _ => drawn(&["AAAA A.AA BBBB BBBB"]),
             },
-            (Metric::SingleTile, _, 14) => cut(&[8, 5]),
-            (Metric::SingleTile, _, ..=16) => cut(&[9, 6]),
-            (Metric::SingleTile, _, ..=20) => cut(&[8, 8, 3]),
-            (Metric::SingleTile, 5, 25) if home == 0 => {
-                drawn(&[".ABBB AABBB AAACC DDDCC DDDCC", ".AABB AABBB AABCC DDDCC DDDCC"])
-            }
+            (Metric::SingleTile, _, ..=16) => cut(&[8, 7]),
+            (Metric::SingleTile, _, 25) => Self::sixes(subject, 2),
             (Metric::SingleTile, _, ..=additive::MAX_CELLS) => cut(&[7, 7, 7, 3]),
+            // Classes that are rows, with the transposed view's columns, beat compact ones by far.
+            (Metric::MultiTile, 4, 16) => Self::drawn(subject, &[".AAA BBBB CCCC DEDE"]),
             (Metric::MultiTile, _, ..=merged::MAX_CELLS) => Self::even(subject, 5),
             _ => return None,
         })
@@ -102,10 +98,26 @@ impl Recipe {
         metric == Metric::SingleTile && space.shape.cells() <= additive::MAX_PATTERN + 1
     }
 
-    /// From pictures: a letter for each cell, with a dot at the blank's home and spaces between rows.
+    /// For 5x5, some partitions into four patterns of six. Patterns of seven take twenty times the
+    /// memory, and save no more in nodes than they lose in cache misses.
+    fn sixes(subject: Subject, partitions: usize) -> Self {
+        let drawings = match subject.space.home {
+            12 => ["AAABB AAABB DD.BB DDCCC DDCCC", "AAAAA BBADD BB.DD BBCDD CCCCC"],
+            _ => [".ABBB AABBB AAACC DDDCC DDDCC", ".ABBB AABBB AAACC CCCCD DDDDD"],
+        };
+        Self::drawn(subject, &drawings[..partitions])
+    }
+
+    /// From pictures: a letter for each cell, with spaces between rows and a dot for the blank. If
+    /// the blank's home is elsewhere, it changes places with the tile there.
     pub fn drawn(subject: Subject, drawings: &[&str]) -> Self {
         let group = |letter| if letter == b'.' { NO_GROUP } else { letter - b'A' };
-        let read = |drawing: &&str| drawing.bytes().filter(|&letter| letter != b' ').map(group).collect();
+        let read = |drawing: &&str| {
+            let mut partition = drawing.bytes().filter(|&letter| letter != b' ').map(group).collect_vec();
+            let dot = partition.iter().take_while(|&&group| group != NO_GROUP).count();
+            partition.swap(dot, subject.space.home);
+            partition
+        };
         Self { subject, partitions: drawings.iter().map(read).collect() }
     }
 

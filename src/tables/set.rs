@@ -60,10 +60,10 @@ pub struct TableSet {
 impl TableSet {
     pub(super) fn new(recipe: Recipe, parts: impl IntoIterator<Item = (Part, Pages)>) -> Self {
         // Finding redundant paths takes time that only large tables' searches repay.
-        let depth = match (recipe.subject.metric, recipe.entries()) {
-            (Metric::MultiTile, _) | (_, ..10_000_000) => Automaton::LOSSLESS,
-            (_, ..1_000_000_000) if recipe.subject.space.shape.cells() <= 16 => 10,
-            (_, ..1_100_000_000) => 8,
+        let depth = match (recipe.subject.metric, recipe.subject.space.shape.cells(), recipe.entries()) {
+            (Metric::MultiTile, _, _) | (_, _, ..10_000_000) => Automaton::LOSSLESS,
+            (_, ..=16, _) => 10,
+            (_, _, ..1_100_000_000) => 8,
             _ => 14,
         };
         let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, depth));
