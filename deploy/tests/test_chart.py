@@ -14,8 +14,8 @@ def test_the_default_image_is_this_release() -> None:
 @pytest.mark.parametrize(
     ("flags", "requests", "limits"),
     [
-        ([], {"cpu": 2, "memory": "1440Mi"}, {"cpu": 3, "memory": "5024Mi"}),
-        ([chart.EVERY_OPTION], {"cpu": 1, "memory": "1648Mi"}, {"cpu": 2, "memory": "3028Mi"}),
+        ([], {"cpu": 2, "memory": "1440Mi"}, {"cpu": 3, "memory": "5664Mi"}),
+        ([chart.EVERY_OPTION], {"cpu": 1, "memory": "1648Mi"}, {"cpu": 2, "memory": "3444Mi"}),
     ],
 )
 def test_resources_follow_the_budgets(flags: list[str], requests: object, limits: object) -> None:

@@ -9,13 +9,13 @@ The CPU limit leaves a core for the network threads, so that busy workers are no
 {{- $quickTables := 256 -}}
 {{- $kept := add $process $quickTables .Values.cacheMb .Values.tables.memoryMb -}}
 {{- $beams := add 512 (mul 2 .Values.maxJobs) -}}
-{{- $solutions := mul 6 .Values.maxJobs -}}
-{{- $largeRequests := 512 -}}
+{{- $calls := mul 7 .Values.maxJobs -}}
+{{- $largeMessages := 896 -}}
 {{- $connections := mul 1 .Values.maxConnections -}}
 requests:
   cpu: {{ int .Values.workers }}
   memory: {{ $kept }}Mi
 limits:
   cpu: {{ add1 .Values.workers }}
-  memory: {{ add $kept $beams $solutions $largeRequests $connections }}Mi
+  memory: {{ add $kept $beams $calls $largeMessages $connections }}Mi
 {{- end -}}

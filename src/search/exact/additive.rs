@@ -279,4 +279,3 @@ fn expand<const VIEWS: usize, const PATTERNS: usize>(
     }
     generated as u64
 }
-

@@ -65,7 +65,8 @@ impl<S: Copy> Stack<S> {
         if parent.left == 1 {
             return self.found(link);
         }
-        let child = self.nodes.push_mut(*parent);
+        self.nodes.push(*parent);
+        let child = self.nodes.last_mut().expect("it was just pushed");
         (child.left, child.link) = (parent.left - 1, link);
         change(&mut child.state);
     }
