@@ -59,6 +59,10 @@ impl Construction {
         &self.sheet
     }
 
+    pub fn into_moves(mut self) -> Moves {
+        self.sheet.take_moves()
+    }
+
     pub fn region(&self) -> Region {
         self.region
     }

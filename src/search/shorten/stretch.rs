@@ -1,0 +1,60 @@
+//! The part of a solution that an attempt searches anew, and the way it faces.
+//!
+//! Any two boards along a solution make a puzzle of their own, from either end. A beam errs most
+//! where it starts, far from its goal, so one that starts from the other end or from another place
+//! makes other errors. That is what sets lanes apart, and what is left to try once a beam is as wide
+//! as memory allows.
+
+use crate::puzzle::{Board, Moves, Position, scramble::Dealer};
+
+/// The moves that stay, on either side of the stretch.
+#[derive(Default)]
+pub struct Stretch {
+    before: Moves,
+    after: Moves,
+    backwards: bool,
+}
+
+impl Stretch {
+    /// Everything that follows some moves.
+    pub fn after(moves: Moves) -> Self {
+        Self { before: moves, ..Self::default() }
+    }
+
+    /// The whole way, with the board to search from and the one to reach.
+    pub fn whole(position: &Position, backwards: bool) -> (Self, Board, Board) {
+        Self { backwards, ..Self::default() }.with_ends(position)
+    }
+
+    /// Half or more of a solution, either way.
+    pub fn random(position: &Position, best: &Moves, dealer: &mut Dealer) -> (Self, Board, Board) {
+        let kept = dealer.below(best.len() / 2 + 1);
+        let start = dealer.below(kept + 1);
+        let (before, after) =
+            (best.iter().take(start).collect(), best.iter_from(best.len() - (kept - start)).collect());
+        Self { before, after, backwards: dealer.below(2) == 1 }.with_ends(position)
+    }
+
+    /// The number of moves that stay.
+    pub fn kept(&self) -> usize {
+        self.before.len() + self.after.len()
+    }
+
+    /// The whole solution, given the moves that the search found.
+    pub fn splice(self, found: &Moves) -> Moves {
+        let found = if self.backwards { &found.undoing().collect() } else { found };
+        let mut moves = self.before;
+        found.iter().chain(self.after.iter()).for_each(|direction| moves.push_cancelling(direction));
+        moves
+    }
+
+    fn with_ends(self, position: &Position) -> (Self, Board, Board) {
+        let (mut start, mut end) = (position.clone(), Position::solved(position.space()));
+        self.before.iter().for_each(|direction| start.slide(direction));
+        self.after.undoing().for_each(|direction| end.slide(direction));
+        let ends = if self.backwards { [end, start] } else { [start, end] };
+        let [from, to] =
+            ends.map(|end| super::board(end.shape(), end.space().home, end.tiles().iter().map(|&home| home.into())));
+        (self, from, to)
+    }
+}

@@ -1,0 +1,108 @@
+//! The shortener as its caller sees it, on a clock that counts steps.
+
+use std::{iter, time::Duration};
+
+use itertools::iproduct;
+
+use super::*;
+use crate::{
+    puzzle::{Direction, oracle},
+    search::constructive::Construction,
+};
+
+const STEP: Duration = Duration::from_micros(200);
+
+fn construct(position: &Position) -> Moves {
+    let mut construction = Construction::new(position);
+    iter::repeat_with(|| construction.step()).flatten().next().unwrap()
+}
+
+/// The best solution after some steps. Every one on the way must solve the position and be shorter.
+fn shorten_within(position: &Position, metric: Metric, lane: usize, steps: u32, max_bytes: usize) -> Moves {
+    let (mut shortener, mut best) = (Shortener::new(position, metric, lane, max_bytes), construct(position));
+    for step in 0..steps {
+        if let Some(moves) = shortener.step(&best, Time { spent: STEP * step, left: STEP * (steps - step) }) {
+            assert!(oracle::solves(position, moves.iter()), "{position:?}");
+            assert!(metric.length(&moves) < metric.length(&best), "{position:?}");
+            best = moves;
+        }
+    }
+    best
+}
+
+fn shorten(position: &Position, lane: usize, steps: u32) -> Moves {
+    shorten_within(position, Metric::SingleTile, lane, steps, 32 << 20)
+}
+
+fn ratio(position: &Position, moves: &Moves) -> f64 {
+    moves.len() as f64 / f64::from(position.manhattan())
+}
+
+#[test]
+fn small_boards_end_as_short_as_breadth_first_search_finds() {
+    for (width, height, home) in [(2, 2, 0), (2, 4, 2), (3, 3, 4)] {
+        let goal = oracle::goal(Shape::of(width, height), home);
+        let (distances, mut dealer) = (oracle::distances(&goal, Metric::SingleTile), Dealer::new(1));
+        for lane in 0..4 {
+            let board = dealer.uniform(&goal);
+            let moves = shorten(&Position::canonical(&board, &goal).0, lane, 60);
+            assert_eq!(moves.len(), distances[&board] as usize, "{board}");
+        }
+    }
+}
+
+#[test]
+fn boards_of_every_kind_get_shorter_in_both_metrics() {
+    let shapes = [(2, 9), (3, 10), (4, 4), (5, 8), (10, 10), (3, 30), (11, 11), (7, 16)];
+    for (seed, ((width, height), metric)) in iproduct!(shapes, [Metric::SingleTile, Metric::MultiTile]).enumerate() {
+        let position = oracle::random_position(Shape::of(width, height), seed * 5 % (width * height), seed as u64);
+        let moves = shorten_within(&position, metric, seed / 2, 150, 32 << 20);
+        assert!(metric.length(&moves) < metric.length(&construct(&position)), "{width}x{height} {metric:?}");
+    }
+}
+
+#[test]
+fn lines_and_solved_boards_are_left_alone() {
+    let line = oracle::random_position(Shape::of(1, 30), 3, 1);
+    assert_eq!(shorten(&line, 0, 5), construct(&line));
+    let solved = Position::solved(oracle::random_position(Shape::of(12, 12), 0, 1).space());
+    assert!(shorten(&solved, 0, 5).is_empty());
+}
+
+#[test]
+fn more_time_gives_shorter_solutions() {
+    let total = |steps| -> usize {
+        (0..4).map(|seed| shorten(&oracle::random_position(Shape::of(6, 6), 0, seed), 0, steps).len()).sum()
+    };
+    assert!(total(150) < total(15));
+}
+
+#[test]
+fn a_large_board_is_finished_within_its_time() {
+    let position = oracle::random_position(Shape::of(24, 24), 0, 2);
+    assert!(ratio(&position, &shorten(&position, 0, 500)) < 3.0);
+}
+
+#[test]
+fn a_board_unlike_those_of_training_gets_shorter() {
+    let goal = oracle::goal(Shape::of(7, 7), 0);
+    let half_turned: Vec<_> = goal.tiles().iter().rev().copied().collect();
+    let (position, _) = Position::canonical(&Board::new(Some(goal.shape()), &half_turned).unwrap(), &goal);
+    assert!(shorten(&position, 0, 300).len() < construct(&position).len());
+}
+
+#[test]
+fn a_large_board_near_its_goal_is_solved_as_it_was_scrambled() {
+    use Direction::*;
+    let walk = [Right, Right, Down, Down, Left, Up, Up, Right, Right, Down, Left, Left, Left, Down];
+    let mut position = Position::solved(oracle::random_position(Shape::of(40, 40), 0, 1).space());
+    walk.iter().for_each(|&direction| position.slide(direction));
+    assert!(shorten(&position, 0, 20).len() <= walk.len());
+}
+
+#[test]
+fn too_little_memory_for_any_beam_does_no_harm() {
+    for side in [5, 12] {
+        shorten_within(&oracle::random_position(Shape::of(side, side), 0, 3), Metric::SingleTile, 0, 60, 0);
+    }
+}
