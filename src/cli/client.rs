@@ -148,3 +148,8 @@ pub async fn solve(
     }
     summary.ok_or_else(|| Failure::other(anyhow::anyhow!("the server sent no summary")))
 }
+
+/// The message of a unary call's reply.
+pub fn unary<T>(reply: Result<tonic::Response<T>, Status>) -> Result<T, Failure> {
+    Ok(reply?.into_inner())
+}

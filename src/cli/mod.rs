@@ -6,13 +6,17 @@ mod check;
 mod client;
 mod failure;
 mod flags;
-mod game;
+mod hint;
 mod input;
 mod log;
 mod output;
+mod render;
+mod scramble;
 mod serve;
 mod solve;
 mod tables;
+mod train;
+mod verify;
 
 use std::{io::Write, process::ExitCode};
 
@@ -44,13 +48,15 @@ struct Cli {
 enum Command {
     Solve(solve::Solve),
     Check(check::Check),
-    Hint(game::Hint),
-    Scramble(game::Scramble),
-    Verify(game::Verify),
-    Render(game::Render),
+    Hint(hint::Hint),
+    Scramble(scramble::Scramble),
+    Verify(verify::Verify),
+    Render(render::Render),
     Serve(serve::Serve),
     Tables(tables::Tables),
     Bench(bench::Bench),
+    #[command(hide = true)]
+    Train(train::Train),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(slided completions bash)")]
     Completions {
@@ -86,6 +92,7 @@ impl Command {
             Self::Render(command) => command.run().await,
             Self::Serve(command) => command.run().await,
             Self::Tables(command) => command.run(),
+            Self::Train(command) => command.run(),
             Self::Bench(command) => command.run().await,
             Self::Completions { shell } => {
                 // clap_complete would panic on a closed pipe.

@@ -74,7 +74,7 @@ pub struct Serve {
     #[arg(long, env = "SLIDED_TOKEN_FILE", value_name = "PATH", help_heading = "Access")]
     token_file: Option<PathBuf>,
 
-    /// Let pages of this origin call the service over gRPC-Web, such as https://game.example, or * for any
+    /// Let pages of this origin call the service over gRPC-Web, given as SCHEME://HOST:PORT, or * for any
     #[arg(long, env = "SLIDED_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin, help_heading = "Access")]
     allow_origin: Vec<HeaderValue>,
     /// Do not serve the page

@@ -112,7 +112,8 @@ impl Shorteners {
         if let Some(first) = (0..resting.len()).min_by_key(|&at| resting[at].lane) {
             return Some(resting.swap_remove(first));
         }
-        let lane = self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;
+        let lane =
+            self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;
         let lease = memory.lend(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { MOST_BYTES });
         let shortener = Shortener::new(&job.position, job.metric, lane, lease.bytes.max(LEAST_BYTES));
         Some(Running { shortener, lane, began: Instant::now(), spent: Duration::ZERO, _lease: lease })

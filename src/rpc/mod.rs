@@ -4,13 +4,16 @@
 mod batch;
 mod check;
 mod fault;
-mod game;
+mod hint;
 mod info;
+mod render;
 mod reply;
 mod request;
+mod scramble;
 mod service;
 mod solve;
 mod timing;
+mod verify;
 
 pub use fault::{Fault, PUSHBACK};
 pub use request::searchable;

@@ -6,7 +6,7 @@ use super::{Fault, proto};
 use crate::{
     engine::{Quality, offload},
     puzzle::{
-        Board, Layout, Metric, Position, Problem, Shape,
+        Board, Layout, Metric, Moves, Position, Problem, Shape,
         notation::{self, Notation, Played},
         text,
     },
@@ -138,4 +138,11 @@ pub fn moves(field: &str, notation: Notation, start: &Board, text: &str) -> Resu
         notation::read(notation, start, text)
     })
     .map_err(|cause| Fault::invalid(field, cause))
+}
+
+/// Refuses more `moves` than can be `what`.
+pub fn at_most(moves: &Moves, limit: usize, what: &str) -> Result<(), Fault> {
+    let refusal =
+        || Fault::invalid("moves", format_args!("there are {}, and at most {limit} can be {what}", moves.len()));
+    (moves.len() <= limit).then_some(()).ok_or_else(refusal)
 }

@@ -6,13 +6,14 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
-    batch, check, game, info,
+    batch, check, hint, info,
     proto::{
         solver_service_server::{SolverService, SolverServiceServer},
         *,
     },
-    solve,
+    render, scramble, solve,
     timing::Timing,
+    verify,
 };
 use crate::engine::Engine;
 
@@ -77,21 +78,21 @@ impl SolverService for Solver {
 
     async fn hint(&self, request: Request<HintRequest>) -> Reply<HintResponse> {
         let (message, timing) = self.open(request);
-        Ok(game::hint(&self.engine, message, timing).await?.into())
+        Ok(hint::hint(&self.engine, message, timing).await?.into())
     }
 
     async fn scramble(&self, request: Request<ScrambleRequest>) -> Reply<Self::ScrambleStream> {
         let (message, timing) = self.open(request);
-        streamed(game::scramble(self.engine.clone(), &message, timing)?)
+        streamed(scramble::scramble(self.engine.clone(), &message, timing)?)
     }
 
     async fn verify(&self, request: Request<VerifyRequest>) -> Reply<VerifyResponse> {
         let (message, timing) = self.open(request);
-        Ok(game::verify(&self.engine, message, timing).await?.into())
+        Ok(verify::verify(&self.engine, message, timing).await?.into())
     }
 
     async fn render(&self, request: Request<RenderRequest>) -> Reply<RenderResponse> {
-        Ok(game::render(request.get_ref())?.into())
+        Ok(render::render(request.get_ref())?.into())
     }
 
     async fn get_info(&self, _: Request<GetInfoRequest>) -> Reply<GetInfoResponse> {

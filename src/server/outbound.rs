@@ -17,7 +17,7 @@ use std::{
 use axum::body::Body;
 use bytes::Bytes;
 use dashmap::DashMap;
-use http_body::Frame;
+use http_body::{Body as _, Frame};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::Status;

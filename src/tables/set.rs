@@ -62,9 +62,9 @@ impl TableSet {
         // Finding redundant paths takes time that only large tables' searches repay.
         let depth = match (recipe.subject.metric, recipe.subject.space.shape.cells(), recipe.entries()) {
             (Metric::MultiTile, _, _) | (_, _, ..10_000_000) => Automaton::LOSSLESS,
+            (_, _, 1_100_000_000..) => 14,
             (_, ..=16, _) => 10,
-            (_, _, ..1_100_000_000) => 8,
-            _ => 14,
+            _ => 8,
         };
         let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, depth));
         let mut set = Self { recipe, additive: Vec::new(), merged: Vec::new(), automaton };

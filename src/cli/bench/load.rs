@@ -123,7 +123,10 @@ impl Caller {
                     .map_err(Failure::from),
                 Call::Solve | Call::Mixed => client::solve(&mut client, request, |_| Ok(())).await.map(|_| 1),
                 Call::Moves => {
-                    let count = |event| Ok(moves += u64::from(matches!(event, proto::solve_response::Event::Move(_))));
+                    let count = |event| {
+                        moves += u64::from(matches!(event, proto::solve_response::Event::Move(_)));
+                        Ok(())
+                    };
                     client::solve(&mut client, proto::SolveRequest { summary_only: false, ..request }, count)
                         .await
                         .map(|_| moves)

@@ -1,0 +1,85 @@
+//! `slided render`.
+
+use clap::Args;
+
+use super::{
+    Failure, Outcome,
+    client::{Connection, unary},
+    flags::{Goal, Notation},
+    input::Input,
+    output::{Output, Printer},
+};
+use crate::rpc::proto;
+
+/// Draw a board as SVG, animated along some moves
+#[derive(Args)]
+#[command(after_help = "Examples:
+  slided render '8 6 7/2 5 4/3 0 1' > board.svg
+  slided render '1 2 3/4 5 6/0 7 8' --moves LL --tile-color '#fd8' > solution.svg")]
+pub struct Render {
+    #[command(flatten)]
+    input: Input,
+    /// Moves to animate
+    #[arg(long, conflicts_with = "solve")]
+    moves: Option<String>,
+    /// How the moves are written
+    #[arg(long, default_value = "tile-direction")]
+    notation: Notation,
+    /// Animate the best solution found in a second
+    #[arg(long, conflicts_with = "notation")]
+    solve: bool,
+    #[command(flatten)]
+    goal: Goal,
+    /// The side of a tile in pixels [default: 50]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
+    tile_size: Option<i32>,
+    /// The colour of the board, as #rgb or #rrggbb, in place of #069
+    #[arg(long, value_name = "COLOR")]
+    board_color: Option<String>,
+    /// The colour of the tiles, in place of #FFA
+    #[arg(long, value_name = "COLOR")]
+    tile_color: Option<String>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Render {
+    pub async fn run(self) -> Result<Outcome, Failure> {
+        let boards = self.input.boards()?;
+        if boards.len() > 1 && !self.output.json {
+            return Err(Failure::bad_input(anyhow::anyhow!(
+                "there are {} boards, and a picture shows one; --json takes many",
+                boards.len()
+            )));
+        }
+        let (mut client, mut printer) = (self.connection.open(None).await?, Printer::new(&self.output, boards.len()));
+        for board in boards.iter().map(|board| Some(proto::Board::from(board))) {
+            let picture = async {
+                let mut moves = self.moves.clone().unwrap_or_default();
+                if self.solve {
+                    let time_limit = Some(std::time::Duration::from_secs(1).into());
+                    let request = proto::HintRequest {
+                        board: board.clone(),
+                        goal: self.goal.message(),
+                        time_limit,
+                        ..Default::default()
+                    };
+                    moves = unary(client.hint(request).await)?.summary.unwrap_or_default().moves;
+                }
+                let request = proto::RenderRequest {
+                    board,
+                    moves,
+                    notation: self.notation as i32,
+                    tile_size: self.tile_size.unwrap_or_default(),
+                    board_color: self.board_color.clone().unwrap_or_default(),
+                    tile_color: self.tile_color.clone().unwrap_or_default(),
+                };
+                unary(client.render(request).await)
+            };
+            printer.result(picture.await, |picture| (Outcome::Yes, picture.svg.trim_end().to_owned()))?;
+        }
+        printer.finish()
+    }
+}

@@ -1,0 +1,78 @@
+//! `slided scramble`.
+
+use clap::Args;
+
+use super::{
+    Failure, Outcome,
+    client::Connection,
+    flags::{Effort, Goal},
+    output::{self, Output, Printer},
+};
+use crate::{
+    puzzle::{Board, Shape},
+    rpc::proto,
+};
+
+/// Deal random solvable boards, one a line
+#[derive(Args)]
+#[command(after_help = "Examples:
+  slided scramble 4x4
+  slided scramble 3x3 --distance 20 --count 5 --seed 7
+  slided scramble 4x4 --count 100 | slided solve")]
+pub struct Scramble {
+    /// The width and height
+    #[arg(value_name = "WxH")]
+    size: Shape,
+    #[command(flatten)]
+    goal: Goal,
+    /// The number of boards
+    #[arg(long, default_value = "1", value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
+    count: i32,
+    /// One seed gives the same boards on every machine and release [default: random]
+    #[arg(long, allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// The exact optimal length
+    #[arg(long, value_name = "N", conflicts_with_all = ["min_distance", "max_distance"])]
+    distance: Option<i32>,
+    /// The least optimal length
+    #[arg(long, value_name = "N")]
+    min_distance: Option<i32>,
+    /// The greatest optimal length
+    #[arg(long, value_name = "N")]
+    max_distance: Option<i32>,
+    #[command(flatten)]
+    effort: Effort,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Scramble {
+    pub async fn run(self) -> Result<Outcome, Failure> {
+        let request = proto::ScrambleRequest {
+            width: self.size.width() as i32,
+            height: self.size.height() as i32,
+            goal: self.goal.message(),
+            count: self.count,
+            seed: self.seed,
+            min_distance: self.distance.or(self.min_distance),
+            max_distance: self.distance.or(self.max_distance),
+            metric: self.effort.metric.into(),
+            time_limit: self.effort.limit(),
+        };
+        let mut boards = self.connection.open(self.effort.time_limit).await?.scramble(request).await?.into_inner();
+        let mut printer = Printer::new(&self.output, self.count as usize);
+        let mut seed_is_known = self.seed.is_some() || self.output.json;
+        while let Some(dealt) = boards.message().await? {
+            if !std::mem::replace(&mut seed_is_known, true) {
+                printer.progress.suspend(|| eprintln!("seed {}", dealt.seed()));
+            }
+            let tiles = dealt.board.as_ref().map_or(&[][..], |board| &board.tiles);
+            let board = Board::new(Some(self.size), tiles).map_err(Failure::other)?;
+            let distance = dealt.distance.map(|distance| format!(" # {}", output::moves(distance))).unwrap_or_default();
+            printer.result(Ok(dealt), |_| (Outcome::Yes, format!("{board}{distance}")))?;
+        }
+        printer.finish()
+    }
+}

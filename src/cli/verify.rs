@@ -1,0 +1,87 @@
+//! `slided verify`.
+
+use clap::Args;
+use itertools::Itertools;
+
+use super::{
+    Failure, Outcome,
+    client::{Connection, unary},
+    flags::{Effort, Goal, Notation},
+    input::Input,
+    output::{self, Output, Printer},
+};
+use crate::rpc::proto;
+
+/// Replay moves, and grade them
+#[derive(Args)]
+#[command(after_help = "Examples:
+  slided verify '1 2 3/4 5 6/0 7 8' --moves LL
+  slided verify '1 2 3/4 5 6/0 7 8' --moves 'L D U L' --grade")]
+pub struct Verify {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    goal: Goal,
+    /// The moves to replay
+    #[arg(long)]
+    moves: String,
+    /// How moves are written
+    #[arg(long, default_value = "tile-direction")]
+    notation: Notation,
+    /// Also find the best solution and the mistakes
+    #[arg(long)]
+    grade: bool,
+    #[command(flatten)]
+    effort: Effort,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Verify {
+    pub async fn run(self) -> Result<Outcome, Failure> {
+        let boards = self.input.boards()?;
+        let (mut client, mut printer) =
+            (self.connection.open(self.effort.time_limit).await?, Printer::new(&self.output, boards.len()));
+        for board in &boards {
+            let request = proto::VerifyRequest {
+                board: Some(board.into()),
+                goal: self.goal.message(),
+                moves: self.moves.clone(),
+                notation: self.notation as i32,
+                metric: self.effort.metric.into(),
+                grade: self.grade,
+                time_limit: self.effort.limit(),
+            };
+            printer.result(unary(client.verify(request).await), |report| {
+                (Outcome::yes_if(report.verdict() == proto::Verdict::Solved), self.describe(report))
+            })?;
+        }
+        printer.finish()
+    }
+
+    fn describe(&self, report: &proto::VerifyResponse) -> String {
+        let (length, convention) = (output::moves(report.length()), self.notation.convention());
+        let reached = report.board.as_ref().map(output::draw).unwrap_or_default();
+        let mut lines = vec![match report.verdict() {
+            proto::Verdict::Solved => format!("Solved in {length} ({convention})."),
+            proto::Verdict::IllegalMove => {
+                format!("{reached}Move {} ({convention}) cannot be made from here.", report.illegal_move())
+            }
+            _ => format!("{reached}Not solved: this is the board after {length} ({convention})."),
+        }];
+        if report.solves_if_reversed() {
+            let other = if self.notation == Notation::BlankDirection { "tile-direction" } else { "blank-direction" };
+            lines.push(format!("The same letters solve it under the other convention: try --notation {other}."));
+        }
+        if let Some(best) = &report.best {
+            lines.push(format!("Best found: {}: {}", output::verdict(best), best.moves));
+            lines.extend(report.excess.map(|excess| format!("Over the optimum by {}.", output::moves(excess))));
+            let mistakes =
+                if report.mistakes.is_empty() { "none".to_owned() } else { report.mistakes.iter().join(", ") };
+            lines.push(format!("Moves proven to lead away from the goal: {mistakes}."));
+        }
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,33 @@
+//! Render.
+
+use super::{Fault, proto, request};
+use crate::{
+    engine::offload,
+    puzzle::{
+        notation::Played,
+        svg::{self, Color, Style},
+    },
+};
+
+pub fn render(message: &proto::RenderRequest) -> Result<proto::RenderResponse, Fault> {
+    let (board, default) = (request::board(&message.board)?, Style::default());
+    let color = |field, text: &str, default: Color| match text {
+        "" => Ok(default),
+        text => text.parse().map_err(|cause| Fault::invalid(field, cause)),
+    };
+    let sizes = *svg::TILE_SIZES.start() as i32..=*svg::TILE_SIZES.end() as i32;
+    let style = Style {
+        tile_size: request::number("tile_size", message.tile_size, default.tile_size as i32, sizes)? as u32,
+        board_color: color("board_color", &message.board_color, default.board_color)?,
+        tile_color: color("tile_color", &message.tile_color, default.tile_color)?,
+    };
+    let Played { moves, illegal } =
+        request::moves("moves", request::notation(message.notation)?, &board, &message.moves)?;
+    if illegal {
+        return Err(Fault::invalid("moves", format_args!("move {} cannot be made", moves.len() + 1)));
+    }
+    request::at_most(&moves, svg::MAX_ANIMATED_MOVES, "animated")?;
+    Ok(proto::RenderResponse {
+        svg: offload(50 * (board.tiles().len() + moves.len()), || svg::render(&board, &moves, &style)),
+    })
+}
