@@ -38,7 +38,7 @@ struct Gait {
 // The gaits and the six constants after them come from a coordinate search on random 20x20 boards,
 // for the shortest solutions at equal work.
 const STIRRING: Gait = Gait { depth: 32, stride: 20, urgency: 5 * MOVE / 2, pull: 4 * MOVE, patience: 200 };
-const FILLING: Gait = Gait { depth: 16, stride: 8, urgency: 3 * MOVE, pull: 3 * MOVE / 2, patience: 20 };
+const FILLING: Gait = Gait { depth: 32, stride: 16, urgency: 5 * MOVE / 2, pull: 5 * MOVE / 4, patience: 56 };
 /// Stirring ends when no tile is further than this from home. After that it gains too little a move.
 const NEAR: i32 = 18;
 /// The part of its distance from home at which a stirred tile is left, in percent.
