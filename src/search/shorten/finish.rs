@@ -1,4 +1,4 @@
-//! One beam from a board of up to 7x7 to its goal, scored by the [`Network`].
+//! One beam from a board of up to 10x10 to its goal, scored by the [`Network`].
 
 use super::{
     beam::{Beam, Limits, MOVE, Progress},
@@ -50,7 +50,7 @@ impl Finish {
     /// Starts `beam` on a board that is not yet at its goal.
     pub fn start(beam: &mut Beam<Network>, board: &Board, goal: &Board, metric: Metric, allowance: Allowance) -> Self {
         let (position, symmetry) = Position::canonical(board, goal);
-        let network = Network::new(Weights::shipped(), position.space());
+        let network = Network::new(Weights::shipped(position.shape()), position.space());
         let (mut root, estimate) = network.root(&position, Limits { width: 0, depth: 0, metric });
         let estimate = ((estimate.sum + estimate.outlook) / MOVE).max(position.manhattan() as i32) as usize;
         // Solutions with long runs take more single moves.

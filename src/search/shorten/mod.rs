@@ -1,7 +1,7 @@
 //! Ever shorter solutions, for as long as there is time.
 //!
 //! A [`Shortener`] makes one *attempt* after another, each with a wider beam than the last, and
-//! sizes the final one to end just in time. On a board of up to 7x7 an attempt is a single
+//! sizes the final one to end just in time. On a board of up to 10x10 an attempt is a single
 //! [`beam`] scored by a learned [`network`] (see [`finish`]). A larger board is first brought down
 //! to that size by [`staging`], which also takes over when a beam strands a tile and never arrives.
 //! [`train`] makes the network's [`weights`].
@@ -41,7 +41,7 @@ const FIRST_WIDTH: usize = 16;
 const GROWTH: usize = 8;
 /// The beam on a staged core is sized as if it had this many layers, about twice what it has. The
 /// time saved is for a second try, without which a stranded tile would waste all the staging.
-const CORE_LAYERS: usize = 500;
+const CORE_LAYERS: usize = 1200;
 /// The memory for the network's tables, a working board and other things of fixed size.
 const FIXED_BYTES: usize = 384 << 10;
 

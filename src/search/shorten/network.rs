@@ -1,4 +1,4 @@
-//! The learned estimate of the moves that a board of up to 7x7 still needs.
+//! The learned estimate of the moves that a board of up to 10x10 still needs.
 //!
 //! It is the sum of three things:
 //!
@@ -8,8 +8,8 @@
 //!   and where the blank still has to go. What a unit is worth depends on where the blank is.
 //!
 //! A tile adds to each unit the product of two factors, one for its column and its home's column
-//! and one for the rows. That can express "the tile's way home crosses this area", and needs 49
-//! rows of weights where a row for each tile and cell would need 2,401. A move changes one factor
+//! and one for the rows. That can express "the tile's way home crosses this area", and needs 100
+//! rows of weights where a row for each tile and cell would need 10,000. A move changes one factor
 //! of one tile, so a state carries its units' sums along, as in a chess engine's NNUE.
 //!
 //! The sums wrap rather than saturate. So they do not depend on the path, and on a board unlike any

@@ -66,7 +66,7 @@ const CELLS_PER_WORK: usize = 24;
 /// The narrowest beam that does better than the constructive solver.
 const MIN_WIDTH: usize = 4;
 /// The core is given the time of this many moves.
-const CORE_MOVES: usize = 400;
+const CORE_MOVES: usize = 1500;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Errand {
@@ -145,7 +145,7 @@ impl Staging {
         let moves_left = self.moves_left();
         let affordable = (work_left / Self::work_per_width(moves_left)).saturating_sub(LAYER_WORK);
         // The constructive solver makes up to four times the moves of the forecast. Running late loses everything.
-        let hurry = work_left < 8 * moves_left / MOVES_PER_WORK + 20 * CORE_MOVES;
+        let hurry = work_left < 8 * moves_left / MOVES_PER_WORK + 40 * CORE_MOVES;
         let mut work = STEP_WORK;
         while work > 0 {
             if let Some(width) = self.leg {

@@ -1,16 +1,21 @@
 //! The learned numbers: what they are, and where each lies in the file.
 //!
-//! The file is a plain array of little-endian `i16`. The trainer keeps an `f32` at the same index
-//! for each, so both sides find a weight through the functions here. No weight belongs to a shape:
-//! coordinates count from the top left, so a small board is a corner of a large one.
+//! The file holds two sets, one for small boards and one for the rest. Each is a plain array of
+//! little-endian `i16`. The trainer keeps an `f32` at the same index for each, so both sides find a
+//! weight through the functions here. Within a set no weight belongs to a shape: coordinates count
+//! from the top left, so a small board is a corner of a large one.
 //!
 //! A *row* has a number for each hidden unit. Every row serves both axes, with its halves swapped
 //! for the vertical one, so a board and its transpose get the same score and teach the same thing.
 
 use std::{array, ops::Range};
 
-/// The longest side that the network knows. Training reaches 10x10, but does not stay stable there.
-pub const MAX_SIDE: usize = 7;
+use crate::puzzle::Shape;
+
+/// The longest side that the network knows.
+pub const MAX_SIDE: usize = 10;
+/// The longest side of the boards that have a set of weights to themselves.
+pub const SMALL_SIDE: usize = 7;
 /// The hidden units: four AVX-512 registers. They are most of a state's size.
 pub const UNITS: usize = 128;
 /// The fraction bits of a factor. A unit sums products of two, so it has twice as many, and a
@@ -67,14 +72,15 @@ pub const fn transposed(code: usize) -> usize {
     if code == BLANK_CODE { code } else { code % SPAN * SPAN + code / SPAN }
 }
 
-/// The contents of a weights file.
+/// One set of weights.
 #[derive(Clone, Copy)]
 pub struct Weights<'a>(pub &'a [u8]);
 
 impl Weights<'_> {
-    pub const fn shipped() -> Self {
-        const FILE: &[u8; 2 * COUNT] = include_bytes!("weights.bin");
-        Self(FILE)
+    pub fn shipped(shape: Shape) -> Self {
+        static FILE: &[u8; 2 * 2 * COUNT] = include_bytes!("weights.bin");
+        let (small, large) = FILE.split_at(2 * COUNT);
+        Self(if shape.height() <= SMALL_SIDE { small } else { large })
     }
 
     pub fn get(self, index: usize) -> i16 {

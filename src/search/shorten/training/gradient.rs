@@ -181,18 +181,18 @@ mod tests {
     };
     use crate::puzzle::{Metric, Shape, oracle};
 
-    fn shipped_values() -> Vec<f32> {
-        let value = |index, scale| f32::from(Weights::shipped().get(index)) / scale;
+    fn shipped_values(shape: Shape) -> Vec<f32> {
+        let value = |index, scale| f32::from(Weights::shipped(shape).get(index)) / scale;
         KINDS.iter().flat_map(|kind| kind.range.clone().map(|index| value(index, kind.scale))).collect()
     }
 
     #[test]
     fn floating_and_fixed_point_networks_agree() {
-        for (width, height, home) in [(2, 5, 0), (5, 5, 12), (4, 7, 5), (7, 7, 0)] {
+        for (width, height, home) in [(2, 5, 0), (5, 5, 12), (6, 9, 7), (10, 10, 0)] {
             let position = oracle::random_position(Shape::of(width, height), home, 5);
-            let values = shipped_values();
+            let values = shipped_values(position.shape());
             let limits = Limits { width: 1, depth: 1, metric: Metric::SingleTile };
-            let (_, fixed) = Network::new(Weights::shipped(), position.space()).root(&position, limits);
+            let (_, fixed) = Network::new(Weights::shipped(position.shape()), position.space()).root(&position, limits);
             let floating = Pass::forward(&values, &position).estimate;
             assert!((floating - (fixed.sum + fixed.outlook) as f32 / MOVE as f32).abs() < 0.05);
         }
@@ -202,7 +202,7 @@ mod tests {
     fn the_gradient_agrees_with_finite_differences() {
         const STEP: f32 = 1.0 / 512.0;
         let shape = Shape::of(4, 5);
-        let (values, position) = (shipped_values(), oracle::random_position(shape, 1, 9));
+        let (values, position) = (shipped_values(shape), oracle::random_position(shape, 1, 9));
         let mut gradient = vec![0.0; weights::COUNT];
         Pass::forward(&values, &position).backward(&values, 1.0, &mut gradient);
         for index in (0..weights::COUNT).step_by(23) {

@@ -15,13 +15,11 @@ use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
-use super::weights::{MAX_SIDE, Weights};
+use super::weights::{MAX_SIDE, SMALL_SIDE, Weights};
 use crate::puzzle::{Board, Layout, Shape, scramble::Dealer};
 use episode::{Episode, Lesson};
 use model::Model;
 
-/// The rounds that made the shipped weights: a minute or two on two cores.
-const ROUNDS: usize = 4000;
 const EPISODES_PER_ROUND: usize = 16;
 /// The rounds over which the learning rate rises from nothing.
 const WARM_UP: usize = 50;
@@ -35,21 +33,33 @@ const MEMORY: usize = 6000;
 const BATCH: usize = 48;
 const REUSE: usize = 2;
 
-/// The heights of boards. Low ones come up more often, since each yields fewer lessons.
-const HEIGHTS: [usize; 10] = [4, 5, 5, 5, 5, 6, 6, 6, MAX_SIDE, MAX_SIDE];
+/// What one set of weights is trained on.
+struct Course {
+    /// The heights of its boards in ascending order, each as often as it should come up.
+    heights: &'static [usize],
+    rounds: usize,
+}
+
+/// Small boards have a course of their own: in a shared one, the long solutions of large boards
+/// would be most of the lessons. The second course is short because it is not stable: over 1800
+/// rounds, with the learning rate high for longer, it stopped solving large boards.
+const COURSES: [Course; 2] = [
+    Course { heights: &[4, 5, 5, 5, 5, 6, 6, 6, SMALL_SIDE, SMALL_SIDE], rounds: 4000 },
+    Course { heights: &[6, 7, 8, 9, MAX_SIDE], rounds: 480 },
+];
 
 /// The contents of `weights.bin`, which was made with seed 1. Progress goes to `report`, a line at a time.
 pub fn train(seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> {
-    train_for(ROUNDS, seed, report)
+    COURSES.iter().flat_map(|course| follow(course, seed, report)).collect()
 }
 
-fn train_for(rounds: usize, seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> {
+fn follow(&Course { heights, rounds }: &Course, seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> {
     let mut dealer = Dealer::new(seed);
     let mut model = Model::new(&mut dealer);
     let mut lessons = VecDeque::<Lesson>::new();
     let (mut side, mut mastery, mut fresh, mut tally) = (3, 0.0, 0, Tally::default());
     for round in 1..=rounds {
-        if mastery > MASTERY && side < MAX_SIDE {
+        if mastery > MASTERY && heights.last() > Some(&side) {
             model.extend_to(side);
             (side, mastery) = (side + 1, 0.0);
             report(&format!("round {round} of {rounds}: boards grow to {side}x{side}"));
@@ -57,7 +67,7 @@ fn train_for(rounds: usize, seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> 
         let goals: Vec<_> = (0..EPISODES_PER_ROUND)
             .map(|_| {
                 let is_newest = mastery <= MASTERY && dealer.below(2) == 0;
-                let height = if is_newest { side } else { HEIGHTS[dealer.below(HEIGHTS.len())].min(side) };
+                let height = if is_newest { side } else { heights[dealer.below(heights.len())].min(side) };
                 (choose_goal(&mut dealer, height), dealer.below(u32::MAX as usize) as u64)
             })
             .collect();
@@ -131,7 +141,7 @@ mod tests {
     fn weights_depend_on_the_seed_and_not_on_the_threads() {
         let train = |seed, threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| train_for(4, seed, &mut |_| ()))
+            pool.install(|| follow(&Course { heights: &[4], rounds: 4 }, seed, &mut |_| ()))
         };
         assert!(train(1, 1) == train(1, 3));
         assert!(train(1, 1) != train(2, 1));
