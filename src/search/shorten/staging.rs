@@ -65,6 +65,10 @@ const MOVES_PER_WORK: usize = 3;
 const CELLS_PER_WORK: usize = 24;
 /// The narrowest beam that does better than the constructive solver.
 const MIN_WIDTH: usize = 4;
+/// One part in this many of the time, up to about 0.15 s, is held back so that the core is sure to be
+/// finished. On a huge board the core's own share would be a few milliseconds.
+const RESERVE_PARTS: usize = 12;
+const MAX_RESERVE: usize = 1000 * STEP_WORK;
 /// The core is given the time of this many moves.
 const CORE_MOVES: usize = 1500;
 
@@ -94,6 +98,8 @@ pub struct Staging {
     core: usize,
     max_width: usize,
     forecast: Forecast,
+    /// The work held back for the core, fixed at the first step.
+    reserve: Option<usize>,
     stirring: bool,
     /// The furthest that the work has got. A leg may take placed tiles out again, but that does not turn this back.
     errand: Option<Errand>,
@@ -125,6 +131,7 @@ impl Staging {
             core: position.shape().height().min(MAX_SIDE),
             max_width: width.max(MIN_WIDTH).min(Beam::<Patch>::widest(bytes, 2 * STIRRING.depth)),
             forecast: Forecast::default(),
+            reserve: None,
             stirring: true,
             errand: None,
             record: (0, 0),
@@ -142,6 +149,8 @@ impl Staging {
 
     /// Does one step, and returns the core and its goal once nothing else is left.
     pub fn step(&mut self, work_left: usize) -> Option<(Board, Board)> {
+        let work_left =
+            work_left.saturating_sub(*self.reserve.get_or_insert((work_left / RESERVE_PARTS).min(MAX_RESERVE)));
         let moves_left = self.moves_left();
         let affordable = (work_left / Self::work_per_width(moves_left)).saturating_sub(LAYER_WORK);
         // The constructive solver makes up to four times the moves of the forecast. Running late loses everything.
