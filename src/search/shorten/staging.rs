@@ -35,10 +35,13 @@ struct Gait {
     patience: usize,
 }
 
-// The gaits and the six constants after them come from a coordinate search on random 20x20 boards,
+// The gaits, distances and urgencies come from a coordinate search on random 20x20 boards,
 // for the shortest solutions at equal work.
 const STIRRING: Gait = Gait { depth: 32, stride: 20, urgency: 5 * MOVE / 2, pull: 4 * MOVE, patience: 200 };
 const FILLING: Gait = Gait { depth: 32, stride: 16, urgency: 5 * MOVE / 2, pull: 5 * MOVE / 4, patience: 56 };
+/// A beam narrower than `WIDE` wanders when it looks far ahead, and is better off with short legs.
+const NARROW_FILLING: Gait = Gait { depth: 16, stride: 8, urgency: 3 * MOVE, pull: 3 * MOVE / 2, patience: 20 };
+const WIDE: usize = 160;
 /// Stirring ends when no tile is further than this from home. After that it gains too little a move.
 const NEAR: i32 = 18;
 /// The part of its distance from home at which a stirred tile is left, in percent.
@@ -253,7 +256,7 @@ impl Staging {
     /// Notes the errand's progress, and says whether it has made none for too long.
     fn is_stuck(&mut self, errand: Errand) -> bool {
         let sheet = self.construction.sheet();
-        let (tile, gait) = errand.lead();
+        let (tile, gait) = errand.lead(self.max_width);
         let cell = sheet.cell_of(tile);
         let left = 3 * cell.distance(tile) + cell.distance(sheet.blank());
         if Some(errand) == self.errand && left < self.record.0 {
@@ -265,7 +268,7 @@ impl Staging {
     }
 
     fn begin_leg(&mut self, errand: Errand, width: usize) {
-        let (tile, gait) = errand.lead();
+        let (tile, gait) = errand.lead(self.max_width);
         // Far tiles have steep costs, which the lead's must keep up with. It also insists as it waits.
         let percent = match errand {
             Errand::Stir { until, .. } => (until * 100 / STEEP).max(100) + INSISTENCE * self.record.1 as i32,
@@ -291,7 +294,7 @@ impl Staging {
     /// Goes on with the leg's beam, and makes its moves once that is deep enough.
     fn search(&mut self, width: usize, work: &mut usize) {
         let errand = self.errand.expect("a leg has an errand");
-        let (_, gait) = errand.lead();
+        let (_, gait) = errand.lead(self.max_width);
         if let Progress::Paused = self.beam.advance(&self.patch, width, work) {
             return;
         }
@@ -318,10 +321,10 @@ impl Staging {
 }
 
 impl Errand {
-    fn lead(self) -> (Point, Gait) {
+    fn lead(self, width: usize) -> (Point, Gait) {
         match self {
             Self::Stir { tile, .. } => (tile, STIRRING),
-            Self::Fill { line, place } => (line.cell(place), FILLING),
+            Self::Fill { line, place } => (line.cell(place), if width < WIDE { NARROW_FILLING } else { FILLING }),
         }
     }
 }
