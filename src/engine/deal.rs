@@ -24,7 +24,7 @@ impl Engine {
         let excluded = |bounds: &Bounds| bounds.lower > max || bounds.upper().is_some_and(|upper| upper < min);
         while !self.shared.is_past(deadline) {
             tokio::task::coop::consume_budget().await;
-            let (problem, way_back) = candidates.next();
+            let (problem, way_back) = candidates.propose();
             let lower = exact::lower_bound(&problem.position, problem.metric);
             // A single-tile distance has the parity of its bound.
             let wrong_parity = problem.metric == Metric::SingleTile && min == max && lower % 2 != min % 2;

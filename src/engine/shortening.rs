@@ -25,8 +25,10 @@ const MOST_BYTES: usize = 128 << 20;
 /// Above this many cells, a job has two shorteners of `HUGE_BYTES` at most: they gain little from more.
 const HUGE_CELLS: usize = 2500;
 const HUGE_BYTES: usize = 16 << 20;
-/// The time that a step counts for where the clock must not matter.
+/// Where the clock must not matter: the time that a step counts for, and time enough left for beams
+/// to widen until memory stops them.
 const NOMINAL_STEP: Duration = Duration::from_micros(200);
+const NOMINAL_LEFT: Duration = Duration::from_secs(600);
 
 /// The bytes of the budget that are lent out.
 #[derive(Clone, Default)]
@@ -89,7 +91,7 @@ impl Shorteners {
         // A search for a proof has no deadline to aim at, and must not depend on the clock.
         let nominal = job.quality == Quality::Optimal;
         let left = if nominal {
-            2 * running.spent + 100 * NOMINAL_STEP
+            NOMINAL_LEFT
         } else {
             // It will get the share of a worker that it has had so far.
             let start = Duration::from_millis(5);

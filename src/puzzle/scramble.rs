@@ -94,7 +94,7 @@ impl Candidates {
     }
 
     /// The next candidate and, if it came from a walk, the way back.
-    pub fn next(&mut self) -> (Problem, Option<Moves>) {
+    pub fn propose(&mut self) -> (Problem, Option<Moves>) {
         let (board, way_back) = self.draw();
         (Problem::new(board, self.goal.clone(), self.metric).expect("candidates are solvable"), way_back)
     }
@@ -190,7 +190,7 @@ mod tests {
         let mut boards = vec![Dealer::new(1).uniform(&goal(4, 4)), Dealer::new(u64::MAX).uniform(&goal(5, 1))];
         for (side, metric) in iproduct!([3, 5], [Metric::SingleTile, Metric::MultiTile]) {
             let mut candidates = Candidates::new(2, goal(side, side), metric, &(14..=60));
-            boards.extend((0..4).map(|_| candidates.next().0.board).skip(2));
+            boards.extend((0..4).map(|_| candidates.propose().0.board).skip(2));
         }
         assert_eq!(xxhash_rust::xxh3::xxh3_64(boards.iter().join("\n").as_bytes()), 828_975_489_910_313_016);
     }

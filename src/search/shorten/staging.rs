@@ -35,8 +35,8 @@ struct Gait {
     patience: usize,
 }
 
-// The gaits, distances and urgencies come from a coordinate search on random 20x20 boards,
-// for the shortest solutions at equal work.
+// Most of these numbers were tuned on random 10x10 and 20x20 boards, for the shortest solutions at
+// equal work. `FILLING`, `WIDE`, `STEEP` and `INSISTENCE` are estimates.
 const STIRRING: Gait = Gait { depth: 32, stride: 20, urgency: 5 * MOVE / 2, pull: 4 * MOVE, patience: 200 };
 const FILLING: Gait = Gait { depth: 32, stride: 16, urgency: 5 * MOVE / 2, pull: 5 * MOVE / 4, patience: 56 };
 /// A beam narrower than `WIDE` wanders when it looks far ahead, and is better off with short legs.
