@@ -81,7 +81,7 @@ impl Command {
     async fn run(self) -> Result<Outcome, Failure> {
         if !matches!(self, Self::Serve(_)) {
             log::for_commands();
-            tokio::spawn(output::exit_on_interrupt());
+            output::exit_on_interrupt();
         }
         match self {
             Self::Solve(command) => command.run().await,

@@ -9,7 +9,7 @@ use std::{
 };
 
 use clap::Args;
-use futures_util::{Stream, StreamExt};
+use futures_util::{FutureExt, Stream, StreamExt};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use serde::Serialize;
@@ -134,12 +134,18 @@ pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
 }
 
 /// Ends the process on Ctrl-C, whatever it is doing, without leaving a progress bar behind.
-pub async fn exit_on_interrupt() {
-    if tokio::signal::ctrl_c().await.is_ok() {
-        if io::stderr().is_terminal() {
-            eprint!("\r\x1b[2K");
+pub fn exit_on_interrupt() {
+    let mut watch = Box::pin(async {
+        if tokio::signal::ctrl_c().await.is_ok() {
+            if io::stderr().is_terminal() {
+                eprint!("\r\x1b[2K");
+            }
+            std::process::exit(INTERRUPTED);
         }
-        std::process::exit(INTERRUPTED);
+    });
+    // The first poll installs the handler, which must be there before the command prints anything.
+    if watch.as_mut().now_or_never().is_none() {
+        tokio::spawn(watch);
     }
 }
 

@@ -44,6 +44,8 @@ const NARROW_FILLING: Gait = Gait { depth: 16, stride: 8, urgency: 3 * MOVE, pul
 const WIDE: usize = 160;
 /// Stirring ends when no tile is further than this from home. After that it gains too little a move.
 const NEAR: i32 = 18;
+/// Stirring also ends once it has given up on this many tiles. Ending at the first wastes most of its gain.
+const MAX_ABANDONED: usize = 16;
 /// The part of its distance from home at which a stirred tile is left, in percent.
 const LEFT_AT: i32 = 40;
 /// In choosing a tile to stir, a cell from its home counts as much as this many from the blank.
@@ -104,6 +106,8 @@ pub struct Staging {
     /// The work held back for the core, fixed at the first step.
     reserve: Option<usize>,
     stirring: bool,
+    /// The tiles that stirring could not move.
+    abandoned: Vec<Point>,
     /// The furthest that the work has got. A leg may take placed tiles out again, but that does not turn this back.
     errand: Option<Errand>,
     /// The least that the errand has had left to do, and the moves since.
@@ -136,6 +140,7 @@ impl Staging {
             forecast: Forecast::default(),
             reserve: None,
             stirring: true,
+            abandoned: Vec::new(),
             errand: None,
             record: (0, 0),
             leg: None,
@@ -169,7 +174,10 @@ impl Staging {
             if hurry || self.is_stuck(errand) {
                 let before = self.moves();
                 match errand {
-                    Errand::Stir { .. } => self.stirring = false,
+                    Errand::Stir { tile, .. } => {
+                        self.abandoned.push(tile);
+                        (self.stirring, self.errand) = (self.abandoned.len() < MAX_ABANDONED, None);
+                    }
                     Errand::Fill { .. } => self.construction.place_next(self.core),
                 }
                 work = work.saturating_sub(1 + self.moves().abs_diff(before) / MOVES_PER_WORK);
@@ -249,6 +257,7 @@ impl Staging {
         *work = work.saturating_sub((region.width * region.height) as usize / CELLS_PER_WORK);
         let distance = |cell: Point| sheet.tile_at(cell).distance(cell);
         let far = region.cells().filter(|&cell| distance(cell) > NEAR && cell != sheet.blank());
+        let far = far.filter(|&cell| !self.abandoned.contains(&sheet.tile_at(cell)));
         let cell = far.max_by_key(|&cell| FETCH_CELLS * distance(cell) - cell.distance(sheet.blank()))?;
         Some(Errand::Stir { tile: sheet.tile_at(cell), until: distance(cell) * LEFT_AT / 100 })
     }
