@@ -10,8 +10,9 @@ use crate::{engine, puzzle::Unsolvable};
 
 /// The domain of every `ErrorInfo`.
 const DOMAIN: &str = "slided";
-/// How long a refused client should wait.
-pub const PUSHBACK: Duration = Duration::from_millis(100);
+/// How long a refused client should wait. At a tenth of this, refusing a crowd of ten times the
+/// capacity took nearly half of two cores from the searches.
+pub const PUSHBACK: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {

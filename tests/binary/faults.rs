@@ -19,7 +19,7 @@ async fn overload_is_refused_before_headers_with_pushback_and_ends_when_callers_
     for _ in 0..300 {
         let status = client.solve(hard.clone()).await.unwrap_err();
         assert_eq!(status.code(), Code::ResourceExhausted);
-        assert_eq!(status.metadata().get("grpc-retry-pushback-ms").unwrap(), "100");
+        assert_eq!(status.metadata().get("grpc-retry-pushback-ms").unwrap(), "1000");
         assert!(status.get_details_retry_info().is_some());
     }
     // What needs no search is still answered.
