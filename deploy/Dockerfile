@@ -16,4 +16,4 @@ ENV PATH=/usr/bin \
     SLIDED_TABLE_DIR=/var/lib/slided
 EXPOSE 50051 9090
 ENTRYPOINT ["/usr/bin/slided"]
-CMD ["serve", "--prepare", "4x4"]
+CMD ["serve", "--prepare", "4x4:compact"]

@@ -28,10 +28,11 @@ maxConnectionAgeSeconds: 60
 drainSeconds: 10
 
 tables:
-  # The full tables that each pod loads or builds in the background.
-  prepare: [4x4]
+  # The full tables that each pod loads or builds in the background. Plain 4x4 is faster, and
+  # needs a memoryMb of 1700.
+  prepare: ["4x4:compact"]
   # The memory that they need at the peak of their build.
-  memoryMb: 800
+  memoryMb: 400
   # A PersistentVolumeClaim that every pod can mount. Without one, each pod builds its own tables.
   claimName: ""
 

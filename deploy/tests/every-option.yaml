@@ -14,7 +14,7 @@ maxConnections: 100
 maxConnectionAgeSeconds: 120
 drainSeconds: 30
 tables:
-  prepare: [4x4, "4x4:spiral"]
+  prepare: ["4x4:compact", "4x4:spiral:compact"]
   memoryMb: 1200
   claimName: tables
 tls:

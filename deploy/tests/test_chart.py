@@ -14,7 +14,7 @@ def test_the_default_image_is_this_release() -> None:
 @pytest.mark.parametrize(
     ("flags", "requests", "limits"),
     [
-        ([], {"cpu": 2, "memory": "1440Mi"}, {"cpu": 3, "memory": "5664Mi"}),
+        ([], {"cpu": 2, "memory": "1040Mi"}, {"cpu": 3, "memory": "5264Mi"}),
         ([chart.EVERY_OPTION], {"cpu": 1, "memory": "1648Mi"}, {"cpu": 2, "memory": "3444Mi"}),
     ],
 )

@@ -15,8 +15,8 @@ use crate::{
     tables::{Recipe, SetBuilder, Store, Subject},
 };
 
-pub const SET_HELP: &str =
-    "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, and :multi-tile";
+pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, :multi-tile, and \
+     :compact for tables that are smaller and slower";
 
 /// Build, list or verify the full tables on disk
 #[derive(Args)]
@@ -51,7 +51,7 @@ struct Selection {
 pub fn recipe(name: &str) -> Result<Recipe> {
     let mut parts = name.split(':');
     let shape: Shape = parts.next().unwrap_or_default().parse()?;
-    let (mut goal, mut metric) = (Layout::BlankLast.board(shape), Metric::SingleTile);
+    let (mut goal, mut metric, mut compact) = (Layout::BlankLast.board(shape), Metric::SingleTile, false);
     for part in parts {
         let home = || {
             let (x, y) = part.strip_prefix("home-")?.split_once('-')?;
@@ -66,12 +66,16 @@ pub fn recipe(name: &str) -> Result<Recipe> {
             [Metric::SingleTile, Metric::MultiTile].into_iter().find(|metric| metric.name() == part)
         {
             metric = named;
+        } else if part == "compact" {
+            compact = true;
         } else {
-            bail!("{part:?} is no layout, home or metric of {shape}");
+            bail!("{part:?} is no layout, home or metric of {shape}, nor `compact`");
         }
     }
     let why = "full tables are for 14 to 25 cells (16 in the multi-tile metric); smaller boards need none";
-    Recipe::full(Subject { space: Space::of(&goal), metric }).with_context(|| format!("{shape} has none: {why}"))
+    let recipe = Recipe::full(Subject { space: Space::of(&goal), metric });
+    let recipe = recipe.with_context(|| format!("{shape} has none: {why}"))?;
+    Ok(if compact { recipe.compact() } else { recipe })
 }
 
 impl Tables {

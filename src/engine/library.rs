@@ -142,7 +142,7 @@ impl Library {
                 shelf.next_look = now + RETRY;
             }
             let free = shelf.reserved.is_none() && now >= shelf.next_build;
-            let needed = free && !matches!(shelf.full, Some(TableState::Ready | TableState::Loading));
+            let needed = free && shelf.full != Some(TableState::Ready);
             let earned = |recipe: &&Recipe| shelf.rung == 0 || shelf.demand * ENTRIES_PER_NODE >= recipe.entries();
             let build = shelf.ladder.get(shelf.rung).filter(|_| needed).filter(earned).cloned();
             if build.is_some() {

@@ -8,6 +8,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::prefetch;
 use crate::puzzle::{Direction, Shape};
 
 /// Up to 16 moves from a cell.
@@ -34,14 +35,26 @@ impl Path {
     }
 }
 
+/// A state's number, above four bits for the directions that are open from it.
+#[derive(Clone, Copy)]
+pub struct State(u32);
+
+impl State {
+    /// The directions that stay on the board and are not pruned, as a set of bits.
+    #[inline(always)]
+    pub fn open(self) -> u8 {
+        self.0 as u8 % 16
+    }
+}
+
 pub struct Automaton {
-    /// The state after each direction. The state of a search that starts in cell `c` is `c`.
-    next: Vec<[u32; 4]>,
+    /// By a state's number: the state after each open direction.
+    next: Vec<[State; 4]>,
+    /// By the blank's cell.
+    starts: Vec<State>,
 }
 
 impl Automaton {
-    /// The target of a move that is pruned or leaves the board.
-    pub const DEAD: u32 = u32::MAX;
     /// The depth at which only a move that undoes the last is pruned, so no solution is lost.
     pub const LOSSLESS: usize = 2;
 
@@ -69,22 +82,36 @@ impl Automaton {
         // A move leads to the longest suffix that is a state, unless a longer one is redundant.
         let follow = |mut path: Path| loop {
             if redundant.contains(&path) {
-                return Self::DEAD;
+                return None;
             }
             if let Some(&state) = numbers.get(&path) {
-                return state;
+                return Some(state);
             }
             path = path.without_first(shape);
         };
         let row = |&(path, cell): &(Path, usize)| {
-            Direction::ALL.map(|way| shape.step(cell, way).map_or(Self::DEAD, |_| follow(path.then(way))))
+            Direction::ALL.map(|way| shape.step(cell, way).and_then(|_| follow(path.then(way))))
         };
-        Self { next: states.iter().map(row).collect() }
+        let rows: Vec<_> = states.iter().map(row).collect();
+        let open =
+            |number: u32| rows[number as usize].iter().rfold(0, |set, next| set << 1 | u32::from(next.is_some()));
+        let state = |number| State(number << 4 | open(number));
+        Self {
+            next: rows.iter().map(|row| row.map(|next| next.map_or(State(0), state))).collect(),
+            starts: (0..shape.cells() as u32).map(state).collect(),
+        }
     }
 
+    pub fn start(&self, blank: usize) -> State {
+        self.starts[blank]
+    }
+
+    /// The state after an open direction. Starts to fetch what will follow that.
     #[inline(always)]
-    pub fn next(&self, state: u32) -> &[u32; 4] {
-        &self.next[state as usize]
+    pub fn advance(&self, State(state): State, direction: Direction) -> State {
+        let next = self.next[state as usize / 16][direction as usize];
+        prefetch(&self.next[next.0 as usize / 16]);
+        next
     }
 
     pub fn bytes(&self) -> usize {
@@ -126,11 +153,11 @@ mod tests {
         for (shape, home, depth) in [(Shape::of(3, 3), 0, 14), (Shape::of(3, 3), 4, 16), (Shape::of(2, 4), 2, 12)] {
             let (goal, automaton) = (oracle::goal(shape, home), Automaton::new(shape, depth));
             let distances = oracle::distances(&goal, Metric::SingleTile);
-            let (mut stack, mut reached) = (vec![(goal, home as u32)], FxHashSet::default());
+            let (mut stack, mut reached) = (vec![(goal, automaton.start(home))], FxHashSet::default());
             while let Some((board, state)) = stack.pop() {
-                for (way, &next) in Direction::ALL.into_iter().zip(automaton.next(state)) {
-                    let child = (next != Automaton::DEAD).then(|| board.after([way]).unwrap());
-                    stack.extend(child.filter(|child| distances[child] > distances[&board]).map(|child| (child, next)));
+                for way in Direction::ALL.into_iter().filter(|&way| state.open() >> way as u8 & 1 == 1) {
+                    let child = Some(board.after([way]).unwrap()).filter(|child| distances[child] > distances[&board]);
+                    stack.extend(child.map(|child| (child, automaton.advance(state, way))));
                 }
                 reached.insert(board);
             }
@@ -143,8 +170,8 @@ mod tests {
         use Direction::*;
         let survives = |depth, moves: [Direction; 6]| {
             let automaton = Automaton::new(Shape::of(3, 3), depth);
-            let step = |state, way| Some(automaton.next(state)[way as usize]).filter(|&next| next != Automaton::DEAD);
-            moves.into_iter().try_fold(0, step).is_some()
+            let step = |state: State, way| (state.open() >> way as u8 & 1 == 1).then(|| automaton.advance(state, way));
+            moves.into_iter().try_fold(automaton.start(0), step).is_some()
         };
         let (earlier, later) = ([Down, Right, Up, Left, Down, Right], [Right, Down, Left, Up, Right, Down]);
         assert!(survives(6, earlier) && !survives(6, later) && survives(Automaton::LOSSLESS, later));

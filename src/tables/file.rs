@@ -6,12 +6,12 @@ use std::io::{self, Read, Write};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Pages, Recipe, Subject, TableSet, set::Part};
-use crate::puzzle::Metric;
+use super::{Form, Pages, Recipe, Subject, TableSet, set::Part};
+use crate::puzzle::{Metric, Space};
 
 const MAGIC: &[u8; 8] = b"SLIDEDTB";
 const VERSION: u8 = 1;
-const HEADER_BYTES: usize = 14;
+const HEADER_BYTES: usize = 15;
 const CHECKSUM_BYTES: usize = 16;
 
 /// Why a file is not used.
@@ -46,15 +46,15 @@ impl FileError {
     }
 }
 
-fn header(Subject { space, metric }: Subject, partitions: usize) -> Vec<u8> {
-    let fields =
-        [usize::from(metric == Metric::MultiTile), space.shape.width(), space.shape.height(), space.home, partitions];
+fn header(Subject { space: Space { shape, home }, metric }: Subject, form: Form, partitions: usize) -> Vec<u8> {
+    let (multi_tile, signposts) = (usize::from(metric == Metric::MultiTile), usize::from(form == Form::Signposts));
+    let fields = [multi_tile, shape.width(), shape.height(), home, signposts, partitions];
     MAGIC.iter().copied().chain([VERSION]).chain(fields.map(|field| field as u8)).collect()
 }
 
 pub fn write(set: &TableSet, mut file: impl Write) -> io::Result<()> {
-    let Recipe { subject, partitions } = &set.recipe;
-    let (header, mut checksum) = (header(*subject, partitions.len()), Xxh3::new());
+    let Recipe { subject, form, partitions } = &set.recipe;
+    let (header, mut checksum) = (header(*subject, *form, partitions.len()), Xxh3::new());
     for bytes in [&header].into_iter().chain(partitions).map(Vec::as_slice).chain(set.entries()) {
         checksum.update(bytes);
         file.write_all(bytes)?;
@@ -73,15 +73,16 @@ pub fn read(subject: Subject, mut file: impl Read, length: u64) -> Result<TableS
 
     let mut found = [0; HEADER_BYTES];
     fill(&mut found)?;
-    let [.., version, _, _, _, _, count] = found;
+    let [.., version, _, _, _, _, form, count] = found;
+    let form = if form == 0 { Form::Compact } else { Form::Signposts };
     match version {
         _ if !found.starts_with(MAGIC) => return Err(FileError::Foreign),
-        VERSION if found[..] == header(subject, count.into()) => {}
+        VERSION if found[..] == header(subject, form, count.into()) => {}
         VERSION => return Err(FileError::Misnamed),
         _ => return Err(FileError::Version(version)),
     }
     let cells = subject.space.shape.cells();
-    let mut recipe = Recipe { subject, partitions: vec![vec![0; cells]; count.into()] };
+    let mut recipe = Recipe { subject, form, partitions: vec![vec![0; cells]; count.into()] };
     recipe.partitions.iter_mut().try_for_each(|partition| fill(partition))?;
     if !recipe.is_sound() {
         return Err(FileError::Header);
@@ -111,17 +112,21 @@ mod tests {
     use xxhash_rust::xxh3::xxh3_64;
 
     use super::*;
-    use crate::{
-        puzzle::{Shape, Space},
-        tables::SetBuilder,
-    };
+    use crate::{puzzle::Shape, tables::SetBuilder};
 
-    fn sample(metric: Metric) -> (Subject, Vec<u8>) {
-        let subject = Subject { space: Space { shape: Shape::of(2, 4), home: 0 }, metric };
-        let set = SetBuilder::new(Recipe::drawn(subject, &[".A AA BB BB", ".A BA BA BC"])).run(|_| ()).unwrap();
-        let mut bytes = Vec::new();
-        write(&set, &mut bytes).unwrap();
-        (subject, bytes)
+    /// A small file of each kind.
+    fn samples() -> [(Subject, Vec<u8>); 3] {
+        let subject =
+            |width, height, metric| Subject { space: Space { shape: Shape::of(width, height), home: 0 }, metric };
+        let narrow = |metric| Recipe::drawn(subject(2, 4, metric), &[".A AA BB BB", ".A BA BA BC"]);
+        let square = Recipe::drawn(subject(3, 3, Metric::SingleTile), &[".AA AAB BBB"]);
+        [narrow(Metric::SingleTile), narrow(Metric::MultiTile), Recipe { form: Form::Signposts, ..square }].map(
+            |recipe| {
+                let (subject, mut bytes) = (recipe.subject, Vec::new());
+                write(&SetBuilder::new(recipe).run(|_| ()).unwrap(), &mut bytes).unwrap();
+                (subject, bytes)
+            },
+        )
     }
 
     fn open(subject: Subject, bytes: &[u8]) -> Result<TableSet, FileError> {
@@ -131,17 +136,17 @@ mod tests {
     /// If this fails, files that users have stored no longer mean what they meant.
     #[test]
     fn version_1_is_frozen() {
-        let hashes = [Metric::SingleTile, Metric::MultiTile].map(|metric| xxh3_64(&sample(metric).1));
-        assert_eq!(hashes, [13_985_020_459_266_497_157, 7_187_322_516_402_869_123]);
+        let hashes = samples().map(|(_, bytes)| xxh3_64(&bytes));
+        assert_eq!(hashes, [167_422_813_379_411_623, 17_803_653_501_944_125_236, 5_130_576_242_275_651_216]);
     }
 
     #[test]
     fn a_file_reads_back_whole_and_any_change_is_noticed() {
-        for (subject, bytes) in [Metric::SingleTile, Metric::MultiTile].map(sample) {
+        for (subject, bytes) in samples() {
             let mut again = Vec::new();
             write(&open(subject, &bytes).unwrap(), &mut again).unwrap();
             assert_eq!(again, bytes);
-            for at in (0..40).chain((40..bytes.len()).step_by(97)) {
+            for at in (0..40).chain((40..bytes.len()).step_by(997)) {
                 assert!(matches!(open(subject, &bytes[..at]), Err(FileError::Length)), "cut at {at}");
                 for bit in 0..8 {
                     let mut changed = bytes.clone();

@@ -1,21 +1,29 @@
 //! Pattern databases: what they hold, how they are built, and how they are stored.
 //!
-//! A [`Subject`] is a space and a metric. A [`Recipe`] says which tables serve it; a [`SetBuilder`]
-//! makes them into a [`TableSet`]; a [`Store`] keeps sets on disk.
+//! A [`Subject`] is a space and a metric. The `catalogue` has a [`Recipe`] for the tables that serve
+//! it; a [`SetBuilder`] makes them into a [`TableSet`], which searches see through [`View`]s; a
+//! [`Store`] keeps sets on disk.
 
 pub mod additive;
-mod automaton;
+pub mod automaton;
+mod builder;
+mod catalogue;
 mod file;
 mod memory;
 pub mod merged;
 mod recipe;
+pub mod sequence;
 mod set;
 mod store;
+mod view;
 
 pub use automaton::Automaton;
+use builder::Fill;
+pub use builder::{SetBuilder, Stage};
 use file::FileError;
 use memory::Pages;
 pub use memory::prefetch;
-pub use recipe::{Recipe, Subject};
-pub use set::{SetBuilder, Stage, TableSet};
+pub use recipe::{Form, Recipe, Subject};
+pub use set::TableSet;
 pub use store::Store;
+pub use view::View;

@@ -1,175 +1,224 @@
 //! Expands nodes in the multi-tile metric, with merged tables.
 //!
-//! Horizontal and vertical moves alternate, since two along one line could be one. As in
-//! `additive`, children are filtered by one view after another. Merged tables cannot tell the goal
-//! from other boards of the same classes, so a node also carries its tiles.
+//! Horizontal and vertical moves alternate, since two along one line could be one. A move along a
+//! view's rows keeps its sequence, and a node carries that sequence's word of entries, so such a
+//! *near* view judges a child with no look-up. Only the survivors meet the *far* views, one after
+//! another. Merged tables cannot tell the goal from other boards of the same classes, so a node
+//! also carries its tiles.
 
-use std::sync::Arc;
+use std::{array, iter, sync::Arc};
 
-use itertools::{Itertools, iproduct};
+use itertools::iproduct;
 
 use super::{
     Iteration,
-    batched::{Batched, Expander, Node, Stack, nearest_last},
+    batched::{Batched, Expander},
+    children::{CHILDREN, Children},
+    stack::{Batch, Run, Stack},
 };
 use crate::{
     puzzle::{Direction, Position},
     tables::{
-        TableSet,
-        merged::{MAX_CELLS, Sequence, Slide, Table, line},
+        Recipe, TableSet, View,
+        merged::{Word, line},
         prefetch,
+        sequence::{MAX_CELLS, Sequence, Slide},
     },
 };
 
+/// A child's number is its parent's, then its edge. A cell has at most 8: 7 along a column of 2x8.
+const EDGES: usize = 8;
+
 pub fn iteration(position: &Position, tables: Arc<TableSet>) -> Box<dyn Iteration> {
-    match tables.merged.len() * tables.mirrors().len() {
-        ..=2 => Batched::boxed(Merged::<2>::new(position, tables)),
-        3..=4 => Batched::boxed(Merged::<4>::new(position, tables)),
-        _ => Batched::boxed(Merged::<8>::new(position, tables)),
-    }
+    let views = &tables.views[..tables.views.len().min(Recipe::MAX_VIEWS)];
+    let boxed = match views.len() {
+        1 => Merged::<1>::boxed,
+        2 => Merged::<2>::boxed,
+        _ => Merged::<{ Recipe::MAX_VIEWS }>::boxed,
+    };
+    boxed(position, tables.clone(), views)
+}
+
+/// What one view makes of a node.
+#[derive(Clone, Copy, Default)]
+struct Sight {
+    sequence: Sequence,
+    word: Word,
+    distance: u8,
 }
 
 #[derive(Clone, Copy)]
 struct State<const VIEWS: usize> {
     tiles: Sequence,
-    sequences: [Sequence; VIEWS],
-    distances: [u8; VIEWS],
-    /// The range of `Merged::edges` that is open from here.
-    edges: (u16, u16),
+    sights: [Sight; VIEWS],
+    blank: u8,
+    /// The axes along which the next move may go: the vertical is bit 0, the horizontal bit 1.
+    axes: u8,
 }
 
 /// A move of the blank along its row or column.
+#[derive(Clone, Copy)]
 struct Edge<const VIEWS: usize> {
-    direction: Direction,
-    count: u8,
-    at_home: bool,
+    run: Run,
+    blank: u8,
     slide: Slide,
     /// By view: the same move in the mirror, and the cell where it ends.
     seen: [(Slide, u8); VIEWS],
-    /// The moves across this one, which may follow it.
-    next: (u16, u16),
-}
-
-struct Child<const VIEWS: usize> {
-    parent: u8,
-    edge: u16,
-    sequences: [Sequence; VIEWS],
-    distances: [u8; VIEWS],
 }
 
 struct Merged<const VIEWS: usize> {
     tables: Arc<TableSet>,
-    /// The table of each view.
-    views: Vec<usize>,
-    /// For each cell, its horizontal moves and then its vertical ones.
-    edges: Vec<Edge<VIEWS>>,
+    /// For vertical moves and for horizontal ones: the near views, and the far ones with their tables.
+    near: [Vec<usize>; 2],
+    far: [Vec<(usize, usize)>; 2],
+    /// For each cell, its vertical moves and then its horizontal ones, and where these begin and end.
+    edges: [[Edge<VIEWS>; EDGES]; MAX_CELLS],
+    limits: [u8; 3],
     root: State<VIEWS>,
-    goal: Sequence,
+    goal: (Sequence, u8),
 }
 
 impl<const VIEWS: usize> Merged<VIEWS> {
-    fn new(position: &Position, tables: Arc<TableSet>) -> Self {
-        let (shape, home, mirrors) = (position.shape(), position.space().home, tables.mirrors());
-        let views = iproduct!(0..tables.merged.len(), &mirrors).collect_vec();
-        let (across, per_cell) = (shape.width() as u16 - 1, (shape.width() + shape.height() - 2) as u16);
-        let edges_of = |cell: usize| (cell as u16 * per_cell, (cell as u16 + 1) * per_cell);
-
-        let moves = iproduct!(0..shape.cells(), [false, true]);
-        let moves = moves.flat_map(|(from, vertical)| line(shape, from, vertical).map(move |to| (from, to, vertical)));
-        let edges = moves.map(|(from, to, vertical)| {
-            let mut seen = [(Slide::default(), 0); VIEWS];
-            for (seen, (_, mirror)) in seen.iter_mut().zip(&views) {
-                *seen = (Slide::new(shape, mirror[from].into(), mirror[to].into()), mirror[to]);
-            }
-            let (first, end) = edges_of(to);
-            Edge {
-                direction: Direction::from_bits(usize::from(!vertical) * 2 + usize::from(from < to)),
+    fn boxed(position: &Position, tables: Arc<TableSet>, views: &[View]) -> Box<dyn Iteration> {
+        let (shape, home, blank) = (position.shape(), position.space().home, position.blank());
+        let edge = |from: usize, to: usize| Edge {
+            run: Run {
+                direction: Direction::from_bits(
+                    2 * usize::from(from.abs_diff(to) < shape.width()) + usize::from(from < to),
+                ),
                 count: shape.distance(from, to) as u8,
-                at_home: to == home,
-                slide: Slide::new(shape, from, to),
-                seen,
-                next: if vertical { (first, first + across) } else { (first + across, end) },
-            }
-        });
-
-        let real = |tiles: &[u16]| {
-            Sequence::of(tiles.iter().filter(|&&tile| usize::from(tile) != home).map(|&tile| tile as u8))
+            },
+            blank: to as u8,
+            slide: Slide::new(shape, from, to),
+            seen: array::from_fn(|at| match views.get(at) {
+                Some(view) => (Slide::new(shape, view.image(from), view.image(to)), view.image(to) as u8),
+                None => Default::default(),
+            }),
         };
-        let (tiles, blank) = (position.tiles(), position.blank());
-        let mut root = State {
-            tiles: real(tiles),
-            sequences: [Sequence::default(); _],
-            distances: [0; _],
-            edges: edges_of(blank),
-        };
-        for (index, &(table, mirror)) in views.iter().enumerate() {
-            let seen = mirror.iter().map(|&cell| usize::from(mirror[usize::from(tiles[usize::from(cell)])]));
-            root.sequences[index] = tables.merged[table].merging.sequence(seen);
-            root.distances[index] = tables.merged[table].distance(root.sequences[index], mirror[blank].into());
+        let mut edges = [[edge(0, 0); _]; _];
+        for (from, edges) in edges.iter_mut().enumerate().take(shape.cells()) {
+            let ends = line(shape, from, true).chain(line(shape, from, false));
+            iter::zip(edges, ends).for_each(|(slot, to)| *slot = edge(from, to));
         }
-        let (goal, edges) = (real(Position::solved(position.space()).tiles()), edges.collect());
-        Self { views: views.iter().map(|&(table, _)| table).collect(), tables, edges, root, goal }
+        let limits = [0, shape.height() - 1, shape.height() + shape.width() - 2].map(|limit| limit as u8);
+
+        let (mut near, mut far) = ([vec![], vec![]], [vec![], vec![]]);
+        for (axis, (index, view)) in iproduct!(0..2, views.iter().enumerate()) {
+            if view.is_transposed() == (axis == 0) {
+                near[axis].push(index);
+            } else {
+                far[axis].push((index, view.partition));
+            }
+        }
+
+        let real = |position: &Position| {
+            Sequence::of(position.tiles().iter().filter(|&&tile| usize::from(tile) != home).map(|&tile| tile as u8))
+        };
+        let mut root = State { tiles: real(position), sights: [Sight::default(); _], blank: blank as u8, axes: 0b11 };
+        for (sight, view) in iter::zip(&mut root.sights, views) {
+            let table = &tables.merged[view.partition];
+            let sequence = table.merging.sequence(view.tiles(position).into_iter().map(usize::from));
+            let distance = table.distance(sequence, view.image(blank));
+            *sight = Sight { sequence, word: Word::from(table.entry(sequence)), distance };
+        }
+        let goal = (real(&Position::solved(position.space())), home as u8);
+        Batched::boxed(Self { tables, near, far, edges, limits, root, goal })
+    }
+
+    #[inline(always)]
+    fn edge(&self, parent: &State<VIEWS>, child: usize) -> &Edge<VIEWS> {
+        &self.edges[usize::from(parent.blank) % MAX_CELLS][child % EDGES]
     }
 }
 
 impl<const VIEWS: usize> Expander for Merged<VIEWS> {
     type State = State<VIEWS>;
-    type Scratch = Vec<Child<VIEWS>>;
+    /// By child and view.
+    type Scratch = Box<[[Sight; VIEWS]; CHILDREN]>;
 
     fn estimate(&self) -> u32 {
-        self.root.distances.into_iter().max().unwrap_or(0).into()
+        self.root.sights.iter().map(|sight| sight.distance).max().unwrap_or(0).into()
     }
 
     fn root(&self, _: u32) -> Self::State {
         self.root
     }
 
-    fn expand(
-        &self,
-        parents: &[Node<Self::State>],
-        children: &mut Self::Scratch,
-        stack: &mut Stack<Self::State>,
-    ) -> u64 {
-        children.clear();
-        for (parent, &Node { state: State { sequences, distances, edges, .. }, .. }) in (0..).zip(parents) {
-            children.extend((edges.0..edges.1).map(|edge| Child { parent, edge, sequences, distances }));
-        }
-
-        // A board of 16 cells has at most 7 moves along a line, and 8 from the root.
-        const CHILDREN: usize = super::batched::BATCH * MAX_CELLS / 2;
-        let (mut alive, mut count): ([u8; CHILDREN], _) = (std::array::from_fn(|index| index as u8), children.len());
-        let mut entries = [(&0, 0); CHILDREN];
-        for (index, &table) in self.views.iter().enumerate().take(VIEWS) {
-            let table = &self.tables.merged[table];
-            for (&child, entry) in alive[..count].iter().zip(&mut entries) {
-                let child = &mut children[usize::from(child)];
-                let (slide, blank) = &self.edges[usize::from(child.edge)].seen[index];
-                child.sequences[index] = child.sequences[index].after(slide);
-                *entry = (table.entry(child.sequences[index], (*blank).into()), *blank);
-                prefetch(entry.0);
-            }
-            let mut kept = 0;
-            for (at, &(&entry, blank)) in entries[..count].iter().enumerate() {
-                let child = &mut children[usize::from(alive[at])];
-                child.distances[index] = Table::decode(entry, blank.into(), child.distances[index]);
-                alive[kept % CHILDREN] = alive[at];
-                kept += usize::from(u16::from(child.distances[index]) < parents[usize::from(child.parent)].left);
-            }
-            count = kept;
-        }
-
-        let total = |distances: [u8; VIEWS]| distances.into_iter().map(i32::from).sum::<i32>();
-        let reference = total(parents[0].state.distances);
-        let nearness = |child: u8| (reference - total(children[usize::from(child)].distances)) * 2 / VIEWS as i32;
-        for &child in &nearest_last(&alive, count, nearness)[..count] {
-            let Child { parent, edge, sequences, distances } = children[usize::from(child)];
-            let (parent, edge) = (&parents[usize::from(parent)], &self.edges[usize::from(edge)]);
-            let tiles = parent.state.tiles.after(&edge.slide);
-            if parent.left > 1 || (tiles == self.goal && edge.at_home) {
-                let child = State { tiles, sequences, distances, edges: edge.next };
-                stack.push(parent, edge.direction, edge.count, |state| *state = child);
-            }
-        }
-        children.len() as u64
+    fn scratch(&self) -> Self::Scratch {
+        Box::new([[Sight::default(); _]; _])
     }
+
+    fn expand(&self, batch: &Batch<Self::State>, scratch: &mut Self::Scratch, stack: &mut Stack<Self::State>) -> u64 {
+        expand(self, batch, scratch, stack)
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn expand<const VIEWS: usize>(
+    search: &Merged<VIEWS>,
+    batch: &Batch<State<VIEWS>>,
+    sights: &mut [[Sight; VIEWS]; CHILDREN],
+    stack: &mut Stack<State<VIEWS>>,
+) -> u64 {
+    let parent = |child| batch.parent(child, EDGES);
+    let (mut lines, mut generated) = ([Children::new(), Children::new()], 0);
+    for (axis, children) in lines.iter_mut().enumerate() {
+        let mut parents = Children::new();
+        batch.parents(EDGES).for_each(|(first, parent)| parents.push_if(first, parent.state.axes >> axis & 1 == 1));
+        for edge in search.limits[axis]..search.limits[axis + 1] {
+            children.extend(parents.iter().map(|first| first + edge));
+        }
+        generated += children.len();
+        for &view in &search.near[axis] {
+            children.retain(|child, _| {
+                let (parent, sight) = (parent(child), &mut sights[child][view]);
+                *sight = parent.state.sights[view];
+                sight.distance = sight.word.distance(search.edge(&parent.state, child).seen[view].1, sight.distance);
+                u16::from(sight.distance) < parent.left
+            });
+        }
+    }
+
+    let mut entries = [[&[0; 4]; CHILDREN]; 2];
+    for turn in 0..search.far[0].len().max(search.far[1].len()) {
+        for axis in 0..2 {
+            let Some(&(view, table)) = search.far[axis].get(turn) else { continue };
+            let table = &search.tables.merged[table];
+            for (&child, entry) in iter::zip(&*lines[axis], &mut entries[axis]) {
+                let (child, parent) = (usize::from(child), &parent(child.into()).state);
+                let sequence = parent.sights[view].sequence.after(&search.edge(parent, child).seen[view].0);
+                (sights[child][view].sequence, *entry) = (sequence, table.entry(sequence));
+                prefetch(*entry);
+            }
+        }
+        for axis in 0..2 {
+            let Some(&(view, _)) = search.far[axis].get(turn) else { continue };
+            lines[axis].retain(|child, place| {
+                let (parent, sight) = (parent(child), &mut sights[child][view]);
+                let blank = search.edge(&parent.state, child).seen[view].1;
+                sight.word = Word::from(entries[axis][place]);
+                sight.distance = sight.word.distance(blank, parent.state.sights[view].distance);
+                u16::from(sight.distance) < parent.left
+            });
+        }
+    }
+
+    let [children, horizontal] = &mut lines;
+    children.extend(horizontal.iter().copied());
+    if batch.parents(EDGES).any(|(_, parent)| parent.left == 1) {
+        children.retain(|child, _| {
+            let (parent, edge) = (parent(child), search.edge(&parent(child).state, child));
+            parent.left > 1 || (parent.state.tiles.after(&edge.slide), edge.blank) == search.goal
+        });
+    }
+    let total = |sights: &[Sight; VIEWS]| sights.iter().map(|sight| i32::from(sight.distance)).sum::<i32>();
+    let promise = |child: usize| (total(&parent(0).state.sights) - total(&sights[child])) * 2 / VIEWS as i32;
+    stack.push(children, parent, promise, |child, state| {
+        let parent = &parent(child).state;
+        let &Edge { run, blank, ref slide, .. } = search.edge(parent, child);
+        let axes = if run.direction.is_vertical() { 0b10 } else { 0b01 };
+        *state = State { tiles: parent.tiles.after(slide), sights: sights[child], blank, axes };
+        run
+    });
+    generated as u64
 }

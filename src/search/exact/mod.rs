@@ -4,14 +4,17 @@
 //! it starts from a proven lower bound and raises that each time an iteration ends with nothing
 //! found, so the first solution is optimal, and no iteration ever meets a shorter one.
 //!
-//! With tables, searches run in batches (`batched`), and `additive` or `merged` expands the nodes.
-//! Without, `plain` searches any shape with a heuristic from `estimate`.
+//! With tables, searches run in batches (`batched`), and `additive`, `signposts` or `merged` expands
+//! the nodes. Without, `plain` searches any shape with a heuristic from `estimate`.
 
 mod additive;
 mod batched;
+mod children;
 mod estimate;
 mod merged;
 mod plain;
+mod signposts;
+mod stack;
 #[cfg(test)]
 mod tests;
 
@@ -22,7 +25,7 @@ pub use estimate::lower_bound;
 
 use crate::{
     puzzle::{Metric, Moves, Position},
-    tables::TableSet,
+    tables::{Automaton, TableSet},
 };
 
 /// Why [`Iteration::step`] returned.
@@ -67,7 +70,14 @@ pub fn iteration(
     wanted: Wanted,
 ) -> Box<dyn Iteration> {
     match (tables, metric) {
-        (Some(tables), Metric::SingleTile) => additive::iteration(position, tables, wanted),
+        (Some(tables), Metric::SingleTile) => {
+            let automaton = match wanted {
+                Wanted::One => tables.automaton.clone(),
+                Wanted::All => Arc::new(Automaton::new(position.shape(), Automaton::LOSSLESS)),
+            };
+            let iteration = if tables.signposts.is_empty() { additive::iteration } else { signposts::iteration };
+            iteration(position, tables, automaton)
+        }
         (Some(tables), Metric::MultiTile) => merged::iteration(position, tables),
         (None, Metric::SingleTile) => Box::new(plain::Plain::<estimate::Conflicts>::new(position)),
         (None, Metric::MultiTile) => Box::new(plain::Plain::<estimate::Slides>::new(position)),

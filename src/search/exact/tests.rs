@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::*;
 use crate::{
     puzzle::{Board, Direction, Shape, Space, oracle},
-    tables::{Automaton, Recipe, SetBuilder, Stage, Subject},
+    tables::{Automaton, Form, Recipe, SetBuilder, Stage, Subject},
 };
 
 const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
@@ -25,8 +25,13 @@ const SPACES: [(usize, usize, usize, &[&str]); 7] = [
     (3, 3, 4, &["AAA B.A BBB", "AAB C.B CDD", "ABC A.C ABC"]),
 ];
 
+/// The same for signposts. The partition with its blank elsewhere gives the view of columns.
+const SIGNPOSTED: [(usize, usize, &[&str]); 4] =
+    [(2, 0, &[".A BB"]), (3, 0, &[".AA AAB BBB"]), (3, 3, &["AAA .AB BBB", "A.A AAB BBB"]), (3, 4, &["AAA B.A BBB"])];
+
 /// Builds a set, with an automaton as deep as the largest sets have.
 fn build(recipe: Recipe) -> Arc<TableSet> {
+    assert!(recipe.is_sound());
     let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, 14));
     let mut builder = SetBuilder::new(recipe);
     while builder.step(false).unwrap() != Stage::Done {}
@@ -67,6 +72,11 @@ fn for_each_space(check: impl Fn(&Arc<TableSet>, &Board, &FxHashMap<Board, u32>,
         let goal = oracle::goal(Shape::of(width, height), home);
         let tables = build(Recipe::drawn(Subject { space: Space::of(&goal), metric }, drawings));
         check(&tables, &goal, &oracle::distances(&goal, metric), metric);
+    }
+    for (side, home, drawings) in SIGNPOSTED {
+        let (goal, metric) = (oracle::goal(Shape::of(side, side), home), Metric::SingleTile);
+        let recipe = Recipe::drawn(Subject { space: Space::of(&goal), metric }, drawings);
+        check(&build(Recipe { form: Form::Signposts, ..recipe }), &goal, &oracle::distances(&goal, metric), metric);
     }
 }
 

@@ -1,27 +1,34 @@
 //! Fills an additive table by breadth-first search from the goal, a block at a time.
 //!
-//! A move takes every entry of one block to one other block. A horizontal move keeps the rank, so
-//! it is an OR of whole words; a vertical one scatters bits within a block, which fits the cache.
-//! A level reads one half of the blocks and writes the other, so it needs no locks.
+//! A move takes every entry of one block to one other block, so the builder keeps each block's
+//! entries together, and transposes the matrix at the end. A horizontal move keeps the rank, so it
+//! is an OR of whole words; a vertical one scatters bits within a block, which fits the cache.
+//!
+//! Blocks of even parity come first. A level reads one half and writes the other, so it needs no locks.
 //!
 //! While building, an entry has two bits, `(done, value)`: `(0, 0)` is unseen, `(0, 1)` is on the
 //! frontier, and `(1, v)` is final. The `value` bits become the table.
 
-use std::{io, ops::Range};
+use std::{array, io, ops::Range};
 
-use itertools::izip;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
 use super::{MAX_PATTERN, Pattern, order, zones::Block};
-use crate::tables::{Pages, Stage};
+use crate::tables::{Fill, Pages, Stage};
 
 /// The words of blocks that one step covers: some 50 to 200 microseconds of work.
 const STEP_WORDS: usize = 2048;
 /// The orders whose shifts one step works out.
 const STEP_ORDERS: usize = 1024;
+/// The squares of bits that one step transposes.
+const STEP_SQUARES: usize = 128;
 
 pub struct Builder {
     pattern: Pattern,
+    /// The blocks of each parity, and where the builder keeps each block, by its number.
+    halves: [Vec<Block>; 2],
+    slots: Vec<u32>,
     done: Pages,
     value: Pages,
     /// Whether each block has entries on the frontier.
@@ -33,11 +40,14 @@ pub struct Builder {
     level: usize,
     cursor: usize,
     found: u64,
+    /// Once the search is over: the squares of 64 by 64 bits that have been transposed into `done`.
+    transposed: Option<usize>,
 }
 
 /// What a level reads: the half that holds the frontier.
 struct Source<'a> {
     pattern: &'a Pattern,
+    slots: &'a [u32],
     shifts: &'a [[Vec<u32>; MAX_PATTERN]; MAX_PATTERN],
     level: usize,
     first_block: usize,
@@ -57,22 +67,114 @@ struct Target<'a> {
 impl Builder {
     pub fn new(pattern: Pattern) -> io::Result<Self> {
         let (done, mut value) = (Pages::zeroed(pattern.bytes())?, Pages::zeroed(pattern.bytes())?);
-        let mut active = vec![false; pattern.zones.blocks()];
-        let goal = pattern.zones.block(pattern.tiles, pattern.space.home);
-        value.bytes_mut()[goal * pattern.stride] = 1;
-        active[goal] = true;
-        let shifts = Default::default();
-        Ok(Self { pattern, done, value, active, shifts, orders_shifted: 0, level: 1, cursor: 0, found: 1 })
+        let zones = &pattern.zones;
+        let halves = [0, 1].map(|half| {
+            zones.blocks.iter().copied().filter(|block| zones.grid.parity(block.map) == half).collect_vec()
+        });
+        let mut next = [0, halves[0].len() as u32];
+        let slots = zones.blocks.iter().map(|block| {
+            let next = &mut next[zones.grid.parity(block.map)];
+            std::mem::replace(next, *next + 1)
+        });
+        let (slots, mut active) = (slots.collect_vec(), vec![false; zones.blocks.len()]);
+        let goal = slots[zones.block(pattern.tiles, pattern.space.home)] as usize;
+        (value.words_mut()[goal * words(&pattern)], active[goal]) = (1, true);
+        Ok(Self {
+            pattern,
+            halves,
+            slots,
+            done,
+            value,
+            active,
+            shifts: Default::default(),
+            orders_shifted: 0,
+            level: 1,
+            cursor: 0,
+            found: 1,
+            transposed: None,
+        })
     }
 
-    /// Does a little work, or with `parallel` a whole level on rayon's threads.
-    pub fn step(&mut self, parallel: bool) -> Stage {
-        let (words, orders) = (self.pattern.stride / 8, order::FACTORIAL[self.pattern.len()] as usize);
+    fn transpose(&mut self, first: usize) -> Stage {
+        let (words, row_words) = (words(&self.pattern), self.pattern.stride / 64);
+        let (source, target) = (self.value.words_mut(), self.done.words_mut());
+        let end = (first + STEP_SQUARES).min(words * row_words);
+        for (word, row_word) in (first..end).map(|square| (square % words, square / words)) {
+            let slots = &self.slots[64 * row_word..];
+            let square = array::from_fn(|at| slots.get(at).map_or(0, |&slot| source[slot as usize * words + word]));
+            for (rank, bits) in (64 * word..).zip(transposed(square)) {
+                target[rank * row_words + row_word] = bits.to_le();
+            }
+        }
+        self.transposed = Some(end);
+        if end == words * row_words { Stage::Done } else { Stage::Working(1.0) }
+    }
+
+    fn shift_orders(&mut self, ranks: Range<usize>) {
+        let (tiles, reach) = (self.pattern.len(), self.pattern.zones.grid.width - 1);
+        self.orders_shifted = ranks.end;
+        for rank in ranks.start as u32..ranks.end as u32 {
+            let order = order::unrank(rank, tiles);
+            for from in 0..tiles {
+                for to in (from.saturating_sub(reach)..tiles.min(from + reach + 1)).filter(|&to| to != from) {
+                    self.shifts[from][to].push(rank.wrapping_add_signed(order::shift(&order, from, to)));
+                }
+            }
+        }
+    }
+
+    /// The half that this level writes.
+    fn half(&self) -> usize {
+        (self.pattern.zones.grid.parity(self.pattern.tiles) + self.level) % 2
+    }
+
+    fn split(&mut self, range: Range<usize>) -> (Source<'_>, Target<'_>) {
+        let (half, pattern) = (self.half(), &self.pattern);
+        let (even, words) = (self.halves[0].len(), words(pattern));
+        /// The half to read, and a range of the half to write, in units of `size` items.
+        fn parts<'a, T>(
+            all: &'a mut [T],
+            size: usize,
+            even: usize,
+            half: usize,
+            range: &Range<usize>,
+        ) -> (&'a [T], &'a mut [T]) {
+            let (first, second) = all.split_at_mut(even * size);
+            let (read, write) = if half == 0 { (second, first) } else { (first, second) };
+            (read, &mut write[range.start * size..range.end * size])
+        }
+        let done = parts(self.done.words_mut(), words, even, half, &range);
+        let value = parts(self.value.words_mut(), words, even, half, &range);
+        let active = parts(&mut self.active, 1, even, half, &range);
+        let (shifts, level, first_block) = (&self.shifts, self.level, if half == 0 { even } else { 0 });
+        (
+            Source {
+                pattern,
+                slots: &self.slots,
+                shifts,
+                level,
+                first_block,
+                done: done.0,
+                value: value.0,
+                active: active.0,
+            },
+            Target { blocks: &self.halves[half][range], done: done.1, value: value.1, active: active.1 },
+        )
+    }
+}
+
+impl Fill for Builder {
+    /// With `parallel`, a step is a whole level.
+    fn step(&mut self, parallel: bool) -> Stage {
+        let (words, orders) = (words(&self.pattern), self.pattern.orders());
+        if let Some(first) = self.transposed {
+            return self.transpose(first);
+        }
         if self.orders_shifted < orders {
             self.shift_orders(self.orders_shifted..orders.min(self.orders_shifted + STEP_ORDERS));
             return Stage::Working(0.0);
         }
-        let blocks = self.pattern.zones.halves[self.half()].len();
+        let blocks = self.halves[self.half()].len();
         // A small block costs more in finding its moves than in its words.
         let per_step = (STEP_WORDS / (words + 8)).max(1);
         let end = if parallel { blocks } else { blocks.min(self.cursor + per_step) };
@@ -94,67 +196,40 @@ impl Builder {
         self.cursor = end;
         if end == blocks {
             // The last frontier becomes final in the second level that finds nothing.
-            if !self.active.contains(&true) {
-                return Stage::Done;
-            }
+            self.transposed = (!self.active.contains(&true)).then_some(0);
             (self.level, self.cursor) = (self.level + 1, 0);
         }
-        Stage::Working(self.found as f64 / (self.pattern.zones.blocks() * orders) as f64)
+        Stage::Working(self.found as f64 / (self.slots.len() * orders) as f64)
     }
 
-    /// The table's entries.
-    pub fn finish(self) -> Pages {
-        self.value
+    fn finish(self: Box<Self>) -> Pages {
+        self.done
     }
+}
 
-    fn shift_orders(&mut self, ranks: Range<usize>) {
-        let (tiles, reach) = (self.pattern.len(), self.pattern.zones.grid.width - 1);
-        self.orders_shifted = ranks.end;
-        for rank in ranks.start as u32..ranks.end as u32 {
-            let order = order::unrank(rank, tiles);
-            for from in 0..tiles {
-                for to in (from.saturating_sub(reach)..tiles.min(from + reach + 1)).filter(|&to| to != from) {
-                    self.shifts[from][to].push(rank.wrapping_add_signed(order::shift(&order, from, to)));
-                }
+/// The words of a block.
+fn words(pattern: &Pattern) -> usize {
+    pattern.orders().div_ceil(64)
+}
+
+/// Transposes a square of bits by exchanging its off-diagonal quarters, then theirs, and so on.
+fn transposed(mut square: [u64; 64]) -> [u64; 64] {
+    for side in [32, 16, 8, 4, 2, 1] {
+        let low_halves = u64::MAX / ((1 << side) + 1);
+        for (upper, lower) in square.chunks_exact_mut(2 * side).map(|rows| rows.split_at_mut(side)) {
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let difference = (*upper >> side ^ *lower) & low_halves;
+                (*upper, *lower) = (*upper ^ difference << side, *lower ^ difference);
             }
         }
     }
-
-    /// The half that this level writes.
-    fn half(&self) -> usize {
-        (self.pattern.zones.grid.half(self.pattern.tiles) + self.level) % 2
-    }
-
-    fn split(&mut self, range: Range<usize>) -> (Source<'_>, Target<'_>) {
-        let (half, pattern) = (self.half(), &self.pattern);
-        let (even, words) = (pattern.zones.halves[0].len(), pattern.stride / 8);
-        /// The half to read, and a range of the half to write, in units of `size` items.
-        fn parts<'a, T>(
-            all: &'a mut [T],
-            size: usize,
-            even: usize,
-            half: usize,
-            range: &Range<usize>,
-        ) -> (&'a [T], &'a mut [T]) {
-            let (first, second) = all.split_at_mut(even * size);
-            let (read, write) = if half == 0 { (second, first) } else { (first, second) };
-            (read, &mut write[range.start * size..range.end * size])
-        }
-        let done = parts(self.done.words_mut(), words, even, half, &range);
-        let value = parts(self.value.words_mut(), words, even, half, &range);
-        let active = parts(&mut self.active, 1, even, half, &range);
-        let (shifts, level, first_block) = (&self.shifts, self.level, if half == 0 { even } else { 0 });
-        (
-            Source { pattern, shifts, level, first_block, done: done.0, value: value.0, active: active.0 },
-            Target { blocks: &pattern.zones.halves[half][range], done: done.1, value: value.1, active: active.1 },
-        )
-    }
+    square
 }
 
 /// Finds a level's entries in some blocks, and returns their number.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn fill(source: &Source<'_>, target: Target<'_>) -> u64 {
-    let (zones, words) = (&source.pattern.zones, source.pattern.stride / 8);
+    let (zones, words) = (&source.pattern.zones, words(source.pattern));
     // The frontier that these blocks still hold is two levels old.
     let old_value = if source.level & 2 == 0 { u64::MAX } else { 0 };
     let (mut reached, mut found) = (vec![0_u64; words], 0);
@@ -164,7 +239,7 @@ fn fill(source: &Source<'_>, target: Target<'_>) -> u64 {
         for (from, to) in block.moves(zones.grid) {
             // Moves are reversible, so the blocks that lead here are those that this one leads to.
             let map = block.map ^ (1 << from | 1 << to);
-            let number = zones.block(map, from) - source.first_block;
+            let number = source.slots[zones.block(map, from)] as usize - source.first_block;
             if !source.active[number] {
                 continue;
             }

@@ -6,17 +6,24 @@
 //! A move changes that distance by exactly one, so an entry is a single bit: bit 1 of the
 //! distance, which tells "one more" from "one less" to whoever knows the parent's. The distance
 //! of a position with no parent is found by walking downhill to the goal.
+//!
+//! The entries are a matrix, with a row for each order of the tiles (`order`) and a column for each
+//! set of cells and zone (`zones`). Most moves keep the order, so a search lingers in a few rows: it
+//! misses the caches and the TLB a third as often as it would with the matrix transposed.
 
 mod build;
 pub mod order;
+pub mod signposts;
+mod walk;
 mod zones;
 
 use std::sync::Arc;
 
 pub use build::Builder;
-pub use zones::{Zones, cells};
+use walk::Walk;
+pub use zones::{Grid, MapZones, Zones, cells};
 
-use super::{Pages, prefetch};
+use super::Pages;
 use crate::puzzle::Space;
 
 /// The most cells of a shape that has additive tables.
@@ -31,23 +38,21 @@ pub struct Pattern {
     /// The tiles, as the set of their homes.
     pub tiles: u32,
     pub zones: Arc<Zones>,
-    /// The bytes of a block: a bit for each order, in whole 64-bit words.
+    /// The bits of a row. The matrix is padded both ways to multiples of 64.
     stride: usize,
 }
 
 impl Pattern {
     pub fn new(space: Space, tiles: u32, zones: Arc<Zones>) -> Self {
-        let stride = order::FACTORIAL[tiles.count_ones() as usize].div_ceil(64) as usize * 8;
-        Self { space, tiles, zones, stride }
+        Self { space, tiles, stride: zones.blocks.len().next_multiple_of(64), zones }
     }
 
     pub fn bytes(&self) -> usize {
-        self.zones.blocks() * self.stride
+        self.orders().next_multiple_of(64) * self.stride / 8
     }
 
-    /// A tile's number within the pattern, if it is in it.
-    pub fn number(&self, tile: usize) -> Option<u8> {
-        (self.tiles >> tile & 1 == 1).then(|| order::place(self.tiles, tile) as u8)
+    fn orders(&self) -> usize {
+        order::FACTORIAL[self.len()] as usize
     }
 
     fn len(&self) -> usize {
@@ -55,35 +60,56 @@ impl Pattern {
     }
 }
 
-/// Where a pattern's tiles are, and enough of their distance to decode a neighbour's entry.
+/// Where a pattern's tiles are, and enough of their distance to decode a neighbour's entry. From the
+/// low end: the order's rank in 32 bits, the map in 30, and the distance modulo 4.
 #[derive(Clone, Copy, Default)]
-pub struct Placement {
-    map: u32,
-    /// The order's rank, above the two low bits of the distance.
-    state: u32,
+pub struct Placement(u64);
+
+/// What a tile's move adds to a placement, apart from the change in rank.
+#[derive(Clone, Copy, Default)]
+pub struct Step(u64);
+
+impl Step {
+    pub fn new(from: usize, to: usize) -> Self {
+        Self((1 << Placement::DISTANCE) + (1 << Placement::MAP << to) - (1 << Placement::MAP << from))
+    }
 }
 
 impl Placement {
-    /// The placement after a move that toggles two cells and shifts the rank. Its distance is still
-    /// the parent's until [`Self::settle`].
+    const MAP: u32 = 32;
+    const DISTANCE: u32 = 62;
+
+    /// The placement after a move. Until [`Self::settle`], it takes the move to lead away from home.
     #[inline(always)]
-    pub fn moved(self, toggle: u32, shift: i32) -> Self {
-        Self { map: self.map ^ toggle, state: self.state.wrapping_add_signed(shift << 2) }
+    pub fn moved(self, Step(step): Step, rank_shift: i32) -> Self {
+        Self(self.0.wrapping_add(step).wrapping_add_signed(rank_shift.into()))
     }
 
-    /// Decodes the byte with this placement's entry. Returns whether the move led away from home.
+    /// Corrects the distance by this placement's entry. Returns whether the move led towards home
+    /// after all, which is a difference of two and so shows in the distance's top bit.
     #[inline(always)]
-    pub fn settle(&mut self, entry: u8) -> bool {
-        let bit = u32::from(entry) >> (self.rank() % 8);
-        let away = (bit ^ (self.state + 1) >> 1) & 1 == 0;
-        self.state = self.state & !3 | (self.state + if away { 1 } else { 3 }) & 3;
-        away
+    pub fn settle(&mut self, entry: Entry<'_>) -> bool {
+        let correction = (u64::from(*entry.byte) >> entry.bit << 63 ^ self.0) & 1 << 63;
+        self.0 ^= correction;
+        correction != 0
     }
 
     #[inline(always)]
     fn rank(self) -> u32 {
-        self.state >> 2
+        self.0 as u32
     }
+
+    #[inline(always)]
+    fn map(self) -> u32 {
+        (self.0 >> Self::MAP) as u32 % (1 << MAX_CELLS)
+    }
+}
+
+/// Where an entry lies.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub byte: &'a u8,
+    pub bit: u8,
 }
 
 pub struct Table {
@@ -92,61 +118,40 @@ pub struct Table {
 }
 
 impl Table {
-    /// The first half of a look-up, which may miss the cache too: where the zones of a map are told.
+    /// The first step of a look-up.
     #[inline(always)]
-    pub fn map_entry(&self, placement: Placement) -> &u128 {
-        self.pattern.zones.entry(placement.map)
+    pub fn zones(&self, placement: Placement) -> &MapZones {
+        self.pattern.zones.of(placement.map())
     }
 
-    /// The second half: the byte that holds a placement's entry.
+    /// The second step, given the block of the placement's map and the blank.
     #[inline(always)]
-    pub fn entry_in(&self, map_entry: u128, placement: Placement, blank: usize) -> &u8 {
-        &self.entries.bytes()[zones::block_in(map_entry, blank) * self.pattern.stride + placement.rank() as usize / 8]
+    pub fn entry(&self, placement: Placement, block: usize) -> Entry<'_> {
+        let index = placement.rank() as usize * self.pattern.stride + block;
+        Entry { byte: &self.entries.bytes()[index / 8], bit: index as u8 % 8 }
     }
 
-    fn entry(&self, placement: Placement, blank: usize) -> &u8 {
-        self.entry_in(*self.map_entry(placement), placement, blank)
+    fn row(&self, rank: u32) -> &[u8] {
+        &self.entries.bytes()[rank as usize * self.pattern.stride / 8..][..self.pattern.stride / 8]
     }
 
     /// Looks up a position that has no parent, given the tile in each cell. Returns its placement
     /// and, for each move of a shortest way home, the cell that the tile leaves.
-    pub fn descend(&self, tiles: &[u8], mut blank: usize) -> (Placement, Vec<usize>) {
-        let Pattern { space, tiles: homes, zones, .. } = &self.pattern;
-        let (mut order, mut map) = (Vec::with_capacity(MAX_PATTERN), 0);
-        for (cell, &tile) in tiles.iter().enumerate() {
-            if let Some(number) = self.pattern.number(tile.into()) {
-                order.push(number);
-                map |= 1 << cell;
-            }
-        }
-        // The distance's bit 0 is whether the map lies in the goal's half; bit 1 is the entry.
-        let mut start = Placement { map, state: order::rank(&order) << 2 };
-        start.state |= (zones.grid.half(map) ^ zones.grid.half(*homes)) as u32;
-        start.state |= (u32::from(*self.entry(start, blank)) >> (start.rank() % 8) & 1) << 1;
-
-        let (mut here, mut route, mut neighbours) = (start, Vec::with_capacity(64), Vec::with_capacity(32));
-        loop {
-            // Every neighbour's entry is asked for before any is read, so that the misses overlap.
-            neighbours.clear();
-            neighbours.extend(zones.grid.block(here.map, blank).moves(zones.grid).map(|(from, to)| {
-                let toggle = 1 << from | 1 << to;
-                let places = (order::place(here.map, from), order::place(here.map ^ toggle, to));
-                let next = here.moved(toggle, order::shift(&order, places.0, places.1));
-                let entry = self.entry(next, from);
-                prefetch(entry);
-                (next, entry, from, places)
-            }));
-            let mut settled =
-                neighbours.iter().map(|&(mut next, &entry, from, places)| (next.settle(entry), next, from, places));
-            let Some((_, next, from, places)) = settled.find(|&(away, ..)| !away) else { break };
-            let tile = order.remove(places.0);
-            order.insert(places.1, tile);
-            (here, blank) = (next, from);
-            route.push(from);
-            assert!(route.len() < 1000, "the table has a cycle");
-        }
-        let home = here.map == *homes && zones.block(here.map, blank) == zones.block(*homes, space.home);
-        assert!(home && here.state == 0, "the table does not lead home");
+    pub fn descend(&self, tiles: &[u8], blank: usize) -> (Placement, Vec<usize>) {
+        let (walk, grid) = (Walk::new(&self.pattern, tiles, blank), self.pattern.zones.grid);
+        let entry = |placement, blank| self.entry(placement, self.zones(placement).block(blank));
+        // The distance's bit 0 is whether the map's parity is the goal's; bit 1 is the entry.
+        let odd = (grid.parity(walk.map) ^ grid.parity(self.pattern.tiles)) as u64;
+        let mut start =
+            Placement(odd << Placement::DISTANCE | u64::from(walk.map) << Placement::MAP | u64::from(walk.rank));
+        start.settle(entry(start, blank));
+        let mut here = start;
+        let route = walk.finish(|stride| {
+            let mut next = here.moved(Step::new(stride.from, stride.to), stride.shift);
+            let downhill = next.settle(entry(next, stride.from));
+            here = if downhill { next } else { here };
+            downhill
+        });
         (start, route)
     }
 }

@@ -2,12 +2,14 @@
 //!
 //! A pattern's tiles occupy some set of cells, its *map*, and cut the other cells into *zones*.
 //! The blank moves freely within a zone, so a table need not tell those cells apart. A block is a
-//! map and one of its zones; the entries of a block are the orders of the tiles on the map.
+//! map and one of its zones; a table has an entry for each block and each order of the tiles.
 //!
-//! Each move of a pattern tile changes the number of tiles on dark chessboard squares by one. The
-//! blocks where that number is even come first, so a move always leads from one half to the other.
+//! A horizontal move keeps the number of tiles in each row. So maps that agree in those numbers get
+//! neighbouring blocks, and the move most often stays within a cache line.
 
 use std::iter;
+
+use itertools::Itertools;
 
 use crate::puzzle::Shape;
 
@@ -45,7 +47,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    fn new(shape: Shape) -> Self {
+    pub fn new(shape: Shape) -> Self {
         let set = |keep: fn((usize, usize)) -> bool| {
             (0..shape.cells()).filter(|&cell| keep(shape.xy(cell))).map(|cell| 1 << cell).sum()
         };
@@ -74,14 +76,31 @@ impl Grid {
         }
     }
 
-    /// The half, 0 or 1, that holds a map's blocks.
-    pub fn half(self, map: u32) -> usize {
+    /// Whether a move between two neighbouring cells leads towards a third.
+    pub fn is_towards(self, from: usize, to: usize, goal: usize) -> bool {
+        let along = |cell: usize| {
+            let (cell, width) = (cell as u8, self.width as u8);
+            if from.abs_diff(to) == 1 { cell % width } else { cell / width }
+        };
+        along(to).abs_diff(along(goal)) < along(from).abs_diff(along(goal))
+    }
+
+    /// Whether an odd number of a map's tiles lie on dark chessboard squares. Each move changes that.
+    pub fn parity(self, map: u32) -> usize {
         (map & self.dark).count_ones() as usize % 2
+    }
+
+    /// The number of a map's tiles in each row, as digits.
+    fn profile(self, mut map: u32) -> u64 {
+        let mut digits = 0;
+        for row in 0..self.all.count_ones() / self.width as u32 {
+            digits |= u64::from((map % (1 << self.width)).count_ones()) << (4 * row);
+            map >>= self.width;
+        }
+        digits
     }
 }
 
-/// Where the first block's number starts in a map's entry, after four bits for each of 25 cells.
-const FIRST_BLOCK_SHIFT: u32 = 100;
 /// A map is ranked by two look-ups, split here so that both arrays fit the first-level cache.
 const LOW_BITS: u32 = 13;
 const HIGH_BITS: u32 = 12;
@@ -93,70 +112,74 @@ pub struct Zones {
     low_rank: [u16; 1 << LOW_BITS],
     /// The number of maps with smaller high bits.
     high_rank: [u32; 1 << HIGH_BITS],
-    /// By a map's rank: the zone of each cell, and the number of the map's first block.
-    entries: Vec<u128>,
-    /// The blocks of each half, in the order of their numbers.
-    pub halves: [Vec<Block>; 2],
+    /// By a map's rank.
+    entries: Vec<MapZones>,
+    pub blocks: Vec<Block>,
 }
 
 impl Zones {
     pub fn new(shape: Shape, tiles: usize) -> Self {
         let grid = Grid::new(shape);
-        let (mut low_rank, mut high_rank) = ([0; 1 << LOW_BITS], [0; 1 << HIGH_BITS]);
-        let (mut entries, mut halves) = (Vec::new(), [Vec::new(), Vec::new()]);
-        let maps = || iter::successors(Some((1 << tiles) - 1), next_map).take_while(|&map| map <= grid.all);
-        let mut high = 0;
-        for (rank, map) in (0..).zip(maps()) {
-            if map >> LOW_BITS != high {
-                high = map >> LOW_BITS;
-                high_rank[high as usize] = rank;
-            }
-            low_rank[map as usize % low_rank.len()] = (rank - high_rank[high as usize]) as u16;
-
-            let blocks = &mut halves[grid.half(map)];
-            let (first, mut free) = (blocks.len(), grid.all & !map);
-            let mut entry = (first as u128) << FIRST_BLOCK_SHIFT;
-            while free != 0 {
-                let block = grid.block(map, free.trailing_zeros() as usize);
-                if let number @ 1.. = (blocks.len() - first) as u128 {
-                    entry |= cells(block.zone).map(|cell| number << (4 * cell)).sum::<u128>();
-                }
-                free &= !block.zone;
-                blocks.push(block);
-            }
-            entries.push(entry);
+        let maps = iter::successors(Some((1 << tiles) - 1), next_map).take_while(|&map| map <= grid.all).collect_vec();
+        let entries = vec![MapZones::NONE; maps.len()];
+        let mut zones = Self { grid, low_rank: [0; _], high_rank: [0; _], entries, blocks: Vec::new() };
+        for (rank, &map) in maps.iter().enumerate().rev() {
+            zones.high_rank[(map >> LOW_BITS) as usize] = rank as u32;
         }
-        for (entry, map) in entries.iter_mut().zip(maps()) {
-            *entry += ((grid.half(map) * halves[0].len()) as u128) << FIRST_BLOCK_SHIFT;
+        for (rank, &map) in (0..).zip(&maps) {
+            zones.low_rank[map as usize % (1 << LOW_BITS)] =
+                (rank - zones.high_rank[(map >> LOW_BITS) as usize]) as u16;
         }
-        Self { grid, low_rank, high_rank, entries, halves }
+        maps.into_iter().map(|map| (grid.profile(map), map)).sorted_unstable().for_each(|(_, map)| zones.add(map));
+        zones
     }
 
-    pub fn blocks(&self) -> usize {
-        self.halves[0].len() + self.halves[1].len()
+    fn add(&mut self, map: u32) {
+        let (rank, first, mut free) = (self.rank(map), self.blocks.len(), self.grid.all & !map);
+        self.entries[rank].0[3] = (first as u32) << 4;
+        while free != 0 {
+            let block = self.grid.block(map, free.trailing_zeros() as usize);
+            if let number @ 1.. = (self.blocks.len() - first) as u32 {
+                cells(block.zone).for_each(|cell| self.entries[rank].0[cell / 8] |= number << (cell % 8 * 4));
+            }
+            free &= !block.zone;
+            self.blocks.push(block);
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.entries[..]) + self.blocks() * size_of::<Block>()
+        size_of::<Self>() + size_of_val(&self.entries[..]) + size_of_val(&self.blocks[..])
     }
 
     #[inline(always)]
-    pub fn entry(&self, map: u32) -> &u128 {
+    fn rank(&self, map: u32) -> usize {
         let high = self.high_rank[(map >> LOW_BITS) as usize % self.high_rank.len()];
-        &self.entries[high as usize + usize::from(self.low_rank[map as usize % self.low_rank.len()])]
+        high as usize + usize::from(self.low_rank[map as usize % self.low_rank.len()])
+    }
+
+    #[inline(always)]
+    pub fn of(&self, map: u32) -> &MapZones {
+        &self.entries[self.rank(map)]
     }
 
     /// The number of the block of a map with the blank in a cell.
-    #[inline(always)]
     pub fn block(&self, map: u32, blank: usize) -> usize {
-        block_in(*self.entry(map), blank)
+        self.of(map).block(blank)
     }
 }
 
-/// The number of the block that a map's entry gives for a cell of the blank.
-#[inline(always)]
-pub fn block_in(entry: u128, blank: usize) -> usize {
-    (entry >> FIRST_BLOCK_SHIFT) as usize + ((entry >> (4 * blank)) as usize & 15)
+/// Four bits for the zone of each of 25 cells, then the number of the map's first block.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub struct MapZones([u32; 4]);
+
+impl MapZones {
+    pub const NONE: Self = Self([0; _]);
+
+    #[inline(always)]
+    pub fn block(&self, blank: usize) -> usize {
+        ((self.0[3] >> 4) + (self.0[blank / 8] >> (blank % 8 * 4) & 15)) as usize
+    }
 }
 
 /// The next larger number with as many bits set.

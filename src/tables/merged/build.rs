@@ -12,8 +12,13 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{Merging, Sequence, Slide, line};
-use crate::tables::{Pages, Stage, additive::cells, prefetch};
+use super::{Merging, line};
+use crate::tables::{
+    Fill, Pages, Stage,
+    additive::cells,
+    prefetch,
+    sequence::{Sequence, Slide},
+};
 
 /// The sequences that one step scans, on average.
 const STEP_SEQUENCES: usize = 1024;
@@ -61,8 +66,15 @@ impl Builder {
         Ok(builder)
     }
 
-    /// Does a little work, or with `parallel` a whole level on rayon's threads.
-    pub fn step(&mut self, parallel: bool) -> Stage {
+    fn level(&mut self) -> Level<'_> {
+        let (entries, frontiers) = (self.entries.atomics(), self.frontiers.atomics());
+        Level { merging: &self.merging, vertical: &self.vertical, entries, frontiers, distance: self.level }
+    }
+}
+
+impl Fill for Builder {
+    /// With `parallel`, a step is a whole level.
+    fn step(&mut self, parallel: bool) -> Stage {
         let (runs, sequences) = (self.merging.ranking.runs(), self.merging.ranking.len());
         let per_step = (STEP_SEQUENCES * runs).div_ceil(sequences);
         let range = self.cursor..if parallel { runs } else { runs.min(self.cursor + per_step) };
@@ -83,18 +95,12 @@ impl Builder {
         Stage::Working(self.found as f64 / (sequences * self.merging.space.shape.cells()) as f64)
     }
 
-    /// The table's entries.
-    pub fn finish(mut self) -> Pages {
+    fn finish(mut self: Box<Self>) -> Pages {
         // Look-ups address bytes, so the words must be little-endian on every machine.
         if cfg!(target_endian = "big") {
             self.entries.bytes_mut().chunks_mut(4).for_each(<[u8]>::reverse);
         }
         self.entries
-    }
-
-    fn level(&mut self) -> Level<'_> {
-        let (entries, frontiers) = (self.entries.atomics(), self.frontiers.atomics());
-        Level { merging: &self.merging, vertical: &self.vertical, entries, frontiers, distance: self.level }
     }
 }
 

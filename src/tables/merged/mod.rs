@@ -16,57 +16,11 @@ use std::sync::Arc;
 pub use build::Builder;
 pub use ranking::Ranking;
 
-use super::Pages;
+use super::{
+    Pages,
+    sequence::{Sequence, Slide},
+};
 use crate::puzzle::{Shape, Space};
-
-/// The most cells of a shape that has merged tables.
-pub const MAX_CELLS: usize = 16;
-
-/// The class of each tile in reading order, four bits each, from the low end.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Sequence(u64);
-
-impl Sequence {
-    pub fn of(classes: impl DoubleEndedIterator<Item = u8>) -> Self {
-        Self(classes.rfold(0, |packed, class| packed << 4 | u64::from(class)))
-    }
-
-    /// The sequence after a slide.
-    #[inline(always)]
-    pub fn after(self, slide: &Slide) -> Self {
-        let [near, far] = slide.tiles.map(|mask| self.0 & mask);
-        let [back, forth] = slide.others.map(|mask| self.0 & mask);
-        Self(self.0 & slide.still | near << slide.jump | far >> slide.jump | back >> 4 | forth << 4)
-    }
-}
-
-/// What a move of the blank along its row or column does to a sequence, as masks of its classes.
-#[derive(Clone, Copy, Default)]
-pub struct Slide {
-    still: u64,
-    /// The tiles that slide down, and up. Each passes a row's worth of others.
-    tiles: [u64; 2],
-    /// The tiles that they pass, which come one place earlier, or later.
-    others: [u64; 2],
-    jump: u32,
-}
-
-impl Slide {
-    pub fn new(shape: Shape, from: usize, to: usize) -> Self {
-        let width = shape.width();
-        let mut slide = Self { still: u64::MAX, jump: 4 * (width as u32 - 1), ..Self::default() };
-        if from / width != to / width {
-            let upwards = usize::from(from < to);
-            for cell in (from.min(to)..=from.max(to)).filter(|&cell| cell != from) {
-                let mask = 15 << (4 * (cell - usize::from(cell > from)));
-                let kind = if cell % width == from % width { &mut slide.tiles } else { &mut slide.others };
-                kind[upwards] |= mask;
-                slide.still &= !mask;
-            }
-        }
-        slide
-    }
-}
 
 /// The other cells of a cell's row, or of its column.
 pub fn line(shape: Shape, cell: usize, vertical: bool) -> impl Iterator<Item = usize> {
@@ -106,29 +60,56 @@ impl Merging {
     }
 }
 
+/// The entries of a sequence.
+#[derive(Clone, Copy, Default)]
+pub struct Word(u32);
+
+impl From<&[u8; 4]> for Word {
+    #[inline(always)]
+    fn from(bytes: &[u8; 4]) -> Self {
+        Self(u32::from_le_bytes(*bytes))
+    }
+}
+
+impl Word {
+    #[inline(always)]
+    fn code(self, blank: u8) -> u8 {
+        self.0.wrapping_shr(2 * u32::from(blank)) as u8 % 4
+    }
+
+    /// The distance with the blank in a cell, one move from a position at distance `parent`.
+    #[inline(always)]
+    pub fn distance(self, blank: u8, parent: u8) -> u8 {
+        /// By the parent's distance and the code. A look-up is quicker than two remainders.
+        static DISTANCES: [[u8; 4]; 256] = {
+            let (mut distances, mut at) = ([[0; 4]; 256], 0);
+            while at < 1024 {
+                let (parent, code) = (at / 4, at % 4);
+                distances[parent][code] = ((parent + (code + 3 - parent % 3) % 3) as u8).wrapping_sub(1);
+                at += 1;
+            }
+            distances
+        };
+        DISTANCES[usize::from(parent)][usize::from(self.code(blank))]
+    }
+}
+
 pub struct Table {
     pub merging: Merging,
     pub entries: Pages,
 }
 
 impl Table {
-    /// The byte that holds an entry.
+    /// Where a sequence's [`Word`] lies.
     #[inline(always)]
-    pub fn entry(&self, sequence: Sequence, blank: usize) -> &u8 {
-        &self.entries.bytes()[self.merging.ranking.rank(sequence) * 4 + blank / 4]
-    }
-
-    /// The distance that an entry's byte stands for, one move from a position at distance `parent`.
-    #[inline(always)]
-    pub fn decode(entry: u8, blank: usize, parent: u8) -> u8 {
-        let code = entry >> (blank % 4 * 2) & 3;
-        (parent + (code + 3 - parent % 3) % 3).wrapping_sub(1)
+    pub fn entry(&self, sequence: Sequence) -> &[u8; 4] {
+        &self.entries.bytes().as_chunks().0[self.merging.ranking.rank(sequence)]
     }
 
     /// The distance of a position that has no parent, found by walking downhill.
     pub fn distance(&self, mut sequence: Sequence, mut blank: usize) -> u8 {
         let Space { shape, home } = self.merging.space;
-        let code = |sequence, blank: usize| self.entry(sequence, blank) >> (blank % 4 * 2) & 3;
+        let code = |sequence, blank: usize| Word::from(self.entry(sequence)).code(blank as u8);
         let goal = (self.merging.sequence(0..shape.cells()), home);
         for distance in 0..u8::MAX {
             if (sequence, blank) == goal {

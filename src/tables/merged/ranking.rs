@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Sequence;
+use crate::tables::sequence::Sequence;
 
 pub struct Ranking {
     base: u64,
