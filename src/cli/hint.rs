@@ -71,7 +71,7 @@ impl Hint {
             let made = rated.r#move.as_ref().map(output::tile_move).unwrap_or_default();
             let least =
                 if rated.lower_bound == rated.length { String::new() } else { format!("{} to ", rated.lower_bound()) };
-            format!("\n  {made} leaves {least}{}", output::moves(rated.length()))
+            format!("\n  {made} leaves {least}{}", output::count(rated.length(), "move"))
         };
         format!(
             "Move {next}. To go: {left}. Plan ({convention}): {}{}",

@@ -10,7 +10,7 @@ use std::{
 
 use clap::Args;
 use futures_util::{FutureExt, Stream, StreamExt};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -167,9 +167,10 @@ pub fn draw(board: &proto::Board) -> String {
     format!("┌{edge}┐\n{rows}└{edge}┘\n")
 }
 
-/// `1 move`, `2 moves`.
-pub fn moves(count: i32) -> String {
-    format!("{count} move{}", if count == 1 { "" } else { "s" })
+/// `1 move`, `2,000 moves`.
+pub fn count(number: impl Into<i64>, noun: &str) -> String {
+    let number = number.into().unsigned_abs();
+    format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })
 }
 
 /// `tile 8 left`.
@@ -189,7 +190,7 @@ pub fn verdict(summary: &proto::Summary) -> String {
     } else {
         format!("the shortest has at least {}", summary.lower_bound())
     };
-    format!("{}{metric}, {proof}", moves(summary.length()))
+    format!("{}{metric}, {proof}", count(summary.length(), "move"))
 }
 
 pub fn elapsed(summary: &proto::Summary) -> Duration {

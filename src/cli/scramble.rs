@@ -70,7 +70,8 @@ impl Scramble {
             }
             let tiles = dealt.board.as_ref().map_or(&[][..], |board| &board.tiles);
             let board = Board::new(Some(self.size), tiles).map_err(Failure::other)?;
-            let distance = dealt.distance.map(|distance| format!(" # {}", output::moves(distance))).unwrap_or_default();
+            let distance =
+                dealt.distance.map(|distance| format!(" # {}", output::count(distance, "move"))).unwrap_or_default();
             printer.result(Ok(dealt), |_| (Outcome::Yes, format!("{board}{distance}")))?;
         }
         printer.finish()

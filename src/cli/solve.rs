@@ -2,7 +2,6 @@
 
 use clap::Args;
 use futures_util::{TryStreamExt, stream};
-use indicatif::HumanCount;
 
 use super::{
     Failure, Outcome,
@@ -113,10 +112,10 @@ impl Solve {
             match event {
                 Event::Progress(progress) => {
                     let upper = progress.best_length.map_or("?".to_owned(), |length| length.to_string());
-                    let nodes = HumanCount(progress.nodes as u64);
+                    let nodes = output::count(progress.nodes, "node");
                     printer
                         .progress
-                        .set_message(format!("between {} and {upper} moves, {nodes} nodes", progress.lower_bound()));
+                        .set_message(format!("between {} and {upper} moves, {nodes}", progress.lower_bound()));
                 }
                 Event::Move(made) => {
                     let cells = [made.tile, 0].map(|tile| board.tiles.iter().position(|&other| other == tile));
@@ -138,7 +137,7 @@ impl Solve {
     }
 
     fn describe(&self, summary: &proto::Summary) -> String {
-        let effort = format!("{} nodes in {:.1?}", HumanCount(summary.nodes as u64), output::elapsed(summary));
+        let effort = format!("{} in {:.1?}", output::count(summary.nodes, "node"), output::elapsed(summary));
         let moves = format!("\nMoves ({}): {}", self.notation.convention(), summary.moves);
         format!("{} ({effort}){}", output::verdict(summary), if summary.moves.is_empty() { "" } else { &moves })
     }

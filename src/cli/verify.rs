@@ -62,7 +62,7 @@ impl Verify {
     }
 
     fn describe(&self, report: &proto::VerifyResponse) -> String {
-        let (length, convention) = (output::moves(report.length()), self.notation.convention());
+        let (length, convention) = (output::count(report.length(), "move"), self.notation.convention());
         let reached = report.board.as_ref().map(output::draw).unwrap_or_default();
         let mut lines = vec![match report.verdict() {
             proto::Verdict::Solved => format!("Solved in {length} ({convention})."),
@@ -77,7 +77,7 @@ impl Verify {
         }
         if let Some(best) = &report.best {
             lines.push(format!("Best found: {}: {}", output::verdict(best), best.moves));
-            lines.extend(report.excess.map(|excess| format!("Over the optimum by {}.", output::moves(excess))));
+            lines.extend(report.excess.map(|excess| format!("Over the optimum by {}.", output::count(excess, "move"))));
             let mistakes =
                 if report.mistakes.is_empty() { "none".to_owned() } else { report.mistakes.iter().join(", ") };
             lines.push(format!("Moves proven to lead away from the goal: {mistakes}."));

@@ -25,7 +25,7 @@ for (const [call, fragment] of Object.entries({ unary: HARDEST, streaming: "" })
 
     await page.reload();
     await player.press("Hint");
-    await expect(page.locator("#status")).toContainText("moves left");
+    await expect(page.locator("#status")).toContainText("moves to go");
     expect(page.url()).not.toContain("sesame");
   });
 }

@@ -44,7 +44,7 @@ test("the address carries the position and its goal to another visit", async ({ 
   await player.open(fragment);
   await player.expectBoard("8 6 7/2 0 4/3 5 1");
   await player.press("Hint");
-  await expect(page.locator("#status")).toHaveText("Slide 5 up: 1 move left");
+  await expect(page.locator("#status")).toHaveText("Slide tile 5 up: 1 move to go");
 });
 
 test("a new address is followed without a reload", async ({ player }) => {

@@ -21,7 +21,7 @@ test("a mix at a distance is solved by that many hints", async ({ page, player }
   await player.press("Mix");
   for (const left of ["5 moves", "4 moves", "3 moves", "2 moves", "1 move"]) {
     await player.press("Hint");
-    await expect(page.locator("#status")).toContainText(`: ${left} left`);
+    await expect(page.locator("#status")).toContainText(`: ${left} to go`);
     await page.locator("#board [data-mark]").click();
   }
   await player.expectBoard(SOLVED);
@@ -52,7 +52,7 @@ test("a game can be played from the keyboard alone", async ({ page, player }) =>
   await keyboard.type("8\n");
   await player.settle();
   await keyboard.press("h");
-  await expect(page.locator("#status")).toContainText("8 moves left");
+  await expect(page.locator("#status")).toContainText("8 moves to go");
 
   await keyboard.press("e");
   await keyboard.type("1 2 3/4 0 6/7 5 8");

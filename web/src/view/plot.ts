@@ -2,6 +2,7 @@
 
 import type { Bounds } from "../daemon/messages";
 import { element } from "./dom";
+import * as words from "./words";
 
 /** The plot's viewBox is this wide and high, and is stretched to fit. */
 const SIDE = 100;
@@ -24,6 +25,8 @@ export function drawPlot(history: readonly Bounds[]): void {
     });
   const [lower, upper] = [steps("lower"), steps("upper")];
 
+  element("plot-most", HTMLElement).textContent = most > least ? words.number(most) : "";
+  element("plot-least", HTMLElement).textContent = most > least ? words.number(least) : "";
   trace("plot-lower", lower);
   trace("plot-upper", upper);
   trace("plot-gap", [...upper, ...lower.slice(lower.length - upper.length).reverse()]);

@@ -64,5 +64,5 @@ function status(game: Game, hint: Hint | undefined): string {
   if (!hint) return "";
   const { lower, upper = lower } = hint.bounds;
   const left = lower === upper ? words.moves(upper) : `${words.number(lower)} to ${words.moves(upper)}`;
-  return `Slide ${hint.tile} ${DIRECTIONS[hint.direction].name}: ${left} left`;
+  return `Slide tile ${hint.tile} ${DIRECTIONS[hint.direction].name}: ${left} to go`;
 }
