@@ -9,8 +9,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::{
     engine::{Engine, Settings},
-    puzzle::{Layout, Metric, Problem, text},
-    rpc,
+    puzzle::{Layout, Metric, Position, Problem, text},
     tables::Store,
 };
 
@@ -70,7 +69,10 @@ impl Solver {
     pub fn solve(&self, board: &str, time_limit: Duration) -> Result<Solution, Error> {
         let deadline = Instant::now() + time_limit.min(Duration::from_secs(u32::MAX.into()));
         let board = text::read_board(board, None).map_err(|cause| Error::Invalid(cause.to_string()))?;
-        rpc::searchable("board", board.shape()).map_err(|cause| Error::Invalid(cause.to_string()))?;
+        if !Position::fits(board.shape()) {
+            let (shape, limit) = (board.shape(), Position::MAX_SIDE);
+            return Err(Error::Invalid(format!("{shape} is too large: sides go up to {limit}")));
+        }
         let goal = Layout::BlankLast.board(board.shape());
         let problem =
             Problem::new(board, goal, Metric::SingleTile).map_err(|cause| Error::Unsolvable(cause.to_string()))?;

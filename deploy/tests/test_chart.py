@@ -46,6 +46,7 @@ def test_the_replica_count_has_one_owner() -> None:
         ("wrokers=4", "wrokers"),
         ("workers=0", "workers"),
         ("tables.prepare={fifteen}", "fifteen"),
+        ("tables.prepare={4x4}", "memoryMb of 1700"),
         ("replicas=9", "more than autoscaling.maxReplicas"),
         ("tls.verifyClients=true", "needs tls.secretName"),
     ],

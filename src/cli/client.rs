@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use http::{HeaderValue, Request, Response, header::AUTHORIZATION};
 use tonic::{
-    Status,
+    Code, Status,
     body::Body,
     transport::{Certificate, ClientTlsConfig, Endpoint, Identity},
 };
@@ -80,17 +80,29 @@ impl Connection {
 
     /// A new connection to the daemon, if one is named.
     pub async fn remote(&self) -> Result<Option<Transport>, Failure> {
-        let Some(server) = &self.server else { return Ok(None) };
+        let Some(server) = self.server.as_ref().filter(|server| !server.is_empty()) else { return Ok(None) };
         let (endpoint, token) =
             (self.endpoint(server).map_err(Failure::BadInput)?, self.token().map_err(Failure::BadInput)?);
+        let is_tls = endpoint.uri().scheme_str() == Some("https");
         let channel = endpoint.connect().await.map_err(|error| {
-            Failure::other(anyhow::anyhow!("cannot connect to {server}: {}", anyhow::Error::new(error).root_cause()))
+            let (error, tls) = (anyhow::Error::new(error), " with TLS, and a certificate that this client trusts");
+            let (cause, tls) = (error.root_cause(), if is_tls { tls } else { "" });
+            Failure::other(anyhow::anyhow!(
+                "cannot connect to {server}: {cause}. Is `slided serve` running there{tls}?"
+            ))
         })?;
         let signed = channel.map_request(move |mut request: Request<Body>| {
             request.headers_mut().extend(token.clone().map(|token| (AUTHORIZATION, token)));
             request
         });
-        Ok(Some(BoxCloneService::new(signed.map_err(|error| Status::from_error(error.into())))))
+        let explain = move |error: tonic::transport::Error| match Status::from_error(error.into()) {
+            // This is all that a plaintext client learns from a daemon that expects TLS.
+            status if status.code() == Code::Unknown && !is_tls => {
+                Status::unavailable("the connection was closed. If the daemon uses TLS, give an https:// URL")
+            }
+            status => status,
+        };
+        Ok(Some(BoxCloneService::new(signed.map_err(explain))))
     }
 
     fn endpoint(&self, server: &str) -> Result<Endpoint> {

@@ -39,8 +39,16 @@ impl TableDir {
 #[derive(Args)]
 pub struct Goal {
     /// blank-last, blank-first, spiral, snake, or any board
-    #[arg(long, default_value = "blank-last", allow_hyphen_values = true)]
+    #[arg(long, default_value = "blank-last", allow_hyphen_values = true, value_parser = goal)]
     pub goal: String,
+}
+
+/// Catches a misspelt layout. Whether the rest is a board depends on the size, so the call decides.
+fn goal(text: &str) -> Result<String, String> {
+    if Layout::named(text).is_none() && !text.contains(char::is_numeric) {
+        return Err(format!("it is neither a board nor one of {}", Layout::ALL.map(Layout::name).join(", ")));
+    }
+    Ok(text.to_owned())
 }
 
 impl Goal {
@@ -119,7 +127,7 @@ pub struct Effort {
     /// How moves are counted
     #[arg(long, default_value = "single-tile")]
     pub metric: Metric,
-    /// How long to search, such as 50ms or 2m [default: 1s for the best solution, 100ms for a hint, otherwise 60s]
+    /// How long to search, such as 50ms or 2m [default: 1s with --quality best, 100ms for a hint, otherwise 60s]
     #[arg(long, value_parser = duration, value_name = "TIME")]
     pub time_limit: Option<Duration>,
 }

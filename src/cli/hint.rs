@@ -16,7 +16,7 @@ use crate::rpc::proto;
 #[derive(Args)]
 #[command(after_help = "Examples:
   slided hint '8 1 3/4 0 2/7 6 5' --rate-moves
-  slided hint '1 2 3/4 0 6/7 5 8' --plan LL --played D")]
+  slided hint '1 2 3/4 0 6/7 5 8' --plan L --played D")]
 pub struct Hint {
     #[command(flatten)]
     input: Input,

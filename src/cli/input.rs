@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use super::Failure;
@@ -17,7 +17,7 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Args)]
 pub struct Input {
-    /// A board, such as '1 2 3/4 5 6/7 8 0'. With none, boards are read from --file or standard input
+    /// Boards, such as '1 2 3/4 5 6/7 8 0', where 0 is the blank. With none, they are read from --file or standard input
     #[arg(allow_negative_numbers = true, conflicts_with = "file")]
     board: Vec<String>,
     /// Read one board or many from a file
@@ -30,14 +30,18 @@ pub struct Input {
 
 impl Input {
     pub fn boards(&self) -> Result<Vec<Board>, Failure> {
-        let boards = |text: &str| Ok(text::read_boards(text, self.size)?);
+        let boards = |text: &str| -> Result<_> { Ok(text::read_boards(text, self.size)?) };
         let read = match (&self.board[..], &self.file) {
             ([], Some(path)) => {
                 read_text(path).and_then(|text| boards(&text).with_context(|| path.display().to_string()))
             }
             ([], None) => read_text(Path::new("-")).and_then(|text| boards(&text)),
             (words, _) if words == ["-"] => read_text(Path::new("-")).and_then(|text| boards(&text)),
-            (words, _) => boards(&words.join(" ")),
+            // A shell may have split one board into words, or each may be a board.
+            (words, _) => boards(&words.join(" ")).or_else(|error| match words {
+                [word] if Path::new(word).is_file() => bail!("{word} is a file and not a board; give it with --file"),
+                _ => boards(&words.join("\n")).map_err(|_| error),
+            }),
         };
         read.map_err(Failure::BadInput)
     }

@@ -24,7 +24,7 @@ const INTERRUPTED: i32 = 130;
 
 #[derive(Args)]
 pub struct Output {
-    /// Print one line of JSON a board
+    /// Print each result as a line of JSON
     #[arg(long)]
     pub json: bool,
 }

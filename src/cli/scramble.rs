@@ -26,7 +26,7 @@ pub struct Scramble {
     #[command(flatten)]
     goal: Goal,
     /// The number of boards
-    #[arg(long, default_value = "1", value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
+    #[arg(long, default_value = "1", value_name = "N", value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
     count: i32,
     /// One seed gives the same boards on every machine and release [default: random]
     #[arg(long, allow_negative_numbers = true)]

@@ -89,8 +89,10 @@ pub struct Serve {
     log_level: LevelFilter,
 }
 
-fn address(text: &str) -> io::Result<SocketAddr> {
-    std::net::ToSocketAddrs::to_socket_addrs(text)?.next().ok_or_else(|| io::Error::other("the name has no address"))
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let unreadable = |cause| format!("{cause}; write HOST:PORT, such as 127.0.0.1:50051");
+    let mut found = std::net::ToSocketAddrs::to_socket_addrs(text).map_err(unreadable)?;
+    found.next().ok_or_else(|| "the name has no address".to_owned())
 }
 
 /// An origin as browsers write it: a scheme and a host, with no path.

@@ -42,7 +42,7 @@ pub struct Solve {
     #[arg(long, conflicts_with = "quality")]
     all: bool,
     /// The most solutions that --all lists
-    #[arg(long, requires = "all", default_value = "1000", value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
+    #[arg(long, requires = "all", default_value = "1000", value_name = "N", value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
     limit: i32,
     #[command(flatten)]
     output: Output,

@@ -5,18 +5,18 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, Subcommand};
 use indicatif::HumanBytes;
 
 use super::{Failure, Outcome, flags::TableDir, output};
 use crate::{
     puzzle::{Layout, Metric, Shape, Space},
-    tables::{Recipe, SetBuilder, Store, Subject},
+    tables::{Form, Recipe, SetBuilder, Store, Subject},
 };
 
-pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, :multi-tile, and \
-     :compact for tables that are smaller and slower";
+pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, and \
+                            :multi-tile. 4x4 takes 1.4 GiB of disk and memory, and the slower 4x4:compact 190 MiB";
 
 /// Build, list or verify the full tables on disk
 #[derive(Args)]
@@ -31,7 +31,7 @@ pub struct Tables {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Build sets that are missing or damaged, on all cores [default: 4x4]
+    /// Build sets that are missing, damaged or of another form, on all cores [default: 4x4]
     Build(Selection),
     /// List the sets on disk
     List(Selection),
@@ -47,8 +47,9 @@ struct Selection {
     tables: TableDir,
 }
 
-/// Reads the name of a set of full tables.
+/// Reads the name of a set of full tables, as users write it or as files and logs have it.
 pub fn recipe(name: &str) -> Result<Recipe> {
+    let name = name.replace("-home", ":home").replace("-single", ":single").replace("-multi", ":multi");
     let mut parts = name.split(':');
     let shape: Shape = parts.next().unwrap_or_default().parse()?;
     let (mut goal, mut metric, mut compact) = (Layout::BlankLast.board(shape), Metric::SingleTile, false);
@@ -72,9 +73,10 @@ pub fn recipe(name: &str) -> Result<Recipe> {
             bail!("{part:?} is no layout, home or metric of {shape}, nor `compact`");
         }
     }
-    let why = "full tables are for 14 to 25 cells (16 in the multi-tile metric); smaller boards need none";
+    let why = "full tables are for 14 to 25 cells (16 in the multi-tile metric)";
     let recipe = Recipe::full(Subject { space: Space::of(&goal), metric });
     let recipe = recipe.with_context(|| format!("{shape} has none: {why}"))?;
+    ensure!(!compact || recipe.form == Form::Signposts, "only single-tile 4x4 sets have a compact form");
     Ok(if compact { recipe.compact() } else { recipe })
 }
 
@@ -104,7 +106,11 @@ impl Tables {
                     let (path, loaded) = (store.path(subject), store.load(subject));
                     outcome = outcome.max(Outcome::yes_if(matches!(loaded, Ok(Some(_)))));
                     match loaded {
-                        Ok(Some(_)) => writeln!(io::stdout(), "{} is whole", path.display())?,
+                        Ok(Some(set)) => {
+                            let has_two_forms = Recipe::full(subject).is_some_and(|full| full.form != set.recipe.form);
+                            let form = if has_two_forms { ", and compact" } else { "" };
+                            writeln!(io::stdout(), "{} is whole{form}", path.display())?;
+                        }
                         Ok(None) => writeln!(io::stdout(), "{} is missing", path.display())?,
                         Err(error) => writeln!(io::stdout(), "{error}")?,
                     }

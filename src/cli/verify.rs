@@ -78,9 +78,10 @@ impl Verify {
         if let Some(best) = &report.best {
             lines.push(format!("Best found: {}: {}", output::verdict(best), best.moves));
             lines.extend(report.excess.map(|excess| format!("Over the optimum by {}.", output::count(excess, "move"))));
-            let mistakes =
-                if report.mistakes.is_empty() { "none".to_owned() } else { report.mistakes.iter().join(", ") };
-            lines.push(format!("Moves proven to lead away from the goal: {mistakes}."));
+            lines.push(match &report.mistakes[..] {
+                [] => "No move is proven to lead away from the goal.".to_owned(),
+                numbers => format!("Proven to lead away from the goal: move {}.", numbers.iter().join(", move ")),
+            });
         }
         lines.join("\n")
     }

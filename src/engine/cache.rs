@@ -123,7 +123,9 @@ impl Cache {
     /// Records a position's bounds, and what follows from them along its plan.
     pub fn store(&self, position: &Position, metric: Metric, bounds: &Bounds) {
         let key = Key::new(position, metric);
-        if self.budget == 0 || self.get(&key).is_some_and(|mut known| !known.merge(bounds.clone())) {
+        // Bounds that cross are a fault. Their replay will fail the request, and they must not outlive it.
+        let crossed = bounds.upper().is_some_and(|upper| upper < bounds.lower);
+        if self.budget == 0 || crossed || self.get(&key).is_some_and(|mut known| !known.merge(bounds.clone())) {
             return;
         }
         let plan = bounds.best.clone().map(Plan::trimmed);

@@ -1,4 +1,4 @@
-//! The plan that combines the searches: what a worker does next for a job.
+//! The strategy that combines the searches: what a worker does next for a job.
 //!
 //! A job starts with one lane. It tries the exact search briefly, which settles most small boards,
 //! then constructs a solution, and from there divides its steps between proving and shortening.
@@ -159,7 +159,6 @@ impl Task for Lane {
     }
 
     fn panicked(&mut self) {
-        self.shared.metrics.panics.inc();
         self.job.fail();
     }
 }

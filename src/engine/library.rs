@@ -143,7 +143,7 @@ impl Library {
             }
             let free = shelf.reserved.is_none() && now >= shelf.next_build;
             let needed = free && shelf.full != Some(TableState::Ready);
-            let earned = |recipe: &&Recipe| shelf.rung == 0 || shelf.demand * ENTRIES_PER_NODE >= recipe.entries();
+            let earned = |recipe: &&Recipe| shelf.rung == 0 || shelf.demand * ENTRIES_PER_NODE >= recipe.entry_count();
             let build = shelf.ladder.get(shelf.rung).filter(|_| needed).filter(earned).cloned();
             if build.is_some() {
                 (shelf.reserved, shelf.demand) = (Some(0), 0);
@@ -211,7 +211,9 @@ impl Library {
         threads.spawn(move || {
             for recipe in recipes {
                 let subject = recipe.subject;
-                library.with(subject, |shelf| shelf.full = Some(TableState::Building));
+                if !library.begin_full(subject) {
+                    continue;
+                }
                 let set = library.load_or_build(recipe);
                 let failed =
                     |error: &io::Error| tracing::error!(tables = %subject, "cannot build full tables: {error}");
@@ -219,6 +221,16 @@ impl Library {
             }
         });
         Ok(())
+    }
+
+    /// Takes on the getting of a subject's full tables, unless a request has found their file first.
+    fn begin_full(&self, subject: Subject) -> bool {
+        loop {
+            match self.with(subject, |shelf| *shelf.full.get_or_insert(TableState::Building)) {
+                TableState::Loading => thread::sleep(RETRY),
+                state => return state == TableState::Building,
+            }
+        }
     }
 
     fn load_or_build(&self, recipe: Recipe) -> io::Result<TableSet> {
@@ -232,6 +244,9 @@ impl Library {
                 claim.as_ref().and_then(|_| store.load_or_set_aside(subject))
             });
             if let Some(set) = stored {
+                if set.recipe.form != recipe.form {
+                    tracing::warn!(tables = %subject, "the file has another form; `slided tables build` replaces it");
+                }
                 return Ok(set);
             }
         }

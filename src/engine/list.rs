@@ -16,7 +16,7 @@ use super::{
 use crate::{
     puzzle::{Moves, Problem, Solution},
     search::exact::{self, Iteration, Outcome, Wanted},
-    tables::Subject,
+    tables::{Subject, TableSet},
 };
 
 /// The most solutions that one trip to the pool brings back.
@@ -64,12 +64,14 @@ impl Engine {
                 None => self.work_out(&problem, Quality::Optimal, None, deadline, &permit).await?,
             };
             let (length, account) = (first.solution.length(), Account::default());
-            let mut iteration = (length > 0).then(|| {
-                let tables = self.shared.library.request(Subject { space: problem.position.space(), metric: problem.metric }, 0);
-                let mut iteration = exact::iteration(&problem.position, problem.metric, tables, Wanted::All);
+            let subject = Subject { space: problem.position.space(), metric: problem.metric };
+            let start = |tables: &Option<Arc<TableSet>>| {
+                let mut iteration = exact::iteration(&problem.position, problem.metric, tables.clone(), Wanted::All);
                 iteration.restart(length);
                 iteration
-            });
+            };
+            let (mut tables, mut has_sent) = (self.shared.library.request(subject, 0), false);
+            let mut iteration = (length > 0).then(|| start(&tables));
             if length == 0 {
                 yield first.solution;
             }
@@ -80,7 +82,12 @@ impl Engine {
                 self.shared.pool.submit(0, account.clone(), trip);
                 let haul = haul.await.map_err(|_| Error::Internal("the search panicked"))?;
                 self.shared.metrics.nodes.inc_by(haul.nodes);
-                iteration = haul.iteration;
+                (iteration, has_sent) = (haul.iteration, has_sent || !haul.found.is_empty());
+                // Better tables mean starting again, which would repeat any solution that has been sent.
+                let newest = self.shared.library.request(subject, haul.nodes);
+                if !has_sent && newest.as_ref().map(Arc::as_ptr) != tables.as_ref().map(Arc::as_ptr) {
+                    (iteration, tables) = (Some(start(&newest)), newest);
+                }
                 for moves in haul.found {
                     let solution = Solution::replayed(&problem, problem.symmetry.outward(moves.iter()), length);
                     yield solution.filter(Solution::is_optimal).ok_or(Error::Internal("a solution failed its replay"))?;

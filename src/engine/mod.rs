@@ -119,7 +119,7 @@ pub struct Engine {
 impl Engine {
     pub fn start(settings: Settings) -> io::Result<Self> {
         let metrics = Metrics::default();
-        let pool = Pool::start(settings.workers, metrics.queue_wait.clone())?;
+        let pool = Pool::start(settings.workers, metrics.queue_wait.clone(), metrics.panics.clone())?;
         let shared = Shared {
             cache: Cache::new(settings.cache_bytes),
             library: Library::new(settings.store.clone(), pool.clone()),

@@ -17,7 +17,7 @@ use std::{
 };
 
 use parking_lot::{Condvar, Mutex};
-use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::metrics::{counter::Counter, histogram::Histogram};
 
 /// The longest turn. It bounds how late a cancellation or deadline is noticed.
 const SLICE: Duration = Duration::from_millis(1);
@@ -79,10 +79,11 @@ pub struct Pool {
     stopped: AtomicBool,
     /// The seconds from a task's submission to its first slice.
     waits: Histogram,
+    panics: Counter,
 }
 
 impl Pool {
-    pub fn start(workers: usize, waits: Histogram) -> io::Result<Arc<Self>> {
+    pub fn start(workers: usize, waits: Histogram, panics: Counter) -> io::Result<Arc<Self>> {
         let pool = Arc::new(Self {
             shards: (0..workers).map(|_| Shard::default()).collect(),
             tasks: AtomicUsize::new(0),
@@ -90,6 +91,7 @@ impl Pool {
             wake: Condvar::new(),
             stopped: AtomicBool::new(false),
             waits,
+            panics,
         });
         for index in 0..workers {
             let pool = pool.clone();
@@ -156,6 +158,7 @@ impl Pool {
                 self.waits.observe((slice.began - queued.since).as_secs_f64());
             }
             let more = panic::catch_unwind(AssertUnwindSafe(|| queued.task.run(&slice))).unwrap_or_else(|_| {
+                self.panics.inc();
                 queued.task.panicked();
                 false
             });
@@ -218,7 +221,7 @@ mod tests {
     }
 
     fn pool(workers: usize) -> Arc<Pool> {
-        Pool::start(workers, Histogram::new([1.0])).unwrap()
+        Pool::start(workers, Histogram::new([1.0]), Counter::default()).unwrap()
     }
 
     #[test]

@@ -56,7 +56,7 @@ impl Drop for Lease {
 
 struct Running {
     shortener: Shortener,
-    lane: usize,
+    variant: usize,
     began: Instant,
     spent: Duration,
     _lease: Lease,
@@ -111,13 +111,13 @@ impl Shorteners {
 
     fn take(&self, job: &Job, memory: &BeamMemory) -> Option<Running> {
         let mut resting = self.resting.lock();
-        if let Some(first) = (0..resting.len()).min_by_key(|&at| resting[at].lane) {
+        if let Some(first) = (0..resting.len()).min_by_key(|&at| resting[at].variant) {
             return Some(resting.swap_remove(first));
         }
-        let lane =
+        let variant =
             self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;
         let lease = memory.lend(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { MOST_BYTES });
-        let shortener = Shortener::new(&job.position, job.metric, lane, lease.bytes.max(LEAST_BYTES));
-        Some(Running { shortener, lane, began: Instant::now(), spent: Duration::ZERO, _lease: lease })
+        let shortener = Shortener::new(&job.position, job.metric, variant, lease.bytes.max(LEAST_BYTES));
+        Some(Running { shortener, variant, began: Instant::now(), spent: Duration::ZERO, _lease: lease })
     }
 }

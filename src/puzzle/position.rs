@@ -6,6 +6,8 @@
 
 use std::fmt;
 
+use itertools::iproduct;
+
 use super::{Board, Direction, Moves, Shape};
 
 /// A shape and the blank's home in it.
@@ -48,11 +50,18 @@ impl Symmetry {
         Self { from, flip_x: far_x < x, flip_y: far_y < y, transpose }
     }
 
+    /// The reflections and rotations that keep a shape, from the identity on.
+    pub fn all(from: Shape) -> impl Iterator<Item = Self> {
+        let kinds = iproduct!([false, true], [false, true], [false, true]);
+        let all = kinds.map(move |(flip_x, flip_y, transpose)| Self { from, flip_x, flip_y, transpose });
+        all.filter(move |symmetry| symmetry.shape() == from)
+    }
+
     fn shape(self) -> Shape {
         if self.transpose { self.from.transposed() } else { self.from }
     }
 
-    fn cell(self, cell: usize) -> usize {
+    pub fn cell(self, cell: usize) -> usize {
         let (x, y) = self.from.xy(cell);
         let x = if self.flip_x { self.from.width() - 1 - x } else { x };
         let y = if self.flip_y { self.from.height() - 1 - y } else { y };
@@ -92,9 +101,13 @@ impl Position {
     /// The longest side of a position, and so of any board that is searched.
     pub const MAX_SIDE: usize = 100;
 
-    /// Panics unless board and goal have one shape, with sides up to [`Self::MAX_SIDE`].
+    pub fn fits(shape: Shape) -> bool {
+        shape.width().max(shape.height()) <= Self::MAX_SIDE
+    }
+
+    /// Panics unless board and goal have one shape, which [fits](Self::fits).
     pub fn canonical(board: &Board, goal: &Board) -> (Self, Symmetry) {
-        assert!(board.shape() == goal.shape() && board.shape().cells() <= Self::MAX_SIDE.pow(2));
+        assert!(board.shape() == goal.shape() && Self::fits(board.shape()));
         let (symmetry, homes) = (Symmetry::canonical(goal), goal.cells_by_tile());
         let mut tiles = vec![0; homes.len()];
         for (cell, &tile) in board.tiles().iter().enumerate() {

@@ -115,6 +115,12 @@ impl Shape {
         Direction::ALL.into_iter().filter_map(move |way| Some((way, self.step(cell, way)?)))
     }
 
+    /// The way from one cell to another of its row or column.
+    pub const fn direction(self, from: usize, to: usize) -> Direction {
+        let horizontal = from / self.width() == to / self.width();
+        Direction::from_bits(2 * horizontal as usize + (from < to) as usize)
+    }
+
     /// The Manhattan distance between two cells.
     pub const fn distance(self, a: usize, b: usize) -> usize {
         let ((ax, ay), (bx, by)) = (self.xy(a), self.xy(b));

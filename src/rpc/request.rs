@@ -96,7 +96,7 @@ pub fn board(message: &Option<proto::Board>) -> Result<Board, Fault> {
 }
 
 pub fn searchable(field: &str, shape: Shape) -> Result<(), Fault> {
-    if shape.width().max(shape.height()) <= Position::MAX_SIDE {
+    if Position::fits(shape) {
         return Ok(());
     }
     let (limit, check) = (Position::MAX_SIDE, Shape::MAX_SIDE);

@@ -122,6 +122,7 @@ impl Automaton {
 /// Searches breadth-first from a cell, and adds each path that reaches a board seen before.
 fn find_redundant(shape: Shape, start: usize, depth: usize, redundant: &mut FxHashSet<Path>) {
     // Five bits a cell, with the blank as 0.
+    const { assert!(5 * super::additive::MAX_CELLS <= 128) };
     let board: u128 =
         (0..shape.cells()).filter(|&cell| cell != start).map(|cell| (cell as u128 + 1) << (5 * cell)).sum();
     let (mut seen, mut level) = (FxHashSet::from_iter([board]), vec![(board, start, Path::empty(start))]);

@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Form, Pages, Recipe, Subject, TableSet, set::Part};
+use super::{Form, Pages, Recipe, Subject, TableSet, set::Spec};
 use crate::puzzle::{Metric, Space};
 
 const MAGIC: &[u8; 8] = b"SLIDEDTB";
@@ -88,16 +88,16 @@ pub fn read(subject: Subject, mut file: impl Read, length: u64) -> Result<TableS
         return Err(FileError::Header);
     }
 
-    let parts = Part::all(&recipe);
-    let entries: usize = parts.iter().map(Part::bytes).sum();
+    let specs = Spec::all(&recipe);
+    let entries: usize = specs.iter().map(Spec::bytes).sum();
     if length != (HEADER_BYTES + usize::from(count) * cells + entries + CHECKSUM_BYTES) as u64 {
         return Err(FileError::Length);
     }
     let mut tables = Vec::new();
-    for part in parts {
-        let mut pages = Pages::zeroed(part.bytes())?;
+    for spec in specs {
+        let mut pages = Pages::zeroed(spec.bytes())?;
         fill(pages.bytes_mut())?;
-        tables.push((part, pages));
+        tables.push((spec, pages));
     }
     let mut stored = [0; CHECKSUM_BYTES];
     file.read_exact(&mut stored)?;

@@ -9,6 +9,7 @@ pub mod automaton;
 mod builder;
 mod catalogue;
 mod file;
+pub mod geometry;
 mod memory;
 pub mod merged;
 mod recipe;

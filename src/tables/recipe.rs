@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{View, additive, sequence};
+use super::{View, additive, geometry::Geometry, sequence};
 use crate::puzzle::{Metric, Space};
 
 /// What a set of tables is for.
@@ -68,8 +68,8 @@ impl Recipe {
     /// The patterns of a partition: each group, with the zone of the blank's home among its tiles.
     /// Partitions share the table of a pattern.
     pub fn patterns_of(&self, partition: &[u8]) -> impl Iterator<Item = (u32, u32)> {
-        let (grid, home) = (additive::Grid::new(self.subject.space.shape), Self::home(partition));
-        Self::groups(partition).map(move |tiles| (tiles, grid.block(tiles, home).zone))
+        let (geometry, home) = (Geometry::new(self.subject.space.shape), Self::home(partition));
+        Self::groups(partition).map(move |tiles| (tiles, geometry.block(tiles, home).zone))
     }
 
     /// The distinct patterns, in the order in which the partitions first name them.
@@ -106,7 +106,7 @@ impl Recipe {
     }
 
     /// A rough count of the entries, for weighing a build against searching without it.
-    pub fn entries(&self) -> u64 {
+    pub fn entry_count(&self) -> u64 {
         let cells = self.subject.space.shape.cells() as u64;
         let arrangements = |items: u64, chosen: u32| (items + 1 - u64::from(chosen)..=items).product::<u64>();
         let count = |partition: &Vec<u8>| {

@@ -14,13 +14,13 @@ use crate::puzzle::{Metric, Space};
 
 /// One table of a set, before it has entries.
 #[derive(Clone)]
-pub(super) enum Part {
+pub(super) enum Spec {
     Additive(additive::Pattern),
     Signposts(additive::Pattern),
     Merged(merged::Merging),
 }
 
-impl Part {
+impl Spec {
     /// The distinct tables of a recipe, in the order in which its partitions first name them.
     pub fn all(recipe: &Recipe) -> Vec<Self> {
         let shape = recipe.subject.space.shape;
@@ -61,9 +61,9 @@ pub struct TableSet {
 }
 
 impl TableSet {
-    pub(super) fn new(recipe: Recipe, parts: impl IntoIterator<Item = (Part, Pages)>) -> Self {
+    pub(super) fn new(recipe: Recipe, specs: impl IntoIterator<Item = (Spec, Pages)>) -> Self {
         // Finding redundant paths takes time that only large tables' searches repay.
-        let depth = match (recipe.subject.metric, recipe.subject.space.shape.cells(), recipe.entries()) {
+        let depth = match (recipe.subject.metric, recipe.subject.space.shape.cells(), recipe.entry_count()) {
             (Metric::MultiTile, _, _) | (_, _, ..10_000_000) => Automaton::LOSSLESS,
             (_, ..=16, 1_100_000_000..) => 12,
             (_, _, 1_100_000_000..) => 14,
@@ -73,11 +73,11 @@ impl TableSet {
         let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, depth));
         let views = View::all(&recipe);
         let mut set = Self { recipe, additive: vec![], signposts: vec![], merged: vec![], automaton, views };
-        for (part, entries) in parts {
-            match part {
-                Part::Additive(pattern) => set.additive.push(additive::Table { pattern, entries }),
-                Part::Signposts(pattern) => set.signposts.push(signposts::Table::new(pattern, entries)),
-                Part::Merged(merging) => set.merged.push(merged::Table { merging, entries }),
+        for (spec, entries) in specs {
+            match spec {
+                Spec::Additive(pattern) => set.additive.push(additive::Table { pattern, entries }),
+                Spec::Signposts(pattern) => set.signposts.push(signposts::Table::new(pattern, entries)),
+                Spec::Merged(merging) => set.merged.push(merged::Table { merging, entries }),
             }
         }
         set

@@ -2,8 +2,8 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::{Recipe, additive::cells};
-use crate::puzzle::{Position, Shape, Space};
+use super::{Recipe, geometry::cells};
+use crate::puzzle::{Position, Space, Symmetry};
 
 /// A partition, seen through a symmetry of the grid that takes the goal's blank to the partition's.
 /// Each view gives a lower bound.
@@ -20,7 +20,8 @@ impl View {
     /// The distinct views of a recipe, in the order of its partitions.
     pub fn all(recipe: &Recipe) -> Vec<Self> {
         let Space { shape, home } = recipe.subject.space;
-        let (symmetries, patterns) = (symmetries(shape), recipe.patterns());
+        let images = |symmetry: Symmetry| (0..shape.cells()).map(|cell| symmetry.cell(cell) as u8).collect_vec();
+        let (symmetries, patterns) = (Symmetry::all(shape).map(images).collect_vec(), recipe.patterns());
         let fitting = iproduct!(recipe.partitions.iter().enumerate(), &symmetries)
             .filter(|((_, partition), images)| usize::from(images[home]) == Recipe::home(partition));
         let views = fitting.map(|((index, partition), images)| {
@@ -54,18 +55,4 @@ impl View {
     pub fn tiles(&self, position: &Position) -> Vec<u8> {
         self.reals.iter().map(|&cell| self.images[usize::from(position.tiles()[usize::from(cell)])]).collect()
     }
-}
-
-/// The image of every cell under each reflection and rotation that keeps a shape.
-fn symmetries(shape: Shape) -> Vec<Vec<u8>> {
-    let (right, bottom) = (shape.width() - 1, shape.height() - 1);
-    let kinds = iproduct!([false, true], [false, true], [false, true]);
-    let images = kinds.filter(|&(_, _, transpose)| !transpose || right == bottom).map(|(flip_x, flip_y, transpose)| {
-        let image = |(x, y)| {
-            let (x, y) = (if flip_x { right - x } else { x }, if flip_y { bottom - y } else { y });
-            (if transpose { shape.cell(y, x) } else { shape.cell(x, y) }) as u8
-        };
-        (0..shape.cells()).map(|cell| image(shape.xy(cell))).collect()
-    });
-    images.collect()
 }

@@ -36,6 +36,12 @@ fn the_exit_status_tells_no_from_bad_input_from_failure() {
         (&["check", "1 2/\x1b[2J 0"], 2, "line 1"),
         (&["scramble", "3x3", "--distance", "32"], 2, "31"),
         (&["tables", "build", "9x9"], 2, "25 cells"),
+        (&["tables", "build", "5x5:compact"], 2, "only single-tile 4x4"),
+        (&["tables", "verify", "2x7-home-0-0-single-tile"], 1, "is missing"),
+        (&["solve", "1 2/0 3", "1 2/3 0"], 0, "1\t1\tL\n0\t0"),
+        (&["solve", "1 2/0 3", "--goal", "spirl"], 2, "spiral, snake"),
+        (&["solve", BINARY], 2, "--file"),
+        (&["render", "1 2/0 3", "--tile-color", "red"], 2, "--tile-color: "),
         (&["scramble", "7x7", "--min-distance", "900", "--time-limit", "50ms"], 3, "time ran out"),
     ] {
         let ran = folder.run(args);

@@ -8,7 +8,7 @@ The CPU limit leaves a core for the network threads, so that busy workers are no
 {{- $process := 128 -}}
 {{- $quickTables := 256 -}}
 {{- $kept := add $process $quickTables .Values.cacheMb .Values.tables.memoryMb -}}
-{{- $beams := add 512 (mul 2 .Values.maxJobs) -}}
+{{- $shorteners := add 512 (mul 2 .Values.maxJobs) -}}
 {{- $calls := mul 7 .Values.maxJobs -}}
 {{- $largeMessages := 896 -}}
 {{- $connections := mul 1 .Values.maxConnections -}}
@@ -17,5 +17,5 @@ requests:
   memory: {{ $kept }}Mi
 limits:
   cpu: {{ add1 .Values.workers }}
-  memory: {{ add $kept $beams $calls $largeMessages $connections }}Mi
+  memory: {{ add $kept $shorteners $calls $largeMessages $connections }}Mi
 {{- end -}}

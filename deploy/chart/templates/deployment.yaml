@@ -1,6 +1,9 @@
 {{- if and .Values.tls.verifyClients (not .Values.tls.secretName) }}
 {{- fail "tls.verifyClients needs tls.secretName" }}
 {{- end }}
+{{- if and (has "4x4" .Values.tables.prepare) (lt (int .Values.tables.memoryMb) 1700) }}
+{{- fail "the set 4x4 needs a tables.memoryMb of 1700; 4x4:compact needs 400" }}
+{{- end }}
 {{- $preStopSeconds := 5 }}
 {{- $exitSeconds := 5 -}}
 apiVersion: apps/v1

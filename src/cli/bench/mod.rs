@@ -33,7 +33,7 @@ use crate::{
     args_conflicts_with_subcommands = true,
     after_help = "Examples:
   slided bench
-  slided bench korf100.tsv --metric multi-tile
+  slided bench 4x3 --metric multi-tile
   slided bench 10x10 --count 5 --quality best --workers 2
   slided bench load --server 127.0.0.1:50051 --call solve --background 32"
 )]
@@ -76,7 +76,7 @@ impl Bench {
         let (mut client, tables) = self.connect(&cases).await?;
         let mut printer = Printer::new(&self.output, cases.len());
         if !self.output.json {
-            printer.line("id\tlength\tbound\tnodes\tms")?;
+            printer.line("id\tlength\tlower\tnodes\tms")?;
         }
         let mut solved = Vec::new();
         for case in &cases {

@@ -17,7 +17,7 @@ use super::{
     stack::{Batch, Run, Stack},
 };
 use crate::{
-    puzzle::{Direction, Position},
+    puzzle::Position,
     tables::{
         Recipe, TableSet, View,
         merged::{Word, line},
@@ -82,12 +82,7 @@ impl<const VIEWS: usize> Merged<VIEWS> {
     fn boxed(position: &Position, tables: Arc<TableSet>, views: &[View]) -> Box<dyn Iteration> {
         let (shape, home, blank) = (position.shape(), position.space().home, position.blank());
         let edge = |from: usize, to: usize| Edge {
-            run: Run {
-                direction: Direction::from_bits(
-                    2 * usize::from(from.abs_diff(to) < shape.width()) + usize::from(from < to),
-                ),
-                count: shape.distance(from, to) as u8,
-            },
+            run: Run { direction: shape.direction(from, to), count: shape.distance(from, to) as u8 },
             blank: to as u8,
             slide: Slide::new(shape, from, to),
             seen: array::from_fn(|at| match views.get(at) {

@@ -84,6 +84,12 @@ pub fn iteration(
     }
 }
 
+/// How many moves may lead away from the goal within a single-tile bound, since each spends two.
+/// More than 127 would allow more moves than any board with tables needs, so the cap loses nothing.
+fn slack(bound: u32, estimate: u32) -> u8 {
+    ((bound - estimate) / 2).min(127) as u8
+}
+
 /// The next length that a solution can have, when there is none of length `bound`. Single-tile
 /// lengths all have the parity of the blank's distance from home.
 pub fn next_bound(bound: u32, metric: Metric) -> u32 {

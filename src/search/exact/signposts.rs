@@ -12,6 +12,7 @@ use super::{
     Iteration,
     batched::{Batched, Expander},
     children::Children,
+    slack,
     stack::{BATCH, Batch, Run, Stack},
 };
 use crate::{
@@ -19,10 +20,12 @@ use crate::{
     tables::{
         Automaton, TableSet, View,
         additive::{
-            cells, order,
+            order,
             signposts::{Occupancy, Post},
         },
-        automaton, prefetch,
+        automaton,
+        geometry::cells,
+        prefetch,
         sequence::{MAX_CELLS, Sequence, Slide},
     },
 };
@@ -180,7 +183,7 @@ impl Expander for Signposts {
     }
 
     fn root(&self, bound: u32) -> State {
-        State { slack: self.estimates.map(|estimate| ((bound - estimate) / 2) as u8), ..self.root }
+        State { slack: self.estimates.map(|estimate| slack(bound, estimate)), ..self.root }
     }
 
     fn scratch(&self) -> Self::Scratch {

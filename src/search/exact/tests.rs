@@ -154,12 +154,12 @@ fn whole_board_tables_hold_the_published_counts() {
 #[test]
 fn every_tier_and_home_of_larger_spaces_agrees_with_the_plain_search() {
     for (width, height, home) in
-        [(3, 4, 0), (3, 4, 4), (2, 6, 2), (4, 4, 0), (4, 4, 4), (4, 4, 5), (4, 5, 8), (5, 5, 12)]
+        [(3, 4, 0), (3, 4, 4), (2, 8, 6), (4, 4, 0), (4, 4, 4), (4, 4, 5), (4, 5, 8), (2, 12, 10), (5, 5, 12)]
     {
         let space = Space { shape: Shape::of(width, height), home };
         for (metric, steps) in METRICS.into_iter().zip([40, 18]) {
             let recipes = Recipe::quick(Subject { space, metric });
-            for tables in recipes.into_iter().filter(|recipe| recipe.entries() < 30_000_000).map(build) {
+            for tables in recipes.into_iter().filter(|recipe| recipe.entry_count() < 30_000_000).map(build) {
                 for position in
                     (0..6).map(|seed| oracle::walk(space, steps, seed)).filter(|position| !position.is_solved())
                 {
@@ -167,6 +167,34 @@ fn every_tier_and_home_of_larger_spaces_agrees_with_the_plain_search() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_split_search_generates_the_same_nodes_and_solutions_as_a_whole_one() {
+    let space = Space { shape: Shape::of(3, 4), home: 0 };
+    for (metric, has_tables) in iproduct!(METRICS, [true, false]) {
+        let tables = has_tables.then(|| build(Recipe::drawn(Subject { space, metric }, &[".AA AAB BBB CCC"])));
+        let steps = if has_tables || metric == Metric::SingleTile { 500 } else { 30 };
+        let measured = |position| (distance(&position, metric, tables.as_ref()), position);
+        let walks = (0..8).map(|seed| measured(oracle::walk(space, steps, seed)));
+        let (bound, position) = walks.max_by_key(|&(distance, _)| distance).unwrap();
+        let explore = |divide: bool| {
+            let mut parts = vec![iteration(&position, metric, tables.clone(), Wanted::All)];
+            let (mut nodes, mut found, mut splits) = (0, BTreeSet::new(), 0);
+            parts[0].restart(bound);
+            while let Some(mut part) = parts.pop() {
+                match part.step(&mut nodes) {
+                    Outcome::Found(moves) => assert!(found.insert(moves.iter().collect_vec())),
+                    Outcome::Paused => parts.extend(divide.then(|| part.split()).flatten().inspect(|_| splits += 1)),
+                    Outcome::Exhausted => continue,
+                }
+                parts.push(part);
+            }
+            assert_eq!(splits > 0, divide, "{metric:?}, tables: {has_tables}, {nodes} nodes");
+            (nodes, found)
+        };
+        assert_eq!(explore(true), explore(false));
     }
 }
 

@@ -45,11 +45,11 @@ const CORE_LAYERS: usize = 1200;
 /// The memory for the network's tables, a working board and other things of fixed size.
 const FIXED_BYTES: usize = 384 << 10;
 
-/// One lane of the search for a shorter solution.
+/// One worker's search for a shorter solution.
 pub struct Shortener {
     position: Position,
     metric: Metric,
-    lane: usize,
+    variant: usize,
     max_bytes: usize,
     pace: Pace,
     phase: Phase,
@@ -77,19 +77,19 @@ enum Setting {
 }
 
 impl Shortener {
-    /// The position must be solvable. Lanes with different numbers search differently.
-    pub fn new(position: &Position, metric: Metric, lane: usize, max_bytes: usize) -> Self {
+    /// The position must be solvable. Each variant searches differently.
+    pub fn new(position: &Position, metric: Metric, variant: usize, max_bytes: usize) -> Self {
         Self {
             position: position.clone(),
             metric,
-            lane,
+            variant,
             max_bytes,
             pace: Pace::default(),
             phase: Phase::Idle,
             beam: Beam::default(),
             width: 0,
             is_widest: false,
-            dealer: Dealer::new(lane as u64),
+            dealer: Dealer::new(variant as u64),
             staging_nodes: 0,
         }
     }
@@ -140,7 +140,7 @@ impl Shortener {
         let (stretch, board, goal) = if self.is_widest {
             Stretch::random(&self.position, best, &mut self.dealer)
         } else {
-            Stretch::whole(&self.position, self.lane % 2 == 1)
+            Stretch::whole(&self.position, self.variant % 2 == 1)
         };
         let known = best.len() - stretch.kept();
         // The first attempt stays narrow whatever the time: `known` is still far too long to plan by.
@@ -153,7 +153,7 @@ impl Shortener {
 
     /// Sets the width of a new attempt, given the width that would take all the time left.
     fn widen(&mut self, affordable: usize) {
-        let planned = self.width.saturating_mul(GROWTH).max(FIRST_WIDTH + self.lane % FIRST_WIDTH);
+        let planned = self.width.saturating_mul(GROWTH).max(FIRST_WIDTH + self.variant % FIRST_WIDTH);
         let is_last = affordable / GROWTH < planned;
         // A beam narrows itself when it runs late, so the last gets room to widen too.
         self.width = if is_last { affordable.saturating_add(affordable / 4).max(1) } else { planned };
@@ -168,7 +168,7 @@ impl Shortener {
 
     /// Its beam lives beside the network's, and gets an eighth of the memory.
     fn staging(&self, best: &Moves) -> Box<Staging> {
-        Box::new(Staging::new(&self.position, self.metric, self.lane, self.width, self.beam_bytes(best) / 8))
+        Box::new(Staging::new(&self.position, self.metric, self.variant, self.width, self.beam_bytes(best) / 8))
     }
 
     fn stage(&mut self, mut staging: Box<Staging>, best: &Moves, work_left: usize) -> Phase {

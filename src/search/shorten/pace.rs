@@ -15,7 +15,7 @@ const RESERVE: Duration = Duration::from_micros(500);
 /// How many steps the mean step time looks back over: enough to even out single slow ones.
 const MEMORY: f64 = 48.0;
 
-/// How much processor time a lane has had, and will get.
+/// How much processor time a shortener has had, and will get.
 #[derive(Clone, Copy, Debug)]
 pub struct Time {
     pub spent: Duration,

@@ -97,7 +97,7 @@ pub struct Staging {
     patch: Patch,
     beam: Beam<Patch>,
     metric: Metric,
-    /// How much further than usual this lane looks ahead, which sets it on another course.
+    /// How much further than usual this variant looks ahead, which sets it on another course.
     extra_depth: usize,
     /// The longest side to leave to the network.
     core: usize,
@@ -128,13 +128,13 @@ impl Staging {
         (expected_moves + CORE_MOVES) * LAYERS_PER_MOVE
     }
 
-    pub fn new(position: &Position, metric: Metric, lane: usize, width: usize, bytes: usize) -> Self {
+    pub fn new(position: &Position, metric: Metric, variant: usize, width: usize, bytes: usize) -> Self {
         Self {
             construction: Construction::new(position),
             patch: Patch::new(position.shape()),
             beam: Beam::default(),
             metric,
-            extra_depth: lane % 4,
+            extra_depth: variant % 4,
             core: position.shape().height().min(MAX_SIDE),
             max_width: width.max(MIN_WIDTH).min(Beam::<Patch>::widest(bytes, 2 * STIRRING.depth)),
             forecast: Forecast::default(),

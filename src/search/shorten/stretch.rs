@@ -2,7 +2,7 @@
 //!
 //! Any two boards along a solution make a puzzle of their own, from either end. A beam errs most
 //! where it starts, far from its goal, so one that starts from the other end or from another place
-//! makes other errors. That is what sets lanes apart, and what is left to try once a beam is as wide
+//! makes other errors. That is what sets variants apart, and what is left to try once a beam is as wide
 //! as memory allows.
 
 use crate::puzzle::{Board, Moves, Position, scramble::Dealer};

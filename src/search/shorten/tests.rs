@@ -18,8 +18,8 @@ fn construct(position: &Position) -> Moves {
 }
 
 /// The best solution after some steps. Every one on the way must solve the position and be shorter.
-fn shorten_within(position: &Position, metric: Metric, lane: usize, steps: u32, max_bytes: usize) -> Moves {
-    let (mut shortener, mut best) = (Shortener::new(position, metric, lane, max_bytes), construct(position));
+fn shorten_within(position: &Position, metric: Metric, variant: usize, steps: u32, max_bytes: usize) -> Moves {
+    let (mut shortener, mut best) = (Shortener::new(position, metric, variant, max_bytes), construct(position));
     for step in 0..steps {
         if let Some(moves) = shortener.step(&best, Time { spent: STEP * step, left: STEP * (steps - step) }) {
             assert!(oracle::solves(position, moves.iter()), "{position:?}");
@@ -30,8 +30,8 @@ fn shorten_within(position: &Position, metric: Metric, lane: usize, steps: u32, 
     best
 }
 
-fn shorten(position: &Position, lane: usize, steps: u32) -> Moves {
-    shorten_within(position, Metric::SingleTile, lane, steps, 32 << 20)
+fn shorten(position: &Position, variant: usize, steps: u32) -> Moves {
+    shorten_within(position, Metric::SingleTile, variant, steps, 32 << 20)
 }
 
 fn ratio(position: &Position, moves: &Moves) -> f64 {
@@ -43,9 +43,9 @@ fn small_boards_end_as_short_as_breadth_first_search_finds() {
     for (width, height, home) in [(2, 2, 0), (2, 4, 2), (3, 3, 4)] {
         let goal = oracle::goal(Shape::of(width, height), home);
         let (distances, mut dealer) = (oracle::distances(&goal, Metric::SingleTile), Dealer::new(1));
-        for lane in 0..4 {
+        for variant in 0..4 {
             let board = dealer.uniform(&goal);
-            let moves = shorten(&Position::canonical(&board, &goal).0, lane, 60);
+            let moves = shorten(&Position::canonical(&board, &goal).0, variant, 60);
             assert_eq!(moves.len(), distances[&board] as usize, "{board}");
         }
     }

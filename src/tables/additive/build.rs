@@ -14,8 +14,8 @@ use std::{array, io, ops::Range};
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
-use super::{MAX_PATTERN, Pattern, order, zones::Block};
-use crate::tables::{Fill, Pages, Stage};
+use super::{MAX_PATTERN, Pattern, order};
+use crate::tables::{Fill, Pages, Stage, geometry::Block};
 
 /// The words of blocks that one step covers: some 50 to 200 microseconds of work.
 const STEP_WORDS: usize = 2048;
@@ -69,11 +69,11 @@ impl Builder {
         let (done, mut value) = (Pages::zeroed(pattern.bytes())?, Pages::zeroed(pattern.bytes())?);
         let zones = &pattern.zones;
         let halves = [0, 1].map(|half| {
-            zones.blocks.iter().copied().filter(|block| zones.grid.parity(block.map) == half).collect_vec()
+            zones.blocks.iter().copied().filter(|block| zones.geometry.parity(block.map) == half).collect_vec()
         });
         let mut next = [0, halves[0].len() as u32];
         let slots = zones.blocks.iter().map(|block| {
-            let next = &mut next[zones.grid.parity(block.map)];
+            let next = &mut next[zones.geometry.parity(block.map)];
             std::mem::replace(next, *next + 1)
         });
         let (slots, mut active) = (slots.collect_vec(), vec![false; zones.blocks.len()]);
@@ -111,7 +111,7 @@ impl Builder {
     }
 
     fn shift_orders(&mut self, ranks: Range<usize>) {
-        let (tiles, reach) = (self.pattern.len(), self.pattern.zones.grid.width - 1);
+        let (tiles, reach) = (self.pattern.len(), self.pattern.zones.geometry.width - 1);
         self.orders_shifted = ranks.end;
         for rank in ranks.start as u32..ranks.end as u32 {
             let order = order::unrank(rank, tiles);
@@ -125,7 +125,7 @@ impl Builder {
 
     /// The half that this level writes.
     fn half(&self) -> usize {
-        (self.pattern.zones.grid.parity(self.pattern.tiles) + self.level) % 2
+        (self.pattern.zones.geometry.parity(self.pattern.tiles) + self.level) % 2
     }
 
     fn split(&mut self, range: Range<usize>) -> (Source<'_>, Target<'_>) {
@@ -236,7 +236,7 @@ fn fill(source: &Source<'_>, target: Target<'_>) -> u64 {
     let entries = target.done.chunks_mut(words).zip(target.value.chunks_mut(words));
     for (block, (done, value), active) in izip!(target.blocks, entries, target.active) {
         let mut touched = *active;
-        for (from, to) in block.moves(zones.grid) {
+        for (from, to) in block.moves(zones.geometry) {
             // Moves are reversible, so the blocks that lead here are those that this one leads to.
             let map = block.map ^ (1 << from | 1 << to);
             let number = source.slots[zones.block(map, from)] as usize - source.first_block;

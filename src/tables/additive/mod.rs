@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub use build::Builder;
 use walk::Walk;
-pub use zones::{Grid, MapZones, Zones, cells};
+pub use zones::{MapZones, Zones};
 
 use super::Pages;
 use crate::puzzle::Space;
@@ -138,10 +138,10 @@ impl Table {
     /// Looks up a position that has no parent, given the tile in each cell. Returns its placement
     /// and, for each move of a shortest way home, the cell that the tile leaves.
     pub fn descend(&self, tiles: &[u8], blank: usize) -> (Placement, Vec<usize>) {
-        let (walk, grid) = (Walk::new(&self.pattern, tiles, blank), self.pattern.zones.grid);
+        let (walk, geometry) = (Walk::new(&self.pattern, tiles, blank), self.pattern.zones.geometry);
         let entry = |placement, blank| self.entry(placement, self.zones(placement).block(blank));
         // The distance's bit 0 is whether the map's parity is the goal's; bit 1 is the entry.
-        let odd = (grid.parity(walk.map) ^ grid.parity(self.pattern.tiles)) as u64;
+        let odd = (geometry.parity(walk.map) ^ geometry.parity(self.pattern.tiles)) as u64;
         let mut start =
             Placement(odd << Placement::DISTANCE | u64::from(walk.map) << Placement::MAP | u64::from(walk.rank));
         start.settle(entry(start, blank));

@@ -1,6 +1,7 @@
 //! Finds a distance in a table that holds only differences, by walking downhill to the goal.
 
-use super::{MAX_PATTERN, Pattern, cells, order};
+use super::{MAX_PATTERN, Pattern, order};
+use crate::tables::geometry::cells;
 
 /// A pattern's tiles, on their way home.
 pub struct Walk<'a> {
@@ -40,13 +41,13 @@ impl<'a> Walk<'a> {
     /// Takes strides that are `downhill` until there is none. Returns the cell that each leaves.
     pub fn finish(mut self, mut downhill: impl FnMut(Stride) -> bool) -> Vec<usize> {
         let Pattern { space, tiles, zones, .. } = self.pattern;
-        let (grid, mut route, mut moves) = (zones.grid, Vec::with_capacity(64), Vec::with_capacity(32));
+        let (geometry, mut route, mut moves) = (zones.geometry, Vec::with_capacity(64), Vec::with_capacity(32));
         loop {
             // Strides towards a tile's home are the likeliest, and horizontal ones are cached.
             moves.clear();
-            moves.extend(grid.block(self.map, self.blank).moves(grid).map(|(from, to)| {
+            moves.extend(geometry.block(self.map, self.blank).moves(geometry).map(|(from, to)| {
                 let home = usize::from(self.homes[usize::from(self.order[order::place(self.map, from)])]);
-                (2 * u8::from(!grid.is_towards(from, to, home)) + u8::from(from.abs_diff(to) > 1), from, to)
+                (2 * u8::from(!geometry.is_towards(from, to, home)) + u8::from(from.abs_diff(to) > 1), from, to)
             }));
             let mut strides = (0..4).flat_map(|turn| moves.iter().filter(move |&&(kind, ..)| kind == turn));
             let Some(&(_, from, to)) = strides.find(|&&(_, from, to)| downhill(self.stride(from, to))) else { break };
@@ -54,7 +55,7 @@ impl<'a> Walk<'a> {
             route.push(from);
             assert!(route.len() < 1000, "the table has a cycle");
         }
-        let home = self.map == *tiles && grid.block(self.map, self.blank).zone >> space.home & 1 == 1;
+        let home = self.map == *tiles && geometry.block(self.map, self.blank).zone >> space.home & 1 == 1;
         assert!(home && self.rank == 0, "the table does not lead home");
         route
     }

@@ -11,95 +11,12 @@ use std::iter;
 
 use itertools::Itertools;
 
-use crate::puzzle::Shape;
+use crate::{
+    puzzle::Shape,
+    tables::geometry::{Block, Geometry, cells},
+};
 
-/// A map, and the cells of one of its zones.
-#[derive(Clone, Copy)]
-pub struct Block {
-    pub map: u32,
-    pub zone: u32,
-}
-
-impl Block {
-    /// Each move of a tile into the zone, as the cells from and to.
-    pub fn moves(self, grid: Grid) -> impl Iterator<Item = (usize, usize)> {
-        let movable = cells(self.map & grid.around(self.zone));
-        movable.flat_map(move |from| cells(self.zone & grid.around(1 << from)).map(move |to| (from, to)))
-    }
-}
-
-/// The cells of a set, in order.
-pub fn cells(mut set: u32) -> impl Iterator<Item = usize> {
-    iter::from_fn(move || {
-        let cell = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        cell
-    })
-}
-
-/// A shape's geometry, on sets of cells.
-#[derive(Clone, Copy)]
-pub struct Grid {
-    pub width: usize,
-    all: u32,
-    left_column: u32,
-    dark: u32,
-}
-
-impl Grid {
-    pub fn new(shape: Shape) -> Self {
-        let set = |keep: fn((usize, usize)) -> bool| {
-            (0..shape.cells()).filter(|&cell| keep(shape.xy(cell))).map(|cell| 1 << cell).sum()
-        };
-        Self {
-            width: shape.width(),
-            all: set(|_| true),
-            left_column: set(|(x, _)| x == 0),
-            dark: set(|(x, y)| (x + y) % 2 == 1),
-        }
-    }
-
-    fn around(self, set: u32) -> u32 {
-        let sideways = (set & !self.left_column) >> 1 | (set << 1) & !self.left_column;
-        (sideways | set << self.width | set >> self.width) & self.all
-    }
-
-    /// The block of a map with the blank in a cell.
-    pub fn block(self, map: u32, blank: usize) -> Block {
-        let mut zone = 1 << blank;
-        loop {
-            let grown = zone | self.around(zone) & !map;
-            if grown == zone {
-                return Block { map, zone };
-            }
-            zone = grown;
-        }
-    }
-
-    /// Whether a move between two neighbouring cells leads towards a third.
-    pub fn is_towards(self, from: usize, to: usize, goal: usize) -> bool {
-        let along = |cell: usize| {
-            let (cell, width) = (cell as u8, self.width as u8);
-            if from.abs_diff(to) == 1 { cell % width } else { cell / width }
-        };
-        along(to).abs_diff(along(goal)) < along(from).abs_diff(along(goal))
-    }
-
-    /// Whether an odd number of a map's tiles lie on dark chessboard squares. Each move changes that.
-    pub fn parity(self, map: u32) -> usize {
-        (map & self.dark).count_ones() as usize % 2
-    }
-
-    /// The number of a map's tiles in each row, as digits.
-    fn profile(self, mut map: u32) -> u64 {
-        let mut digits = 0;
-        for row in 0..self.all.count_ones() / self.width as u32 {
-            digits |= u64::from((map % (1 << self.width)).count_ones()) << (4 * row);
-            map >>= self.width;
-        }
-        digits
-    }
-}
+const _: () = assert!(super::MAX_CELLS as u32 <= LOW_BITS + HIGH_BITS);
 
 /// A map is ranked by two look-ups, split here so that both arrays fit the first-level cache.
 const LOW_BITS: u32 = 13;
@@ -107,7 +24,7 @@ const HIGH_BITS: u32 = 12;
 
 /// The blocks of all patterns that have one shape and number of tiles.
 pub struct Zones {
-    pub grid: Grid,
+    pub geometry: Geometry,
     /// The rank of a map's low bits among those with as many set.
     low_rank: [u16; 1 << LOW_BITS],
     /// The number of maps with smaller high bits.
@@ -119,10 +36,11 @@ pub struct Zones {
 
 impl Zones {
     pub fn new(shape: Shape, tiles: usize) -> Self {
-        let grid = Grid::new(shape);
-        let maps = iter::successors(Some((1 << tiles) - 1), next_map).take_while(|&map| map <= grid.all).collect_vec();
+        let geometry = Geometry::new(shape);
+        let maps =
+            iter::successors(Some((1 << tiles) - 1), next_map).take_while(|&map| map <= geometry.all).collect_vec();
         let entries = vec![MapZones::NONE; maps.len()];
-        let mut zones = Self { grid, low_rank: [0; _], high_rank: [0; _], entries, blocks: Vec::new() };
+        let mut zones = Self { geometry, low_rank: [0; _], high_rank: [0; _], entries, blocks: Vec::new() };
         for (rank, &map) in maps.iter().enumerate().rev() {
             zones.high_rank[(map >> LOW_BITS) as usize] = rank as u32;
         }
@@ -130,15 +48,15 @@ impl Zones {
             zones.low_rank[map as usize % (1 << LOW_BITS)] =
                 (rank - zones.high_rank[(map >> LOW_BITS) as usize]) as u16;
         }
-        maps.into_iter().map(|map| (grid.profile(map), map)).sorted_unstable().for_each(|(_, map)| zones.add(map));
+        maps.into_iter().map(|map| (geometry.profile(map), map)).sorted_unstable().for_each(|(_, map)| zones.add(map));
         zones
     }
 
     fn add(&mut self, map: u32) {
-        let (rank, first, mut free) = (self.rank(map), self.blocks.len(), self.grid.all & !map);
+        let (rank, first, mut free) = (self.rank(map), self.blocks.len(), self.geometry.all & !map);
         self.entries[rank].0[3] = (first as u32) << 4;
         while free != 0 {
-            let block = self.grid.block(map, free.trailing_zeros() as usize);
+            let block = self.geometry.block(map, free.trailing_zeros() as usize);
             if let number @ 1.. = (self.blocks.len() - first) as u32 {
                 cells(block.zone).for_each(|cell| self.entries[rank].0[cell / 8] |= number << (cell % 8 * 4));
             }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::{Merging, line};
 use crate::tables::{
     Fill, Pages, Stage,
-    additive::cells,
+    geometry::cells,
     prefetch,
     sequence::{Sequence, Slide},
 };

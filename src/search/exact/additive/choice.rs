@@ -15,28 +15,28 @@ use crate::{
 const WORTH_OF_MOVE: i32 = 20;
 
 /// What a view makes of the position to solve.
-pub struct Sight<'a> {
+pub struct Candidate<'a> {
     pub view: &'a View,
     pub placements: Vec<Placement>,
     pub estimate: u32,
 }
 
 /// Up to [`Recipe::MAX_VIEWS`], the best first.
-pub fn choose<'a>(position: &Position, tables: &'a TableSet) -> Vec<Sight<'a>> {
-    let sight = |view: &'a View| {
+pub fn choose<'a>(position: &Position, tables: &'a TableSet) -> Vec<Candidate<'a>> {
+    let candidate = |view: &'a View| {
         let (tiles, blank) = (view.tiles(position), view.image(position.blank()));
         let walks = view.groups.iter().map(|&(_, table)| tables.additive[table].descend(&tiles, blank));
         let (placements, lengths): (_, Vec<_>) =
             walks.map(|(placement, route)| (placement, route.len() as u32)).unzip();
-        Sight { view, placements, estimate: lengths.iter().sum() }
+        Candidate { view, placements, estimate: lengths.iter().sum() }
     };
-    let mut left: Vec<_> = tables.views.iter().map(sight).collect();
+    let mut left: Vec<_> = tables.views.iter().map(candidate).collect();
     let (mut chosen, mut used) = (Vec::new(), Vec::new());
     while chosen.len() < Recipe::MAX_VIEWS {
         let shared = |group: u32| used.iter().map(|other| (group & other).count_ones()).max().unwrap_or(0) as i32;
-        let worth = |sight: &Sight<'_>| {
-            WORTH_OF_MOVE * sight.estimate as i32
-                - sight.view.real_groups().map(|group| shared(group).pow(2)).sum::<i32>()
+        let worth = |candidate: &Candidate<'_>| {
+            WORTH_OF_MOVE * candidate.estimate as i32
+                - candidate.view.real_groups().map(|group| shared(group).pow(2)).sum::<i32>()
         };
         let Some(best) = (0..left.len()).min_by_key(|&at| -worth(&left[at])) else { break };
         used.extend(left[best].view.real_groups());

@@ -8,7 +8,8 @@ use crate::{
     puzzle::Shape,
     tables::{
         View,
-        additive::{Step, cells, order},
+        additive::{Step, order},
+        geometry::cells,
     },
 };
 

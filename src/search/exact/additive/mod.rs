@@ -15,13 +15,14 @@ use std::{array, iter, sync::Arc};
 use itertools::Itertools;
 
 use self::{
-    choice::Sight,
+    choice::Candidate,
     lens::{CELLS, Cell, Lens, at, cell},
 };
 use super::{
     Iteration,
     batched::{Batched, Expander},
     children::Children,
+    slack,
     stack::{BATCH, Batch, Run, Stack},
 };
 use crate::{
@@ -38,15 +39,15 @@ const WAYS: usize = 4;
 const NUMBERS: usize = WAYS * BATCH;
 
 pub fn iteration(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Box<dyn Iteration> {
-    let sights = choice::choose(position, &tables);
+    let chosen = choice::choose(position, &tables);
     // Nodes are copied, so each common case gets a node of just its size.
-    let boxed = match (sights.len(), sights.iter().map(|sight| sight.placements.len()).max().unwrap_or(0)) {
+    let boxed = match (chosen.len(), chosen.iter().map(|candidate| candidate.placements.len()).max().unwrap_or(0)) {
         (..=2, ..=2) => Additive::<2, 2>::boxed,
         (..=2, ..=4) => Additive::<2, 4>::boxed,
         (_, ..=4) => Additive::<{ Recipe::MAX_VIEWS }, 4>::boxed,
         _ => Additive::<{ Recipe::MAX_VIEWS }, { Recipe::MAX_PATTERNS }>::boxed,
     };
-    boxed(position, tables.clone(), &sights, automaton)
+    boxed(position, tables.clone(), &chosen, automaton)
 }
 
 /// An optimal solution with no search, if one table holds every tile.
@@ -55,8 +56,7 @@ pub fn read_off(position: &Position, tables: &TableSet) -> Option<Moves> {
     let tiles = position.tiles().iter().map(|&tile| tile as u8).collect_vec();
     let (_, route) = table.descend(&tiles, position.blank());
     let cells = [position.blank()].into_iter().chain(route);
-    let direction = |(from, to)| position.shape().neighbours(from).find(|&(_, cell)| cell == to).map(|(way, _)| way);
-    cells.tuple_windows().map(direction).collect()
+    Some(cells.tuple_windows().map(|(from, to)| position.shape().direction(from, to)).collect())
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
     fn boxed(
         position: &Position,
         tables: Arc<TableSet>,
-        sights: &[Sight<'_>],
+        chosen: &[Candidate<'_>],
         automaton: Arc<Automaton>,
     ) -> Box<dyn Iteration> {
         let mut root = State {
@@ -120,11 +120,11 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
             automaton: automaton.start(position.blank()),
         };
         let mut estimates = [0; VIEWS];
-        for (index, Sight { placements, estimate, .. }) in sights.iter().enumerate() {
+        for (index, Candidate { placements, estimate, .. }) in chosen.iter().enumerate() {
             root.placements[index][..placements.len()].copy_from_slice(placements);
             estimates[index] = *estimate;
         }
-        let lenses = sights.iter().map(|sight| Lens::new(position.shape(), sight.view)).collect_vec();
+        let lenses = chosen.iter().map(|candidate| Lens::new(position.shape(), candidate.view)).collect_vec();
         let order = |transposed| (0..lenses.len()).sorted_by_key(|&view| lenses[view].transposed != transposed);
         let turns = iter::zip(order(true), order(false)).map(Into::into).collect();
         Batched::boxed(Self { tables, automaton, lenses, turns, root, estimates })
@@ -184,7 +184,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Expander for Additive<VIEWS, PAT
     }
 
     fn root(&self, bound: u32) -> Self::State {
-        State { slack: self.estimates.map(|estimate| ((bound - estimate) / 2).min(127) as i8), ..self.root }
+        State { slack: self.estimates.map(|estimate| slack(bound, estimate) as i8), ..self.root }
     }
 
     fn scratch(&self) -> Self::Scratch {

@@ -18,7 +18,7 @@ const COMPACT_SHARE: f64 = 0.2;
 
 /// One bit of the entries of an occupancy: a move between two blocks of the compact table.
 #[derive(Clone, Copy)]
-struct Move {
+struct Crossing {
     blocks: [u16; 2],
     /// The tile's place in the order before, and after.
     places: [u8; 2],
@@ -33,7 +33,7 @@ pub struct Builder {
     building: Option<Box<additive::Builder>>,
     compact: Option<Table>,
     /// By occupancy.
-    moves: Vec<Vec<Move>>,
+    moves: Vec<Vec<Crossing>>,
     entries: Pages,
     orders_done: usize,
 }
@@ -77,15 +77,15 @@ impl Fill for Builder {
 }
 
 /// The stored moves that take one of the pattern's tiles, when those have a set of places.
-fn moves(Pattern { space, tiles, zones, .. }: &Pattern, occupied: u32) -> Vec<Move> {
+fn moves(Pattern { space, tiles, zones, .. }: &Pattern, occupied: u32) -> Vec<Crossing> {
     let moves = (0..).zip(stored_moves(space.shape)).filter_map(|(bit, (to, from))| {
         let map = (occupied % (1 << to)) | (occupied >> to << (to + 1));
         let after = map ^ (1 << from | 1 << to);
-        (map >> from & 1 == 1).then(|| Move {
+        (map >> from & 1 == 1).then(|| Crossing {
             blocks: [zones.block(map, to), zones.block(after, from)].map(|block| block as u16),
             places: [order::place(map, from), order::place(after, to)].map(|place| place as u8),
             bit,
-            even: zones.grid.parity(map) == zones.grid.parity(*tiles),
+            even: zones.geometry.parity(map) == zones.geometry.parity(*tiles),
         })
     });
     moves.collect()
@@ -93,7 +93,7 @@ fn moves(Pattern { space, tiles, zones, .. }: &Pattern, occupied: u32) -> Vec<Mo
 
 /// Fills the entries of one order.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn fill(compact: &Table, moves: &[Vec<Move>], rank: u32, entries: &mut [u8]) {
+fn fill(compact: &Table, moves: &[Vec<Crossing>], rank: u32, entries: &mut [u8]) {
     let tiles = compact.pattern.len();
     let (order, row) = (order::unrank(rank, tiles), compact.row(rank));
     let mut shifted = [[row; MAX_PATTERN]; MAX_PATTERN];
@@ -103,7 +103,7 @@ fn fill(compact: &Table, moves: &[Vec<Move>], rank: u32, entries: &mut [u8]) {
     let bit = |row: &[u8], block: u16| row[usize::from(block / 8)] >> (block % 8);
     for (entry, moves) in entries.chunks_exact_mut(ENTRY_BYTES).zip(moves) {
         // Adding one to an even distance keeps its bit 1, as does taking one from an odd distance.
-        let away = moves.iter().map(|&Move { blocks, places: [from, to], bit: at, even }| {
+        let away = moves.iter().map(|&Crossing { blocks, places: [from, to], bit: at, even }| {
             let changes = bit(row, blocks[0]) ^ bit(shifted[usize::from(from)][usize::from(to)], blocks[1]);
             u64::from((changes ^ u8::from(even)) & 1) << at
         });

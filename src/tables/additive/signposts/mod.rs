@@ -13,10 +13,10 @@ use std::sync::LazyLock;
 pub use build::Builder;
 use itertools::Itertools;
 
-use super::{Pattern, Walk, cells};
+use super::{Pattern, Walk};
 use crate::{
     puzzle::{Direction, Shape},
-    tables::{Pages, sequence::Sequence},
+    tables::{Pages, geometry::cells, sequence::Sequence},
 };
 
 /// The bytes of an entry, little-endian. On 4x4 it has 36 bits.

@@ -1,0 +1,93 @@
+//! Sets of cells as the bits of a word, and how they border on each other.
+
+use std::iter;
+
+use crate::puzzle::Shape;
+
+/// The cells that some tiles occupy, their *map*, and one of the *zones* that they cut the rest into.
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub map: u32,
+    pub zone: u32,
+}
+
+impl Block {
+    /// Each move of a tile into the zone, as the cells from and to.
+    pub fn moves(self, geometry: Geometry) -> impl Iterator<Item = (usize, usize)> {
+        let movable = cells(self.map & geometry.around(self.zone));
+        movable.flat_map(move |from| cells(self.zone & geometry.around(1 << from)).map(move |to| (from, to)))
+    }
+}
+
+/// The cells of a set, in order.
+pub fn cells(mut set: u32) -> impl Iterator<Item = usize> {
+    iter::from_fn(move || {
+        let cell = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        cell
+    })
+}
+
+/// A shape's geometry, on sets of cells.
+#[derive(Clone, Copy)]
+pub struct Geometry {
+    pub width: usize,
+    pub all: u32,
+    left_column: u32,
+    dark: u32,
+}
+
+impl Geometry {
+    pub fn new(shape: Shape) -> Self {
+        let set = |keep: fn((usize, usize)) -> bool| {
+            (0..shape.cells()).filter(|&cell| keep(shape.xy(cell))).map(|cell| 1 << cell).sum()
+        };
+        Self {
+            width: shape.width(),
+            all: set(|_| true),
+            left_column: set(|(x, _)| x == 0),
+            dark: set(|(x, y)| (x + y) % 2 == 1),
+        }
+    }
+
+    fn around(self, set: u32) -> u32 {
+        let sideways = (set & !self.left_column) >> 1 | (set << 1) & !self.left_column;
+        (sideways | set << self.width | set >> self.width) & self.all
+    }
+
+    /// The block of a map with the blank in a cell.
+    pub fn block(self, map: u32, blank: usize) -> Block {
+        let mut zone = 1 << blank;
+        loop {
+            let grown = zone | self.around(zone) & !map;
+            if grown == zone {
+                return Block { map, zone };
+            }
+            zone = grown;
+        }
+    }
+
+    /// Whether a move between two neighbouring cells leads towards a third.
+    pub fn is_towards(self, from: usize, to: usize, goal: usize) -> bool {
+        let along = |cell: usize| {
+            let (cell, width) = (cell as u8, self.width as u8);
+            if from.abs_diff(to) == 1 { cell % width } else { cell / width }
+        };
+        along(to).abs_diff(along(goal)) < along(from).abs_diff(along(goal))
+    }
+
+    /// Whether an odd number of a map's tiles lie on dark chessboard squares. Each move changes that.
+    pub fn parity(self, map: u32) -> usize {
+        (map & self.dark).count_ones() as usize % 2
+    }
+
+    /// The number of a map's tiles in each row, as digits.
+    pub fn profile(self, mut map: u32) -> u64 {
+        let mut digits = 0;
+        for row in 0..self.all.count_ones() / self.width as u32 {
+            digits |= u64::from((map % (1 << self.width)).count_ones()) << (4 * row);
+            map >>= self.width;
+        }
+        digits
+    }
+}
