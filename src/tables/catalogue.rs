@@ -68,6 +68,13 @@ impl Recipe {
                 ".AAA AAAA BBBB CCBB CCCC",
                 ".AAA AAAA BBBC BBBC CCCC",
             ]),
+            (Metric::SingleTile, 4, 24) => drawn(&[
+                ".ABB AABB AABB CCDD CCDD CCDD",
+                ".AAA AABB CCBB CCBB CCDD DDDD",
+                ".AAB AABB ABBB CCCD CCDD CDDD",
+                ".AAA ABBB ABBB CCCD CCCD DDDD",
+                ".AAA AABB BBBB CCDD CCDD CCDD",
+            ]),
             (Metric::SingleTile, _, 25) => drawn(sixes(home)),
             (Metric::SingleTile, _, ..=additive::MAX_CELLS) => cut(&[7, 7, 7, 3]),
             // Classes that are rows, with the transposed view's columns, beat compact ones by far.
