@@ -5,7 +5,7 @@
 
 use std::{ops::RangeInclusive, time::Instant};
 
-use super::{Bounds, Engine, Error, Permit, Quality};
+use super::{Bounds, Caller, Engine, Error, Permit, Quality};
 use crate::{
     puzzle::{Board, Metric, scramble::Candidates},
     search::exact,
@@ -34,7 +34,8 @@ impl Engine {
             let answer = if let Some(answer) = self.recall(&problem, Quality::Optimal) {
                 answer?
             } else {
-                let mut search = self.search(&problem, Quality::Optimal, way_back.as_ref(), deadline, permit);
+                let mut search =
+                    self.search(&problem, Quality::Optimal, way_back.as_ref(), deadline, Caller::Busy, permit);
                 match search.wait_until(excluded).await {
                     Ok(bounds) if excluded(&bounds) => continue,
                     Err(Error::Unproven { .. }) => break,

@@ -82,6 +82,11 @@ impl Job {
         }
     }
 
+    /// Whether most boards of this size are proven in a millisecond or so.
+    pub fn is_small(&self) -> bool {
+        self.position.tiles().len() <= 16
+    }
+
     /// Adds a waiting request, unless the job has been given up.
     pub fn join(&self, deadline: Instant) -> bool {
         self.deadlines.lock().as_mut().map(|deadlines| deadlines.push(deadline)).is_some()

@@ -14,7 +14,7 @@ use super::{
     Shared,
     bounds::Bounds,
     job::{Job, Quality},
-    pool::{Slice, Task},
+    pool::{Pool, Slice, Task},
     proof::Part,
     shortening::Shorteners,
 };
@@ -22,6 +22,15 @@ use crate::{
     puzzle::Metric,
     tables::{Subject, TableSet},
 };
+
+/// Whether the task that starts a search can spare a millisecond for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// It has this one search to wait for.
+    Idle,
+    /// It has others to start, at once or one after another.
+    Busy,
+}
 
 /// How a job divides its steps.
 #[derive(Clone, Copy)]
@@ -39,9 +48,10 @@ impl Mix {
         let within_reach = if job.metric == Metric::SingleTile { 50 } else { 12 };
         let (head_start, proving, shortening) = match job.quality {
             Quality::First => (0, 0, 1),
-            // A solution one step above the bound spares the last and largest iteration.
+            // A solution at the bound spares the last iteration, which on small boards is seldom long.
+            Quality::Optimal if job.is_small() => (512, 127, 1),
             Quality::Optimal => (512, 15, 1),
-            Quality::Best if job.position.tiles().len() <= 16 => (4, 3, 1),
+            Quality::Best if job.is_small() => (4, 3, 1),
             // Near the goal, or near a proof.
             Quality::Best if bounds.lower <= within_reach || gap.is_some_and(|gap| gap <= 4) => (1, 1, 1),
             // No proof is in reach, and the bound rises only with the logarithm of the effort.
@@ -67,9 +77,10 @@ pub struct Lane {
 
 impl Lane {
     /// Puts a new job on the pool.
-    pub fn start(job: Arc<Job>, shared: &Arc<Shared>, key: u64) {
+    pub fn start(job: Arc<Job>, shared: &Arc<Shared>, key: u64, caller: Caller) {
         let lane = Self { job, siblings: Arc::default(), shared: shared.clone(), has_run: false, part: None };
-        shared.pool.submit(key, lane.job.account.clone(), lane);
+        let start = if caller == Caller::Idle && lane.job.is_small() { Pool::stand_in } else { Pool::submit };
+        start(&shared.pool, key, lane.job.account.clone(), lane);
     }
 
     fn tables(&self, nodes: u64) -> Option<Arc<TableSet>> {

@@ -32,6 +32,7 @@ use dashmap::DashMap;
 pub use error::Error;
 pub use grade::MAX_GRADED_MOVES;
 pub use job::Quality;
+pub use lane::Caller;
 pub use library::{TableInfo, TableKind, TableState};
 pub use metrics::{Load, Metrics};
 pub use search::Search;
@@ -172,6 +173,7 @@ impl Engine {
         quality: Quality,
         seed: Option<&Moves>,
         deadline: Instant,
+        caller: Caller,
         _: &Permit,
     ) -> Search {
         let Problem { position, metric, symmetry, .. } = problem;
@@ -180,7 +182,7 @@ impl Engine {
         offload(position.tiles().len() * position.shape().height(), || {
             known.merge(self.shared.cache.around(position, *metric));
             seed.map(|moves| known.offer(Plan::new(symmetry.inward(moves), *metric)));
-            Search::join(&self.shared, problem, quality, known, deadline)
+            Search::join(&self.shared, problem, quality, known, deadline, caller)
         })
     }
 
@@ -211,7 +213,7 @@ impl Engine {
         deadline: Instant,
         permit: &Permit,
     ) -> Result<Answer, Error> {
-        let mut search = self.search(problem, quality, seed, deadline, permit);
+        let mut search = self.search(problem, quality, seed, deadline, Caller::Busy, permit);
         let bounds = search.wait().await?;
         self.conclude(problem, search, bounds)
     }

@@ -61,6 +61,12 @@ struct Queued {
     has_run: bool,
 }
 
+impl Queued {
+    fn new(account: Account, task: impl Task + 'static) -> Self {
+        Self { task: Box::new(task), account, since: Instant::now(), has_run: false }
+    }
+}
+
 #[derive(Default)]
 #[repr(align(128))]
 struct Shard {
@@ -118,13 +124,28 @@ impl Pool {
     }
 
     pub fn submit(&self, key: u64, account: Account, task: impl Task + 'static) {
-        let (shard, idle) =
-            (&self.shards[key as usize % self.workers()], self.tasks.fetch_add(1, Relaxed) < self.workers());
-        shard.push(Queued { task: Box::new(task), account, since: Instant::now(), has_run: false });
+        let (shard, idle) = (self.shard(key), self.tasks.fetch_add(1, Relaxed) < self.workers());
+        shard.push(Queued::new(account, task));
         if !idle {
             shard.newcomer.store(true, Relaxed);
         }
         self.wake_one();
+    }
+
+    /// Like [`Self::submit`], but if every worker is asleep, the caller stands in for one for the
+    /// first slice. Waking a worker, and being woken by it, takes half as long as solving a 4x4 board.
+    pub fn stand_in(&self, key: u64, account: Account, task: impl Task + 'static) {
+        if self.tasks.compare_exchange(0, 1, Relaxed, Relaxed).is_err() {
+            return self.submit(key, account, task);
+        }
+        if let (Some(queued), _) = self.run_slice(Queued::new(account, task), None) {
+            self.shard(key).push(queued);
+            self.wake_one();
+        }
+    }
+
+    fn shard(&self, key: u64) -> &Shard {
+        &self.shards[key as usize % self.workers()]
     }
 
     /// Ends the workers after their present slices, and drops every task.
@@ -145,7 +166,7 @@ impl Pool {
         let (own, mut by_merit) = (&self.shards[index], Duration::ZERO);
         while !self.stopped.load(Relaxed) {
             let seniority = by_merit >= SENIORITY_EVERY;
-            let Some(mut queued) = self.choose_shard(own).pop(seniority) else {
+            let Some(queued) = self.choose_shard(own).pop(seniority) else {
                 let mut asleep = self.sleep.lock();
                 if self.shards.iter().all(|shard| shard.len.load(Relaxed) == 0) && !self.stopped.load(Relaxed) {
                     self.wake.wait(&mut asleep);
@@ -153,25 +174,32 @@ impl Pool {
                 continue;
             };
             own.newcomer.store(false, Relaxed);
-            let slice = Slice { began: Instant::now(), interrupt: (!seniority).then_some(&own.newcomer) };
-            if !std::mem::replace(&mut queued.has_run, true) {
-                self.waits.observe((slice.began - queued.since).as_secs_f64());
-            }
-            let more = panic::catch_unwind(AssertUnwindSafe(|| queued.task.run(&slice))).unwrap_or_else(|_| {
-                self.panics.inc();
-                queued.task.panicked();
-                false
-            });
-            let spent = slice.began.elapsed();
-            queued.account.0.fetch_add(spent.as_nanos() as u64, Relaxed);
+            let (unfinished, spent) = self.run_slice(queued, (!seniority).then_some(&own.newcomer));
             by_merit = if seniority { Duration::ZERO } else { by_merit + spent };
-            if !more {
-                self.tasks.fetch_sub(1, Relaxed);
-            } else if own.push(queued) > 1 {
+            if unfinished.is_some_and(|queued| own.push(queued) > 1) {
                 self.wake_one();
             }
         }
         drop(std::mem::take(&mut *own.queue.lock()));
+    }
+
+    /// Returns the task if it has more to do, and the time that it took.
+    fn run_slice(&self, mut queued: Queued, interrupt: Option<&AtomicBool>) -> (Option<Queued>, Duration) {
+        let slice = Slice { began: Instant::now(), interrupt };
+        if !std::mem::replace(&mut queued.has_run, true) {
+            self.waits.observe((slice.began - queued.since).as_secs_f64());
+        }
+        let more = panic::catch_unwind(AssertUnwindSafe(|| queued.task.run(&slice))).unwrap_or_else(|_| {
+            self.panics.inc();
+            queued.task.panicked();
+            false
+        });
+        let spent = slice.began.elapsed();
+        queued.account.0.fetch_add(spent.as_nanos() as u64, Relaxed);
+        if !more {
+            self.tasks.fetch_sub(1, Relaxed);
+        }
+        (more.then_some(queued), spent)
     }
 
     fn choose_shard<'a>(&'a self, own: &'a Shard) -> &'a Shard {
@@ -239,6 +267,20 @@ mod tests {
             pool.submit(0, Account::default(), (meet,));
         }
         all_running.wait();
+        pool.stop();
+    }
+
+    #[test]
+    fn a_caller_stands_in_for_one_slice_and_a_worker_does_the_rest() {
+        let (pool, (sender, threads), mut slices) = (pool(1), mpsc::channel(), 0);
+        let task = move || {
+            sender.send(thread::current().id()).unwrap();
+            slices += 1;
+            slices < 3
+        };
+        pool.stand_in(0, Account::default(), (task,));
+        let here: Vec<_> = threads.iter().map(|thread| thread == thread::current().id()).collect();
+        assert_eq!(here, [true, false, false]);
         pool.stop();
     }
 

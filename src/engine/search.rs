@@ -14,7 +14,7 @@ use super::{
     bounds::Bounds,
     cache::Key,
     job::{Job, Quality, State},
-    lane::Lane,
+    lane::{Caller, Lane},
 };
 use crate::puzzle::Problem;
 
@@ -38,6 +38,7 @@ impl Search {
         quality: Quality,
         known: Bounds,
         deadline: Instant,
+        caller: Caller,
     ) -> Self {
         let key = (Key::new(&problem.position, problem.metric), quality);
         let job = match shared.jobs.entry(key.clone()) {
@@ -49,7 +50,7 @@ impl Search {
                 let job = Arc::new(Job::new(problem.position.clone(), problem.metric, quality, known, deadline));
                 drop(entry.insert(job.clone()));
                 shared.metrics.searches.inc();
-                Lane::start(job.clone(), shared, shared.jobs.hasher().hash_one(&key));
+                Lane::start(job.clone(), shared, shared.jobs.hasher().hash_one(&key), caller);
                 job
             }
         };

@@ -103,7 +103,8 @@ async fn a_large_board_near_its_goal_is_proven() {
 async fn equal_requests_share_a_search_that_ends_with_the_last_of_them() {
     let (engine, hard) = (engine(2, 1 << 20), random(6, 6, Metric::SingleTile, 1));
     let permit = engine.admit().unwrap();
-    let mut searches = (0..100).map(|_| engine.search(&hard, Quality::Optimal, None, far(), &permit)).collect_vec();
+    let mut searches =
+        (0..100).map(|_| engine.search(&hard, Quality::Optimal, None, far(), Caller::Busy, &permit)).collect_vec();
     assert_eq!(engine.metrics().searches.get(), 1);
 
     searches.truncate(1);

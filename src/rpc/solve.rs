@@ -19,7 +19,7 @@ use super::{
     timing::Timing,
 };
 use crate::{
-    engine::{Answer, Engine, Permit, Quality},
+    engine::{Answer, Caller, Engine, Permit, Quality},
     puzzle::{Problem, notation::Notation},
 };
 
@@ -72,7 +72,7 @@ pub fn solve(
         let (answer, _permit) = match start {
             Start::Recalled(answer, permit) => (answer, permit),
             Start::Admitted(permit) => {
-                let mut search = engine.search(&problem, quality, None, deadline, &permit);
+                let mut search = engine.search(&problem, quality, None, deadline, Caller::Idle, &permit);
                 let bounds = loop {
                     if let Ok(outcome) = tokio::time::timeout(PROGRESS_EVERY, search.wait()).await {
                         break outcome?;

@@ -124,7 +124,8 @@ impl Recipe {
 }
 
 /// Partitions of 5x5 into four patterns of six, the best first. Patterns of seven take twenty times
-/// the memory, which is better spent on a choice of partitions.
+/// the memory, which is better spent on a choice of partitions. The second is Korf and Felner's
+/// (2002), and the first, third and fourth are from Clausecker's catalogue.
 fn sixes(home: usize) -> &'static [&'static str] {
     match home {
         12 => &["AAABB AAABB DD.BB DDCCC DDCCC", "AAAAA BBADD BB.DD BBCDD CCCCC"],
