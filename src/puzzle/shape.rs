@@ -16,7 +16,12 @@ impl Direction {
 
     /// The inverse of `direction as usize`. Only the low two bits count.
     pub const fn from_bits(bits: usize) -> Self {
-        Self::ALL[bits & 3]
+        match bits & 3 {
+            0 => Self::Up,
+            1 => Self::Down,
+            2 => Self::Left,
+            _ => Self::Right,
+        }
     }
 
     pub const fn opposite(self) -> Self {

@@ -110,7 +110,7 @@ impl Automaton {
     #[inline(always)]
     pub fn advance(&self, State(state): State, direction: Direction) -> State {
         let next = self.next[state as usize / 16][direction as usize];
-        prefetch(&self.next[next.0 as usize / 16]);
+        prefetch(self.next.as_ptr().wrapping_add(next.0 as usize / 16));
         next
     }
 

@@ -39,14 +39,14 @@ impl Pages {
     }
 }
 
-/// Starts to bring a value into the cache, without waiting for it.
+/// Starts to bring a value into the cache, without waiting for it. Any address will do.
 #[inline(always)]
-pub fn prefetch<T>(value: &T) {
+pub fn prefetch<T>(value: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has SSE, and a prefetch neither faults nor changes any value.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+        _mm_prefetch::<_MM_HINT_T0>(value.cast());
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: a prefetch neither faults nor changes any value.

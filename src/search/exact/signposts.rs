@@ -4,7 +4,7 @@
 //! costs nothing at all. There are two views, one that reads rows and one that reads columns, and a
 //! move changes the sequence of just one: the other keeps its entries.
 
-use std::{array, iter, ops::Range, sync::Arc};
+use std::{iter, ops::Range, sync::Arc};
 
 use itertools::iproduct;
 
@@ -13,7 +13,7 @@ use super::{
     batched::{Batched, Expander},
     children::Children,
     slack,
-    stack::{BATCH, Batch, Run, Stack},
+    stack::{BATCH, Batch, Node, Run, Stack},
 };
 use crate::{
     puzzle::{Direction, Position, Shape},
@@ -21,7 +21,7 @@ use crate::{
         Automaton, TableSet, View,
         additive::{
             order,
-            signposts::{Occupancy, Post},
+            signposts::{Occupancy, Post, row},
         },
         automaton,
         geometry::cells,
@@ -32,7 +32,6 @@ use crate::{
 
 /// A child's number is its parent's, then its direction.
 const WAYS: usize = 4;
-const NUMBERS: usize = WAYS * BATCH;
 /// What stands in a sequence for the tiles of the larger and the smaller pattern. The top bit tells
 /// the patterns apart, and 0 is no tile.
 const CODES: [Range<u8>; 2] = [8..16, 1..8];
@@ -47,8 +46,11 @@ struct State {
     sequences: [Sequence; 2],
     /// The ranks of both patterns' orders, 16 bits each.
     ranks: [u32; 2],
-    /// Where both patterns' entries lie.
-    entries: [[u32; 2]; 2],
+    /// The posts of the blank's row, 16 bits for each view. Those of the view that the last move
+    /// `changed` are still 0, and lie in its two tables at `unread`.
+    posts: u32,
+    changed: u8,
+    unread: [u32; 2],
     automaton: automaton::State,
     /// How many more moves may lead away from the goal. Each spends two of the bound.
     slack: [u8; 2],
@@ -63,44 +65,56 @@ struct Edge {
     shifts: [u8; 2],
     /// 1 if the tile moves forwards in the sequence, -1 if backwards.
     sign: i8,
+    /// The blank's new cell, and where its row lies in an entry.
     blank: u8,
+    row: u8,
 }
 
-/// What is worked out in advance about one view.
-struct Lens {
-    /// The tables of the larger and the smaller pattern.
-    tables: [usize; 2],
-    /// By the blank's real cell: its bits within an entry, and the real directions that lead away
-    /// for each value of them.
-    posts: [(Post, [u8; 16]); MAX_CELLS],
+/// How to read one view's post for a cell of the blank.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Reading {
+    /// Where the post lies in [`State::posts`].
+    shift: u8,
+    /// For each of its values, the real directions that lead away.
+    away: [u8; 16],
 }
+
+impl Reading {
+    fn new(shape: Shape, view: &View, post: Post, cell: usize) -> Self {
+        let mut reading = Self { shift: post.shift + 16 * u8::from(view.is_transposed()), away: [0; _] };
+        for (direction, next) in shape.neighbours(cell) {
+            let (bit, sign) = post.sign(view.image(next));
+            for (value, away) in (0..).zip(&mut reading.away) {
+                *away |= u8::from((value >> bit & 1 == 1_u8) == sign) << direction as u8;
+            }
+        }
+        reading
+    }
+
+    #[inline(always)]
+    fn away(&self, posts: u32) -> u8 {
+        self.away[posts.wrapping_shr(self.shift.into()) as usize % 16]
+    }
+}
+
+/// What a parent has read: all its posts, and by view the directions that lead away.
+type Scratch = [(u32, [u8; 2]); BATCH];
 
 struct Signposts {
     tables: Arc<TableSet>,
     automaton: Arc<Automaton>,
     occupancy: Occupancy,
-    lenses: [Lens; 2],
+    /// By view: the tables of the larger and the smaller pattern.
+    patterns: [[usize; 2]; 2],
+    /// By the blank's real cell and view.
+    readings: [[Reading; 2]; MAX_CELLS],
     /// By the blank's real cell and direction.
     edges: [[Edge; WAYS]; MAX_CELLS],
     /// By two tiles' codes: the change in the ranks when the first passes the second.
     passing: [[i32; 16]; 16],
     root: State,
     estimates: [u32; 2],
-}
-
-impl Lens {
-    fn new(shape: Shape, view: &View, groups: Groups, posts: &[Post]) -> Self {
-        let posts = array::from_fn(|cell| {
-            let cell = cell % shape.cells();
-            let post = posts[view.image(cell)];
-            let away = |bits| {
-                let leading = shape.neighbours(cell).filter(|&(_, next)| post.leads_away(bits, view.image(next)));
-                leading.map(|(direction, _)| 1 << direction as u8).sum()
-            };
-            (post, array::from_fn(away))
-        });
-        Self { tables: groups.map(|(_, table)| table), posts }
-    }
 }
 
 /// A view's two patterns, each with its table: the larger first.
@@ -130,13 +144,29 @@ impl Signposts {
             let codes = tiles.iter().map(|&tile| codes[usize::from(tile)]);
             sequences[axis] = Sequence::of(codes.filter(|&code| code != 0));
         }
-        let entries = [0, 1].map(|axis| occupancy.entries(sequences[axis], ranks[axis]));
-        let root =
-            State { sequences, ranks, entries, automaton: automaton.start(blank), slack: [0; _], blank: blank as u8 };
 
-        let lenses = [0, 1].map(|axis| Lens::new(shape, views[axis], groups[axis], &tables.signposts[0].posts));
-        let edges = edges(shape, views);
-        Self { tables, automaton, occupancy, lenses, edges, passing: passing(), root, estimates }
+        let (patterns, posts) = (groups.map(|groups| groups.map(|(_, table)| table)), &tables.signposts[0].posts);
+        let [unread, columns] = [0, 1].map(|axis| {
+            let entries = occupancy.entries(sequences[axis], ranks[axis]);
+            entries.map(|entry| entry + u32::from(posts[views[axis].image(blank)].row))
+        });
+        let read = |pattern: usize| row(tables.signposts[patterns[1][pattern]].entries.bytes(), columns[pattern]);
+        let root = State {
+            sequences,
+            ranks,
+            posts: u32::from(read(0) | read(1)) << 16,
+            changed: 0,
+            unread,
+            automaton: automaton.start(blank),
+            slack: [0; _],
+            blank: blank as u8,
+        };
+
+        let (edges, mut readings) = (edges(shape, views, posts), [[Reading::default(); _]; _]);
+        for (cell, readings) in readings.iter_mut().enumerate().take(shape.cells()) {
+            *readings = views.map(|view| Reading::new(shape, view, posts[view.image(cell)], cell));
+        }
+        Self { tables, automaton, occupancy, patterns, readings, edges, passing: passing(), root, estimates }
     }
 
     /// What a move adds to the ranks.
@@ -148,7 +178,7 @@ impl Signposts {
     }
 }
 
-fn edges(shape: Shape, views: [&View; 2]) -> [[Edge; WAYS]; MAX_CELLS] {
+fn edges(shape: Shape, views: [&View; 2], posts: &[Post]) -> [[Edge; WAYS]; MAX_CELLS] {
     let mut edges = [[Edge::default(); _]; _];
     for (cell, edges) in edges.iter_mut().enumerate().take(shape.cells()) {
         for (direction, next) in shape.neighbours(cell) {
@@ -156,7 +186,8 @@ fn edges(shape: Shape, views: [&View; 2]) -> [[Edge; WAYS]; MAX_CELLS] {
             let slide = Slide::new(shape, view.image(cell), view.image(next));
             let shifts = [slide.tiles, slide.others].map(|mask| mask.trailing_zeros() as u8);
             let sign = if shifts[0] < shifts[1] { 1 } else { -1 };
-            edges[direction as usize] = Edge { slide, shifts, sign, blank: next as u8 };
+            edges[direction as usize] =
+                Edge { slide, shifts, sign, blank: next as u8, row: posts[view.image(next)].row };
         }
     }
     edges
@@ -175,8 +206,7 @@ fn passing() -> [[i32; 16]; 16] {
 
 impl Expander for Signposts {
     type State = State;
-    /// By parent and view: the directions that lead away.
-    type Scratch = [[u8; 2]; BATCH];
+    type Scratch = Scratch;
 
     fn estimate(&self) -> u32 {
         self.estimates[0].max(self.estimates[1])
@@ -187,7 +217,7 @@ impl Expander for Signposts {
     }
 
     fn scratch(&self) -> Self::Scratch {
-        [[0; _]; _]
+        [Default::default(); _]
     }
 
     fn expand(&self, batch: &Batch<State>, scratch: &mut Self::Scratch, stack: &mut Stack<State>) -> u64 {
@@ -196,50 +226,50 @@ impl Expander for Signposts {
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn expand(search: &Signposts, batch: &Batch<State>, away: &mut [[u8; 2]; BATCH], stack: &mut Stack<State>) -> u64 {
-    let table =
-        |view: usize, pattern: usize| search.tables.signposts[search.lenses[view].tables[pattern]].entries.bytes();
+fn expand(search: &Signposts, batch: &Batch<State>, read: &mut Scratch, stack: &mut Stack<State>) -> u64 {
+    let table = |view: usize, pattern: usize| search.tables.signposts[search.patterns[view][pattern]].entries.bytes();
     let tables = [[table(0, 0), table(0, 1)], [table(1, 0), table(1, 1)]];
     let (mut children, mut generated) = (Children::new(), 0);
-    for ((first, parent), away) in iter::zip(batch.parents(WAYS), &mut *away) {
-        let State { entries, slack, automaton, blank, .. } = parent.state;
-        let mut open = automaton.open();
-        generated += open.count_ones();
-        for view in 0..2 {
-            let (post, directions) = &search.lenses[view].posts[usize::from(blank) % MAX_CELLS];
-            let bits = post.read(tables[view][0], entries[view][0]) | post.read(tables[view][1], entries[view][1]);
-            away[view] = directions[bits % 16];
-            open &= !away[view] | u8::from(slack[view] > 0).wrapping_neg();
-        }
-        children.push_set(first, open);
+    for ((first, parent), read) in iter::zip(batch.parents(WAYS), &mut *read) {
+        let State { posts, changed, unread, automaton, slack, blank, .. } = parent.state;
+        let [larger, smaller] = tables[usize::from(changed) % 2];
+        let posts = posts | u32::from(row(larger, unread[0]) | row(smaller, unread[1])) << (changed % 2 * 16);
+        let [rows, columns] = &search.readings[usize::from(blank) % MAX_CELLS];
+        let away = [rows.away(posts), columns.away(posts)];
+        let allowed = |view: usize| !away[view] | u8::from(slack[view] > 0).wrapping_neg();
+        children.push_set(first, automaton.open() & allowed(0) & allowed(1));
+        generated += automaton.open().count_ones();
+        *read = (posts, away);
     }
 
-    let parent = |child| batch.parent(child, WAYS);
+    let (parent, read) = (|child| batch.parent(child, WAYS), |child: usize| read[child / WAYS % BATCH]);
     let slack = |child: usize| {
-        let (slack, away) = (parent(child).state.slack, away[child / WAYS % BATCH]);
-        (u16::from_le_bytes(slack) - (u16::from_le_bytes(away) >> (child % WAYS) & 0x0101)).to_le_bytes()
+        let spent = u16::from_le_bytes(read(child).1) >> (child % WAYS) & 0x0101;
+        (u16::from_le_bytes(parent(child).state.slack) - spent).to_le_bytes()
     };
     let promise = |child| {
         let [rows, columns] = slack(child);
         i32::from(rows) + i32::from(columns) + i32::from(parent(0).left) - i32::from(parent(child).left)
     };
-    let (automaton, occupancy, mut wanted) = (&*search.automaton, search.occupancy, [[&0; 2]; NUMBERS]);
-    stack.push(&mut children, parent, promise, |child, state| {
+    let (automaton, occupancy) = (&*search.automaton, search.occupancy);
+    let pushed = stack.push(&mut children, parent, promise, |child, state| {
         let (parent, direction, view) = (&parent(child).state, Direction::from_bits(child), child / 2 % 2);
         let edge = &search.edges[usize::from(parent.blank) % MAX_CELLS][direction as usize];
         state.ranks[view] = parent.ranks[view].wrapping_add_signed(search.rank_shift(parent.sequences[view], edge));
         state.sequences[view] = parent.sequences[view].after(&edge.slide);
-        state.entries[view] = occupancy.entries(state.sequences[view], state.ranks[view]);
-        let middle = |pattern: usize| &tables[view][pattern][state.entries[view][pattern] as usize + 2];
-        wanted[child % NUMBERS] = [middle(0), middle(1)];
+        let [larger, smaller] = occupancy.entries(state.sequences[view], state.ranks[view]);
+        state.unread = [larger + u32::from(edge.row), smaller + u32::from(edge.row)];
+        (state.posts, state.changed) = (read(child).0 & 0xFFFF_0000 >> (16 * view), view as u8);
         (state.slack, state.blank) = (slack(child), edge.blank);
         state.automaton = automaton.advance(parent.automaton, direction);
         Run { direction, count: 1 }
     });
     // A prefetch that misses the TLB blocks the instructions behind it. In a loop of their own, many
     // wait at once, which makes the search a third faster.
-    for &child in &*children {
-        wanted[usize::from(child) % NUMBERS].into_iter().for_each(prefetch);
+    for Node { state: State { changed, unread, .. }, .. } in pushed {
+        for (table, &at) in iter::zip(tables[usize::from(*changed) % 2], unread) {
+            prefetch(table.as_ptr().wrapping_add(at as usize));
+        }
     }
     generated.into()
 }

@@ -91,7 +91,7 @@ impl<S: Copy> Stack<S> {
     }
 
     /// Pushes children of a batch. Each starts as a copy of its `parent`, for `change` to work on.
-    /// A child with no moves left must be the goal.
+    /// A child with no moves left must be the goal. Returns the new nodes.
     ///
     /// If the next batch cannot take them all, those of the least `promise` are left for later, so
     /// that the last iteration ends sooner.
@@ -101,8 +101,9 @@ impl<S: Copy> Stack<S> {
         children: &mut Children,
         parent: impl Fn(usize) -> &'a Node<S>,
         promise: impl Fn(usize) -> i32,
-        mut change: impl FnMut(usize, &mut S) -> Run,
-    ) where
+        change: impl Fn(usize, &mut S) -> Run,
+    ) -> &[Node<S>]
+    where
         S: 'a,
     {
         if children.len() > BATCH {
@@ -124,6 +125,7 @@ impl<S: Copy> Stack<S> {
             self.note_solutions(children.len());
         }
         self.len += children.len();
+        &self.nodes[self.len - children.len()..self.len]
     }
 
     #[cold]

@@ -40,12 +40,13 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(pattern: Pattern) -> io::Result<Self> {
+        let stored = stored_moves(pattern.space.shape);
         let sets = 0..1_u32 << (pattern.space.shape.cells() - 1);
         let occupancies = sets.filter(|set| set.count_ones() == pattern.tiles.count_ones());
         Ok(Self {
             building: Some(Box::new(additive::Builder::new(pattern.clone())?)),
             compact: None,
-            moves: occupancies.map(|occupied| moves(&pattern, occupied)).collect(),
+            moves: occupancies.map(|occupied| moves(&pattern, &stored, occupied)).collect(),
             entries: Pages::zeroed(bytes(&pattern))?,
             orders_done: 0,
             pattern,
@@ -77,8 +78,8 @@ impl Fill for Builder {
 }
 
 /// The stored moves that take one of the pattern's tiles, when those have a set of places.
-fn moves(Pattern { space, tiles, zones, .. }: &Pattern, occupied: u32) -> Vec<Crossing> {
-    let moves = (0..).zip(stored_moves(space.shape)).filter_map(|(bit, (to, from))| {
+fn moves(Pattern { tiles, zones, .. }: &Pattern, stored: &[(u8, usize, usize)], occupied: u32) -> Vec<Crossing> {
+    let moves = stored.iter().filter_map(|&(bit, to, from)| {
         let map = (occupied % (1 << to)) | (occupied >> to << (to + 1));
         let after = map ^ (1 << from | 1 << to);
         (map >> from & 1 == 1).then(|| Crossing {

@@ -11,7 +11,6 @@ mod build;
 use std::sync::LazyLock;
 
 pub use build::Builder;
-use itertools::Itertools;
 
 use super::{Pattern, Walk};
 use crate::{
@@ -19,19 +18,29 @@ use crate::{
     tables::{Pages, geometry::cells, sequence::Sequence},
 };
 
-/// The bytes of an entry, little-endian. On 4x4 it has 36 bits.
+/// The bytes of an entry, little-endian.
 const ENTRY_BYTES: usize = 5;
 
-/// The moves that have a bit of an entry, in order.
-fn stored_moves(shape: Shape) -> impl Iterator<Item = (usize, usize)> {
-    let moves = move |cell| shape.neighbours(cell).filter(|&(way, _)| way != Direction::Left);
-    (0..shape.cells()).flat_map(move |cell| moves(cell).map(move |(_, next)| (cell, next)))
+/// The moves that have a bit of an entry: the bit, and the blank's cell before and after. Each row
+/// of the board starts at a multiple of four bits, so that its posts lie within two bytes.
+fn stored_moves(shape: Shape) -> Vec<(u8, usize, usize)> {
+    let (mut moves, mut bit) = (Vec::new(), 0_u8);
+    for cell in 0..shape.cells() {
+        bit = bit.next_multiple_of(if cell % shape.width() == 0 { 4 } else { 1 });
+        for (_, next) in shape.neighbours(cell).filter(|&(way, _)| way != Direction::Left) {
+            moves.push((bit, cell, next));
+            bit += 1;
+        }
+    }
+    moves
 }
 
 /// The four bits of an entry that speak for one cell of the blank.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Post {
-    first_bit: u8,
+    /// Where the two bytes of the cell's row lie in an entry, and where the four bits lie in those.
+    pub row: u8,
+    pub shift: u8,
     cell: u8,
     /// For each of the four, the cell that the blank moves to.
     ends: [u8; 4],
@@ -39,31 +48,35 @@ pub struct Post {
 
 impl Post {
     /// The post of each cell.
-    pub fn all(shape: Shape) -> Vec<Self> {
-        let mut posts =
-            (0..shape.cells() as u8).map(|cell| Self { first_bit: u8::MAX, cell, ends: [cell; _] }).collect_vec();
-        for (bit, (cell, next)) in (0..).zip(stored_moves(shape)) {
-            for (cell, end) in [(cell, next), (next, cell)].into_iter().take(if next == cell + 1 { 2 } else { 1 }) {
-                let post = &mut posts[cell];
-                post.first_bit = post.first_bit.min(bit);
-                post.ends[usize::from(bit - post.first_bit)] = end as u8;
-            }
-        }
-        posts
+    fn all(shape: Shape) -> Vec<Self> {
+        let moves = stored_moves(shape);
+        let bits_of = |cell: usize| {
+            let own = moves.iter().filter(move |&&(_, from, to)| from == cell || (to, from + 1) == (cell, cell));
+            own.map(move |&(bit, from, to)| (bit, (from + to - cell) as u8))
+        };
+        let first_bit = |cell| bits_of(cell).map(|(bit, _)| bit).min().expect("every cell has a move");
+        let post = |cell: usize| {
+            let (first, row) = (first_bit(cell), first_bit(cell - cell % shape.width()) / 8);
+            let mut post = Self { row, shift: first - 8 * row, cell: cell as u8, ends: [cell as u8; _] };
+            bits_of(cell).for_each(|(bit, end)| post.ends[usize::from(bit - first)] = end);
+            post
+        };
+        (0..shape.cells()).map(post).collect()
     }
 
-    /// The post's bits, at the low end, given a table's entries and where one lies.
-    #[inline(always)]
-    pub fn read(self, entries: &[u8], entry: u32) -> usize {
-        let at = entry as usize + usize::from(self.first_bit / 8);
-        usize::from(u16::from_le_bytes(entries[at..at + 2].try_into().expect("it has two"))) >> (self.first_bit % 8)
-    }
-
-    /// Whether the blank's move to a cell leads away, given the bits of the moved tile's pattern.
-    pub fn leads_away(self, bits: usize, to: usize) -> bool {
+    /// Which of the four bits judges the blank's move to a cell, and whether the move leads away
+    /// from home if it is set or if it is clear.
+    pub fn sign(self, to: usize) -> (u8, bool) {
         let bit = self.ends.iter().position(|&end| usize::from(end) == to).expect("the cell is a neighbour");
-        (bits >> bit & 1 == 1) != (to + 1 == usize::from(self.cell))
+        (bit as u8, to + 1 != usize::from(self.cell))
     }
+}
+
+/// The posts of a row, given a table's entries and where the row lies in them.
+#[inline(always)]
+pub fn row(entries: &[u8], at: u32) -> u16 {
+    let at = at as usize;
+    u16::from_le_bytes(entries[at..at + 2].try_into().expect("it has two"))
 }
 
 /// Gathers the top bit of each of a sequence's 15 places into a number below `1 << 15`, in some
@@ -114,7 +127,7 @@ impl Occupancy {
     }
 }
 
-/// The size of a pattern's signposts, padded so that the last post can be read as two bytes.
+/// The size of a pattern's signposts, padded so that the last row can be read as two bytes.
 pub fn bytes(pattern: &Pattern) -> usize {
     (pattern.orders() * Occupancy::new(pattern).count as usize * ENTRY_BYTES + 1).next_multiple_of(8)
 }
@@ -142,7 +155,9 @@ impl Table {
         let (rank, entries) = (walk.rank, self.entries.bytes());
         let route = walk.finish(|stride| {
             let [entry, _] = self.occupancy.entries(marking(places(stride.map, stride.to)), stride.rank);
-            !self.posts[stride.to].leads_away(self.posts[stride.to].read(entries, entry), stride.from)
+            let post = self.posts[stride.to];
+            let (bit, away) = post.sign(stride.from);
+            (row(entries, entry + u32::from(post.row)) >> (post.shift + bit) & 1 == 1) != away
         });
         (rank, route.len() as u32)
     }
