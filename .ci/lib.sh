@@ -1,8 +1,10 @@
 # shellcheck shell=bash
-# What the CI scripts share. Source it from the repository root, with TOOLS naming a cache folder
-# outside the tree. It owns the EXIT trap, which stops the daemons started here and removes $SCRATCH.
+# What the CI scripts share. Source it from the repository root. It owns the EXIT trap, which stops
+# the daemons started here and removes $SCRATCH.
 
-: "${TOOLS:?must name a cache folder outside the tree}"
+# A cache outside the tree, and the binary under test.
+export TOOLS=${TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/slided-ci}
+export SLIDED=${SLIDED:-$PWD/target/release/slided}
 mkdir -p "$TOOLS/bin"
 export PATH="$TOOLS/bin:$PATH"
 export PYTHONDONTWRITEBYTECODE=1 RUFF_NO_CACHE=true
@@ -12,6 +14,7 @@ daemons=()
 
 clean_up() {
     stop_daemons || true
+    wait
     rm -rf "$SCRATCH"
 }
 trap clean_up EXIT
@@ -25,6 +28,11 @@ fail() {
     exit 1
 }
 
+# Scripts may run side by side, and package managers may not.
+alone() {
+    flock "$TOOLS/lock" "$@"
+}
+
 # apt_install PACKAGE...
 apt_install() {
     local package missing=()
@@ -32,8 +40,8 @@ apt_install() {
         [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+    alone apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive alone apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # conda_install NAME=VERSION [PROGRAM...]
@@ -42,12 +50,16 @@ conda_install() {
     local program prefix=$TOOLS/conda/${1/=/-}
     if [[ ! -e $prefix/.complete ]]; then
         rm -rf "$prefix"
-        micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1"
+        alone micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1"
         touch "$prefix/.complete"
     fi
     for program in "${@:2}"; do
         ln -sf "$prefix/bin/$program" "$TOOLS/bin/"
     done
+}
+
+node_install() {
+    command -v npm >/dev/null || conda_install nodejs=20 node npm
 }
 
 # pip_install ARGUMENT...
