@@ -20,6 +20,7 @@ use tower::{ServiceExt, util::BoxCloneService};
 use super::{
     Failure,
     flags::{self, TableDir},
+    resend,
 };
 use crate::{
     engine::{self, Engine},
@@ -91,11 +92,11 @@ impl Connection {
                 "cannot connect to {server}: {cause}. Is `slided serve` running there{tls}?"
             ))
         })?;
-        let signed = channel.map_request(move |mut request: Request<Body>| {
+        let signed = tower::service_fn(move |mut request: Request<Body>| {
             request.headers_mut().extend(token.clone().map(|token| (AUTHORIZATION, token)));
-            request
+            resend::send(channel.clone(), request)
         });
-        let explain = move |error: tonic::transport::Error| match Status::from_error(error.into()) {
+        let explain = move |status: Status| match status {
             // This is all that a plaintext client learns from a daemon that expects TLS.
             status if status.code() == Code::Unknown && !is_tls => {
                 Status::unavailable("the connection was closed. If the daemon uses TLS, give an https:// URL")

@@ -11,6 +11,7 @@ mod input;
 mod log;
 mod output;
 mod render;
+mod resend;
 mod scramble;
 mod serve;
 mod solve;

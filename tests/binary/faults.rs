@@ -125,12 +125,20 @@ async fn sigterm_drains_calls_in_flight_despite_a_watch_and_a_stalled_stream() {
     assert_eq!(daemon.process.exit_status(), Some(0));
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn an_aged_connection_finishes_its_calls_and_is_replaced() {
+#[test]
+fn an_aged_connection_finishes_its_calls_and_is_replaced() {
     let daemon = Daemon::start(&["--max-connection-age=300ms"]);
-    let mut client = daemon.client().await;
-    let hard = request(random(&mut client, 7, 1).await, Quality::Best);
-    solve(&mut client, hard).await.unwrap();
-    client.get_info(GetInfoRequest {}).await.unwrap();
-    assert_ne!(daemon.logged("/Solve\"")["peer"], daemon.logged("/GetInfo")["peer"]);
+    let hard = daemon.folder.run(&["scramble", "7x7", "--seed=1"]).out;
+    // A hint of a second, and then the picture.
+    let ran = daemon.folder.run(&["render", &hard, "--solve", "--server", &daemon.address]);
+    assert_eq!(ran.status, 0, "{ran:?}");
+    assert_ne!(daemon.logged("/Hint")["peer"], daemon.logged("/Render")["peer"]);
+}
+
+#[test]
+fn the_command_line_loses_no_call_to_an_ageing_connection() {
+    let daemon = Daemon::start(&["--max-connection-age=20ms"]);
+    let boards = daemon.folder.run(&["scramble", "3x3", "--count=5000", "--seed=1"]).out;
+    let ran = daemon.folder.pipe(&["hint", "--json", "--server", &daemon.address], boards);
+    assert_eq!((ran.status, ran.err.as_str(), ran.json().len()), (0, "", 5000));
 }

@@ -137,8 +137,6 @@ impl Caller {
                     tally.lock().refused += 1;
                     tokio::time::sleep(rpc::PUSHBACK).await;
                 }
-                // A call that crosses the end of an aged connection is never sent, and the next reconnects.
-                Err(Failure::Call(error)) if Code::from(error.code) == Code::Cancelled => {}
                 outcome => tally.lock().add(outcome?, began.elapsed()),
             }
         }
