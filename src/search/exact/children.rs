@@ -30,23 +30,10 @@ impl Children {
     #[inline(always)]
     pub fn push_set(&mut self, first: u8, set: u8) {
         /// The members of each set, a byte each.
+        #[rustfmt::skip]
         const MEMBERS: [u32; 16] = [
-            0,
-            0,
-            0x01,
-            0x0100,
-            0x02,
-            0x0200,
-            0x0201,
-            0x02_0100, //
-            0x03,
-            0x0300,
-            0x0301,
-            0x03_0100,
-            0x0302,
-            0x03_0200,
-            0x03_0201,
-            0x0302_0100,
+            0, 0, 0x01, 0x0100, 0x02, 0x0200, 0x0201, 0x02_0100,
+            0x03, 0x0300, 0x0301, 0x03_0100, 0x0302, 0x03_0200, 0x03_0201, 0x0302_0100,
         ];
         let numbers = MEMBERS[usize::from(set % 16)] | (u32::from(first) * 0x0101_0101);
         self.numbers[usize::from(self.len)..][..4].copy_from_slice(&numbers.to_le_bytes());

@@ -14,7 +14,8 @@ use super::{
     Iteration,
     batched::{Batched, Expander},
     children::{CHILDREN, Children},
-    stack::{Batch, Run, Stack},
+    stack::{Batch, Stack},
+    trail::Run,
 };
 use crate::{
     puzzle::Position,

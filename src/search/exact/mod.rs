@@ -17,6 +17,7 @@ mod signposts;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod trail;
 
 use std::sync::Arc;
 

@@ -13,7 +13,8 @@ use super::{
     batched::{Batched, Expander},
     children::Children,
     slack,
-    stack::{BATCH, Batch, Node, Run, Stack},
+    stack::{BATCH, Batch, Node, Stack},
+    trail::Run,
 };
 use crate::{
     puzzle::{Direction, Position, Shape},

@@ -1,11 +1,14 @@
-//! The stack of a batched search, and the paths that lead to its nodes.
+//! The stack of a batched search.
 //!
 //! Nodes are self-contained, which lets a search give part of its stack to another worker.
 
 use std::iter;
 
-use super::children::Children;
-use crate::puzzle::{Direction, Moves};
+use super::{
+    children::Children,
+    trail::{Link, Run, Trail},
+};
+use crate::puzzle::Moves;
 
 /// The most nodes that are expanded together. More hide more latency, but stray further from
 /// depth-first order, which lengthens the last iteration.
@@ -39,41 +42,24 @@ impl<S> Batch<S> {
     }
 }
 
-/// A move: the blank goes `count` cells in a direction.
-#[derive(Clone, Copy)]
-pub struct Run {
-    pub direction: Direction,
-    pub count: u8,
-}
-
-/// The move that led to a node.
-#[derive(Clone, Copy)]
-struct Link {
-    parent: u32,
-    run: Run,
-}
-
-/// The link of the root.
-const START: Link = Link { parent: 0, run: Run { direction: Direction::Up, count: 0 } };
-
-/// Both arrays are kept longer than their contents, so that a push checks for room only once.
 pub struct Stack<S> {
+    /// Longer than its contents, so that a push checks for room only once.
     nodes: Vec<Node<S>>,
     len: usize,
-    /// The paths to the nodes. Links rise along the stack, so those above the top node's are free.
-    trail: Vec<Link>,
-    links: usize,
+    trail: Trail,
     pub solutions: Vec<Moves>,
 }
 
 impl<S: Copy> Stack<S> {
     /// An empty stack. The state only fills its memory.
     pub fn new(state: S) -> Self {
-        Self { nodes: vec![Node { state, left: 0, link: 0 }], len: 0, trail: vec![START], links: 1, solutions: vec![] }
+        let nodes = vec![Node { state, left: 0, link: Trail::ROOT }];
+        Self { nodes, len: 0, trail: Trail::new(), solutions: Vec::new() }
     }
 
     pub fn restart(&mut self, state: S, bound: u32) {
-        (self.nodes[0], self.len) = (Node { state, left: bound as u16, link: 0 }, 1);
+        (self.nodes[0], self.len) = (Node { state, left: bound as u16, link: Trail::ROOT }, 1);
+        self.trail.clear();
         self.solutions.clear();
     }
 
@@ -83,11 +69,18 @@ impl<S: Copy> Stack<S> {
 
     /// Moves the top nodes to a batch, and returns whether there were any.
     pub fn pop(&mut self, batch: &mut Batch<S>) -> bool {
-        let Some(top) = self.nodes[..self.len].last() else { return false };
-        (self.links, batch.len) = (top.link as usize + 1, self.len.min(BATCH));
+        if self.trail.is_due_a_sweep() {
+            self.sweep();
+        }
+        batch.len = self.len.min(BATCH);
         self.len -= batch.len;
         batch.nodes[..batch.len].copy_from_slice(&self.nodes[self.len..][..batch.len]);
-        true
+        batch.len > 0
+    }
+
+    /// Only between batches is every node that needs its path on the stack.
+    fn sweep(&mut self) {
+        self.trail.sweep(self.nodes[..self.len].iter_mut().map(|node| &mut node.link));
     }
 
     /// Pushes children of a batch. Each starts as a copy of its `parent`, for `change` to work on.
@@ -109,15 +102,15 @@ impl<S: Copy> Stack<S> {
         if children.len() > BATCH {
             children.sort_by_key(promise);
         }
-        if self.nodes.len() < self.len + children.len() || self.trail.len() < self.links + children.len() {
+        if self.nodes.len() < self.len + children.len() {
             self.grow(children.len());
         }
-        let (first_link, mut at_goal) = (self.links, false);
-        let (nodes, trail) = (&mut self.nodes[self.len..], &mut self.trail[first_link..]);
-        for (at, (&child, (node, link))) in iter::zip(&**children, iter::zip(nodes, trail)).enumerate() {
+        let (nodes, (first_link, links)) = (&mut self.nodes[self.len..], self.trail.add(children.len()));
+        let mut at_goal = false;
+        for (at, (&child, (node, link))) in iter::zip(&**children, iter::zip(nodes, links)).enumerate() {
             let parent = parent(child.into());
             *node = *parent;
-            (node.left, node.link) = (parent.left - 1, (first_link + at) as u32);
+            (node.left, node.link) = (parent.left - 1, first_link + at as u32);
             *link = Link { parent: parent.link, run: change(child.into(), &mut node.state) };
             at_goal |= parent.left == 1;
         }
@@ -130,21 +123,13 @@ impl<S: Copy> Stack<S> {
 
     #[cold]
     fn grow(&mut self, room: usize) {
-        self.nodes.resize(self.nodes.len().max(2 * (self.len + room)), self.nodes[0]);
-        self.trail.resize(self.trail.len().max(2 * (self.links + room)), START);
+        self.nodes.resize(2 * (self.len + room), self.nodes[0]);
     }
 
     #[cold]
     fn note_solutions(&mut self, pushed: usize) {
-        for node in self.nodes[self.len..][..pushed].iter().filter(|node| node.left == 0) {
-            let (mut link, mut backwards) = (node.link, Vec::new());
-            while link != 0 {
-                let Link { parent, run } = self.trail[link as usize];
-                backwards.extend(iter::repeat_n(run.direction, run.count.into()));
-                link = parent;
-            }
-            self.solutions.push(backwards.into_iter().rev().collect());
-        }
+        let goals = self.nodes[self.len..][..pushed].iter().filter(|node| node.left == 0);
+        self.solutions.extend(goals.map(|node| self.trail.moves_to(node.link)));
     }
 
     /// Gives away every other node, so that both sides get as many near the root.
@@ -152,6 +137,7 @@ impl<S: Copy> Stack<S> {
         if self.len < 2 * BATCH {
             return None;
         }
+        self.sweep();
         let mut give = false;
         let given = self.nodes.extract_if(..self.len, |_| {
             give = !give;
@@ -159,6 +145,45 @@ impl<S: Copy> Stack<S> {
         });
         let nodes: Vec<_> = given.collect();
         self.len -= nodes.len();
-        Some(Self { len: nodes.len(), nodes, trail: self.trail.clone(), links: 1, solutions: Vec::new() })
+        Some(Self { len: nodes.len(), nodes, trail: self.trail.fork(), solutions: Vec::new() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+    use super::*;
+    use crate::puzzle::Direction;
+
+    #[test]
+    fn memory_follows_the_depth_and_not_the_nodes_and_every_path_survives() {
+        // A ragged tree with 1.2 children a node, like a search's. A node's state spells its path.
+        const DEPTH: u32 = 60;
+        const WAYS: [Direction; 2] = [Direction::Up, Direction::Left];
+        let ways = |node: &Node<u64>| match xxh3_64_with_seed(&node.state.to_le_bytes(), node.left.into()) % 5 {
+            _ if node.left > 54 => 0b11,
+            draw => [0, 0b01, 0b10, 0b11, 0b11][draw as usize],
+        };
+        let (mut stack, mut leaves) = (Stack::new(0), 0);
+        let mut batch = stack.empty_batch();
+        stack.restart(0, DEPTH);
+        while stack.pop(&mut batch) {
+            let mut children = Children::new();
+            for (first, node) in batch.parents(2).filter(|(_, node)| node.left > 0) {
+                children.push_set(first, ways(node));
+            }
+            let change = |child: usize, path: &mut u64| {
+                *path = *path << 1 | child as u64 & 1;
+                Run { direction: WAYS[child % 2], count: 1 }
+            };
+            let pushed = stack.push(&mut children, |child| batch.parent(child, 2), |_| 0, change).to_vec();
+            for (leaf, moves) in iter::zip(pushed.iter().filter(|node| node.left == 0), stack.solutions.drain(..)) {
+                assert!(moves.iter().eq((0..DEPTH).rev().map(|bit| WAYS[(leaf.state >> bit) as usize % 2])));
+                leaves += 1;
+            }
+        }
+        assert!(leaves > 1_000_000, "{leaves}");
+        assert!(stack.trail.capacity() < 32 * BATCH * DEPTH as usize, "{}", stack.trail.capacity());
     }
 }

@@ -23,7 +23,8 @@ use super::{
     batched::{Batched, Expander},
     children::Children,
     slack,
-    stack::{BATCH, Batch, Run, Stack},
+    stack::{BATCH, Batch, Stack},
+    trail::Run,
 };
 use crate::{
     puzzle::{Direction, Moves, Position},
