@@ -58,6 +58,11 @@ conda_install() {
     done
 }
 
+grpc_tools_install() {
+    conda_install buf=1.66.0 buf
+    conda_install grpcurl=1.9.3 grpcurl
+}
+
 node_install() {
     command -v npm >/dev/null || conda_install nodejs=20 node npm
 }
@@ -68,6 +73,68 @@ pip_install() {
     [[ -x $TOOLS/venv/bin/pip ]] || python3 -m venv "$TOOLS/venv"
     "$TOOLS/venv/bin/pip" install --quiet "$@"
     PATH=$TOOLS/venv/bin:$PATH
+}
+
+# Installs the TypeScript example's locked packages, and sets NODE_PATH to their folder.
+node_packages_install() {
+    local project=$TOOLS/typescript-example
+    node_install
+    if ! cmp -s {examples/typescript,"$project"}/package-lock.json; then
+        mkdir -p "$SCRATCH/node"
+        cp examples/typescript/package{,-lock}.json "$SCRATCH/node"
+        npm ci --prefix "$SCRATCH/node" --ignore-scripts
+        rm -rf "$project"
+        mv "$SCRATCH/node" "$project"
+    fi
+    export NODE_PATH=$project/node_modules
+}
+
+# Installs Go, and sets GOPATH to the sources of grpc-go and the rest as Debian 13 ships them, so that
+# no module proxy is needed. They are only unpacked, which works on any release of Debian.
+go_install() {
+    local folder=$TOOLS/go-trixie archive
+    conda_install go-nocgo=1.26.2
+    if [[ ! -e $folder/.complete ]]; then
+        apt_install debian-archive-keyring
+        rm -rf "$folder"
+        mkdir -p "$folder/apt/lists/partial"
+        alone apt-get update -qq
+        # shellcheck disable=SC2016
+        apt-get indextargets --format 'deb $(REPO_URI) trixie main' 'Label: Debian' | sed -n 1p >"$folder/apt/sources.list"
+        local apt=(apt-get -qq -o APT::Sandbox::User=root -o "Dir::Etc::SourceList=$folder/apt/sources.list"
+            -o "Dir::Etc::SourceParts=$folder/apt/none" -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt")
+        "${apt[@]}" update
+        (cd "$folder/apt" && "${apt[@]}" download golang-google-{genproto,grpc,protobuf}-dev \
+            golang-github-golang-protobuf-1-5-dev golang-golang-x-{net,sys,text}-dev protoc-gen-go protoc-gen-go-grpc)
+        for archive in "$folder"/apt/*.deb; do
+            dpkg-deb --extract "$archive" "$folder"
+        done
+        rm -rf "$folder/apt"
+        touch "$folder/.complete"
+    fi
+    PATH=$TOOLS/conda/go-nocgo-1.26.2/bin:$folder/usr/bin:$PATH
+    export GO111MODULE=off GOPATH=$folder/usr/share/gocode GOCACHE=$TOOLS/go-cache CGO_ENABLED=0
+}
+
+# Generates the schema's Python stubs, with their types, where Python and mypy find them.
+python_stubs() {
+    local stubs=$SCRATCH/stubs
+    mkdir "$stubs"
+    python -m grpc_tools.protoc --proto_path=proto --{python,grpc_python}_out="$stubs" \
+        --{mypy,mypy_grpc}_out=quiet:"$stubs" proto/slided/v1/*.proto
+    export PYTHONPATH=$stubs MYPYPATH=$stubs
+}
+
+# cross_check TARGET [ARGUMENT...]
+# Runs `cargo check` for another target, where a warning is an error.
+cross_check() {
+    # A standard library works only with its own compiler, so both come from conda-forge. This is also
+    # the oldest Rust that the crate supports.
+    local version=1.94.0
+    conda_install "rust=$version"
+    conda_install "rust-std-$1=$version"
+    RUSTC=$TOOLS/conda/rust-$version/bin/rustc cargo check --quiet --locked --target-dir "$TOOLS/cross-target" \
+        --config "target.$1.rustflags=['--sysroot=$TOOLS/conda/rust-std-$1-$version', '--deny=warnings']" --target "$@"
 }
 
 # start_daemon BINARY [FLAG...]

@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
 	_ "google.golang.org/grpc/health" // Turns on the service config's health checks.
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -83,7 +84,8 @@ func run(address string) error {
 	if err != nil {
 		return err
 	}
-	connection, err := grpc.Dial(address, grpc.WithInsecure(), grpc.WithDefaultServiceConfig(string(config)))
+	connection, err := grpc.NewClient(address,
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultServiceConfig(string(config)))
 	if err != nil {
 		return err
 	}

@@ -5,8 +5,7 @@ plugins:
   - local: protoc-gen-ts_proto
     out: gen
     opt:
-      - outputServices=nice-grpc
-      - outputServices=generic-definitions
+      - outputServices=grpc-js
       - oneof=unions-value
       - importSuffix=.js
       - useExactTypes=false
