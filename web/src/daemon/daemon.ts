@@ -1,5 +1,5 @@
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { Code, ConnectError, createClient, type CallOptions } from "@connectrpc/connect";
+import { Code, ConnectError, createClient, type CallOptions, type Interceptor } from "@connectrpc/connect";
 import { createGrpcWebTransport } from "@connectrpc/connect-web";
 import { Notation } from "../generated/slided/v1/puzzle_pb";
 import { Quality, Solvability, SolverService } from "../generated/slided/v1/solver_pb";
@@ -47,7 +47,12 @@ export class Daemon {
     baseUrl: string,
     private readonly credentials: Credentials,
   ) {
-    this.#client = createClient(SolverService, createGrpcWebTransport({ baseUrl }));
+    // A proxy may rewrite Host, and the daemon would then take its own page for a foreign one.
+    const nameHost: Interceptor = (next) => (request) => {
+      request.header.set("x-forwarded-host", new URL(request.url).host);
+      return next(request);
+    };
+    this.#client = createClient(SolverService, createGrpcWebTransport({ baseUrl, interceptors: [nameHost] }));
   }
 
   /** Reads a board as a person typed it. */
