@@ -1,8 +1,12 @@
 //! Generates the gRPC code and its JSON mapping. protox parses the schema, so no protoc is needed.
 
-use std::{env, error::Error, fs, path::PathBuf};
+#[cfg(not(feature = "cli"))]
+fn main() {}
 
-fn main() -> Result<(), Box<dyn Error>> {
+#[cfg(feature = "cli")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use std::{env, fs, path::PathBuf};
+
     println!("cargo::rerun-if-changed=proto");
     let mut compiler = protox::Compiler::new(["proto"])?;
     // Source info carries the comments, which reflection serves as the reference manual.

@@ -1,8 +1,5 @@
 //! Checks and solves sliding-tile puzzles: the 8-, 15- and 24-puzzle, and any other width and height.
 //!
-//! The whole product is the `slided` command and its gRPC service. This library is the short way
-//! to solve a board from Rust with neither:
-//!
 //! ```
 //! use std::time::Duration;
 //!
@@ -12,6 +9,16 @@
 //! assert!(solution.is_optimal());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A [`Puzzle`] is a size, a [`Goal`] and a [`Metric`]. It checks a [`Board`] and verifies moves. A
+//! [`Solver`] solves, hints and scrambles. Each of those starts a [`Search`], which blocking code
+//! waits for and async code awaits.
+//!
+//! The default feature `cli` adds the `slided` command with its gRPC daemon. A program that only
+//! solves boards builds far sooner with `default-features = false`.
+
+// Much of what the daemon needs of the engine has no other caller.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each module uses only those above it.
 mod puzzle;
@@ -22,13 +29,18 @@ mod search;
 
 mod engine;
 
+mod library;
+
+#[cfg(feature = "cli")]
 mod rpc;
 
+#[cfg(feature = "cli")]
 mod server;
 
+#[cfg(feature = "cli")]
 mod cli;
 
-mod embedded;
-
+#[cfg(feature = "cli")]
 pub use cli::main;
-pub use embedded::{Error, Solution, Solver};
+pub use engine::{Progress, Quality};
+pub use library::{Board, Direction, Error, Goal, Metric, Puzzle, Search, Solution, Solvability, Solver, Verification};

@@ -8,7 +8,7 @@ use slided_fuzz::{
     puzzle::{
         Layout, Shape,
         notation::{self, Notation, Played},
-        scramble::Dealer,
+        scramble::Random,
     },
 };
 
@@ -18,7 +18,7 @@ const NOTATIONS: [Notation; 4] =
 fuzz_target!(|input: ([u8; 4], &str)| {
     let ([notation, width, height, seed], text) = (input.0.map(usize::from), input.1);
     let notation = NOTATIONS[notation % NOTATIONS.len()];
-    let start = Dealer::new(seed as u64).uniform(&Layout::BlankLast.board(Shape::of(1 + width % 12, 1 + height % 12)));
+    let start = Random::new(seed as u64).uniform(&Layout::BlankLast.board(Shape::of(1 + width % 12, 1 + height % 12)));
 
     let Played { moves, illegal } = match notation::read(notation, &start, text) {
         Ok(played) => played,

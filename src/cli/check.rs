@@ -31,16 +31,18 @@ pub struct Check {
 impl Check {
     pub async fn run(self) -> Result<Outcome, Failure> {
         let (boards, goal) = (self.input.boards()?, self.goal.message());
-        let (mut client, mut printer) = (self.connection.open(None).await?, Printer::new(&self.output, boards.len()));
+        let (mut session, mut printer) =
+            (self.connection.open(None, boards.len()).await?, Printer::new(&self.output, boards.len()));
         let items = boards.into_iter().enumerate().map(move |(id, board)| proto::CheckBatchRequest {
             id: id.to_string(),
             request: Some(proto::CheckRequest { board: Some((&board).into()), goal: goal.clone() }),
         });
-        let results = client.check_batch(stream::iter(items)).await?.into_inner().map_ok(|item| match item.result {
-            Some(check_batch_response::Result::Response(response)) => (item.id, Ok(response)),
-            Some(check_batch_response::Result::Error(error)) => (item.id, Err(error)),
-            None => (item.id, Err(proto::Error::default())),
-        });
+        let results =
+            session.client.check_batch(stream::iter(items)).await?.into_inner().map_ok(|item| match item.result {
+                Some(check_batch_response::Result::Response(response)) => (item.id, Ok(response)),
+                Some(check_batch_response::Result::Error(error)) => (item.id, Err(error)),
+                None => (item.id, Err(proto::Error::default())),
+            });
         let brief = printer.is_brief();
         printer.batch(results, |response| describe(response, brief)).await?;
         printer.finish()

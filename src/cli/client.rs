@@ -19,19 +19,21 @@ use tower::{ServiceExt, util::BoxCloneService};
 
 use super::{
     Failure,
-    flags::{self, TableDir},
-    resend,
+    flags::{self, TableUse},
+    output, resend,
 };
 use crate::{
-    engine::{self, Engine},
+    engine::{self, Engine, Lifetime},
     rpc::{
-        Solver,
+        CONNECTION_WINDOW, Service,
         proto::{self, solve_response::Event, solver_service_client::SolverServiceClient},
     },
     server::Tokens,
 };
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
+/// The replies that may be in flight to a reader that has paused. See [`CONNECTION_WINDOW`].
+const STREAM_WINDOW: u32 = 1 << 20;
 
 pub type Transport = BoxCloneService<Request<Body>, Response<Body>, Status>;
 pub type Client = SolverServiceClient<Transport>;
@@ -58,25 +60,25 @@ pub struct Connection {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=flags::MAX_WORKERS))]
     pub workers: Option<u16>,
     #[command(flatten)]
-    tables: TableDir,
+    tables: TableUse,
 }
 
 impl Connection {
-    /// A client for a command whose time limit is `time_limit`.
-    pub async fn open(&self, time_limit: Option<Duration>) -> Result<Client, Failure> {
-        match self.remote().await? {
-            Some(transport) => Ok(Client::new(transport)),
-            None => Ok(local(Arc::new(Engine::start(self.engine_settings())?), time_limit)),
+    /// Connects for a command whose time limit is `time_limit`, for each of some boards.
+    pub async fn open(&self, time_limit: Option<Duration>, boards: usize) -> Result<Session, Failure> {
+        if let Some(transport) = self.remote().await? {
+            return Ok(Session { client: Client::new(transport), engine: None });
         }
+        // Whoever gives one board a time limit wants the command to end by then.
+        let lifetime = if time_limit.is_some() && boards == 1 { Lifetime::Job } else { Lifetime::Command };
+        let engine = Engine::start(self.engine_settings(lifetime))?;
+        Ok(Session { client: local(engine.clone(), time_limit), engine: Some(engine) })
     }
 
-    pub fn engine_settings(&self) -> engine::Settings {
+    pub fn engine_settings(&self, lifetime: Lifetime) -> engine::Settings {
         let default = engine::Settings::default();
-        engine::Settings {
-            workers: self.workers.map_or(default.workers, Into::into),
-            store: self.tables.store(),
-            ..default
-        }
+        let workers = self.workers.map_or(default.workers, Into::into);
+        engine::Settings { workers, tables: self.tables.settings(lifetime), ..default }
     }
 
     /// A new connection to the daemon, if one is named.
@@ -115,7 +117,9 @@ impl Connection {
         };
         let endpoint = Endpoint::from_shared(url)
             .with_context(|| format!("--server {server} is not a URL"))?
-            .connect_timeout(CONNECT_TIME);
+            .connect_timeout(CONNECT_TIME)
+            .initial_stream_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(CONNECTION_WINDOW);
         if endpoint.uri().scheme_str() != Some("https") {
             ensure!(!has_tls_flags, "the TLS flags need an https:// URL");
             return Ok(endpoint);
@@ -139,9 +143,28 @@ impl Connection {
     }
 }
 
-/// A client of a service in this process, which allows whatever time limit its user asks for.
+/// A command's client, with the engine behind it if that is in this process.
+pub struct Session {
+    pub client: Client,
+    engine: Option<Arc<Engine>>,
+}
+
+impl Session {
+    /// Blocks while this process is getting better tables.
+    pub fn wait_for_tables(&self) {
+        self.engine.iter().for_each(|engine| engine.tables().wait(output::table_progress("")));
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.engine.iter().for_each(|engine| engine.tables().finish(output::table_progress(" for later runs")));
+    }
+}
+
+/// A client of a service in this process.
 pub fn local(engine: Arc<Engine>, time_limit: Option<Duration>) -> Client {
-    let service = Solver::service(engine, time_limit.unwrap_or(Solver::DEFAULT_MAX_TIME));
+    let service = Service::local(engine, time_limit);
     Client::new(BoxCloneService::new(ServiceExt::<Request<Body>>::map_err(service, |never| match never {})))
 }
 

@@ -2,9 +2,10 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, builder::BoolishValueParser};
 
 use crate::{
+    engine::{Lifetime, TableSettings},
     puzzle::{self, Layout},
     rpc::proto,
     tables::Store,
@@ -25,7 +26,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 
 #[derive(Args, Clone)]
 pub struct TableDir {
-    /// The folder of full tables [default: slided in the user's cache folder]
+    /// The folder of tables [default: slided in the user's cache folder]
     #[arg(long, env = "SLIDED_TABLE_DIR", value_name = "DIR")]
     table_dir: Option<PathBuf>,
 }
@@ -33,6 +34,26 @@ pub struct TableDir {
 impl TableDir {
     pub fn store(&self) -> Option<Store> {
         self.table_dir.clone().map(Store::new).or_else(Store::of_user)
+    }
+}
+
+/// How a process that searches looks after its tables.
+#[derive(Args)]
+pub struct TableUse {
+    #[command(flatten)]
+    folder: TableDir,
+    /// The memory for tables, in MiB [default: half of what the process may have, up to 6144]
+    #[arg(long, env = "SLIDED_TABLE_MB", value_name = "N", value_parser = clap::value_parser!(u32).range(..1 << 24))]
+    table_mb: Option<u32>,
+    /// Save no tables, and change nothing in their folder
+    #[arg(long, env = "SLIDED_NO_TABLE_WRITES", value_parser = BoolishValueParser::new())]
+    no_table_writes: bool,
+}
+
+impl TableUse {
+    pub fn settings(&self, lifetime: Lifetime) -> TableSettings {
+        let budget = self.table_mb.map(|mebibytes| (mebibytes as usize).saturating_mul(1 << 20));
+        TableSettings { store: self.folder.store(), writes: !self.no_table_writes, budget, lifetime }
     }
 }
 

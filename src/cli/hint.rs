@@ -45,8 +45,10 @@ pub struct Hint {
 impl Hint {
     pub async fn run(self) -> Result<Outcome, Failure> {
         let boards = self.input.boards()?;
-        let (mut client, mut printer) =
-            (self.connection.open(self.effort.time_limit).await?, Printer::new(&self.output, boards.len()));
+        let (mut session, mut printer) = (
+            self.connection.open(self.effort.time_limit, boards.len()).await?,
+            Printer::new(&self.output, boards.len()),
+        );
         for board in boards.iter().map(proto::Board::from) {
             let picture = if printer.is_brief() { String::new() } else { output::draw(&board) };
             let request = proto::HintRequest {
@@ -59,7 +61,9 @@ impl Hint {
                 played: self.played.clone().unwrap_or_default(),
                 rate_moves: self.rate_moves,
             };
-            printer.result(unary(client.hint(request).await), |hint| (Outcome::Yes, picture + &self.describe(hint)))?;
+            printer.result(unary(session.client.hint(request).await), |hint| {
+                (Outcome::Yes, picture + &self.describe(hint))
+            })?;
         }
         printer.finish()
     }

@@ -15,6 +15,7 @@ mod resend;
 mod scramble;
 mod serve;
 mod solve;
+mod solve_many;
 mod tables;
 mod train;
 mod verify;
@@ -24,9 +25,6 @@ use std::{io::Write, process::ExitCode};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::failure::{Failure, Outcome};
-
-/// The threads that may do long stretches of validation and replay for the async ones.
-const BLOCKING_THREADS: usize = 8;
 
 /// Checks and solves sliding-tile puzzles of any shape, towards any goal.
 #[derive(Parser)]
@@ -68,9 +66,7 @@ enum Command {
 /// Runs the `slided` command with this process's arguments.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().max_blocking_threads(BLOCKING_THREADS).enable_all().build();
-    let outcome = runtime.map_err(Failure::other).and_then(|runtime| {
+    let outcome = tokio::runtime::Runtime::new().map_err(Failure::other).and_then(|runtime| {
         let outcome = runtime.block_on(command.run());
         runtime.shutdown_background();
         outcome
@@ -80,6 +76,9 @@ pub fn main() -> ExitCode {
 
 impl Command {
     async fn run(self) -> Result<Outcome, Failure> {
+        // With a handler, a write past the limit on file sizes fails as one to a full disk does.
+        #[cfg(unix)]
+        let _ = tokio::signal::unix::signal(rustix::process::Signal::XFSZ.as_raw().into())?;
         if !matches!(self, Self::Serve(_)) {
             log::for_commands();
             output::exit_on_interrupt();

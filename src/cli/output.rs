@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    cell::LazyCell,
     collections::BTreeMap,
     fmt::Display,
     io::{self, IsTerminal, Write},
@@ -15,7 +16,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Failure, Outcome};
-use crate::rpc::proto;
+use crate::{rpc::proto, tables::Subject};
 
 /// Wider or higher boards would not fit a terminal.
 const MAX_DRAWN_SIDE: i32 = 30;
@@ -131,6 +132,15 @@ pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(120));
     }
     bar
+}
+
+/// Shows the progress of a table build that is being waited for, from its first report until this is dropped.
+pub fn table_progress(purpose: &str) -> impl Fn(Subject, f64) {
+    let bar = LazyCell::new(|| progress_bar(1000, "{msg} {bar:30} {percent}% {elapsed}"));
+    move |subject, share| {
+        bar.set_message(format!("Building tables{purpose}: {subject}"));
+        bar.set_position((share * 1000.0) as u64);
+    }
 }
 
 /// Ends the process on Ctrl-C, whatever it is doing, without leaving a progress bar behind.

@@ -54,7 +54,8 @@ impl Render {
                 boards.len()
             )));
         }
-        let (mut client, mut printer) = (self.connection.open(None).await?, Printer::new(&self.output, boards.len()));
+        let (mut session, mut printer) =
+            (self.connection.open(None, boards.len()).await?, Printer::new(&self.output, boards.len()));
         for board in boards.iter().map(|board| Some(proto::Board::from(board))) {
             let picture = async {
                 let mut moves = self.moves.clone().unwrap_or_default();
@@ -66,7 +67,7 @@ impl Render {
                         time_limit,
                         ..Default::default()
                     };
-                    moves = unary(client.hint(request).await)?.summary.unwrap_or_default().moves;
+                    moves = unary(session.client.hint(request).await)?.summary.unwrap_or_default().moves;
                 }
                 let request = proto::RenderRequest {
                     board,
@@ -76,7 +77,7 @@ impl Render {
                     board_color: self.board_color.clone().unwrap_or_default(),
                     tile_color: self.tile_color.clone().unwrap_or_default(),
                 };
-                unary(client.render(request).await)
+                unary(session.client.render(request).await)
             };
             printer.result(picture.await, |picture| (Outcome::Yes, picture.svg.trim_end().to_owned()))?;
         }

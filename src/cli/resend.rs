@@ -11,11 +11,15 @@ use tower::ServiceExt;
 /// As many as in `deploy/service-config.json`.
 const ATTEMPTS: usize = 5;
 
+/// Marks a batch whose items are all at hand, so that it can be repeated like any other call.
+#[derive(Clone)]
+pub struct Finite;
+
 pub async fn send(channel: Channel, request: Request<Body>) -> Result<Response<Body>, Status> {
     let attempt = |request| channel.clone().oneshot(request);
     let status = |error: tonic::transport::Error| Status::from_error(error.into());
-    // A batch has no end to wait for, and is the first call on its connection.
-    if request.uri().path().ends_with("Batch") {
+    // Any other batch has no end to wait for, and is the first call on its connection.
+    if request.uri().path().ends_with("Batch") && request.extensions().get::<Finite>().is_none() {
         return attempt(request).await.map_err(status);
     }
     let (head, body) = request.into_parts();

@@ -61,7 +61,8 @@ impl Scramble {
             metric: self.effort.metric.into(),
             time_limit: self.effort.limit(),
         };
-        let mut boards = self.connection.open(self.effort.time_limit).await?.scramble(request).await?.into_inner();
+        let mut session = self.connection.open(self.effort.time_limit, 1).await?;
+        let mut boards = session.client.scramble(request).await?.into_inner();
         let mut printer = Printer::new(&self.output, self.count as usize);
         let mut seed_is_known = self.seed.is_some() || self.output.json;
         while let Some(dealt) = boards.message().await? {

@@ -1,20 +1,19 @@
 //! `slided serve`.
 
-use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, path::PathBuf, time::Duration};
 
 use clap::{Args, builder::BoolishValueParser, value_parser};
-use http::HeaderValue;
 use tracing::level_filters::LevelFilter;
 
 use super::{
     Failure, Outcome,
-    flags::{self, TableDir},
+    flags::{self, TableUse},
     log,
     tables::{self, SET_HELP},
 };
 use crate::{
-    engine::{self, Engine},
-    server::{self, Tls, Tokens, Web},
+    engine::{self, Engine, Lifetime},
+    server::{self, Origin, Tls, Tokens, Web},
     tables::Recipe,
 };
 
@@ -37,7 +36,7 @@ pub struct Serve {
     #[arg(long, env = "SLIDED_CACHE_MB", default_value_t = engine::Settings::CACHE_MB, value_name = "N", value_parser = value_parser!(u32).range(..1 << 24))]
     cache_mb: u32,
     #[command(flatten)]
-    tables: TableDir,
+    tables: TableUse,
     #[arg(long, env = "SLIDED_PREPARE", value_name = "SET", value_delimiter = ',', value_parser = tables::recipe)]
     #[arg(help = format!("Load full tables in the background, building them if they are missing. {SET_HELP}"))]
     prepare: Vec<Recipe>,
@@ -54,7 +53,7 @@ pub struct Serve {
     /// Ask clients to reconnect after this long, so that new replicas get traffic
     #[arg(long, env = "SLIDED_MAX_CONNECTION_AGE", default_value = "5m", value_name = "TIME", value_parser = positive, help_heading = "Limits")]
     max_connection_age: Duration,
-    /// Drop a call whose client reads nothing, or leaves a message unfinished, for this long
+    /// Drop a call that leaves a message unfinished for this long, or that is not read while others need its place
     #[arg(long, env = "SLIDED_STALL_TIME", default_value = "30s", value_name = "TIME", value_parser = positive, help_heading = "Limits")]
     stall_time: Duration,
     /// How long calls in flight may go on after SIGTERM
@@ -75,8 +74,8 @@ pub struct Serve {
     token_file: Option<PathBuf>,
 
     /// Let pages of this origin call the service over gRPC-Web, given as SCHEME://HOST:PORT, or * for any
-    #[arg(long, env = "SLIDED_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin, help_heading = "Access")]
-    allow_origin: Vec<HeaderValue>,
+    #[arg(long, env = "SLIDED_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', help_heading = "Access")]
+    allow_origin: Vec<Origin>,
     /// Do not serve the page
     #[arg(long, env = "SLIDED_NO_PAGE", value_parser = BoolishValueParser::new(), help_heading = "Access")]
     no_page: bool,
@@ -93,13 +92,6 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     let unreadable = |cause| format!("{cause}; write HOST:PORT, such as 127.0.0.1:50051");
     let mut found = std::net::ToSocketAddrs::to_socket_addrs(text).map_err(unreadable)?;
     found.next().ok_or_else(|| "the name has no address".to_owned())
-}
-
-/// An origin as browsers write it: a scheme and a host, with no path.
-fn origin(text: &str) -> Result<HeaderValue, &'static str> {
-    let text = text.trim_end_matches('/').to_ascii_lowercase();
-    let fits = text == "*" || text.split_once("://").is_some_and(|(_, host)| !host.contains('/'));
-    text.parse().ok().filter(|_| fits).ok_or("an origin is SCHEME://HOST[:PORT], or *")
 }
 
 fn positive(text: &str) -> Result<Duration, String> {
@@ -126,14 +118,14 @@ impl Serve {
             tokens: self.token_file.as_deref().map(Tokens::read).transpose().map_err(Failure::BadInput)?,
         };
         let default = engine::Settings::default();
-        let engine = Arc::new(Engine::start(engine::Settings {
+        let engine = Engine::start(engine::Settings {
             workers: self.workers.map_or(default.workers, Into::into),
             cache_bytes: (self.cache_mb as usize) << 20,
             max_jobs: self.max_jobs.into(),
-            store: self.tables.store(),
-        })?);
+            tables: self.tables.settings(Lifetime::Daemon),
+        })?;
         if !self.prepare.is_empty() {
-            engine.prepare(self.prepare)?;
+            engine.tables().prepare(self.prepare)?;
         }
         server::serve(engine, settings, stop).await.map_err(Failure::Other)?;
         Ok(Outcome::Yes)

@@ -1,7 +1,6 @@
 //! `slided solve`.
 
 use clap::Args;
-use futures_util::{TryStreamExt, stream};
 
 use super::{
     Failure, Outcome,
@@ -9,10 +8,11 @@ use super::{
     flags::{Effort, Goal, Notation, Quality},
     input::Input,
     output::{self, Output, Printer},
+    solve_many,
 };
 use crate::{
     puzzle::Board,
-    rpc::proto::{self, solve_batch_response, solve_response::Event},
+    rpc::proto::{self, solve_response::Event},
 };
 
 /// Solve boards
@@ -53,8 +53,10 @@ pub struct Solve {
 impl Solve {
     pub async fn run(self) -> Result<Outcome, Failure> {
         let boards = self.input.boards()?;
-        let (mut client, mut printer) =
-            (self.connection.open(self.effort.time_limit).await?, Printer::new(&self.output, boards.len()));
+        let (mut session, mut printer) = (
+            self.connection.open(self.effort.time_limit, boards.len()).await?,
+            Printer::new(&self.output, boards.len()),
+        );
         let request = proto::SolveRequest {
             board: None,
             goal: self.goal.message(),
@@ -64,11 +66,11 @@ impl Solve {
             notation: self.notation as i32,
             summary_only: !self.steps,
         };
-        let with_board = move |board: &Board| proto::SolveRequest { board: Some(board.into()), ..request.clone() };
+        let with_board = |board: &Board| proto::SolveRequest { board: Some(board.into()), ..request.clone() };
         match &boards[..] {
-            [board] if self.all => self.list(&mut client, with_board(board), &printer).await?,
+            [board] if self.all => self.list(&mut session.client, with_board(board), &printer).await?,
             [board] => {
-                let summary = self.follow(&mut client, with_board(board), &printer).await;
+                let summary = self.follow(&mut session.client, with_board(board), &printer).await;
                 printer.result(summary, |summary| (Outcome::Yes, self.describe(summary)))?;
             }
             _ if self.all || self.steps => {
@@ -78,20 +80,10 @@ impl Solve {
                 if !self.output.json {
                     printer.line(format_args!("# Length, lower bound, and moves ({})", self.notation.convention()))?;
                 }
-                let item = move |(id, board): (usize, _)| proto::SolveBatchRequest {
-                    id: id.to_string(),
-                    request: Some(with_board(&board)),
-                };
-                let replies = client.solve_batch(stream::iter(boards.into_iter().enumerate().map(item))).await?;
-                let results = replies.into_inner().map_ok(|item| match item.result {
-                    Some(solve_batch_response::Result::Summary(summary)) => (item.id, Ok(summary)),
-                    Some(solve_batch_response::Result::Error(error)) => (item.id, Err(error)),
-                    None => (item.id, Err(proto::Error::default())),
-                });
                 let row = |summary: &proto::Summary| {
-                    format!("{}\t{}\t{}", summary.length(), summary.lower_bound(), summary.moves)
+                    (Outcome::Yes, format!("{}\t{}\t{}", summary.length(), summary.lower_bound(), summary.moves))
                 };
-                printer.batch(results, |summary| (Outcome::Yes, row(summary))).await?;
+                solve_many::solve(&mut session, &boards, &request, |result| printer.result(result, row)).await?;
             }
         }
         printer.finish()

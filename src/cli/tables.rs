@@ -5,25 +5,27 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, Subcommand};
 use indicatif::HumanBytes;
 
 use super::{Failure, Outcome, flags::TableDir, output};
 use crate::{
+    engine::{self, Engine},
     puzzle::{Layout, Metric, Shape, Space},
-    tables::{Form, Recipe, SetBuilder, Store, Subject},
+    tables::{Form, Origin, Recipe, Store, StoreError, StoredFile, Subject},
 };
 
 pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, and \
-                            :multi-tile. 4x4 takes 1.4 GiB of disk and memory, and the slower 4x4:compact 190 MiB";
+                            :multi-tile. 4x4 takes 1.4 GiB of disk and memory, the slower 4x4:compact 190 MiB, and \
+                            the faster 4x4:large 2.7 GiB";
 
-/// Build, list or verify the full tables on disk
+/// Build, list, verify or clean the tables on disk
 #[derive(Args)]
 #[command(after_help = "Examples:
   slided tables build
   slided tables build 5x5 4x4:spiral 4x4:multi-tile
-  slided tables verify")]
+  slided tables list")]
 pub struct Tables {
     #[command(subcommand)]
     action: Action,
@@ -31,12 +33,14 @@ pub struct Tables {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Build sets that are missing, damaged or of another form, on all cores [default: 4x4]
+    /// Build sets that are missing or damaged, on all cores [default: 4x4]
     Build(Selection),
-    /// List the sets on disk
+    /// List the sets on disk, each with its size, form, origin and state
     List(Selection),
     /// Check sets against their checksums [default: all on disk]
     Verify(Selection),
+    /// Remove what was saved unasked, and damaged files
+    Clean(TableDir),
 }
 
 #[derive(Args)]
@@ -52,7 +56,7 @@ pub fn recipe(name: &str) -> Result<Recipe> {
     let name = name.replace("-home", ":home").replace("-single", ":single").replace("-multi", ":multi");
     let mut parts = name.split(':');
     let shape: Shape = parts.next().unwrap_or_default().parse()?;
-    let (mut goal, mut metric, mut compact) = (Layout::BlankLast.board(shape), Metric::SingleTile, false);
+    let (mut goal, mut metric, mut form) = (Layout::BlankLast.board(shape), Metric::SingleTile, None);
     for part in parts {
         let home = || {
             let (x, y) = part.strip_prefix("home-")?.split_once('-')?;
@@ -67,80 +71,147 @@ pub fn recipe(name: &str) -> Result<Recipe> {
             [Metric::SingleTile, Metric::MultiTile].into_iter().find(|metric| metric.name() == part)
         {
             metric = named;
-        } else if part == "compact" {
-            compact = true;
+        } else if ["compact", "large"].contains(&part) {
+            form = Some(part);
         } else {
-            bail!("{part:?} is no layout, home or metric of {shape}, nor `compact`");
+            bail!("{part:?} is no layout, home or metric of {shape}, nor `compact` or `large`");
         }
     }
     let why = "full tables are for 14 to 25 cells (16 in the multi-tile metric)";
     let recipe = Recipe::full(Subject { space: Space::of(&goal), metric });
     let recipe = recipe.with_context(|| format!("{shape} has none: {why}"))?;
-    ensure!(!compact || recipe.form == Form::Signposts, "only single-tile 4x4 sets have a compact form");
-    Ok(if compact { recipe.compact() } else { recipe })
+    match form {
+        None => Ok(recipe),
+        Some("large") => Recipe::large(recipe.subject)
+            .context("only 4x4 sets have a large form, and in the single-tile metric only with a home on a diagonal"),
+        Some(_) if recipe.form == Form::Signposts => Ok(recipe.compact()),
+        Some(_) => bail!("only single-tile 4x4 sets have a compact form"),
+    }
 }
 
 impl Tables {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let (Action::Build(selection) | Action::List(selection) | Action::Verify(selection)) = &self.action;
-        let no_folder = || Failure::bad_input(anyhow!("this user has no cache folder; give --table-dir"));
-        let (store, sets) = (selection.tables.store().ok_or_else(no_folder)?, &selection.sets);
-        let mut stored = store.list();
-        stored.retain(|(subject, _)| sets.is_empty() || sets.iter().any(|recipe| recipe.subject == *subject));
-        if stored.is_empty() && sets.is_empty() && !matches!(self.action, Action::Build(_)) {
-            eprintln!("There are no tables in {}.", store.folder().display());
-        }
-
-        let mut outcome = Outcome::Yes;
         match self.action {
-            Action::Build(_) if sets.is_empty() => build(&store, recipe("4x4").map_err(Failure::Other)?)?,
-            Action::Build(_) => sets.iter().try_for_each(|recipe| build(&store, recipe.clone()))?,
-            Action::List(_) => {
-                for (subject, bytes) in stored {
-                    writeln!(io::stdout(), "{}\t{}", store.path(subject).display(), HumanBytes(bytes))?;
-                }
-            }
-            Action::Verify(_) => {
-                let named = sets.iter().map(|recipe| recipe.subject);
-                for subject in itertools::Itertools::unique(named.chain(stored.iter().map(|&(subject, _)| subject))) {
-                    let (path, loaded) = (store.path(subject), store.load(subject));
-                    outcome = outcome.max(Outcome::yes_if(matches!(loaded, Ok(Some(_)))));
-                    match loaded {
-                        Ok(Some(set)) => {
-                            let has_two_forms = Recipe::full(subject).is_some_and(|full| full.form != set.recipe.form);
-                            let form = if has_two_forms { ", and compact" } else { "" };
-                            writeln!(io::stdout(), "{} is whole{form}", path.display())?;
-                        }
-                        Ok(None) => writeln!(io::stdout(), "{} is missing", path.display())?,
-                        Err(error) => writeln!(io::stdout(), "{error}")?,
-                    }
-                }
+            Action::Build(selection) => selection.build(),
+            Action::List(selection) => selection.list(),
+            Action::Verify(selection) => selection.verify(),
+            Action::Clean(folder) => {
+                let removed = store(&folder)?.clean().map_err(Failure::other)?;
+                let bytes = HumanBytes(removed.iter().map(|file| file.bytes).sum());
+                writeln!(io::stdout(), "Removed {}, {bytes}", output::count(removed.len() as i64, "file"))?;
+                Ok(Outcome::Yes)
             }
         }
-        Ok(outcome)
     }
 }
 
-fn build(store: &Store, recipe: Recipe) -> Result<(), Failure> {
-    let (subject, began) = (recipe.subject, Instant::now());
-    let (path, is_built) =
-        (store.path(subject), || store.load_or_set_aside(subject).is_some_and(|set| set.recipe == recipe));
-    let waiting = || eprintln!("Another process is building {subject}; waiting for it.");
-    let claim = store.claim(&recipe, waiting);
-    if is_built() {
-        return Ok(writeln!(io::stdout(), "{} is built already", path.display())?);
+fn store(folder: &TableDir) -> Result<Store, Failure> {
+    folder.store().ok_or_else(|| Failure::bad_input(anyhow!("this user has no cache folder; give --table-dir")))
+}
+
+impl Selection {
+    /// The selected files that have one of some extensions.
+    fn files(&self, extensions: &[&str]) -> Result<Vec<StoredFile>, Failure> {
+        let store = store(&self.tables)?;
+        let mut files: Vec<_> = extensions.iter().flat_map(|extension| store.list(extension)).collect();
+        files.retain(|file| self.sets.is_empty() || self.sets.iter().any(|recipe| recipe.subject == file.subject));
+        if files.is_empty() && self.sets.is_empty() {
+            eprintln!("There are no tables in {}.", store.folder(Origin::Requested).display());
+        }
+        Ok(files)
     }
-    let claim = claim.map_err(Failure::other)?;
-    let bar = output::progress_bar(1000, "{msg} {bar:30} {percent}% {elapsed}").with_message(subject.to_string());
-    let set = SetBuilder::new(recipe).run(|share| bar.set_position((share * 1000.0) as u64));
+
+    fn list(&self) -> Result<Outcome, Failure> {
+        for file in self.files(&["tables", "damaged"])? {
+            let form = file.recipe().map_or_else(|_| "unknown".to_owned(), |recipe| recipe.label());
+            let origin = if file.origin == Origin::Requested { "requested" } else { "automatic" };
+            let state = match file.check() {
+                Ok(()) => "whole".to_owned(),
+                Err(ref error @ StoreError::Unusable { ref cause, .. }) if error.is_damage() => {
+                    format!("damaged: {cause}")
+                }
+                Err(StoreError::Unusable { cause, .. }) => format!("unusable: {cause}"),
+                Err(error) => error.to_string(),
+            };
+            writeln!(io::stdout(), "{}\t{}\t{form}\t{origin}\t{state}", file.path.display(), HumanBytes(file.bytes))?;
+        }
+        Ok(Outcome::Yes)
+    }
+
+    fn verify(&self) -> Result<Outcome, Failure> {
+        let (files, mut outcome) = (self.files(&["tables"])?, Outcome::Yes);
+        for file in &files {
+            match file.check().and_then(|()| file.recipe()) {
+                Ok(recipe) => {
+                    let is_compact =
+                        Recipe::full(file.subject).is_some_and(|full| full != recipe && full.compact() == recipe);
+                    writeln!(
+                        io::stdout(),
+                        "{} is whole{}",
+                        file.path.display(),
+                        if is_compact { ", and compact" } else { "" }
+                    )?;
+                }
+                Err(error) => {
+                    outcome = Outcome::No;
+                    writeln!(io::stdout(), "{error}")?;
+                }
+            }
+        }
+        let is_full = |file: &&StoredFile| !Recipe::quick(file.subject).iter().any(|quick| file.is_labelled(quick));
+        for recipe in
+            self.sets.iter().filter(|recipe| !files.iter().filter(is_full).any(|file| file.subject == recipe.subject))
+        {
+            outcome = Outcome::No;
+            writeln!(io::stdout(), "{} is missing", store(&self.tables)?.path(recipe, Origin::Requested).display())?;
+        }
+        Ok(outcome)
+    }
+
+    fn build(mut self) -> Result<Outcome, Failure> {
+        if self.sets.is_empty() {
+            self.sets.push(recipe("4x4").map_err(Failure::Other)?);
+        }
+        let (store, engine) = (store(&self.tables)?, Engine::start(engine::Settings::default())?);
+        self.sets.into_iter().try_for_each(|recipe| build(&engine, &store, recipe))?;
+        Ok(Outcome::Yes)
+    }
+}
+
+/// The whole file of a recipe that was asked for, if there is one. Damaged ones are set aside.
+fn find(store: &Store, recipe: &Recipe) -> Option<StoredFile> {
+    let holds_it = |file: &StoredFile| match file
+        .recipe()
+        .and_then(|found| (found == *recipe).then(|| file.check()).transpose())
+    {
+        Ok(checked) => checked.is_some(),
+        Err(error) => {
+            match error.is_damage().then(|| file.set_aside()) {
+                Some(Ok(aside)) => tracing::warn!("{error}; moved it to {}", aside.display()),
+                _ => tracing::warn!("{error}"),
+            }
+            false
+        }
+    };
+    let files = store.list("tables").into_iter();
+    files.filter(|file| file.subject == recipe.subject && file.origin == Origin::Requested).find(holds_it)
+}
+
+fn build(engine: &Engine, store: &Store, recipe: Recipe) -> Result<(), Failure> {
+    let (subject, began) = (recipe.subject, Instant::now());
+    let wait = || {
+        eprintln!("Another process is building {subject}; waiting for it.");
+        true
+    };
+    let claim = store.claim(&recipe, Origin::Requested, wait);
+    if let Some(file) = find(store, &recipe) {
+        return Ok(writeln!(io::stdout(), "{} is built already", file.path.display())?);
+    }
+    let (claim, progress) = (claim.map_err(Failure::other)?.expect("it has waited"), output::table_progress(""));
+    let set = engine.tables().build(recipe, &|share| progress(subject, share));
     let set = set.with_context(|| format!("cannot build {subject}")).map_err(Failure::Other)?;
-    claim.save(&set).map_err(Failure::other)?;
-    bar.finish_and_clear();
-    Ok(writeln!(
-        io::stdout(),
-        "Built {} in {:.1?}; it takes {} in memory",
-        path.display(),
-        began.elapsed(),
-        HumanBytes(set.bytes() as u64)
-    )?)
+    let path = claim.save(&set).map_err(Failure::other)?;
+    drop(progress);
+    let (time, bytes) = (began.elapsed(), HumanBytes(set.bytes as u64));
+    Ok(writeln!(io::stdout(), "Built {} in {time:.1?}; it takes {bytes} in memory", path.display())?)
 }

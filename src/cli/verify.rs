@@ -42,8 +42,10 @@ pub struct Verify {
 impl Verify {
     pub async fn run(self) -> Result<Outcome, Failure> {
         let boards = self.input.boards()?;
-        let (mut client, mut printer) =
-            (self.connection.open(self.effort.time_limit).await?, Printer::new(&self.output, boards.len()));
+        let (mut session, mut printer) = (
+            self.connection.open(self.effort.time_limit, boards.len()).await?,
+            Printer::new(&self.output, boards.len()),
+        );
         for board in &boards {
             let request = proto::VerifyRequest {
                 board: Some(board.into()),
@@ -54,7 +56,7 @@ impl Verify {
                 grade: self.grade,
                 time_limit: self.effort.limit(),
             };
-            printer.result(unary(client.verify(request).await), |report| {
+            printer.result(unary(session.client.verify(request).await), |report| {
                 (Outcome::yes_if(report.verdict() == proto::Verdict::Solved), self.describe(report))
             })?;
         }

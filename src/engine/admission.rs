@@ -1,42 +1,54 @@
-//! Bounds the work that is under way.
+//! Bounds the searches that are under way.
 
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::Error;
+use super::error::Error;
 
-/// The right to search. It is taken once for a request, and passed to all that the request does.
-pub struct Permit {
-    _job: OwnedSemaphorePermit,
-    _batch: Option<OwnedSemaphorePermit>,
+/// How a request gets its right to search.
+#[derive(Clone)]
+pub enum Admission {
+    /// At once, or it is refused.
+    Now,
+    /// When there is room, as an item of a batch does. The wait counts towards its time limit.
+    Queue,
+    /// From the call that it is a part of.
+    Held(Permit),
 }
 
-pub struct Admission {
-    jobs: Arc<Semaphore>,
-    /// Items of batches wait for a permit, and so would take every one that came free. They get half.
-    batch_items: Arc<Semaphore>,
+/// The right to search. It is taken once for a call, and shared by all that the call does.
+#[derive(Clone, Debug)]
+pub struct Permit {
+    _shares: Arc<(OwnedSemaphorePermit, Option<OwnedSemaphorePermit>)>,
+}
+
+pub struct Permits {
+    all: Arc<Semaphore>,
+    /// Requests that queue would take every permit that came free, so they get half.
+    queueing: Arc<Semaphore>,
     limit: usize,
 }
 
-impl Admission {
+impl Permits {
     pub fn new(limit: usize) -> Self {
-        Self { jobs: Arc::new(Semaphore::new(limit)), batch_items: Arc::new(Semaphore::new(limit.div_ceil(2))), limit }
+        Self { all: Arc::new(Semaphore::new(limit)), queueing: Arc::new(Semaphore::new(limit.div_ceil(2))), limit }
     }
 
-    pub fn admitted(&self) -> usize {
-        self.limit - self.jobs.available_permits()
+    pub fn in_use(&self) -> usize {
+        self.limit - self.all.available_permits()
     }
 
     /// A permit now, or a refusal.
-    pub fn admit(&self) -> Result<Permit, Error> {
-        let job = self.jobs.clone().try_acquire_owned().map_err(|_| Error::Overloaded)?;
-        Ok(Permit { _job: job, _batch: None })
+    pub fn take(&self) -> Result<Permit, Error> {
+        let share = self.all.clone().try_acquire_owned().map_err(|_| Error::Overloaded)?;
+        Ok(Permit { _shares: Arc::new((share, None)) })
     }
 
-    /// A permit for an item of a batch, when there is one.
+    /// A permit, when there is one.
     pub async fn queue(&self) -> Permit {
-        let batch = self.batch_items.clone().acquire_owned().await.ok();
-        Permit { _batch: batch, _job: self.jobs.clone().acquire_owned().await.expect("it is never closed") }
+        let queueing = self.queueing.clone().acquire_owned().await.ok();
+        let share = self.all.clone().acquire_owned().await.expect("it is never closed");
+        Permit { _shares: Arc::new((share, queueing)) }
     }
 }

@@ -1,8 +1,8 @@
 //! What is known about a position's distance. Both bounds only ever improve.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
-use crate::puzzle::{Direction, Metric, Moves};
+use crate::puzzle::{Direction, Metric, Moves, Problem, Solution};
 
 /// A solution of a canonical position. Positions along one solution share its moves.
 #[derive(Clone, Debug)]
@@ -45,6 +45,16 @@ impl Bounds {
         self.upper().is_some_and(|upper| upper <= self.lower)
     }
 
+    /// Whether the distance is known to lie outside a range.
+    pub fn exclude(&self, distances: &RangeInclusive<u32>) -> bool {
+        self.lower > *distances.end() || self.upper().is_some_and(|upper| upper < *distances.start())
+    }
+
+    /// The same bounds, with no moves behind the plan.
+    pub fn trimmed(self) -> Self {
+        Self { best: self.best.map(Plan::trimmed), ..self }
+    }
+
     /// Returns whether the bound is new.
     pub fn raise(&mut self, lower: u32) -> bool {
         let higher = lower > self.lower;
@@ -64,5 +74,22 @@ impl Bounds {
     /// Returns whether either bound improved.
     pub fn merge(&mut self, other: Self) -> bool {
         self.raise(other.lower) | other.best.is_some_and(|plan| self.offer(plan))
+    }
+}
+
+/// Bounds whose plan has been played on the board as it was sent. Only these can enter the cache.
+pub struct Replayed(Bounds);
+
+impl Replayed {
+    /// The bounds with their solution. `None` unless there is a plan that reaches the goal, in as
+    /// many moves as it claims and no fewer than the lower bound.
+    pub fn of(problem: &Problem, bounds: Bounds) -> Option<(Self, Solution)> {
+        let plan = bounds.best.as_ref()?;
+        let solution = Solution::replayed(problem, problem.symmetry.outward(plan.moves()), bounds.lower)?;
+        (solution.length() == plan.length).then_some((Self(bounds), solution))
+    }
+
+    pub fn bounds(&self) -> &Bounds {
+        &self.0
     }
 }

@@ -1,8 +1,8 @@
 //! The transposition cache: the bounds known for positions, shared by all requests.
 //!
-//! A store writes a *trail*: a position and those along its solution, which share one list of
-//! moves. Trails are evicted whole, oldest first, by walking them again, so the eviction queue
-//! holds no second copy of the keys. An entry belongs to the trail whose moves it points to.
+//! A store writes a *path*: a position and those along its solution, which share one list of
+//! moves. Paths are evicted whole, oldest first, by walking them again, so the eviction queue
+//! holds no second copy of the keys. An entry belongs to the path whose moves it points to.
 //!
 //! The map's guards never leave this file, so none is held across an `await`.
 
@@ -11,16 +11,16 @@ use std::{collections::VecDeque, sync::Arc};
 use dashmap::{DashMap, Entry};
 use parking_lot::Mutex;
 
-use super::bounds::{Bounds, Plan};
+use super::bounds::{Bounds, Plan, Replayed};
 use crate::puzzle::{Direction, Metric, Moves, Position};
 
 /// Enough shards that the growth of one stalls a writer for microseconds only.
 const SHARDS: usize = 256;
-/// The most tiles in the keys of one trail, which keeps huge boards' trails short.
-const TRAIL_TILES: usize = 1 << 17;
-/// The most positions in the trail of an unproven solution. They spare a player's next few hints
+/// The most tiles in the keys of one path, which keeps huge boards' paths short.
+const PATH_TILES: usize = 1 << 17;
+/// The most positions in the path of an unproven solution. They spare a player's next few hints
 /// the first pass, but each still needs a search.
-const UNPROVEN_TRAIL: usize = 8;
+const UNPROVEN_PATH: usize = 8;
 /// What an entry costs, in a hash table that has just doubled.
 const ENTRY_BYTES: usize = (size_of::<(Key, Stored)>() + 1) * 16 / 7;
 /// What a heap allocation costs beyond its contents.
@@ -63,11 +63,11 @@ impl Key {
 
 struct Stored {
     bounds: Bounds,
-    /// The id of the trail that pays for this entry.
+    /// The id of the path that pays for this entry.
     owner: u64,
 }
 
-struct Trail {
+struct StoredPath {
     id: u64,
     root: Position,
     metric: Metric,
@@ -78,26 +78,26 @@ struct Trail {
 }
 
 #[derive(Default)]
-struct Ledger {
-    trails: VecDeque<Trail>,
+struct EvictionQueue {
+    paths: VecDeque<StoredPath>,
     bytes: usize,
     next_id: u64,
 }
 
 pub struct Cache {
     entries: DashMap<Key, Stored>,
-    ledger: Mutex<Ledger>,
+    queue: Mutex<EvictionQueue>,
     budget: usize,
 }
 
 impl Cache {
     /// A cache of up to `budget` bytes. With 0 it holds nothing.
     pub fn new(budget: usize) -> Self {
-        Self { entries: DashMap::with_shard_amount(SHARDS), ledger: Mutex::default(), budget }
+        Self { entries: DashMap::with_shard_amount(SHARDS), queue: Mutex::default(), budget }
     }
 
     pub fn bytes(&self) -> usize {
-        self.ledger.lock().bytes
+        self.queue.lock().bytes
     }
 
     pub fn get(&self, key: &Key) -> Option<Bounds> {
@@ -111,8 +111,7 @@ impl Cache {
         for (direction, _) in position.shape().neighbours(position.blank()) {
             next.slide(direction);
             if let Some(Bounds { lower, best }) = self.get(&Key::new(&next, metric)) {
-                let through =
-                    |plan: Plan| Plan::new(Moves::cancelled([direction].into_iter().chain(plan.moves())), metric);
+                let through = |plan: Plan| Plan::new(plan.trimmed().all.preceded_by(direction), metric);
                 bounds.merge(Bounds { lower: lower.saturating_sub(1), best: best.map(through) });
             }
             next.slide(direction.opposite());
@@ -121,26 +120,33 @@ impl Cache {
     }
 
     /// Records a position's bounds, and what follows from them along its plan.
-    pub fn store(&self, position: &Position, metric: Metric, bounds: &Bounds) {
+    pub fn store(&self, position: &Position, metric: Metric, replayed: &Replayed) {
+        self.insert(position, metric, replayed.bounds());
+    }
+
+    pub fn store_bound(&self, position: &Position, metric: Metric, lower: u32) {
+        self.insert(position, metric, &Bounds { lower, best: None });
+    }
+
+    fn insert(&self, position: &Position, metric: Metric, bounds: &Bounds) {
         let key = Key::new(position, metric);
-        // Bounds that cross are a fault. Their replay will fail the request, and they must not outlive it.
-        let crossed = bounds.upper().is_some_and(|upper| upper < bounds.lower);
-        if self.budget == 0 || crossed || self.get(&key).is_some_and(|mut known| !known.merge(bounds.clone())) {
+        if self.budget == 0 || self.get(&key).is_some_and(|mut known| !known.merge(bounds.clone())) {
             return;
         }
         let plan = bounds.best.clone().map(Plan::trimmed);
         let moves = plan.as_ref().map(|plan| plan.all.clone()).unwrap_or_default();
-        let longest = if bounds.is_proven() { usize::MAX } else { UNPROVEN_TRAIL };
-        let steps = moves.len().saturating_sub(1).min(longest).min(TRAIL_TILES / position.tiles().len());
-        let fixed = 2 * size_of::<Trail>() + size_of_val(position.tiles()) + moves.heap_bytes() + 4 * ALLOCATION_BYTES;
+        let longest = if bounds.is_proven() { usize::MAX } else { UNPROVEN_PATH };
+        let steps = moves.len().saturating_sub(1).min(longest).min(PATH_TILES / position.tiles().len());
+        let fixed =
+            2 * size_of::<StoredPath>() + size_of_val(position.tiles()) + moves.heap_bytes() + 4 * ALLOCATION_BYTES;
         let bytes = fixed + (steps + 1) * key.bytes();
         if bytes > self.budget {
             return;
         }
         let id = {
-            let mut ledger = self.ledger.lock();
-            ledger.next_id += 1;
-            ledger.next_id
+            let mut queue = self.queue.lock();
+            queue.next_id += 1;
+            queue.next_id
         };
 
         let (mut here, mut bounds) = (position.clone(), Bounds { lower: bounds.lower, best: plan });
@@ -155,7 +161,7 @@ impl Cache {
             here.slide(direction);
             self.put(Key::new(&here, metric), &bounds, id);
         }
-        self.account(Trail { id, root: position.clone(), metric, moves, steps, bytes });
+        self.enqueue(StoredPath { id, root: position.clone(), metric, moves, steps, bytes });
     }
 
     fn put(&self, key: Key, bounds: &Bounds, owner: u64) {
@@ -164,7 +170,7 @@ impl Cache {
             Entry::Occupied(mut occupied) => {
                 let stored = occupied.get_mut();
                 stored.bounds.raise(bounds.lower);
-                // On a tie the newer trail takes over, so that all of it lasts equally long.
+                // On a tie the newer path takes over, so that all of it lasts equally long.
                 if bounds.upper().unwrap_or(u32::MAX) <= stored.bounds.upper().unwrap_or(u32::MAX) {
                     (stored.bounds.best, stored.owner) = (bounds.best.clone(), owner);
                 }
@@ -172,20 +178,20 @@ impl Cache {
         }
     }
 
-    /// Enters a trail in the ledger, and evicts until the budget holds.
-    fn account(&self, trail: Trail) {
-        let mut ledger = self.ledger.lock();
-        ledger.bytes += trail.bytes;
-        ledger.trails.push_back(trail);
+    /// Enters a path in the queue, and evicts until the budget holds.
+    fn enqueue(&self, path: StoredPath) {
+        let mut queue = self.queue.lock();
+        queue.bytes += path.bytes;
+        queue.paths.push_back(path);
         let mut evicted = Vec::new();
-        while ledger.bytes > self.budget
-            && let Some(oldest) = ledger.trails.pop_front()
+        while queue.bytes > self.budget
+            && let Some(oldest) = queue.paths.pop_front()
         {
-            ledger.bytes -= oldest.bytes;
+            queue.bytes -= oldest.bytes;
             evicted.push(oldest);
         }
-        drop(ledger);
-        for Trail { id, root: mut here, metric, moves, steps, .. } in evicted {
+        drop(queue);
+        for StoredPath { id, root: mut here, metric, moves, steps, .. } in evicted {
             let remove =
                 |here: &Position| self.entries.remove_if(&Key::new(here, metric), |_, stored| stored.owner == id);
             remove(&here);
@@ -219,7 +225,7 @@ mod tests {
             moves.extend(slide);
         }
         let (position, symmetry) = Position::canonical(&board, &goal);
-        cache.store(&position, metric, &Bounds { lower: 7, best: Some(Plan::new(symmetry.inward(&moves), metric)) });
+        cache.insert(&position, metric, &Bounds { lower: 7, best: Some(Plan::new(symmetry.inward(&moves), metric)) });
 
         for played in 0..moves.len() {
             let here = board.after(moves.iter().take(played)).unwrap();
@@ -237,7 +243,7 @@ mod tests {
         let (metric, cache) = (Metric::SingleTile, Cache::new(100_000));
         let positions: Vec<_> = (0..2000).map(|seed| oracle::random_position(Shape::of(6, 6), 0, seed)).collect();
         for position in &positions {
-            cache.store(position, metric, &Bounds { lower: position.manhattan(), best: None });
+            cache.store_bound(position, metric, position.manhattan());
             assert!(
                 cache.entries.len() * Key::new(position, metric).bytes() <= cache.bytes() && cache.bytes() <= 100_000
             );

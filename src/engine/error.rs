@@ -16,6 +16,13 @@ pub enum Error {
     Internal(&'static str),
 }
 
+impl Error {
+    /// Whether more time might have helped.
+    pub fn is_time_out(&self) -> bool {
+        matches!(self, Self::Unproven { .. } | Self::ListUnfinished | Self::ScrambleUnfinished)
+    }
+}
+
 fn at_most(upper: Option<u32>) -> String {
     upper.map(|upper| format!(" and at most {upper}")).unwrap_or_default()
 }

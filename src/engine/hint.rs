@@ -3,12 +3,28 @@
 //! A fresh search after each move could find a different plan each time, and walk a player in
 //! circles. So the client carries the last plan, and a new one replaces it only if it is shorter.
 
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use futures_util::future;
 
-use super::{Answer, Engine, Error, Quality, offload};
-use crate::puzzle::{Move, Moves, Problem, Solution};
+use super::{
+    admission::Admission,
+    engine::Engine,
+    error::Error,
+    offload::{Work, cost},
+    request::{Answer, Quality, Request},
+    solve::REPLAY_PER_MOVE,
+};
+use crate::puzzle::{Direction, Move, Moves, Problem, Solution};
+
+pub struct HintRequest {
+    pub problem: Arc<Problem>,
+    /// What is left of the last plan.
+    pub inherited: Option<Solution>,
+    pub rate_moves: bool,
+    pub deadline: Instant,
+    pub admission: Admission,
+}
 
 pub struct Hint {
     pub answer: Answer,
@@ -16,48 +32,46 @@ pub struct Hint {
     pub rated: Vec<(Move, Solution)>,
 }
 
-impl Engine {
-    /// `inherited` is the rest of the last plan, and is ignored unless it solves the board.
-    pub async fn hint(
-        &self,
-        problem: &Problem,
-        inherited: Option<Moves>,
-        rate_moves: bool,
-        deadline: Instant,
-    ) -> Result<Hint, Error> {
-        let inherited = inherited.and_then(|moves| offload(moves.len(), || Solution::replayed(problem, moves, 0)));
-        let seed = inherited.as_ref().map(Solution::moves);
-        let (answer, rated) = if rate_moves {
-            let permit = self.admit()?;
-            // The plan that the others start from must come first, and costs no time if there is a seed.
-            let first = self.work_out(problem, Quality::First, seed, deadline, &permit).await?;
-            let (permit, plan) = (&permit, first.solution.moves());
-            let rate = async |made: Move| {
-                let back = [made.blank_direction.opposite()];
-                let seed = offload(plan.len(), || Moves::cancelled(back.into_iter().chain(plan.iter())));
-                Ok((made, self.best(&problem.after(made.blank_direction), Some(&seed), deadline, permit).await?))
-            };
-            let rated = future::try_join_all(problem.board.legal_moves().map(rate));
-            future::try_join(self.best(problem, Some(plan), deadline, permit), rated).await?
-        } else if let Some(answer) = self.recall(problem, Quality::Best) {
-            (answer?, Vec::new())
-        } else {
-            (self.work_out(problem, Quality::Best, seed, deadline, &self.admit()?).await?, Vec::new())
-        };
-
-        // The first of the shortest wins, so the old plan is kept on a tie.
-        let through = rated.iter().map(|(made, after): &(Move, Answer)| {
-            Moves::cancelled([made.blank_direction].into_iter().chain(after.solution.moves().iter()))
-        });
-        let plans = seed.into_iter().chain([answer.solution.moves()]).cloned().chain(through);
-        let solution = offload(answer.solution.moves().len(), || {
-            let shortest = plans.min_by_key(|moves| problem.metric.length(moves))?;
-            Solution::replayed(problem, shortest, answer.solution.lower_bound())
-        });
-        let nodes = answer.nodes + rated.iter().map(|(_, after)| after.nodes).sum::<u64>();
-        Ok(Hint {
-            answer: Answer { solution: solution.ok_or(Error::Internal("a plan failed its replay"))?, nodes, ..answer },
-            rated: rated.into_iter().map(|(made, after)| (made, after.solution)).collect(),
-        })
+pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> {
+    let HintRequest { problem, inherited, rate_moves, deadline, mut admission } = request;
+    if rate_moves {
+        admission = Admission::Held(engine.shared.admit()?);
     }
+    let solve = async |problem: Arc<Problem>, quality, plan| {
+        engine.solve(Request::new(problem, quality, deadline, admission.clone()).with_plan(plan))?.await
+    };
+    let mut plan = inherited.as_ref().map(|solution| solution.moves().clone());
+    let (answer, rated) = if rate_moves {
+        // The plan that the others start from must come first, and costs no time if one is inherited.
+        let first = solve(problem.clone(), Quality::First, plan.take()).await?.solution;
+        let rate = async |made: Move| {
+            let back = prefixed(engine, made.blank_direction.opposite(), first.moves().clone()).await?;
+            Ok((made, solve(Arc::new(problem.after(made.blank_direction)), Quality::Best, Some(back)).await?))
+        };
+        let rated = future::try_join_all(problem.board.legal_moves().map(rate));
+        future::try_join(solve(problem.clone(), Quality::Best, Some(first.moves().clone())), rated).await?
+    } else {
+        (solve(problem.clone(), Quality::Best, plan).await?, Vec::new())
+    };
+
+    let nodes = answer.nodes + rated.iter().map(|(_, after)| after.nodes).sum::<u64>();
+    let rated: Vec<_> = rated.into_iter().map(|(made, after)| (made, after.solution)).collect();
+    if inherited.is_none() && rated.is_empty() {
+        return Ok(Hint { answer, rated });
+    }
+    let copying = cost((2 + rated.len()) * answer.solution.moves().len(), REPLAY_PER_MOVE);
+    let choose = move || {
+        let through = rated.iter().map(|(made, after)| after.moves().preceded_by(made.blank_direction));
+        let plans = inherited.iter().chain([&answer.solution]).map(|solution| solution.moves().clone());
+        // The first of the shortest wins, so the old plan is kept on a tie.
+        let shortest = plans.chain(through).min_by_key(|moves| problem.metric.length(moves))?;
+        let solution = Solution::replayed(&problem, shortest, answer.solution.lower_bound())?;
+        Some(Hint { answer: Answer { solution, nodes, ..answer }, rated })
+    };
+    engine.offload().run(Work::Admitted, copying, choose).await?.ok_or(Error::Internal("a plan failed its replay"))
+}
+
+/// A move and then a plan, which may be long.
+pub(super) async fn prefixed(engine: &Engine, first: Direction, plan: Moves) -> Result<Moves, Error> {
+    engine.offload().run(Work::Admitted, cost(plan.len(), REPLAY_PER_MOVE), move || plan.preceded_by(first)).await
 }

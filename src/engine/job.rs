@@ -1,11 +1,11 @@
 //! One search, shared by every request that asks the same thing.
 //!
-//! Workers (`lane`) and waiting requests (`search`) meet here and nowhere else. Workers publish
+//! Workers (`strategy`) and waiting requests (`waiter`) meet here and nowhere else. Workers publish
 //! bounds through a `watch`, so they never wait for a client.
 
 use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use parking_lot::Mutex;
@@ -13,35 +13,9 @@ use tokio::sync::watch;
 
 use super::{
     bounds::{Bounds, Plan},
-    pool::Account,
-    proof::Proof,
-    shortening::Shorteners,
+    request::{Progress, Quality},
 };
-use crate::{
-    puzzle::{Metric, Moves, Position},
-    search::constructive::Construction,
-};
-
-/// How good a solution must be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Quality {
-    /// The shortest by the deadline, and in any case some solution.
-    Best,
-    Optimal,
-    First,
-}
-
-impl Quality {
-    /// Whether nothing is left to wait for.
-    pub fn is_met(self, bounds: &Bounds) -> bool {
-        if self == Self::First { bounds.best.is_some() } else { bounds.is_proven() }
-    }
-
-    /// Whether the search goes on past its deadline.
-    pub fn needs_first_solution(self, bounds: &Bounds) -> bool {
-        self != Self::Optimal && bounds.best.is_none()
-    }
-}
+use crate::puzzle::{Metric, Moves, Position};
 
 #[derive(Clone)]
 pub struct State {
@@ -53,13 +27,9 @@ pub struct Job {
     pub position: Position,
     pub metric: Metric,
     pub quality: Quality,
-    pub account: Account,
-    pub proof: Proof,
-    pub shorteners: Shorteners,
-    construction: Mutex<Option<Construction>>,
     state: watch::Sender<State>,
     nodes: AtomicU64,
-    /// The deadline of each waiting request. `None` once the workers have given the job up.
+    /// The deadline of each waiting request. `None` once the job has been given up.
     deadlines: Mutex<Option<Vec<Instant>>>,
 }
 
@@ -69,14 +39,7 @@ impl Job {
             position,
             metric,
             quality,
-            account: Account::default(),
-            proof: Proof::default(),
-            shorteners: Shorteners::default(),
-            construction: Mutex::new(None),
-            state: watch::Sender::new(State {
-                bounds: Bounds { best: bounds.best.map(Plan::trimmed), ..bounds },
-                panicked: false,
-            }),
+            state: watch::Sender::new(State { bounds: bounds.trimmed(), panicked: false }),
             nodes: AtomicU64::new(0),
             deadlines: Mutex::new(Some(vec![deadline])),
         }
@@ -104,15 +67,12 @@ impl Job {
         deadlines.is_none()
     }
 
-    /// The time until the next deadline, or `None` if no one needs more work. A request whose client
-    /// has stopped reading does not see its deadline pass, so the workers look for themselves.
-    pub fn time_left(&self, now: Instant) -> Option<Duration> {
+    /// The next deadline. If there is none, no one needs more work, and the job is given up.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
         let mut deadlines = self.deadlines.lock();
-        let next = deadlines.as_ref()?.iter().filter_map(|deadline| deadline.checked_duration_since(now)).min();
-        let left =
-            next.or_else(|| self.quality.needs_first_solution(&self.state.borrow().bounds).then_some(Duration::ZERO));
-        deadlines.take_if(|_| left.is_none());
-        left
+        let next = deadlines.as_ref()?.iter().copied().filter(|&deadline| deadline > now).min();
+        deadlines.take_if(|_| next.is_none());
+        next
     }
 
     pub fn watch(&self) -> watch::Receiver<State> {
@@ -124,14 +84,17 @@ impl Job {
         self.state.borrow().bounds.clone()
     }
 
-    /// Adds to what is known. Waiters are woken only if that settles the job or gives its first
-    /// solution; they hear of the rest at the next [`Self::announce`].
+    pub fn progress(&self) -> Progress {
+        let bounds = self.bounds();
+        let best_length = bounds.upper().map(|upper| upper as usize);
+        Progress { lower_bound: bounds.lower as usize, best_length, nodes: self.nodes() }
+    }
+
+    /// Adds to what is known. Waiters are woken only if that settles the job; they hear of the rest
+    /// at the next [`Self::announce`].
     pub fn learn(&self, bounds: Bounds) {
-        let bounds = Bounds { best: bounds.best.map(Plan::trimmed), ..bounds };
-        self.state.send_if_modified(|state| {
-            let first = state.bounds.best.is_none() && bounds.best.is_some();
-            state.bounds.merge(bounds) && (first || state.bounds.is_proven())
-        });
+        let bounds = bounds.trimmed();
+        self.state.send_if_modified(|state| state.bounds.merge(bounds) && state.bounds.is_proven());
     }
 
     pub fn raise(&self, lower: u32) {
@@ -140,16 +103,6 @@ impl Job {
 
     pub fn offer(&self, moves: Moves) {
         self.learn(Bounds { lower: 0, best: Some(Plan::new(moves, self.metric)) });
-    }
-
-    /// Takes a step towards the first solution, unless another worker is taking one.
-    pub fn construct(&self) -> bool {
-        let Some(mut construction) = self.construction.try_lock() else { return false };
-        if let Some(moves) = construction.get_or_insert_with(|| Construction::new(&self.position)).step() {
-            self.offer(moves);
-            *construction = None;
-        }
-        true
     }
 
     pub fn announce(&self) {

@@ -23,13 +23,17 @@ struct Round {
     unfinished: usize,
 }
 
-#[derive(Default)]
 pub struct Proof {
+    job: Arc<Job>,
     round: Mutex<Round>,
     steps: AtomicU64,
 }
 
 impl Proof {
+    pub fn new(job: Arc<Job>) -> Self {
+        Self { job, round: Mutex::default(), steps: AtomicU64::new(0) }
+    }
+
     pub fn steps(&self) -> u64 {
         self.steps.load(Relaxed)
     }
@@ -44,17 +48,17 @@ pub struct Part {
 
 impl Part {
     /// Begins a round with these tables, in place of any round that is under way.
-    pub fn begin(job: &Job, tables: Option<Arc<TableSet>>) -> Self {
-        let iteration = exact::iteration(&job.position, job.metric, tables.clone(), Wanted::One);
-        job.raise(iteration.estimate());
+    pub fn begin(proof: &Proof, tables: Option<Arc<TableSet>>) -> Self {
+        let iteration = exact::iteration(&proof.job.position, proof.job.metric, tables.clone(), Wanted::One);
+        proof.job.raise(iteration.estimate());
         let mut part = Self { iteration, tables, round: 0, bound: 0 };
-        part.restart(job, &mut job.proof.round.lock());
+        part.restart(proof, &mut proof.round.lock());
         part
     }
 
-    fn restart(&mut self, job: &Job, round: &mut Round) {
+    fn restart(&mut self, proof: &Proof, round: &mut Round) {
         *round = Round { number: round.number + 1, unfinished: 1 };
-        (self.round, self.bound) = (round.number, job.bounds().lower);
+        (self.round, self.bound) = (round.number, proof.job.bounds().lower);
         self.iteration.restart(self.bound);
     }
 
@@ -63,47 +67,47 @@ impl Part {
     }
 
     /// Whether this part's round has not been replaced.
-    pub fn is_current(&self, job: &Job) -> bool {
-        job.proof.round.lock().number == self.round
+    pub fn is_current(&self, proof: &Proof) -> bool {
+        proof.round.lock().number == self.round
     }
 
     /// Takes a step. Returns the nodes generated, and whether this part has more to do.
-    pub fn step(&mut self, job: &Job) -> (u64, bool) {
+    pub fn step(&mut self, proof: &Proof) -> (u64, bool) {
         let mut nodes = 0;
         let outcome = self.iteration.step(&mut nodes);
-        job.count(nodes);
+        proof.job.count(nodes);
         let more = match outcome {
             Outcome::Paused => {
-                job.proof.steps.fetch_add(1, Relaxed);
+                proof.steps.fetch_add(1, Relaxed);
                 true
             }
             Outcome::Found(moves) => {
-                job.offer(moves);
+                proof.job.offer(moves);
                 true
             }
-            Outcome::Exhausted => self.finish(job),
+            Outcome::Exhausted => self.finish(proof),
         };
         (nodes, more)
     }
 
     /// Returns whether this part was the last, and so has begun the next round.
-    fn finish(&mut self, job: &Job) -> bool {
-        let mut round = job.proof.round.lock();
+    fn finish(&mut self, proof: &Proof) -> bool {
+        let mut round = proof.round.lock();
         if round.number != self.round {
             return false;
         }
         round.unfinished -= 1;
         // A part that found a solution may go on to its end before it sees that the job is done.
-        let last = round.unfinished == 0 && !job.bounds().is_proven();
+        let last = round.unfinished == 0 && !proof.job.bounds().is_proven();
         if last {
-            job.raise(exact::next_bound(self.bound, job.metric));
-            self.restart(job, &mut round);
+            proof.job.raise(exact::next_bound(self.bound, proof.job.metric));
+            self.restart(proof, &mut round);
         }
         last
     }
 
-    pub fn split(&mut self, job: &Job) -> Option<Self> {
-        let mut round = job.proof.round.lock();
+    pub fn split(&mut self, proof: &Proof) -> Option<Self> {
+        let mut round = proof.round.lock();
         let iteration = (round.number == self.round).then(|| self.iteration.split())??;
         round.unfinished += 1;
         Some(Self { iteration, tables: self.tables.clone(), ..*self })

@@ -1,6 +1,6 @@
 //! Gives a job's shorteners their time and memory.
 //!
-//! Shorteners rest in the job between steps, so whichever worker is free takes up the first.
+//! Shorteners rest between steps, so whichever of the job's tasks is running takes up the first.
 
 use std::{
     sync::{
@@ -12,7 +12,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::job::{Job, Quality};
+use super::{clock::Clock, job::Job, request::Quality};
 use crate::{
     puzzle::Moves,
     search::shorten::{Shortener, Time},
@@ -34,21 +34,21 @@ const NOMINAL_LEFT: Duration = Duration::from_secs(600);
 #[derive(Clone, Default)]
 pub struct BeamMemory(Arc<AtomicUsize>);
 
-struct Lease {
+struct Loan {
     memory: BeamMemory,
     bytes: usize,
 }
 
 impl BeamMemory {
     /// Lends up to a quarter of what is left, so that there is always some for the next.
-    fn lend(&self, wanted: usize) -> Lease {
+    fn lend(&self, wanted: usize) -> Loan {
         let share = |lent: usize| wanted.min((BUDGET - lent) / 4);
         let (Ok(before) | Err(before)) = self.0.fetch_update(Relaxed, Relaxed, |lent| Some(lent + share(lent)));
-        Lease { memory: self.clone(), bytes: share(before) }
+        Loan { memory: self.clone(), bytes: share(before) }
     }
 }
 
-impl Drop for Lease {
+impl Drop for Loan {
     fn drop(&mut self) {
         self.memory.0.fetch_sub(self.bytes, Relaxed);
     }
@@ -59,7 +59,7 @@ struct Running {
     variant: usize,
     began: Instant,
     spent: Duration,
-    _lease: Lease,
+    _loan: Loan,
 }
 
 #[derive(Default)]
@@ -85,9 +85,10 @@ impl Shorteners {
 
     /// Takes a step towards beating `best`, and returns the nodes generated. `None` if every
     /// shortener that the job may have is in use.
-    pub fn step(&self, job: &Job, best: &Moves, time_left: Duration, memory: &BeamMemory) -> Option<u64> {
-        let mut running = self.take(job, memory)?;
-        let (now, before) = (Instant::now(), running.shortener.nodes());
+    pub fn step(&self, job: &Job, best: &Moves, deadline: Instant, clock: &Clock, memory: &BeamMemory) -> Option<u64> {
+        let now = clock.now();
+        let mut running = self.take(job, now, memory)?;
+        let (time_left, before) = (deadline.saturating_duration_since(now), running.shortener.nodes());
         // A search for a proof has no deadline to aim at, and must not depend on the clock.
         let nominal = job.quality == Quality::Optimal;
         let left = if nominal {
@@ -98,7 +99,7 @@ impl Shorteners {
             time_left.mul_f64((running.spent + start).div_duration_f64(now - running.began + start))
         };
         let shorter = running.shortener.step(best, Time { spent: running.spent, left });
-        running.spent += if nominal { NOMINAL_STEP } else { now.elapsed() };
+        running.spent += if nominal { NOMINAL_STEP } else { clock.now() - now };
         let nodes = running.shortener.nodes() - before;
         self.resting.lock().push(running);
         self.steps.fetch_add(1, Relaxed);
@@ -109,15 +110,15 @@ impl Shorteners {
         Some(nodes)
     }
 
-    fn take(&self, job: &Job, memory: &BeamMemory) -> Option<Running> {
+    fn take(&self, job: &Job, now: Instant, memory: &BeamMemory) -> Option<Running> {
         let mut resting = self.resting.lock();
         if let Some(first) = (0..resting.len()).min_by_key(|&at| resting[at].variant) {
             return Some(resting.swap_remove(first));
         }
         let variant =
             self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;
-        let lease = memory.lend(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { MOST_BYTES });
-        let shortener = Shortener::new(&job.position, job.metric, variant, lease.bytes.max(LEAST_BYTES));
-        Some(Running { shortener, variant, began: Instant::now(), spent: Duration::ZERO, _lease: lease })
+        let loan = memory.lend(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { MOST_BYTES });
+        let shortener = Shortener::new(&job.position, job.metric, variant, loan.bytes.max(LEAST_BYTES));
+        Some(Running { shortener, variant, began: now, spent: Duration::ZERO, _loan: loan })
     }
 }

@@ -1,17 +1,28 @@
 //! The engine as a whole, against breadth-first search.
 
-use std::time::Duration;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use futures_util::{TryStreamExt, future};
+use futures_util::{FutureExt, TryStreamExt, future};
 use itertools::{Itertools, iproduct};
 
-use super::*;
-use crate::puzzle::{Board, Direction, Layout, Metric, Shape, Space, oracle, scramble::Dealer};
+use super::{clock::Clock, hint::Hint, *};
+use crate::puzzle::{
+    Board, Direction, Layout, Metric, Moves, Problem, Shape, Solution, Space, oracle, scramble::Random,
+};
 
 const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
 
 fn engine(workers: usize, cache_bytes: usize) -> Arc<Engine> {
-    Arc::new(Engine::start(Settings { workers, cache_bytes, ..Settings::default() }).unwrap())
+    Engine::start(Settings { workers, cache_bytes, ..Settings::default() }).unwrap()
+}
+
+/// An engine whose time stands still, and whose workers never run.
+fn stopped_engine(max_jobs: usize) -> (Arc<Engine>, Clock) {
+    let clock = Clock::manual();
+    (Engine::new(Settings { max_jobs, ..Settings::default() }, clock.clone()), clock)
 }
 
 /// A deadline that no test should meet.
@@ -20,26 +31,36 @@ fn far() -> Instant {
 }
 
 fn problem(board: &Board, goal: &Board, metric: Metric) -> Problem {
-    Problem::new(board.clone(), goal.clone(), metric).unwrap()
+    Problem::new(board.clone(), goal.clone().into(), metric).unwrap()
 }
 
 fn random(width: usize, height: usize, metric: Metric, seed: u64) -> Problem {
-    let mut dealer = Dealer::new(seed);
-    let goal = dealer.uniform(&Layout::BlankLast.board(Shape::of(width, height)));
-    problem(&dealer.uniform(&goal), &goal, metric)
+    let mut random = Random::new(seed);
+    let goal = random.uniform(&Layout::BlankLast.board(Shape::of(width, height)));
+    problem(&random.uniform(&goal), &goal, metric)
 }
 
-async fn solve(engine: &Engine, problem: &Problem, quality: Quality, deadline: Instant) -> Result<Answer, Error> {
-    match engine.recall(problem, quality) {
-        Some(answer) => answer,
-        None => engine.work_out(problem, quality, None, deadline, &engine.admit()?).await,
-    }
+fn solve(engine: &Engine, problem: &Problem, quality: Quality, deadline: Instant) -> Handle {
+    engine.solve(Request::new(problem.clone(), quality, deadline, Admission::Now)).unwrap()
 }
 
 async fn distance(engine: &Engine, problem: &Problem) -> u32 {
     let solution = solve(engine, problem, Quality::Optimal, far()).await.unwrap().solution;
     assert!(solution.is_optimal());
     solution.length()
+}
+
+async fn hint_for(engine: &Engine, problem: &Problem, inherited: Option<Solution>, rate_moves: bool) -> Hint {
+    let problem = Arc::new(problem.clone());
+    hint(engine, HintRequest { problem, inherited, rate_moves, deadline: far(), admission: Admission::Now })
+        .await
+        .unwrap()
+}
+
+async fn until(mut holds: impl FnMut() -> bool) {
+    while !holds() {
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -78,7 +99,7 @@ async fn every_shape_and_goal_gets_a_solution_with_no_time_at_all() {
         let problem = random(width, height, METRICS[seed as usize % 2], seed);
         for quality in [Quality::Best, Quality::First] {
             let solution = solve(&engine, &problem, quality, Instant::now()).await.unwrap().solution;
-            assert_eq!(problem.board.after(solution.moves().iter()).as_ref(), Some(&problem.goal));
+            assert_eq!(problem.board.after(solution.moves().iter()).as_ref(), Some(problem.goal.board()));
             assert!(problem.metric == Metric::MultiTile || solution.lower_bound() >= problem.position.manhattan());
         }
     }
@@ -102,18 +123,17 @@ async fn a_large_board_near_its_goal_is_proven() {
 #[tokio::test(flavor = "multi_thread")]
 async fn equal_requests_share_a_search_that_ends_with_the_last_of_them() {
     let (engine, hard) = (engine(2, 1 << 20), random(6, 6, Metric::SingleTile, 1));
-    let permit = engine.admit().unwrap();
-    let mut searches =
-        (0..100).map(|_| engine.search(&hard, Quality::Optimal, None, far(), Caller::Busy, &permit)).collect_vec();
+    let mut handles = (0..100).map(|_| solve(&engine, &hard, Quality::Optimal, far())).collect_vec();
+    until(|| handles.iter().all(|handle| handle.progress().is_some())).await;
     assert_eq!(engine.metrics().searches.get(), 1);
 
-    searches.truncate(1);
-    let (first, mut last) = (searches[0].bounds().lower, searches.remove(0));
-    let reached = last.wait_until(|bounds| bounds.lower > first).await.unwrap().lower;
-    drop(last);
-    while engine.load().busy_workers > 0 {
-        tokio::time::sleep(Duration::from_millis(1)).await;
-    }
+    handles.truncate(1);
+    let lower = || handles[0].progress().unwrap().lower_bound as u32;
+    let first = lower();
+    until(|| lower() > first).await;
+    let reached = lower();
+    drop(handles);
+    until(|| engine.load().busy_workers == 0 && engine.load().admitted == 0).await;
     assert!(engine.shared.jobs.is_empty());
 
     // Asking again goes on from the bound that was proven.
@@ -132,11 +152,11 @@ async fn each_waiter_keeps_its_own_deadline() {
 #[tokio::test(flavor = "multi_thread")]
 async fn following_optimal_hints_uses_no_worker_after_the_first() {
     let (engine, mut problem) = (engine(2, 1 << 20), random(4, 3, Metric::SingleTile, 3));
-    let mut hint = engine.hint(&problem, None, false, far()).await.unwrap().answer;
+    let mut hint = hint_for(&engine, &problem, None, false).await.answer;
     while hint.solution.length() > 1 {
         let left = hint.solution.length() - 1;
         problem = problem.after(hint.solution.moves().get(0).unwrap());
-        hint = engine.hint(&problem, None, false, far()).await.unwrap().answer;
+        hint = hint_for(&engine, &problem, None, false).await.answer;
         assert!(hint.cached && hint.solution.is_optimal() && hint.solution.length() == left);
     }
     assert_eq!(engine.metrics().searches.get(), 1);
@@ -147,11 +167,10 @@ async fn a_hint_keeps_the_old_plan_on_a_tie() {
     let (engine, mut ties) = (engine(1, 1 << 20), 0);
     for seed in 0..20 {
         let problem = random(3, 3, Metric::SingleTile, seed);
-        let all: Vec<_> =
-            engine.clone().list(problem.clone(), far(), engine.admit().unwrap()).try_collect().await.unwrap();
+        let all: Vec<_> = list(engine.clone(), Arc::new(problem.clone()), far()).unwrap().try_collect().await.unwrap();
         ties += all.len() - 1;
         for (plan, rate_moves) in iproduct!(&all, [false, true]) {
-            let hint = engine.hint(&problem, Some(plan.moves().clone()), rate_moves, far()).await.unwrap();
+            let hint = hint_for(&engine, &problem, Some(plan.clone()), rate_moves).await;
             assert_eq!(hint.answer.solution.moves(), plan.moves());
         }
     }
@@ -162,20 +181,20 @@ async fn a_hint_keeps_the_old_plan_on_a_tie() {
 async fn ratings_and_mistakes_are_those_of_the_true_distances() {
     let (engine, goal) = (engine(2, 1 << 20), Layout::Spiral.board(Shape::of(4, 2)));
     for metric in METRICS {
-        let (distances, mut dealer) = (oracle::distances(&goal, metric), Dealer::new(4));
-        let start = problem(&dealer.uniform(&goal), &goal, metric);
-        for (made, after) in engine.hint(&start, None, true, far()).await.unwrap().rated {
+        let (distances, mut random) = (oracle::distances(&goal, metric), Random::new(4));
+        let start = problem(&random.uniform(&goal), &goal, metric);
+        for (made, after) in hint_for(&engine, &start, None, true).await.rated {
             let truth = distances[&start.board.after([made.blank_direction]).unwrap()];
             assert_eq!((after.lower_bound(), after.length()), (truth, truth));
         }
 
         let (mut board, mut moves, mut mistakes) = (start.board.clone(), Moves::default(), Vec::new());
         while moves.len() < 60 {
-            let (before, direction) = (distances[&board], Direction::from_bits(dealer.below(4)));
+            let (before, direction) = (distances[&board], Direction::from_bits(random.below(4)));
             moves.extend(board.slide(direction).map(|_| direction));
             mistakes.extend((distances[&board] > before).then_some(moves.len()));
         }
-        let grade = engine.grade(&start, &moves, false, far(), &engine.admit().unwrap()).await.unwrap();
+        let grade = grade(&engine, Arc::new(start.clone()), &moves, false, far()).await.unwrap();
         assert_eq!((grade.best.solution.length(), grade.mistakes), (distances[&start.board], mistakes));
     }
 }
@@ -188,13 +207,83 @@ async fn dealt_boards_are_at_their_distance_and_do_not_depend_on_the_engine() {
         for wanted in 0..=*distances.values().max().unwrap() {
             let mut dealt = Vec::new();
             for engine in &engines {
-                let mut candidates =
-                    crate::puzzle::scramble::Candidates::new(5, goal.clone(), metric, &(wanted..=wanted));
-                dealt.push(
-                    engine.deal(&mut candidates, &(wanted..=wanted), far(), &engine.admit().unwrap()).await.unwrap(),
-                );
+                let (goal, distances) = (goal.clone().into(), Some(wanted..=wanted));
+                let request = ScrambleRequest { goal, metric, seed: 5, count: 1, distances, deadline: far() };
+                dealt.extend(scramble(engine.clone(), request).unwrap().try_collect::<Vec<_>>().await.unwrap());
             }
-            assert_eq!((distances[&dealt[0].0], dealt[0].1, &dealt[0]), (wanted, wanted, &dealt[1]));
+            assert_eq!((distances[&dealt[0].0], dealt[0].1, &dealt[0]), (wanted, Some(wanted), &dealt[1]));
         }
     }
+}
+
+#[tokio::test]
+async fn an_answer_comes_at_its_deadline_with_no_turn_on_a_worker() {
+    let ((engine, clock), limit) = (stopped_engine(8), Duration::from_millis(20));
+    let start = |quality| solve(&engine, &random(12, 12, Metric::SingleTile, 1), quality, clock.now() + limit);
+    assert!(start(Quality::First).await.is_ok());
+    let (mut best, optimal) = (start(Quality::Best), start(Quality::Optimal));
+    until(|| best.progress().is_some() && optimal.progress().is_some()).await;
+    clock.advance(limit / 2);
+    tokio::task::yield_now().await;
+    assert!((&mut best).now_or_never().is_none());
+    clock.advance(limit / 2);
+    assert!(best.await.is_ok_and(|answer| answer.nodes == 0));
+    assert!(matches!(optimal.await, Err(Error::Unproven { upper: Some(_), .. })));
+}
+
+#[tokio::test]
+async fn the_wait_for_admission_counts_towards_the_limit() {
+    let ((engine, clock), hard) = (stopped_engine(1), random(6, 6, Metric::SingleTile, 1));
+    let start = |quality, admission| {
+        engine.solve(Request::new(hard.clone(), quality, clock.now() + Duration::from_secs(1), admission))
+    };
+    let _holder = solve(&engine, &hard, Quality::Optimal, far());
+    assert!(matches!(start(Quality::Best, Admission::Now), Err(Error::Overloaded)));
+    let [best, optimal] = [Quality::Best, Quality::Optimal].map(|quality| start(quality, Admission::Queue).unwrap());
+    clock.advance(Duration::from_secs(1));
+    assert!(best.await.is_ok());
+    assert!(matches!(optimal.await, Err(Error::Unproven { .. })));
+}
+
+#[tokio::test]
+async fn a_plan_that_fails_its_replay_never_enters_the_cache() {
+    let ((engine, clock), hard) = (stopped_engine(8), random(6, 6, Metric::SingleTile, 1));
+    // It is legal and longer than the lower bound, and ends where it began.
+    let way = hard.board.legal_moves().next().unwrap().blank_direction;
+    let wrong = [way, way.opposite()].into_iter().cycle().take(400).collect();
+    let request = Request::new(hard.clone(), Quality::First, clock.now(), Admission::Now).with_plan(Some(wrong));
+    assert!(matches!(engine.solve(request).unwrap().await, Err(Error::Internal(_))));
+    assert_eq!(engine.load().cache_bytes, 0);
+    assert!(solve(&engine, &hard, Quality::First, clock.now()).await.is_ok_and(|answer| !answer.cached));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn answers_stay_right_while_the_cache_and_the_tables_are_evicted() {
+    // Room to build one 3x3 table, but not beside another. Time passes only to let idle ones be evicted.
+    const BUDGET: usize = 900_000;
+    let tables = TableSettings { budget: Some(BUDGET), lifetime: Lifetime::Daemon, ..TableSettings::default() };
+    let clock = Clock::manual();
+    let engine =
+        Engine::new(Settings { workers: 2, cache_bytes: 50_000, tables, ..Settings::default() }, clock.clone());
+    engine.shared.pool.start().unwrap();
+    let spaces = [(3, 3, 0), (3, 3, 1), (3, 3, 4), (2, 4, 0), (2, 4, 2)];
+    let goals = spaces.map(|(width, height, home)| oracle::goal(Shape::of(width, height), home));
+    let truths = goals.each_ref().map(|goal| oracle::distances(goal, Metric::SingleTile));
+    let (mut random, mut evictions) = (Random::new(1), 0);
+    let ready = || engine.tables().inventory().into_iter().filter(|set| set.state == TableState::Ready);
+    for (goal, truth) in std::iter::zip(&goals, &truths).cycle().take(20) {
+        let before = ready().map(|set| set.subject).collect_vec();
+        clock.advance(Duration::from_secs(10));
+        for round in 0.. {
+            let boards = (0..8).map(|_| problem(&random.uniform(goal), goal, Metric::SingleTile)).collect_vec();
+            let found = future::join_all(boards.iter().map(|problem| distance(&engine, problem))).await;
+            assert_eq!(found, boards.iter().map(|problem| truth[&problem.board]).collect_vec());
+            assert!(engine.tables().bytes() <= BUDGET && engine.load().cache_bytes <= 50_000);
+            if round > 10 && ready().any(|set| set.subject.space == Space::of(goal)) {
+                break;
+            }
+        }
+        evictions += before.iter().filter(|&&subject| !ready().any(|set| set.subject == subject)).count();
+    }
+    assert!(evictions >= 8, "{evictions}");
 }

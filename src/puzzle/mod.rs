@@ -2,6 +2,7 @@
 
 mod board;
 mod goal;
+mod layout;
 mod moves;
 pub mod notation;
 #[cfg(test)]
@@ -16,7 +17,8 @@ pub mod svg;
 pub mod text;
 
 pub use board::{Board, BoardError};
-pub use goal::Layout;
+pub use goal::Goal;
+pub use layout::Layout;
 pub use moves::{Metric, Move, Moves};
 pub use position::{Position, Space, Symmetry};
 pub use problem::{Problem, Unsolvable};

@@ -108,6 +108,11 @@ impl Moves {
         self.iter().rev().map(Direction::opposite)
     }
 
+    /// A move and then these, with opposite neighbours cancelled.
+    pub fn preceded_by(&self, first: Direction) -> Self {
+        Self::cancelled([first].into_iter().chain(self.iter()))
+    }
+
     /// Collects moves, dropping each pair of which the second undoes the first.
     pub fn cancelled(directions: impl IntoIterator<Item = Direction>) -> Self {
         let mut moves = Self::default();

@@ -113,7 +113,7 @@ fn push_number(text: &mut String, number: usize) {
 pub fn read(notation: Notation, start: &Board, text: &str) -> Result<Played, NotationError> {
     Ok(match notation {
         Notation::TileNumbers => play(start, tiles(text)?.into_iter(), towards),
-        _ => play(start, directions(notation, text)?.iter(), |_, way| Some(way)),
+        _ => play(start, runs(notation, text)?.into_iter().flat_map(repeated), |_, way| Some(way)),
     })
 }
 
@@ -122,7 +122,7 @@ pub fn read_leading_to(notation: Notation, end: &Board, text: &str) -> Result<Op
     // Moving a tile again takes its move back, so a list of tiles is undone by its reverse.
     let back = match notation {
         Notation::TileNumbers => play(end, tiles(text)?.into_iter().rev(), towards),
-        _ => play(end, directions(notation, text)?.undoing(), |_, way| Some(way)),
+        _ => play(end, runs(notation, text)?.into_iter().rev().flat_map(repeated), |_, way| Some(way.opposite())),
     };
     Ok((!back.illegal).then(|| back.moves.undoing().collect()))
 }
@@ -147,8 +147,14 @@ fn towards(board: &Board, tile: u32) -> Option<Direction> {
     board.legal_moves().find(|made| made.tile == tile).map(|made| made.blank_direction)
 }
 
-fn directions(notation: Notation, text: &str) -> Result<Moves, NotationError> {
-    let (mut moves, mut characters) = (Moves::default(), text.chars().zip(1..).peekable());
+fn repeated((direction, count): (Direction, u32)) -> impl Iterator<Item = Direction> {
+    iter::repeat_n(direction, count as usize)
+}
+
+/// Each letter's direction and count. Counts are spelled out only as far as they can be played, so
+/// the work is in proportion to the text.
+fn runs(notation: Notation, text: &str) -> Result<Vec<(Direction, u32)>, NotationError> {
+    let (mut runs, mut moves, mut characters) = (Vec::new(), 0, text.chars().zip(1..).peekable());
     while let Some((found, position)) = characters.next() {
         let named = match found.to_ascii_uppercase() {
             'U' => Direction::Up,
@@ -163,12 +169,13 @@ fn directions(notation: Notation, text: &str) -> Result<Moves, NotationError> {
         if count == 0 {
             return Err(NotationError::ZeroCount { position: position + 1 });
         }
-        if count > MAX_MOVES - moves.len() {
+        if count > MAX_MOVES - moves {
             return Err(NotationError::TooMany);
         }
-        moves.extend(iter::repeat_n(notation.orient(named), count));
+        moves += count;
+        runs.push((notation.orient(named), count as u32));
     }
-    Ok(moves)
+    Ok(runs)
 }
 
 fn tiles(text: &str) -> Result<Vec<u32>, NotationError> {
@@ -201,7 +208,7 @@ mod tests {
     use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 
     use super::{Direction::*, Notation::*, *};
-    use crate::puzzle::{Layout, Shape, scramble::Dealer};
+    use crate::puzzle::{Layout, Shape, scramble::Random};
 
     const WRITTEN: [Notation; 4] = [TileDirection, BlankDirection, TileRuns, TileNumbers];
 
@@ -278,7 +285,7 @@ mod tests {
             (width, height, seed) in (1..14_usize, 1..14_usize, any::<u64>()),
             runs in vec((0..4_usize, 1..14_usize), 0..30),
         ) {
-            let start = Dealer::new(seed).uniform(&Layout::BlankLast.board(Shape::of(width, height)));
+            let start = Random::new(seed).uniform(&Layout::BlankLast.board(Shape::of(width, height)));
             let mut end = start.clone();
             let tried = runs.into_iter().flat_map(|(way, count)| iter::repeat_n(Direction::from_bits(way), count));
             let moves: Moves = tried.filter(|&way| end.slide(way).is_some()).collect();

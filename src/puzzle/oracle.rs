@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::{Board, Direction, Layout, Metric, Position, Shape, Space, scramble::Dealer};
+use super::{Board, Direction, Layout, Metric, Position, Shape, Space, scramble::Random};
 
 /// The distance to `goal` of every board that can reach it.
 pub fn distances(goal: &Board, metric: Metric) -> FxHashMap<Board, u32> {
@@ -38,7 +38,7 @@ pub fn goal(shape: Shape, home: usize) -> Board {
 /// A uniformly random solvable position, of a goal with the blank at `home`.
 pub fn random_position(shape: Shape, home: usize, seed: u64) -> Position {
     let goal = goal(shape, home);
-    Position::canonical(&Dealer::new(seed).uniform(&goal), &goal).0
+    Position::canonical(&Random::new(seed).uniform(&goal), &goal).0
 }
 
 /// Whether the moves take a position to its goal.
@@ -50,11 +50,11 @@ pub fn solves(position: &Position, moves: impl IntoIterator<Item = Direction>) -
 
 /// The position after a random walk from the goal that turns back only where it must.
 pub fn walk(space: Space, steps: usize, seed: u64) -> Position {
-    let (mut position, mut dealer, mut back) = (Position::solved(space), Dealer::new(seed), None);
+    let (mut position, mut random, mut back) = (Position::solved(space), Random::new(seed), None);
     for _ in 0..steps {
         let ways: Vec<_> =
             space.shape.neighbours(position.blank()).map(|(way, _)| way).filter(|&way| Some(way) != back).collect();
-        let way = if ways.is_empty() { back.expect("the board has two cells") } else { ways[dealer.below(ways.len())] };
+        let way = if ways.is_empty() { back.expect("the board has two cells") } else { ways[random.below(ways.len())] };
         position.slide(way);
         back = Some(way.opposite());
     }

@@ -1,12 +1,12 @@
 //! A board that is known to reach its goal.
 
-use super::{Board, Direction, Layout, Metric, Position, Solvability, Symmetry, is_solvable};
+use super::{Board, Direction, Goal, Layout, Metric, Position, Symmetry};
 
 /// A solvable board, its goal and a metric, with their canonical form.
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub board: Board,
-    pub goal: Board,
+    pub goal: Goal,
     pub metric: Metric,
     pub position: Position,
     pub symmetry: Symmetry,
@@ -19,19 +19,19 @@ pub struct Unsolvable(String);
 
 impl Problem {
     /// Takes a board and goal of one shape, with sides up to [`Position::MAX_SIDE`].
-    pub fn new(board: Board, goal: Board, metric: Metric) -> Result<Self, Unsolvable> {
-        if !is_solvable(&board, &goal) {
-            let advice = Solvability::of(&board, &goal).advice(&Layout::reachable(&board));
+    pub fn new(board: Board, goal: Goal, metric: Metric) -> Result<Self, Unsolvable> {
+        if !goal.is_reachable_from(&board) {
+            let advice = goal.solvability(&board).advice(&Layout::reachable(&board));
             return Err(Unsolvable(format!("The board cannot reach its goal. {advice}")));
         }
-        let (position, symmetry) = Position::canonical(&board, &goal);
+        let (position, symmetry) = goal.canonical(&board);
         Ok(Self { board, goal, metric, position, symmetry })
     }
 
     /// The problem that is left after a move. Panics if the move is illegal.
     pub fn after(&self, direction: Direction) -> Self {
         let board = self.board.after([direction]).expect("the move is legal");
-        let (position, symmetry) = Position::canonical(&board, &self.goal);
+        let (position, symmetry) = self.goal.canonical(&board);
         Self { board, goal: self.goal.clone(), metric: self.metric, position, symmetry }
     }
 }

@@ -12,12 +12,12 @@ use rand_chacha::{
     rand_core::{Rng, SeedableRng},
 };
 
-use super::{Board, Direction, Metric, Move, Moves, Problem, Space, is_solvable};
+use super::{Board, Direction, Goal, Metric, Move, Moves, Problem, Space, is_solvable};
 
-/// A seeded source of boards.
-pub struct Dealer(ChaCha8Rng);
+/// A seeded source of random numbers and boards.
+pub struct Random(ChaCha8Rng);
 
-impl Dealer {
+impl Random {
     pub fn new(seed: u64) -> Self {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&seed.to_le_bytes());
@@ -70,8 +70,8 @@ const SMALL: usize = 16;
 /// length. Far from it, walks stop getting farther, so on small boards every other candidate is
 /// uniform. On large ones walks lead tiles away from home, which keeps the distance provable.
 pub struct Candidates {
-    dealer: Dealer,
-    goal: Board,
+    random: Random,
+    goal: Goal,
     metric: Metric,
     range: RangeInclusive<usize>,
     /// The candidates since the last that was accepted.
@@ -79,13 +79,13 @@ pub struct Candidates {
 }
 
 impl Candidates {
-    pub fn new(seed: u64, goal: Board, metric: Metric, range: &RangeInclusive<u32>) -> Self {
+    pub fn new(seed: u64, goal: Goal, metric: Metric, range: &RangeInclusive<u32>) -> Self {
         // Walks aim no farther than most boards lie, unless they must, and never at the goal itself.
         let (min, max, shape) = (*range.start() as usize, *range.end() as usize, goal.shape());
         let typical = if shape.cells() <= SMALL { 3 * shape.cells() } else { 40 };
         let typical = if metric == Metric::MultiTile { typical / 3 } else { typical };
         let range = min.max(1).min(max)..=max.min(typical.max(min));
-        Self { dealer: Dealer::new(seed), goal, metric, range, rejected: 0 }
+        Self { random: Random::new(seed), goal, metric, range, rejected: 0 }
     }
 
     /// Starts on the next board.
@@ -104,11 +104,12 @@ impl Candidates {
         self.rejected += 1;
         let far = shape.cells() <= SMALL && *self.range.start() >= 3 * shape.cells() / 2;
         if shape.is_line() || (far && tries % 2 == 1) {
-            return (self.dealer.uniform(&self.goal), None);
+            return (self.random.uniform(self.goal.board()), None);
         }
-        let aim = self.range.start() + self.dealer.below(self.range.end() - self.range.start() + 1);
-        let steps = aim + 2 * self.dealer.below(1 + tries.min(aim));
-        let (mut board, mut walk, homes) = (self.goal.clone(), Moves::default(), self.goal.cells_by_tile());
+        let aim = self.range.start() + self.random.below(self.range.end() - self.range.start() + 1);
+        let steps = aim + 2 * self.random.below(1 + tries.min(aim));
+        let (mut board, mut walk, homes) =
+            (self.goal.board().clone(), Moves::default(), self.goal.board().cells_by_tile());
         for _ in 0..steps {
             let turns = |made: &Move| match (walk.last(), self.metric) {
                 (None, _) => true,
@@ -120,10 +121,10 @@ impl Candidates {
                 shape.cells() > SMALL && shape.distance(made.to, home) > shape.distance(made.from, home)
             };
             let choices = board.legal_moves().filter(turns).max_set_by_key(leads_away);
-            let way: Direction = choices[self.dealer.below(choices.len())].blank_direction;
+            let way: Direction = choices[self.random.below(choices.len())].blank_direction;
             board.slide(way);
             walk.push(way);
-            while self.metric == Metric::MultiTile && self.dealer.below(2) == 1 && board.slide(way).is_some() {
+            while self.metric == Metric::MultiTile && self.random.below(2) == 1 && board.slide(way).is_some() {
                 walk.push(way);
             }
         }
@@ -173,9 +174,9 @@ mod tests {
     #[test]
     fn every_solvable_board_is_equally_likely() {
         for (shape, layout) in iproduct!([Shape::of(3, 2), Shape::of(1, 5)], Layout::ALL) {
-            let (goal, mut dealer) = (layout.board(shape), Dealer::new(3));
+            let (goal, mut random) = (layout.board(shape), Random::new(3));
             let solvable = oracle::distances(&goal, Metric::SingleTile);
-            let counts = (0..100 * solvable.len()).map(|_| dealer.uniform(&goal)).counts();
+            let counts = (0..100 * solvable.len()).map(|_| random.uniform(&goal)).counts();
             assert!(counts.len() == solvable.len() && counts.keys().all(|board| solvable.contains_key(board)));
             let chi_squared: f64 = counts.values().map(|&count| (count as f64 - 100.0).powi(2) / 100.0).sum();
             let freedom = (solvable.len() - 1) as f64;
@@ -187,9 +188,9 @@ mod tests {
     #[test]
     fn seeds_are_frozen() {
         let goal = |width, height| Layout::BlankLast.board(Shape::of(width, height));
-        let mut boards = vec![Dealer::new(1).uniform(&goal(4, 4)), Dealer::new(u64::MAX).uniform(&goal(5, 1))];
+        let mut boards = vec![Random::new(1).uniform(&goal(4, 4)), Random::new(u64::MAX).uniform(&goal(5, 1))];
         for (side, metric) in iproduct!([3, 5], [Metric::SingleTile, Metric::MultiTile]) {
-            let mut candidates = Candidates::new(2, goal(side, side), metric, &(14..=60));
+            let mut candidates = Candidates::new(2, goal(side, side).into(), metric, &(14..=60));
             boards.extend((0..4).map(|_| candidates.propose().0.board).skip(2));
         }
         assert_eq!(xxhash_rust::xxh3::xxh3_64(boards.iter().join("\n").as_bytes()), 828_975_489_910_313_016);

@@ -14,11 +14,8 @@ impl Solution {
     /// `None` unless the moves take the board to its goal, in no fewer than `lower_bound`.
     pub fn replayed(problem: &Problem, moves: Moves, lower_bound: u32) -> Option<Self> {
         let length = problem.metric.length(&moves);
-        (problem.board.after(moves.iter())? == problem.goal && lower_bound <= length).then_some(Self {
-            moves,
-            length,
-            lower_bound,
-        })
+        let is_sound = problem.goal.is_met_by(&problem.board.after(moves.iter())?) && lower_bound <= length;
+        is_sound.then_some(Self { moves, length, lower_bound })
     }
 
     pub fn moves(&self) -> &Moves {

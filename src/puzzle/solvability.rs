@@ -6,7 +6,7 @@
 
 use itertools::Itertools;
 
-use super::{Board, Layout, goal::snake};
+use super::{Board, Layout, layout::snake};
 
 /// The verdict on a board and a goal of one shape.
 #[derive(Clone, Debug, PartialEq, Eq)]

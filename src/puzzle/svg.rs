@@ -170,7 +170,7 @@ mod tests {
     use roxmltree::{Document, Node};
 
     use super::*;
-    use crate::puzzle::{Direction, Layout, goal::snake, scramble::Dealer};
+    use crate::puzzle::{Direction, Layout, layout::snake, scramble::Random};
 
     fn numbers(text: &str) -> Vec<f64> {
         text.split([' ', ';', '(', ')']).filter_map(|number| number.parse().ok()).collect()
@@ -201,11 +201,11 @@ mod tests {
 
     #[test]
     fn between_moves_the_picture_shows_the_board_as_played() {
-        let mut dealer = Dealer::new(1);
+        let mut random = Random::new(1);
         for shape in [(1, 1), (4, 1), (1, 3), (5, 2), (3, 7)].map(|(width, height)| Shape::of(width, height)) {
-            let start = dealer.uniform(&Layout::BlankLast.board(shape));
+            let start = random.uniform(&Layout::BlankLast.board(shape));
             let mut end = start.clone();
-            let tried = (0..60).map(|_| Direction::from_bits(dealer.below(4)));
+            let tried = (0..60).map(|_| Direction::from_bits(random.below(4)));
             let moves: Moves = tried.filter(|&way| end.slide(way).is_some()).collect();
             let svg = render(&start, &moves, &Style::default());
             let svg = Document::parse(&svg).unwrap();

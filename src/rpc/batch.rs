@@ -3,46 +3,51 @@
 //! An item is read only when there is room for it and its response is wanted, so HTTP/2 flow
 //! control slows a fast sender and a batch of any length runs in constant memory.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use async_stream::try_stream;
 use futures_util::{Stream, StreamExt};
 use tonic::{Status, Streaming};
 
 use super::{
-    Fault, check,
+    Fault, check, cost,
     proto::{self, check_batch_response, solve_batch_response},
     solve,
     timing::Timing,
 };
-use crate::engine::{self, Engine};
+use crate::engine::{self, Engine, Work};
 
 const MAX_ID_BYTES: usize = 1024;
 
-/// The id to reply with, and a refusal if it had to be cut.
-fn checked(mut id: String) -> (String, Result<(), Fault>) {
-    if id.len() <= MAX_ID_BYTES {
-        return (id, Ok(()));
-    }
-    id.truncate(id.floor_char_boundary(MAX_ID_BYTES));
-    (id, Err(Fault::invalid("id", format_args!("it is longer than {MAX_ID_BYTES} bytes, and was cut"))))
+/// Reads an item, on another thread unless that is brief. Gives the id to reply with, which is cut if it is too long.
+async fn read<M: Send + 'static, T: Send + 'static>(
+    engine: &Engine,
+    (mut id, message): (String, Option<M>),
+    cost: impl FnOnce(&M) -> Duration,
+    read: impl FnOnce(M) -> Result<T, Fault> + Send + 'static,
+) -> (String, Result<T, Fault>) {
+    let outcome = match message {
+        _ if id.len() > MAX_ID_BYTES => {
+            id.truncate(id.floor_char_boundary(MAX_ID_BYTES));
+            Err(Fault::invalid("id", format_args!("it is longer than {MAX_ID_BYTES} bytes, and was cut")))
+        }
+        None => Err(Fault::invalid("request", "it is missing")),
+        Some(message) => {
+            let reading = engine.offload().run(Work::BatchItem, cost(&message), move || read(message));
+            reading.await.unwrap_or_else(|error| Err(error.into()))
+        }
+    };
+    (id, outcome)
 }
 
-/// Answers items, `width` at a time, until they end or the server stops.
-fn answer_each<In: Send + 'static, Out, Answer: Future<Output = Out>>(
-    engine: Arc<Engine>,
-    items: Streaming<In>,
-    width: usize,
-    answer: impl Fn(In) -> Answer,
-) -> impl Stream<Item = Result<Out, Status>> {
+/// The items, until they end or the server stops taking them, which is an error.
+fn until_cutoff<T>(engine: &Engine, items: Streaming<T>) -> impl Stream<Item = Result<T, Status>> + use<T> {
+    let mut items = items.take_until(Box::pin(engine.cutoff().clone().cancelled_owned()));
     try_stream! {
-        let mut items = items.take_until(Box::pin(engine.is_cut_off()));
-        let answers = items.by_ref().map(|item| {
-            let answer = item.map(&answer);
-            async { Ok::<_, Status>(answer?.await) }
-        });
-        for await answer in answers.buffer_unordered(width) {
-            yield answer?;
+        while let Some(item) = items.next().await {
+            yield item?;
+            // A batch that never has to wait would keep its thread from other calls.
+            tokio::task::coop::consume_budget().await;
         }
         if items.take_result().is_some() {
             Err(Fault::from(engine::Error::ShuttingDown))?;
@@ -54,15 +59,17 @@ pub fn check_batch(
     engine: Arc<Engine>,
     items: Streaming<proto::CheckBatchRequest>,
 ) -> impl Stream<Item = Result<proto::CheckBatchResponse, Status>> {
-    answer_each(engine, items, 1, async |proto::CheckBatchRequest { id, request }| {
-        let (id, fits) = checked(id);
-        let request = fits.and(request.ok_or_else(|| Fault::invalid("request", "it is missing")));
-        let result = match request.and_then(|request| check::check(&request)) {
-            Ok(response) => check_batch_response::Result::Response(response),
-            Err(fault) => check_batch_response::Result::Error(fault.into()),
-        };
-        proto::CheckBatchResponse { id, result: Some(result) }
-    })
+    try_stream! {
+        for await item in until_cutoff(&engine, items) {
+            let proto::CheckBatchRequest { id, request } = item?;
+            let (id, outcome) = read(&engine, (id, request), cost::check, |message| check::check(&message)).await;
+            let result = match outcome {
+                Ok(response) => check_batch_response::Result::Response(response),
+                Err(fault) => check_batch_response::Result::Error(fault.into()),
+            };
+            yield proto::CheckBatchResponse { id, result: Some(result) };
+        }
+    }
 }
 
 pub fn solve_batch(
@@ -72,19 +79,40 @@ pub fn solve_batch(
 ) -> impl Stream<Item = Result<proto::SolveBatchResponse, Status>> {
     // One item on each worker, and one ready to follow it.
     let width = 2 * engine.settings().workers;
-    answer_each(engine.clone(), items, width, move |proto::SolveBatchRequest { id, request }| {
+    let answers = calls(engine.clone(), items, timing).map(move |call| {
         let engine = engine.clone();
         async move {
-            let (id, fits) = checked(id);
-            let summary = async {
-                fits?;
-                solve::summarise(&engine, request, timing.for_item()).await
-            };
-            let result = match summary.await {
-                Ok(summary) => solve_batch_response::Result::Summary(summary),
-                Err(fault) => solve_batch_response::Result::Error(fault.into()),
-            };
-            proto::SolveBatchResponse { id, result: Some(result) }
+            let (id, call) = call?;
+            Ok::<_, Status>((id, async { call?.summarise(&engine).await }.await))
         }
-    })
+    });
+    try_stream! {
+        let mut ending = Ok(());
+        for await answer in answers.buffer_unordered(width) {
+            // The items that were read before a failure are still answered.
+            let Ok((id, outcome)) = answer.map_err(|status| ending = Err(status)) else { continue };
+            // A long answer keeps its permit until the transport has taken it.
+            let (result, _answer) = match outcome {
+                Ok((summary, answer)) => (solve_batch_response::Result::Summary(summary), Some(answer)),
+                Err(fault) => (solve_batch_response::Result::Error(fault.into()), None),
+            };
+            yield proto::SolveBatchResponse { id, result: Some(result) };
+        }
+        ending?;
+    }
+}
+
+/// Reads the items of a SolveBatch one at a time, so that it holds one large message at most.
+fn calls(
+    engine: Arc<Engine>,
+    items: Streaming<proto::SolveBatchRequest>,
+    timing: Timing,
+) -> impl Stream<Item = Result<(String, Result<solve::Call, Fault>), Status>> {
+    try_stream! {
+        for await item in until_cutoff(&engine, items) {
+            let (proto::SolveBatchRequest { id, request }, timing) = (item?, timing.for_item());
+            let validate = move |item| solve::Call::read(&proto::SolveRequest { summary_only: true, ..item }, timing);
+            yield read(&engine, (id, request), cost::solve, validate).await;
+        }
+    }
 }

@@ -1,30 +1,25 @@
 //! Check.
 
 use super::{Fault, proto, reply, request};
-use crate::{
-    engine::offload,
-    puzzle::{Layout, Solvability},
-};
+use crate::puzzle::Layout;
 
 pub fn check(message: &proto::CheckRequest) -> Result<proto::CheckResponse, Fault> {
     let board = request::board_to_check(&message.board)?;
-    offload(board.tiles().len(), || {
-        let goal = request::goal(&message.goal, Some(board.shape()))?;
-        let (verdict, reachable) = (Solvability::of(&board, &goal), Layout::reachable(&board));
-        let (solvability, explanation) = if verdict.is_solvable() {
-            (proto::Solvability::Solvable, verdict.explanation())
-        } else {
-            (proto::Solvability::Unsolvable, format!("{} {}", verdict.explanation(), verdict.advice(&reachable)))
-        };
-        Ok(proto::CheckResponse {
-            solvability: solvability.into(),
-            board: Some((&board).into()),
-            inversions: Some(verdict.inversions as i64),
-            explanation,
-            repair: verdict.repair.into_iter().flatten().map(|tile| tile as i32).collect(),
-            reachable_layouts: reachable.into_iter().map(|layout| proto::Layout::from(layout).into()).collect(),
-            legal_moves: board.legal_moves().map(|made| reply::numbered(board.shape(), 1, made)).collect(),
-            manhattan: Some(board.manhattan(&goal) as i32),
-        })
+    let goal = request::goal(&message.goal, Some(board.shape()))?;
+    let (verdict, reachable) = (goal.solvability(&board), Layout::reachable(&board));
+    let (solvability, explanation) = if verdict.is_solvable() {
+        (proto::Solvability::Solvable, verdict.explanation())
+    } else {
+        (proto::Solvability::Unsolvable, format!("{} {}", verdict.explanation(), verdict.advice(&reachable)))
+    };
+    Ok(proto::CheckResponse {
+        solvability: solvability.into(),
+        board: Some((&board).into()),
+        inversions: Some(verdict.inversions as i64),
+        explanation,
+        repair: verdict.repair.into_iter().flatten().map(|tile| tile as i32).collect(),
+        reachable_layouts: reachable.into_iter().map(|layout| proto::Layout::from(layout).into()).collect(),
+        legal_moves: board.legal_moves().map(|made| reply::numbered(board.shape(), 1, made)).collect(),
+        manhattan: Some(goal.manhattan(&board) as i32),
     })
 }

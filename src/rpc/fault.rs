@@ -2,10 +2,10 @@
 
 use std::{collections::HashMap, fmt::Display, time::Duration};
 
-use tonic::{Code, Status};
+use tonic::{Code, Status, metadata::MetadataValue};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use super::proto;
+use super::{proto, timing::Limit};
 use crate::{engine, puzzle::Unsolvable};
 
 /// The domain of every `ErrorInfo`.
@@ -22,6 +22,12 @@ pub enum Fault {
     Unsolvable(#[from] Unsolvable),
     #[error(transparent)]
     Engine(#[from] engine::Error),
+    #[error("{error}. The limit was {limit}")]
+    TimeRanOut { error: engine::Error, limit: Limit },
+    #[error("the call's gRPC deadline has passed")]
+    DeadlinePassed,
+    #[error("requests may be compressed with gzip, or not at all")]
+    UnknownEncoding,
     #[error("the call needs a valid token, sent as `authorization: Bearer TOKEN`")]
     Unauthenticated,
     #[error("the client sent or read nothing for {}", humantime::format_duration(*.0))]
@@ -38,9 +44,12 @@ impl Fault {
         match self {
             Self::Invalid { .. } => (Code::InvalidArgument, "INVALID_ARGUMENT"),
             Self::Unsolvable(_) => (Code::FailedPrecondition, "UNSOLVABLE"),
-            Self::Engine(Unproven { .. } | ListUnfinished | ScrambleUnfinished) => {
+            Self::TimeRanOut { .. }
+            | Self::DeadlinePassed
+            | Self::Engine(Unproven { .. } | ListUnfinished | ScrambleUnfinished) => {
                 (Code::DeadlineExceeded, "TIME_RAN_OUT")
             }
+            Self::UnknownEncoding => (Code::Unimplemented, "UNKNOWN_ENCODING"),
             Self::Engine(Overloaded) => (Code::ResourceExhausted, "OVERLOADED"),
             Self::Engine(ShuttingDown) => (Code::Unavailable, "SHUTTING_DOWN"),
             Self::Engine(Internal(_)) => (Code::Internal, "INTERNAL"),
@@ -57,9 +66,13 @@ impl From<Fault> for Status {
         match &fault {
             Fault::Invalid { field, cause } => _ = details.add_bad_request_violation(field, cause),
             Fault::Engine(engine::Error::Overloaded) => _ = details.set_retry_info(Some(PUSHBACK)),
-            Fault::Engine(engine::Error::Unproven { lower, upper }) => {
-                facts.insert("lower_bound".to_owned(), lower.to_string());
-                facts.extend(upper.map(|upper| ("best_length".to_owned(), upper.to_string())));
+            Fault::TimeRanOut { error, limit } => {
+                facts.insert("limit".to_owned(), format!("{}s", limit.time.as_secs_f64()));
+                facts.insert("limit_source".to_owned(), limit.source.name().to_owned());
+                if let engine::Error::Unproven { lower, upper } = error {
+                    facts.insert("lower_bound".to_owned(), lower.to_string());
+                    facts.extend(upper.map(|upper| ("best_length".to_owned(), upper.to_string())));
+                }
             }
             _ => {}
         }
@@ -68,6 +81,9 @@ impl From<Fault> for Status {
         if code == Code::ResourceExhausted {
             // gRPC's own retries read this and not `RetryInfo`.
             status.metadata_mut().insert("grpc-retry-pushback-ms", (PUSHBACK.as_millis() as u64).into());
+        }
+        if matches!(fault, Fault::UnknownEncoding) {
+            status.metadata_mut().insert("grpc-accept-encoding", MetadataValue::from_static("gzip,identity"));
         }
         status
     }

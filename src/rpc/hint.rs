@@ -1,37 +1,55 @@
 //! Hint.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use super::{Fault, proto, reply, request, timing::Timing};
+use super::{
+    Fault, proto, reply, request,
+    timing::{Limit, Timing},
+};
 use crate::{
-    engine::{Engine, offload},
+    engine::{self, Admission, Engine, HintRequest},
     puzzle::{
-        Board, Moves,
+        Board, Moves, Solution,
         notation::{self, Notation},
     },
 };
 
 const HINT_TIME_LIMIT: Duration = Duration::from_millis(100);
 
-pub async fn hint(engine: &Engine, message: proto::HintRequest, timing: Timing) -> Result<proto::HintResponse, Fault> {
-    let (notation, deadline) =
-        (request::notation(message.notation)?, timing.deadline(message.time_limit, Some(HINT_TIME_LIMIT))?);
-    let problem = request::problem(&message.board, &message.goal, message.metric)?;
-    let inherited =
-        offload(message.plan.len() + 25 * message.played.len(), || inherited_plan(&problem.board, notation, &message))?;
-    let hint = engine.hint(&problem, inherited, message.rate_moves, deadline).await?;
+/// A request that has been validated.
+pub struct Call {
+    request: HintRequest,
+    notation: Notation,
+    limit: Limit,
+}
 
-    let first = |made| reply::numbered(problem.board.shape(), 1, made);
-    let rated = hint.rated.iter().map(|(made, after)| proto::RatedMove {
-        r#move: Some(first(*made)),
-        length: Some(after.length() as i32),
-        lower_bound: Some(after.lower_bound() as i32),
-    });
-    Ok(proto::HintResponse {
-        r#move: hint.answer.solution.moves().get(0).and_then(|direction| problem.board.peek(direction)).map(first),
-        summary: Some(reply::summary(&problem, &hint.answer, notation, timing)?),
-        rated_moves: rated.collect(),
-    })
+impl Call {
+    pub fn read(message: &proto::HintRequest, timing: Timing) -> Result<Self, Fault> {
+        let notation = request::notation(message.notation)?;
+        let limit = timing.limit(message.time_limit, Some(HINT_TIME_LIMIT))?;
+        let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
+        let inherited =
+            inherited_plan(&problem.board, notation, message)?.and_then(|moves| Solution::replayed(&problem, moves, 0));
+        let (rate_moves, deadline) = (message.rate_moves, limit.deadline());
+        let request = HintRequest { problem, inherited, rate_moves, deadline, admission: Admission::Now };
+        Ok(Self { request, notation, limit })
+    }
+
+    pub async fn answer(self, engine: &Engine) -> Result<proto::HintResponse, Fault> {
+        let problem = self.request.problem.clone();
+        let hint = engine::hint(engine, self.request).await?;
+        let first = |made| reply::numbered(problem.board.shape(), 1, made);
+        let rated = hint.rated.iter().map(|(made, after)| proto::RatedMove {
+            r#move: Some(first(*made)),
+            length: Some(after.length() as i32),
+            lower_bound: Some(after.lower_bound() as i32),
+        });
+        Ok(proto::HintResponse {
+            r#move: hint.answer.solution.moves().get(0).and_then(|direction| problem.board.peek(direction)).map(first),
+            rated_moves: rated.collect(),
+            summary: Some(reply::summary(engine, problem.clone(), hint.answer, self.notation, self.limit).await?.0),
+        })
+    }
 }
 
 /// Undoes `played` and follows `plan`, if both can be done.

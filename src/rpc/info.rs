@@ -25,7 +25,7 @@ pub fn info(engine: &Engine, max_time: Duration) -> proto::GetInfoResponse {
             max_animated_moves: svg::MAX_ANIMATED_MOVES as i32,
             max_count: request::MAX_COUNT,
         }),
-        table_sets: engine.tables().into_iter().map(Into::into).collect(),
+        table_sets: engine.tables().inventory().into_iter().map(Into::into).collect(),
     }
 }
 

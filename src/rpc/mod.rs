@@ -1,11 +1,14 @@
 //! The gRPC service: `request` turns messages into domain values, `reply` turns them back, and
-//! `fault` is the one mapping from errors to statuses. The rest are the calls.
+//! `fault` is the one mapping from errors to statuses. `cost` says how long a message takes to read,
+//! and `timing` when it must be answered. The rest are the calls.
 
 mod batch;
 mod check;
+mod cost;
 mod fault;
 mod hint;
 mod info;
+mod list;
 mod render;
 mod reply;
 mod request;
@@ -17,8 +20,8 @@ mod verify;
 
 pub use fault::{Fault, PUSHBACK};
 pub use request::searchable;
-pub use service::{MAX_REQUEST_BYTES, Solver};
-pub use timing::Arrival;
+pub use service::{CONNECTION_WINDOW, MAX_REQUEST_BYTES, STREAM_WINDOW, Service};
+pub use timing::{Arrival, grpc_timeout};
 
 /// The code that `build.rs` generates from `proto/`.
 #[allow(clippy::all)]

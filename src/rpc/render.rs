@@ -1,12 +1,9 @@
 //! Render.
 
 use super::{Fault, proto, request};
-use crate::{
-    engine::offload,
-    puzzle::{
-        notation::Played,
-        svg::{self, Color, Style},
-    },
+use crate::puzzle::{
+    notation::Played,
+    svg::{self, Color, Style},
 };
 
 pub fn render(message: &proto::RenderRequest) -> Result<proto::RenderResponse, Fault> {
@@ -27,7 +24,5 @@ pub fn render(message: &proto::RenderRequest) -> Result<proto::RenderResponse, F
         return Err(Fault::invalid("moves", format_args!("move {} cannot be made", moves.len() + 1)));
     }
     request::at_most(&moves, svg::MAX_ANIMATED_MOVES, "animated")?;
-    Ok(proto::RenderResponse {
-        svg: offload(50 * (board.tiles().len() + moves.len()), || svg::render(&board, &moves, &style)),
-    })
+    Ok(proto::RenderResponse { svg: svg::render(&board, &moves, &style) })
 }

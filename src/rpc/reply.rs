@@ -1,8 +1,10 @@
 //! From domain values to messages.
 
-use super::{Fault, proto, timing::Timing};
+use std::sync::Arc;
+
+use super::{Fault, proto, timing::Limit};
 use crate::{
-    engine::{Answer, offload},
+    engine::{Answer, Engine, Work, cost},
     puzzle::{
         Board, Direction, Layout, Metric, Move, Moves, Problem, Shape,
         notation::{self, Notation},
@@ -11,6 +13,8 @@ use crate::{
 
 /// The most text of moves in one reply: clients' default limit of 4 MiB, less room for the other fields.
 const MAX_TEXT_BYTES: usize = (4 << 20) - (64 << 10);
+/// The nanoseconds that writing takes for each move.
+const WRITE_PER_MOVE: u64 = 10;
 
 impl From<&Board> for proto::Board {
     fn from(board: &Board) -> Self {
@@ -85,28 +89,35 @@ pub fn numbered(shape: Shape, number: i32, made: Move) -> proto::Move {
 }
 
 pub fn text(notation: Notation, start: &Board, moves: &Moves) -> Result<String, Fault> {
-    offload(moves.len(), || notation::write(notation, start, moves, MAX_TEXT_BYTES)).map_err(|_| {
+    notation::write(notation, start, moves, MAX_TEXT_BYTES).map_err(|_| {
         let cause = "the solution's text would pass the 4 MiB limit of a reply; use NOTATION_NONE and take the moves from Solve's stream";
         Fault::invalid("notation", cause)
     })
 }
 
-pub fn summary(
-    problem: &Problem,
-    answer: &Answer,
+/// The summary of an answer, which is handed back since it may hold a permit.
+pub async fn summary(
+    engine: &Engine,
+    problem: Arc<Problem>,
+    answer: Answer,
     notation: Notation,
-    timing: Timing,
-) -> Result<proto::Summary, Fault> {
-    let Answer { solution, nodes, cached } = answer;
-    Ok(proto::Summary {
-        length: Some(solution.length() as i32),
-        lower_bound: Some(solution.lower_bound() as i32),
-        optimal: Some(solution.is_optimal()),
-        moves: text(notation, &problem.board, solution.moves())?,
-        notation: proto::Notation::from(notation).into(),
-        metric: proto::Metric::from(problem.metric).into(),
-        nodes: *nodes as i64,
-        elapsed: Some(timing.elapsed()),
-        cached: Some(*cached),
-    })
+    limit: Limit,
+) -> Result<(proto::Summary, Answer), Fault> {
+    let writing = cost(if notation == Notation::None { 0 } else { answer.solution.moves().len() }, WRITE_PER_MOVE);
+    let write = move || {
+        let Answer { solution, nodes, cached, .. } = &answer;
+        let summary = proto::Summary {
+            length: Some(solution.length() as i32),
+            lower_bound: Some(solution.lower_bound() as i32),
+            optimal: Some(solution.is_optimal()),
+            moves: text(notation, &problem.board, solution.moves())?,
+            notation: proto::Notation::from(notation).into(),
+            metric: proto::Metric::from(problem.metric).into(),
+            nodes: *nodes as i64,
+            elapsed: Some(limit.elapsed()),
+            cached: Some(*cached),
+        };
+        Ok((summary, answer))
+    };
+    engine.offload().run(Work::Admitted, writing, write).await?
 }

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::{Fault, proto};
 use crate::{
-    engine::{Quality, offload},
+    engine::Quality,
     puzzle::{
-        Board, Layout, Metric, Moves, Position, Problem, Shape,
+        Board, Goal, Layout, Metric, Moves, Position, Problem, Shape,
         notation::{self, Notation, Played},
         text,
     },
@@ -77,11 +77,11 @@ fn any_board(prefix: &str, message: &proto::Board, implied: Option<Shape>) -> Re
     let proto::Board { width, height, tiles, text } = message;
     let shape = shape(prefix, *width, *height)?.or(implied);
     let field = |name| format!("{prefix}{name}");
-    offload(tiles.len() + text.len(), || match (tiles.is_empty(), text.is_empty()) {
+    match (tiles.is_empty(), text.is_empty()) {
         (_, true) => Board::new(shape, tiles).map_err(|cause| Fault::invalid(field("tiles"), cause)),
         (true, false) => text::read_board(text, shape).map_err(|cause| Fault::invalid(field("text"), cause)),
         (false, false) => Err(Fault::invalid(field("text"), "give tiles or text, not both")),
-    })
+    }
 }
 
 /// The `board` field of Check.
@@ -107,7 +107,7 @@ pub fn searchable(field: &str, shape: Shape) -> Result<(), Fault> {
 }
 
 /// The `goal` field, which must have the board's shape if that is known.
-pub fn goal(message: &Option<proto::Goal>, shape: Option<Shape>) -> Result<Board, Fault> {
+pub fn goal(message: &Option<proto::Goal>, shape: Option<Shape>) -> Result<Goal, Fault> {
     let layout = match message.as_ref().and_then(|goal| goal.kind.as_ref()) {
         None => Layout::BlankLast,
         Some(&proto::goal::Kind::Layout(number)) => layout(number)?,
@@ -117,11 +117,11 @@ pub fn goal(message: &Option<proto::Goal>, shape: Option<Shape>) -> Result<Board
                 Some(shape) => {
                     Err(Fault::invalid("goal.board", format_args!("it is {}, and the board is {shape}", goal.shape())))
                 }
-                None => Ok(goal),
+                None => Ok(goal.into()),
             };
         }
     };
-    Ok(layout.board(shape.ok_or_else(|| Fault::invalid("width", "a size is needed"))?))
+    Ok(Goal::of(layout, shape.ok_or_else(|| Fault::invalid("width", "a size is needed"))?))
 }
 
 /// A solvable problem. Read it after the other fields, so that a malformed request is reported
@@ -133,11 +133,7 @@ pub fn problem(board: &Option<proto::Board>, goal: &Option<proto::Goal>, metric:
 }
 
 pub fn moves(field: &str, notation: Notation, start: &Board, text: &str) -> Result<Played, Fault> {
-    // A count can stand for a whole side's worth of legal moves.
-    offload(text.len() * start.shape().width().max(start.shape().height()) / 4, || {
-        notation::read(notation, start, text)
-    })
-    .map_err(|cause| Fault::invalid(field, cause))
+    notation::read(notation, start, text).map_err(|cause| Fault::invalid(field, cause))
 }
 
 /// Refuses more `moves` than can be `what`.

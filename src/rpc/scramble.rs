@@ -2,62 +2,59 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use async_stream::try_stream;
-use futures_util::Stream;
+use futures_util::{Stream, StreamExt};
 
-use super::{Fault, proto, request, timing::Timing};
+use super::{
+    Fault, proto, request,
+    timing::{Limit, Timing},
+};
 use crate::{
-    engine::{self, Engine},
-    puzzle::{
-        Board, Metric,
-        scramble::{self, Candidates, Dealer},
-    },
+    engine::{self, Engine, ScrambleRequest},
+    puzzle::{Board, Metric, scramble},
 };
 
-pub fn scramble(
-    engine: Arc<Engine>,
-    message: &proto::ScrambleRequest,
-    timing: Timing,
-) -> Result<impl Stream<Item = Result<proto::ScrambleResponse, Fault>> + use<>, Fault> {
-    let shape = request::shape("", message.width, message.height)?;
-    shape.map_or(Ok(()), |shape| {
-        request::searchable(if shape.width() >= shape.height() { "width" } else { "height" }, shape)
-    })?;
-    let goal = request::goal(&message.goal, shape)?;
-    request::searchable("goal.board", goal.shape())?;
-    let count = request::number("count", message.count, 1, 1..=request::MAX_COUNT)?;
-    let (metric, deadline) = (request::metric(message.metric)?, timing.deadline(message.time_limit, None)?);
-    let range = distances(message, &goal, metric)?;
-    // 53 bits, so that a seed survives a language whose numbers are doubles.
-    let chosen = || {
-        getrandom::u64()
-            .map(|random| (random >> 11) as i64)
-            .map_err(|_| engine::Error::Internal("no source of randomness"))
-    };
-    let (seed, permit) = (message.seed.map_or_else(chosen, Ok)?, engine.admit()?);
+/// A request that has been validated.
+pub struct Call {
+    request: ScrambleRequest,
+    limit: Limit,
+}
 
-    let dealt = move |board: &Board, distance| proto::ScrambleResponse {
-        board: Some(board.into()),
-        seed: Some(seed),
-        distance,
-    };
-    Ok(try_stream! {
-        if let Some(range) = range {
-            let mut candidates = Candidates::new(seed as u64, goal, metric, &range);
-            for _ in 0..count {
-                let (board, distance) = engine.deal(&mut candidates, &range, deadline, &permit).await?;
-                yield dealt(&board, Some(distance as i32));
-            }
-        } else {
-            let mut dealer = Dealer::new(seed as u64);
-            for number in 0..count {
-                if number > 0 {
-                    engine.check_time(deadline, engine::Error::ScrambleUnfinished)?;
-                }
-                yield dealt(&dealer.uniform(&goal), None);
-            }
-        }
-    })
+impl Call {
+    pub fn read(message: &proto::ScrambleRequest, timing: Timing) -> Result<Self, Fault> {
+        let shape = request::shape("", message.width, message.height)?;
+        shape.map_or(Ok(()), |shape| {
+            request::searchable(if shape.width() >= shape.height() { "width" } else { "height" }, shape)
+        })?;
+        let goal = request::goal(&message.goal, shape)?;
+        request::searchable("goal.board", goal.shape())?;
+        let count = request::number("count", message.count, 1, 1..=request::MAX_COUNT)? as usize;
+        let (metric, limit) = (request::metric(message.metric)?, timing.limit(message.time_limit, None)?);
+        let distances = distances(message, goal.board(), metric)?;
+        // 53 bits, so that a seed survives a language whose numbers are doubles.
+        let chosen = || {
+            getrandom::u64().map(|random| random >> 11).map_err(|_| engine::Error::Internal("no source of randomness"))
+        };
+        let seed = message.seed.map_or_else(chosen, |seed| Ok(seed as u64))?;
+        Ok(Self {
+            request: ScrambleRequest { goal, metric, seed, count, distances, deadline: limit.deadline() },
+            limit,
+        })
+    }
+
+    pub fn stream(
+        self,
+        engine: Arc<Engine>,
+    ) -> Result<impl Stream<Item = Result<proto::ScrambleResponse, Fault>>, Fault> {
+        let (seed, limit) = (Some(self.request.seed as i64), self.limit);
+        Ok(engine::scramble(engine, self.request)?.map(move |dealt| {
+            let (board, distance) = dealt.map_err(|error| limit.explain(error))?;
+            Ok(proto::ScrambleResponse {
+                board: Some((&board).into()),
+                seed,
+                distance: distance.map(|moves| moves as i32),
+            })
+        }))
+    }
 }
 
 /// The wanted distances, if any are given.

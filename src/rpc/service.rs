@@ -6,35 +6,57 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
-    batch, check, hint, info,
+    Fault, batch, check, cost, hint, info, list,
     proto::{
         solver_service_server::{SolverService, SolverServiceServer},
         *,
     },
     render, scramble, solve,
-    timing::Timing,
+    timing::{LimitSource, MaxTime, Timing},
     verify,
 };
-use crate::engine::Engine;
+use crate::engine::{Engine, Work};
 
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 
-pub struct Solver {
+/// The HTTP/2 flow-control windows. A stream's bounds what a batch's sender can have in flight.
+///
+/// h2 also charges each small DATA frame that is still unread against half of the connection's window,
+/// and closes the connection when that is spent. Stock clients send a frame for each message, so the
+/// connection's window is the largest there is, and only the streams' hold a sender back.
+pub const STREAM_WINDOW: u32 = 128 << 10;
+pub const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
+
+pub struct Service {
     engine: Arc<Engine>,
-    /// The longest time limit.
-    max_time: Duration,
+    max_time: MaxTime,
 }
 
-impl Solver {
-    pub const DEFAULT_MAX_TIME: Duration = Duration::from_secs(60);
-
-    pub fn service(engine: Arc<Engine>, max_time: Duration) -> SolverServiceServer<Self> {
-        SolverServiceServer::new(Self { engine, max_time }).max_decoding_message_size(MAX_REQUEST_BYTES)
+impl Service {
+    /// A daemon's service, on which no call may take longer than `max_time`.
+    pub fn server(engine: Arc<Engine>, max_time: Duration) -> SolverServiceServer<Self> {
+        Self { engine, max_time: MaxTime { time: max_time, source: LimitSource::MaxTime } }.bind()
     }
 
-    fn open<T>(&self, request: Request<T>) -> (T, Timing) {
-        let timing = Timing::of(&request, self.max_time);
-        (request.into_inner(), timing)
+    /// A service for its own process, which allows whatever `time_limit` its user asks for.
+    pub fn local(engine: Arc<Engine>, time_limit: Option<Duration>) -> SolverServiceServer<Self> {
+        let time = time_limit.unwrap_or(Duration::from_secs(60));
+        Self { engine, max_time: MaxTime { time, source: LimitSource::Default } }.bind()
+    }
+
+    fn bind(self) -> SolverServiceServer<Self> {
+        SolverServiceServer::new(self).max_decoding_message_size(MAX_REQUEST_BYTES)
+    }
+
+    /// Admits a message by its cost, and then reads it, on another thread unless that is brief.
+    async fn read<M: Send + 'static, T: Send + 'static>(
+        &self,
+        request: Request<M>,
+        cost: impl FnOnce(&M) -> Duration,
+        read: impl FnOnce(&M, Timing) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (timing, message) = (Timing::of(&request, self.max_time), request.into_inner());
+        self.engine.offload().run(Work::NewCall, cost(&message), move || read(&message, timing)).await?
     }
 }
 
@@ -46,7 +68,7 @@ fn streamed<T, E: Into<Status>>(stream: impl Stream<Item = Result<T, E>> + Send 
 }
 
 #[tonic::async_trait]
-impl SolverService for Solver {
+impl SolverService for Service {
     type SolveStream = Replies<SolveResponse>;
     type CheckBatchStream = Replies<CheckBatchResponse>;
     type SolveBatchStream = Replies<SolveBatchResponse>;
@@ -54,12 +76,12 @@ impl SolverService for Solver {
     type ScrambleStream = Replies<ScrambleResponse>;
 
     async fn check(&self, request: Request<CheckRequest>) -> Reply<CheckResponse> {
-        Ok(check::check(request.get_ref())?.into())
+        Ok(self.read(request, cost::check, |message, _| check::check(message)).await?.into())
     }
 
     async fn solve(&self, request: Request<SolveRequest>) -> Reply<Self::SolveStream> {
-        let (message, timing) = self.open(request);
-        streamed(solve::solve(self.engine.clone(), &message, timing)?)
+        let call = self.read(request, cost::solve, solve::Call::read);
+        streamed(call.await?.stream(self.engine.clone())?)
     }
 
     async fn check_batch(&self, request: Request<Streaming<CheckBatchRequest>>) -> Reply<Self::CheckBatchStream> {
@@ -67,35 +89,32 @@ impl SolverService for Solver {
     }
 
     async fn solve_batch(&self, request: Request<Streaming<SolveBatchRequest>>) -> Reply<Self::SolveBatchStream> {
-        let (items, timing) = self.open(request);
-        streamed(batch::solve_batch(self.engine.clone(), items, timing))
+        let timing = Timing::of(&request, self.max_time);
+        streamed(batch::solve_batch(self.engine.clone(), request.into_inner(), timing))
     }
 
     async fn list_solutions(&self, request: Request<ListSolutionsRequest>) -> Reply<Self::ListSolutionsStream> {
-        let (message, timing) = self.open(request);
-        streamed(solve::list_solutions(self.engine.clone(), &message, timing)?)
+        let call = self.read(request, cost::list, list::Call::read);
+        streamed(call.await?.stream(self.engine.clone())?)
     }
 
     async fn hint(&self, request: Request<HintRequest>) -> Reply<HintResponse> {
-        let (message, timing) = self.open(request);
-        Ok(hint::hint(&self.engine, message, timing).await?.into())
+        Ok(self.read(request, cost::hint, hint::Call::read).await?.answer(&self.engine).await?.into())
     }
 
     async fn scramble(&self, request: Request<ScrambleRequest>) -> Reply<Self::ScrambleStream> {
-        let (message, timing) = self.open(request);
-        streamed(scramble::scramble(self.engine.clone(), &message, timing)?)
+        streamed(self.read(request, cost::scramble, scramble::Call::read).await?.stream(self.engine.clone())?)
     }
 
     async fn verify(&self, request: Request<VerifyRequest>) -> Reply<VerifyResponse> {
-        let (message, timing) = self.open(request);
-        Ok(verify::verify(&self.engine, message, timing).await?.into())
+        Ok(self.read(request, cost::verify, verify::Call::read).await?.answer(&self.engine).await?.into())
     }
 
     async fn render(&self, request: Request<RenderRequest>) -> Reply<RenderResponse> {
-        Ok(render::render(request.get_ref())?.into())
+        Ok(self.read(request, cost::render, |message, _| render::render(message)).await?.into())
     }
 
     async fn get_info(&self, _: Request<GetInfoRequest>) -> Reply<GetInfoResponse> {
-        Ok(info::info(&self.engine, self.max_time).into())
+        Ok(info::info(&self.engine, self.max_time.time).into())
     }
 }

@@ -1,10 +1,15 @@
 //! When a call arrived, and when it must be answered.
 
-use std::time::{Duration, Instant};
+use std::{
+    fmt,
+    time::{Duration, Instant},
+};
 
+use http::HeaderMap;
 use tonic::Request;
 
 use super::Fault;
+use crate::engine;
 
 /// The part of a gRPC deadline that is kept for sending: a fifth, within these bounds, and never
 /// more than half.
@@ -14,23 +19,85 @@ const MARGINS: (Duration, Duration) = (Duration::from_millis(25), Duration::from
 #[derive(Clone, Copy)]
 pub struct Arrival(pub Instant);
 
+/// Where a time limit came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LimitSource {
+    TimeLimit,
+    Default,
+    MaxTime,
+    GrpcDeadline,
+}
+
+impl LimitSource {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::TimeLimit => "time_limit",
+            Self::Default => "default",
+            Self::MaxTime => "max_time",
+            Self::GrpcDeadline => "grpc_deadline",
+        }
+    }
+}
+
+/// The longest time that a service gives to a call.
+#[derive(Clone, Copy)]
+pub struct MaxTime {
+    pub time: Duration,
+    pub source: LimitSource,
+}
+
+/// The time limit that is in force for a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    arrival: Instant,
+    pub time: Duration,
+    pub source: LimitSource,
+}
+
+impl Limit {
+    pub fn deadline(self) -> Instant {
+        self.arrival + self.time
+    }
+
+    pub fn elapsed(self) -> pbjson_types::Duration {
+        self.arrival.elapsed().into()
+    }
+
+    /// The fault for an error of the engine's, which names this limit if that is what ended the call.
+    pub fn explain(self, error: engine::Error) -> Fault {
+        if error.is_time_out() { Fault::TimeRanOut { error, limit: self } } else { error.into() }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let source = match self.source {
+            LimitSource::TimeLimit => "the time limit that was asked for",
+            LimitSource::Default => "the default; ask for a longer time limit to go on",
+            LimitSource::MaxTime => "the server's --max-time",
+            LimitSource::GrpcDeadline => "the call's gRPC deadline, less a margin for sending",
+        };
+        write!(f, "{:?}, {source}", self.time)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Timing {
     arrival: Instant,
-    max_time: Duration,
+    max_time: MaxTime,
     /// The client's deadline, less the margin.
     client: Option<Instant>,
 }
 
 impl Timing {
-    pub fn of<T>(request: &Request<T>, max_time: Duration) -> Self {
+    pub fn of<T>(request: &Request<T>, max_time: MaxTime) -> Self {
         let arrival = request.extensions().get().map_or_else(Instant::now, |&Arrival(at)| at);
-        let timeout = request.metadata().get("grpc-timeout").and_then(|value| grpc_timeout(value.to_str().ok()?));
         let usable = |timeout: Duration| timeout - (timeout / 5).clamp(MARGINS.0, MARGINS.1).min(timeout / 2);
-        Self { arrival, max_time, client: timeout.and_then(|timeout| arrival.checked_add(usable(timeout))) }
+        let client = grpc_timeout(request.metadata().as_ref()).and_then(|timeout| arrival.checked_add(usable(timeout)));
+        Self { arrival, max_time, client }
     }
 
-    /// The timing of a batch's item that is taken up now.
+    /// The timing of a batch's item that is read now.
     pub fn for_item(self) -> Self {
         Self { arrival: Instant::now(), ..self }
     }
@@ -40,25 +107,29 @@ impl Timing {
         Self { client: self.client.map(|deadline| deadline.checked_sub(sending()).unwrap_or(self.arrival)), ..self }
     }
 
-    /// The deadline in force, given a request's `time_limit` and the call's default for it.
-    pub fn deadline(self, limit: Option<pbjson_types::Duration>, default: Option<Duration>) -> Result<Instant, Fault> {
-        let given = limit.map(|pbjson_types::Duration { seconds, nanos }| {
+    /// The limit in force, given a request's `time_limit` and the call's default for it.
+    pub fn limit(self, given: Option<pbjson_types::Duration>, default: Option<Duration>) -> Result<Limit, Fault> {
+        let given = given.map(|pbjson_types::Duration { seconds, nanos }| {
             match (u64::try_from(seconds), u32::try_from(nanos)) {
-                (Ok(seconds), Ok(nanos @ ..1_000_000_000)) => Ok(Duration::new(seconds, nanos)),
+                (Ok(seconds), Ok(nanos @ ..1_000_000_000)) => {
+                    Ok((Duration::new(seconds, nanos), LimitSource::TimeLimit))
+                }
                 _ => Err(Fault::invalid("time_limit", "it is negative or malformed")),
             }
         });
-        let own = self.arrival + given.transpose()?.or(default).map_or(self.max_time, |limit| limit.min(self.max_time));
-        Ok(self.client.map_or(own, |client| client.min(own)))
-    }
-
-    pub fn elapsed(self) -> pbjson_types::Duration {
-        self.arrival.elapsed().into()
+        let limits = [
+            given.transpose()?.or(default.map(|time| (time, LimitSource::Default))),
+            Some((self.max_time.time, self.max_time.source)),
+            self.client.map(|client| (client.saturating_duration_since(self.arrival), LimitSource::GrpcDeadline)),
+        ];
+        let (time, source) = limits.into_iter().flatten().min_by_key(|&(time, _)| time).expect("there is a maximum");
+        Ok(Limit { arrival: self.arrival, time, source })
     }
 }
 
 /// Reads the `grpc-timeout` header: up to eight digits and a unit.
-fn grpc_timeout(header: &str) -> Option<Duration> {
+pub fn grpc_timeout(headers: &HeaderMap) -> Option<Duration> {
+    let header = headers.get("grpc-timeout")?.to_str().ok()?;
     let (count, unit) = header.split_at_checked(header.len().checked_sub(1)?)?;
     let unit = match unit {
         "H" => Duration::from_secs(3600),
@@ -77,18 +148,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_least_of_the_three_limits_is_in_force() {
-        let millis = |timeout: Option<u64>, limit: Option<u64>| {
+    fn the_least_of_the_limits_is_in_force_and_is_named() {
+        use LimitSource::*;
+        let millis = |timeout: Option<u64>, given: Option<u64>, default: Option<u64>| {
             let mut request = Request::new(());
             timeout.inspect(|&timeout| request.set_timeout(Duration::from_millis(timeout)));
-            let timing = Timing::of(&request, Duration::from_secs(60));
-            let deadline = timing.deadline(limit.map(|limit| Duration::from_millis(limit).into()), None);
-            (deadline.unwrap() - timing.arrival).as_millis()
+            let timing = Timing::of(&request, super::MaxTime { time: Duration::from_secs(60), source: MaxTime });
+            let given = given.map(|given| Duration::from_millis(given).into());
+            let limit = timing.limit(given, default.map(Duration::from_millis)).unwrap();
+            (limit.time.as_millis(), limit.source)
         };
-        assert_eq!(
-            [millis(None, None), millis(None, Some(90_000)), millis(Some(9000), Some(70))],
-            [60_000, 60_000, 70]
-        );
-        assert_eq!([20, 500, 9000].map(|timeout| millis(Some(timeout), Some(30_000))), [10, 400, 8750]);
+        assert_eq!(millis(None, None, None), (60_000, MaxTime));
+        assert_eq!(millis(None, Some(90_000), Some(100)), (60_000, MaxTime));
+        assert_eq!(millis(None, None, Some(100)), (100, Default));
+        assert_eq!(millis(Some(9000), Some(700), Some(100)), (700, TimeLimit));
+        let shortened = [20, 500, 9000].map(|timeout| millis(Some(timeout), Some(30_000), None));
+        assert_eq!(shortened, [10, 400, 8750].map(|time| (time, GrpcDeadline)));
     }
 }

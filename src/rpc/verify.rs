@@ -1,56 +1,76 @@
 //! Verify.
 
-use super::{Fault, proto, reply, request, timing::Timing};
+use std::sync::Arc;
+
+use super::{
+    Fault, proto, reply, request,
+    timing::{Limit, Timing},
+};
 use crate::{
-    engine::{Engine, MAX_GRADED_MOVES, offload},
+    engine::{self, Engine, MAX_GRADED_MOVES},
     puzzle::{
         Moves, Problem,
         notation::{Notation, Played},
     },
 };
 
-pub async fn verify(
-    engine: &Engine,
-    message: proto::VerifyRequest,
-    timing: Timing,
-) -> Result<proto::VerifyResponse, Fault> {
-    let (notation, metric) = (request::notation(message.notation)?, request::metric(message.metric)?);
-    let (board, deadline) = (request::board(&message.board)?, timing.deadline(message.time_limit, None)?);
-    let goal = request::goal(&message.goal, Some(board.shape()))?;
-    let Played { moves, illegal } = request::moves("moves", notation, &board, &message.moves)?;
-    let end = |moves: &Moves| offload(moves.len(), || board.after(moves.iter())).expect("the moves have been played");
-    let (reached, length) = (end(&moves), offload(moves.len(), || metric.length(&moves)));
-    let solved = !illegal && reached == goal;
+/// A request whose moves have been played.
+pub struct Call {
+    response: proto::VerifyResponse,
+    /// What is left to grade, if that was asked for.
+    game: Option<(Arc<Problem>, Moves)>,
+    notation: Notation,
+    limit: Limit,
+}
 
-    let reversed = match notation {
-        _ if solved => None,
-        Notation::TileNumbers => None,
-        Notation::BlankDirection => Some(Notation::TileDirection),
-        Notation::TileDirection | Notation::TileRuns | Notation::None => Some(Notation::BlankDirection),
-    };
-    let reversed = reversed.map(|other| request::moves("moves", other, &board, &message.moves)).transpose()?;
-    let verdict = match (illegal, solved) {
-        (true, _) => proto::Verdict::IllegalMove,
-        (false, true) => proto::Verdict::Solved,
-        (false, false) => proto::Verdict::NotSolved,
-    };
-    let mut response = proto::VerifyResponse {
-        verdict: verdict.into(),
-        illegal_move: illegal.then_some(moves.len() as i32 + 1),
-        board: Some((&reached).into()),
-        length: Some(length as i32),
-        solves_if_reversed: reversed.map(|played| !played.illegal && end(&played.moves) == goal),
-        ..Default::default()
-    };
+impl Call {
+    pub fn read(message: &proto::VerifyRequest, timing: Timing) -> Result<Self, Fault> {
+        let (notation, metric) = (request::notation(message.notation)?, request::metric(message.metric)?);
+        let (board, limit) = (request::board(&message.board)?, timing.limit(message.time_limit, None)?);
+        let goal = request::goal(&message.goal, Some(board.shape()))?;
+        let Played { moves, illegal } = request::moves("moves", notation, &board, &message.moves)?;
+        let end = |moves: &Moves| board.after(moves.iter()).expect("the moves have been played");
+        let reached = end(&moves);
+        let solved = !illegal && goal.is_met_by(&reached);
 
-    if message.grade {
-        request::at_most(&moves, MAX_GRADED_MOVES, "graded")?;
-        let problem = Problem::new(board, goal, metric)?;
-        let grade = engine.grade(&problem, &moves, solved, deadline, &engine.admit()?).await?;
-        let best = &grade.best.solution;
-        response.excess = (solved && best.is_optimal()).then(|| (length - best.length()) as i32);
-        response.best = Some(reply::summary(&problem, &grade.best, notation, timing)?);
-        response.mistakes = grade.mistakes.into_iter().map(|number| number as i32).collect();
+        let reversed = match notation {
+            _ if solved => None,
+            Notation::TileNumbers => None,
+            Notation::BlankDirection => Some(Notation::TileDirection),
+            Notation::TileDirection | Notation::TileRuns | Notation::None => Some(Notation::BlankDirection),
+        };
+        let reversed = reversed.map(|other| request::moves("moves", other, &board, &message.moves)).transpose()?;
+        let verdict = match (illegal, solved) {
+            (true, _) => proto::Verdict::IllegalMove,
+            (false, true) => proto::Verdict::Solved,
+            (false, false) => proto::Verdict::NotSolved,
+        };
+        let response = proto::VerifyResponse {
+            verdict: verdict.into(),
+            illegal_move: illegal.then_some(moves.len() as i32 + 1),
+            board: Some((&reached).into()),
+            length: Some(metric.length(&moves) as i32),
+            solves_if_reversed: reversed.map(|played| !played.illegal && goal.is_met_by(&end(&played.moves))),
+            ..Default::default()
+        };
+        let mut game = None;
+        if message.grade {
+            request::at_most(&moves, MAX_GRADED_MOVES, "graded")?;
+            game = Some((Arc::new(Problem::new(board, goal, metric)?), moves));
+        }
+        Ok(Self { response, game, notation, limit })
     }
-    Ok(response)
+
+    pub async fn answer(self, engine: &Engine) -> Result<proto::VerifyResponse, Fault> {
+        let Self { mut response, game, notation, limit } = self;
+        if let Some((problem, moves)) = game {
+            let solved = response.verdict() == proto::Verdict::Solved;
+            let grade = engine::grade(engine, problem.clone(), &moves, solved, limit.deadline()).await?;
+            let best = &grade.best.solution;
+            response.excess = (solved && best.is_optimal()).then(|| response.length() - best.length() as i32);
+            response.mistakes = grade.mistakes.into_iter().map(|number| number as i32).collect();
+            response.best = Some(reply::summary(engine, problem, grade.best, notation, limit).await?.0);
+        }
+        Ok(response)
+    }
 }

@@ -1,9 +1,6 @@
 //! What every gRPC call passes through, before its message is read and until its reply is sent.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Router,
@@ -12,60 +9,48 @@ use axum::{
     middleware::{self, Next},
     response::Response,
 };
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tonic::{Status, service::Routes};
+use futures_util::{StreamExt, stream};
+use http::HeaderValue;
+use http_body::Frame;
+use http_body_util::{BodyExt, BodyStream, StreamBody};
+use tokio::time::timeout_at;
+use tonic::Status;
 
 use super::{
-    Tokens,
+    auth::Tokens,
+    capacity::{Capacity, Lease},
     inbound::Inbound,
     metrics::{Method, Metrics},
     outbound::Watchdog,
     record::Record,
 };
-use crate::{
-    engine,
-    rpc::{Arrival, Fault},
-};
+use crate::rpc::{Arrival, Fault, grpc_timeout};
 
-/// The calls that may be open for each job that may be admitted. Many need no search.
-const CALLS_PER_JOB: usize = 4;
-/// Health and reflection have slots of their own, so that overload does not fail a probe.
-const SUPPORT_CALLS: usize = 4096;
-/// The bytes of large requests that open calls may hold. Decoded and worked on, they take ten times that.
-const LARGE_REQUEST_BYTES: usize = 64 << 20;
 /// How long the service must have had no calls to count as drained. Clients need a moment to hear
 /// that it is closing, and the last replies to leave.
 const QUIET: Duration = Duration::from_millis(250);
 
 pub struct Gate {
     tokens: Option<Tokens>,
-    max_calls: usize,
-    calls: Arc<Semaphore>,
-    support_calls: Arc<Semaphore>,
-    large_requests: Arc<Semaphore>,
+    capacity: Arc<Capacity>,
     stall_time: Duration,
     watchdog: Arc<Watchdog>,
     metrics: Arc<Metrics>,
 }
 
-/// What an open call holds.
-pub struct Pass {
-    _slot: OwnedSemaphorePermit,
-    _large: Arc<OnceLock<OwnedSemaphorePermit>>,
-}
-
 impl Gate {
-    pub fn new(tokens: Option<Tokens>, max_jobs: usize, stall_time: Duration, metrics: Arc<Metrics>) -> Arc<Self> {
-        let max_calls = CALLS_PER_JOB * max_jobs;
-        let [calls, support_calls, large_requests] =
-            [max_calls, SUPPORT_CALLS, LARGE_REQUEST_BYTES].map(|slots| Arc::new(Semaphore::new(slots)));
-        let watchdog = Watchdog::start(stall_time);
-        Arc::new(Self { tokens, max_calls, calls, support_calls, large_requests, stall_time, watchdog, metrics })
+    pub fn new(
+        tokens: Option<Tokens>,
+        capacity: Arc<Capacity>,
+        stall_time: Duration,
+        metrics: Arc<Metrics>,
+    ) -> Arc<Self> {
+        Arc::new(Self { tokens, capacity, stall_time, watchdog: Watchdog::start(stall_time), metrics })
     }
 
     /// Puts services behind the gate.
-    pub fn guard(self: &Arc<Self>, routes: Routes) -> Router {
-        routes.prepare().into_axum_router().layer(middleware::from_fn_with_state(self.clone(), pass))
+    pub fn guard(self: &Arc<Self>, services: Router) -> Router {
+        services.layer(middleware::from_fn_with_state(self.clone(), pass))
     }
 
     /// Completes once the solver has had no open call for a moment.
@@ -74,34 +59,53 @@ impl Gate {
         let mut quiet_looks = 0;
         while quiet_looks < LOOKS {
             tokio::time::sleep(QUIET / LOOKS).await;
-            quiet_looks = if self.calls.available_permits() == self.max_calls { quiet_looks + 1 } else { 0 };
+            quiet_looks = if self.capacity.solver_calls() == 0 { quiet_looks + 1 } else { 0 };
         }
     }
 
-    fn admit(&self, method: &Method, request: &Request) -> Result<OwnedSemaphorePermit, Fault> {
+    /// Admits a call and runs it up to its response headers, after which clients no longer retry.
+    async fn open(&self, method: &Method, mut request: Request, next: Next) -> Result<(Response, Arc<Lease>), Fault> {
         if !method.is_health() && self.tokens.as_ref().is_some_and(|tokens| !tokens.admit(request.headers())) {
             return Err(Fault::Unauthenticated);
         }
-        let slots = if method.is_solver() { &self.calls } else { &self.support_calls };
-        Ok(slots.clone().try_acquire_owned().map_err(|_| engine::Error::Overloaded)?)
+        let lease = self.capacity.admit(method)?;
+        let is_gzip = match request.headers_mut().remove("grpc-encoding").as_ref().map(HeaderValue::as_bytes) {
+            None | Some(b"identity") => false,
+            Some(b"gzip") => true,
+            Some(_) => return Err(Fault::UnknownEncoding),
+        };
+        let inbound =
+            Inbound { lease: lease.clone(), stall_time: self.stall_time, is_stream: method.streams_requests, is_gzip };
+        let response = next.run(request.map(|body| Body::from_stream(inbound.messages(body)))).await;
+        if method.streams_replies || response.headers().contains_key(Status::GRPC_STATUS) {
+            return Ok((response, lease));
+        }
+        let (head, mut body) = response.into_parts();
+        let reply = body.frame().await;
+        lease.hold_reply(reply.iter().flatten().filter_map(Frame::data_ref).map(|bytes| bytes.len()).sum())?;
+        let body = StreamBody::new(stream::iter(reply).chain(BodyStream::new(body)));
+        Ok((Response::from_parts(head, Body::new(body)), lease))
     }
 }
 
 async fn pass(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
     let mut record = Record::begin(gate.metrics.clone(), &request);
-    let (response, pass) = match gate.admit(record.method(), &request) {
-        Ok(slot) => {
-            request.extensions_mut().insert(Arrival(record.began));
-            let (large, is_batch) = (Arc::default(), record.method().streams_requests);
-            let watched =
-                |body| Inbound::new(body, gate.large_requests.clone(), Arc::clone(&large), gate.stall_time, is_batch);
-            (next.run(request.map(|body| Body::new(watched(body)))).await, Some(Pass { _slot: slot, _large: large }))
-        }
-        Err(fault) => (Status::from(fault).into_http(), None),
+    request.extensions_mut().insert(Arrival(record.began));
+    let deadline = grpc_timeout(request.headers()).and_then(|timeout| record.began.checked_add(timeout));
+    let opening = gate.open(record.method(), request, next);
+    let opened = match deadline {
+        Some(deadline) => timeout_at(deadline.into(), opening).await.unwrap_or(Err(Fault::DeadlinePassed)),
+        None => opening.await,
     };
-    // A call that fails at once has its status in the headers, and no body.
-    if record.note_status(response.headers()) {
-        return response;
+    match opened {
+        Ok((response, lease)) if !response.headers().contains_key(Status::GRPC_STATUS) => {
+            response.map(|body| gate.watchdog.watch(body, lease, record, deadline))
+        }
+        // A call that fails at once has its status in the headers, and no body.
+        failed => {
+            let response = failed.map_or_else(|fault| Status::from(fault).into_http(), |(response, _)| response);
+            record.note_status(response.headers());
+            response
+        }
     }
-    response.map(|body| Body::new(gate.watchdog.watch(body, record, pass)))
 }

@@ -1,10 +1,6 @@
 //! The Prometheus metrics. Every label's value comes from the schema or from a fixed list.
 
-use std::{
-    fmt,
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{fmt, sync::Arc, time::Duration};
 
 use http::header::{CONTENT_TYPE, HeaderName};
 use prometheus_client::{
@@ -19,13 +15,11 @@ use prometheus_client::{
     },
     registry::Registry,
 };
-use prost::Message;
+use prost_reflect::MethodDescriptor;
 use tonic::Code;
 
-use crate::{
-    engine::Engine,
-    rpc::proto::{self, solver_service_server::SERVICE_NAME},
-};
+use super::schema::SCHEMA;
+use crate::{engine::Engine, rpc::proto::solver_service_server::SERVICE_NAME};
 
 const HEALTH: &str = tonic_health::pb::health_server::SERVICE_NAME;
 
@@ -72,10 +66,12 @@ struct CodeLabels {
 pub struct Method {
     pub path: String,
     pub streams_requests: bool,
+    pub streams_replies: bool,
     labels: Labels,
     started: Counter,
     seconds: Histogram,
-    handled: [OnceLock<Counter>; CODES.len()],
+    /// By code. All are there from the start, or a rate would miss the first call to end with each.
+    handled: [Counter; CODES.len()],
 }
 
 impl Method {
@@ -92,12 +88,11 @@ pub struct Metrics {
     registry: Registry,
     /// The last stands for every path that is not in the schema.
     methods: Vec<Method>,
-    handled: Family<CodeLabels, Counter>,
 }
 
 impl Metrics {
     pub fn new(engine: Arc<Engine>) -> Self {
-        let (started, handled) = (Family::<Labels, Counter>::default(), Family::default());
+        let (started, handled) = (Family::<Labels, Counter>::default(), Family::<CodeLabels, Counter>::default());
         let seconds =
             Family::<Labels, Histogram>::new_with_constructor(|| Histogram::new(exponential_buckets(0.0001, 2.0, 21)));
         let method = |(service, name, streams): (String, String, (bool, bool))| {
@@ -106,14 +101,16 @@ impl Metrics {
             let (path, labels) =
                 (format!("/{service}/{name}"), Labels { grpc_service: service, grpc_method: name, grpc_type });
             let (started, seconds) = (started.get_or_create_owned(&labels), seconds.get_or_create_owned(&labels));
-            Method { path, streams_requests: streams.0, labels, started, seconds, handled: Default::default() }
+            let handled =
+                CODES.map(|grpc_code| handled.get_or_create_owned(&CodeLabels { grpc_code, method: labels.clone() }));
+            Method { path, streams_requests: streams.0, streams_replies: streams.1, labels, started, seconds, handled }
         };
         let unknown = ("unknown".to_owned(), "unknown".to_owned(), (false, false));
-        let methods = schema_methods().into_iter().chain([unknown]).map(method).collect();
+        let methods = schema_methods().chain([unknown]).map(method).collect();
 
         let mut registry = Registry::default();
         registry.register("grpc_server_started", "Calls begun", started);
-        registry.register("grpc_server_handled", "Calls ended, by status", handled.clone());
+        registry.register("grpc_server_handled", "Calls ended, by status", handled);
         registry.register("grpc_server_handling_seconds", "Time from a call's headers to its last byte", seconds);
         let counted = engine.metrics();
         for (name, help, counter) in [
@@ -129,7 +126,7 @@ impl Metrics {
         }
         registry.register("slided_queue_wait_seconds", "Time until a task's first slice", counted.queue_wait.clone());
         registry.register_collector(Box::new(Gauges(engine)));
-        Self { registry, methods, handled }
+        Self { registry, methods }
     }
 
     /// Counts a call as begun, and returns the number of its method.
@@ -145,10 +142,7 @@ impl Metrics {
 
     pub fn finish(&self, number: usize, code: Code, elapsed: Duration) {
         let method = &self.methods[number];
-        let series = || {
-            self.handled.get_or_create_owned(&CodeLabels { grpc_code: code_name(code), method: method.labels.clone() })
-        };
-        method.handled[code as usize].get_or_init(series).inc();
+        method.handled[code as usize].inc();
         method.seconds.observe(elapsed.as_secs_f64());
     }
 
@@ -161,27 +155,12 @@ impl Metrics {
 }
 
 /// Each method's service, name, and whether its requests and its replies are streams.
-fn schema_methods() -> Vec<(String, String, (bool, bool))> {
-    use tonic_reflection::pb::{v1, v1alpha};
-    let sets = [
-        proto::DESCRIPTORS,
-        tonic_health::pb::FILE_DESCRIPTOR_SET,
-        v1::FILE_DESCRIPTOR_SET,
-        v1alpha::FILE_DESCRIPTOR_SET,
-    ];
-    let mut methods = Vec::new();
-    for file in
-        sets.into_iter().flat_map(|set| pbjson_types::FileDescriptorSet::decode(set).expect("it was generated").file)
-    {
-        for service in &file.service {
-            let name = format!("{}.{}", file.package(), service.name());
-            let each = service.method.iter();
-            methods.extend(each.map(|method| {
-                (name.clone(), method.name().to_owned(), (method.client_streaming(), method.server_streaming()))
-            }));
-        }
-    }
-    methods
+fn schema_methods() -> impl Iterator<Item = (String, String, (bool, bool))> {
+    let describe = |method: MethodDescriptor| {
+        let streams = (method.is_client_streaming(), method.is_server_streaming());
+        (method.parent_service().full_name().to_owned(), method.name().to_owned(), streams)
+    };
+    SCHEMA.services().flat_map(move |service| service.methods().map(describe).collect::<Vec<_>>())
 }
 
 /// Reads the engine's state at each scrape.
@@ -207,7 +186,7 @@ impl Collector for Gauges {
         }
         let help = "The size of each set of tables, or 0 while it is on its way";
         let mut family = encoder.encode_descriptor("slided_table_bytes", help, None, MetricType::Gauge)?;
-        for set in self.0.tables() {
+        for set in self.0.tables().inventory() {
             let subject = set.subject.to_string();
             let labels = [("tables", subject.as_str()), ("kind", set.kind.name()), ("state", set.state.name())];
             ConstGauge::new(set.bytes as i64).encode(family.encode_family(&labels)?)?;

@@ -1,25 +1,18 @@
 //! Follows one call from its headers to its last byte, and then logs and counts it.
 
-use std::{
-    sync::{Arc, LazyLock},
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Instant};
 
 use axum::extract::Request;
 use http::{HeaderMap, HeaderValue};
-use parking_lot::Mutex;
 use tonic::{Code, Status};
 
 use super::{
     listener::Peer,
     metrics::{self, Method, Metrics},
+    throttle::Throttle,
 };
 
-/// Refusals cost a client nothing, so one line in this time stands for all of them.
-const REFUSAL_LINE_EVERY: Duration = Duration::from_secs(1);
-
-/// When a refusal may next be logged, and how many have not been since the last.
-static REFUSALS: LazyLock<Mutex<(Instant, u64)>> = LazyLock::new(|| Mutex::new((Instant::now(), 0)));
+static REFUSALS: Throttle = Throttle::new();
 
 pub struct Record {
     metrics: Arc<Metrics>,
@@ -43,9 +36,11 @@ impl Record {
         self.metrics.method(self.method)
     }
 
-    /// Takes the call's status from headers or trailers. Returns whether they have one.
-    pub fn note_status(&mut self, headers: &HeaderMap) -> bool {
-        headers.get(Status::GRPC_STATUS).map(|code| self.code = Code::from_bytes(code.as_bytes())).is_some()
+    /// Takes the call's status from headers or trailers.
+    pub fn note_status(&mut self, headers: &HeaderMap) {
+        if let Some(code) = headers.get(Status::GRPC_STATUS) {
+            self.code = Code::from_bytes(code.as_bytes());
+        }
     }
 }
 
@@ -55,11 +50,10 @@ impl Drop for Record {
         self.metrics.finish(self.method, self.code, elapsed);
         let mut omitted = None;
         if matches!(self.code, Code::ResourceExhausted | Code::Unauthenticated) {
-            let (now, (next, count)) = (Instant::now(), &mut *REFUSALS.lock());
-            if now < *next {
-                return *count += 1;
+            omitted = REFUSALS.admit();
+            if omitted.is_none() {
+                return;
             }
-            (*next, omitted) = (now + REFUSAL_LINE_EVERY, Some(std::mem::take(count)));
         }
         macro_rules! line {
             ($level:ident) => {

@@ -1,6 +1,6 @@
 //! What browsers need: gRPC-Web, a rule for origins, and the page.
 
-use std::sync::Arc;
+use std::{str::FromStr, sync::Arc, time::Duration};
 
 use axum::{
     Router,
@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post_service},
 };
-use http::{HeaderValue, Method, StatusCode, header::*};
+use http::{Method, StatusCode, Uri, header::*};
 use tonic_web::GrpcWebLayer;
 use tower::Layer;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
@@ -26,10 +26,42 @@ const FILES: [(&str, &str, &str); 4] = [
     ("/licenses.txt", "text/plain; charset=utf-8", include_str!("../../web/dist/licenses.txt")),
 ];
 
+/// How long a browser may remember a preflight. Chromium allows no more.
+const PREFLIGHT_AGE: Duration = Duration::from_secs(2 * 3600);
+
+/// Where pages may come from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Any,
+    /// As browsers write it: in lower case, with no path, and with no port if that is the scheme's own.
+    Named(String),
+}
+
+impl FromStr for Origin {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text == "*" {
+            return Ok(Self::Any);
+        }
+        let uri = text.to_ascii_lowercase().parse::<Uri>().ok();
+        let uri = uri.filter(|uri| uri.path().trim_end_matches('/').is_empty() && uri.query().is_none());
+        match uri.as_ref().map(|uri| (uri.scheme_str(), uri.host(), uri.port_u16())) {
+            Some(
+                (Some(scheme @ "http"), Some(host), Some(80))
+                | (Some(scheme @ "https"), Some(host), Some(443))
+                | (Some(scheme), Some(host), None),
+            ) => Ok(Self::Named(format!("{scheme}://{host}"))),
+            Some((Some(scheme), Some(host), Some(port))) => Ok(Self::Named(format!("{scheme}://{host}:{port}"))),
+            _ => Err("an origin is SCHEME://HOST[:PORT], or *"),
+        }
+    }
+}
+
 pub struct Web {
     pub page: bool,
-    /// The other origins whose pages may call the service. `*` is any.
-    pub origins: Vec<HeaderValue>,
+    /// The other origins whose pages may call the service.
+    pub origins: Vec<Origin>,
 }
 
 impl Web {
@@ -50,28 +82,36 @@ impl Web {
         if !self.origins.is_empty() {
             let exposed = ["grpc-status", "grpc-message", "grpc-status-details-bin", "grpc-retry-pushback-ms"];
             let cors = CorsLayer::new().allow_methods(Method::POST).allow_headers(AllowHeaders::mirror_request());
-            router = router.layer(
-                cors.allow_origin(AllowOrigin::mirror_request()).expose_headers(exposed.map(HeaderName::from_static)),
-            );
+            let cors = cors.allow_origin(AllowOrigin::mirror_request()).max_age(PREFLIGHT_AGE);
+            router = router.layer(cors.expose_headers(exposed.map(HeaderName::from_static)));
         }
         router.layer(middleware::from_fn_with_state(Arc::from(&self.origins[..]), refuse_other_origins))
     }
 }
 
 /// CORS alone would only hide the reply from a foreign page; this also spares the work.
-async fn refuse_other_origins(State(allowed): State<Arc<[HeaderValue]>>, request: Request, next: Next) -> Response {
-    match request.headers().get(ORIGIN) {
-        Some(origin)
-            if !is_own(origin, &request) && !allowed.iter().any(|allowed| allowed == origin || allowed == "*") =>
-        {
-            (StatusCode::FORBIDDEN, "This origin is not allowed; see `slided serve --allow-origin`.\n").into_response()
-        }
-        _ => next.run(request).await,
+async fn refuse_other_origins(State(allowed): State<Arc<[Origin]>>, request: Request, next: Next) -> Response {
+    let is_welcome = |origin: Origin, request: &Request| allowed.contains(&origin) || is_own(&origin, request);
+    // A GET starts no work, and browsers name the origin even when they fetch the page's own script.
+    let origin = request.headers().get(ORIGIN).filter(|_| request.method() != Method::GET);
+    let origin = origin.filter(|_| !allowed.contains(&Origin::Any)).map(|origin| origin.to_str().ok()?.parse().ok());
+    if origin.is_none_or(|origin| origin.is_some_and(|origin| is_welcome(origin, &request))) {
+        return next.run(request).await;
     }
+    (StatusCode::FORBIDDEN, "This origin is not allowed; see `slided serve --allow-origin`.\n").into_response()
 }
 
-fn is_own(origin: &HeaderValue, request: &Request) -> bool {
-    let authority = request.uri().authority().map(|authority| authority.as_str());
-    let host = authority.or_else(|| request.headers().get(HOST)?.to_str().ok());
-    origin.to_str().ok().and_then(|origin| origin.split_once("://")).is_some_and(|(_, theirs)| Some(theirs) == host)
+/// Whether a page comes from the address that it is calling.
+///
+/// A proxy may rewrite `Host`. Then the browser's `Sec-Fetch-Site` says so, on HTTPS, or
+/// `X-Forwarded-Host` names the address, which the proxy or the daemon's own page has set. A foreign
+/// page can set that header only after a preflight, which lacks it and is refused.
+fn is_own(origin: &Origin, request: &Request) -> bool {
+    let Origin::Named(name) = origin else { return false };
+    let header = |name: &str| request.headers().get(name)?.to_str().ok();
+    let hosts = [request.uri().authority().map(|host| host.as_str()), header("host"), header("x-forwarded-host")];
+    let scheme = name.split(':').next().unwrap_or_default();
+    let is_origin = |host: &str| format!("{scheme}://{}", host.trim()).parse().as_ref() == Ok(origin);
+    header("sec-fetch-site") == Some("same-origin")
+        || hosts.into_iter().flatten().flat_map(|hosts| hosts.split(',')).any(is_origin)
 }

@@ -1,13 +1,13 @@
 //! Which tables serve which space.
 //!
 //! Each space has a ladder of *quick* recipes, from one that builds in milliseconds to one that
-//! takes seconds, and perhaps a *full* one that is kept on disk. Partitions were chosen by node
+//! takes seconds, and perhaps a *full* one and a *large* one. Partitions were chosen by node
 //! counts on seeded random boards.
 
 use itertools::Itertools;
 
 use super::{Form, Recipe, Subject, additive, recipe::NO_GROUP, sequence};
-use crate::puzzle::{Metric, Space};
+use crate::puzzle::{Metric, Shape, Space};
 
 impl Recipe {
     /// The quick recipes of a subject, weakest first.
@@ -84,9 +84,20 @@ impl Recipe {
         })
     }
 
-    /// Whether one of a subject's quick recipes is a single additive table of every tile.
-    pub fn may_hold_whole_board(Subject { space, metric }: Subject) -> bool {
-        metric == Metric::SingleTile && space.shape.cells() <= additive::MAX_PATTERN + 1
+    /// The large recipe of a subject: the fastest tables that fit in 4 GB, for the 15-puzzle.
+    pub fn large(subject: Subject) -> Option<Self> {
+        let full = Self::full(subject).filter(|_| subject.space.shape == Shape::of(4, 4))?;
+        match subject.metric {
+            Metric::SingleTile => Some(Self { form: Form::Large, ..full }).filter(Self::is_sound),
+            Metric::MultiTile => Some(Self::drawn(subject, &[".AAA BBBB CDCD EFEF"])),
+        }
+    }
+
+    /// Every recipe of a subject, weakest first.
+    pub fn all(subject: Subject) -> Vec<Self> {
+        let full = Self::full(subject);
+        let larger = [full.clone().map(Self::compact), full, Self::large(subject)];
+        Self::quick(subject).into_iter().chain(larger.into_iter().flatten()).dedup().collect()
     }
 
     /// From pictures: a letter for each cell, with spaces between rows and a dot for the blank. A dot
@@ -146,16 +157,16 @@ mod tests {
     use itertools::iproduct;
 
     use super::*;
-    use crate::puzzle::{Shape, oracle};
+    use crate::puzzle::oracle;
 
     #[test]
-    fn every_recipe_of_every_space_is_sound() {
+    fn every_recipe_of_every_space_is_sound_and_has_a_label_of_its_own() {
         for (width, height, metric) in iproduct!(1..=6, 1..=13, [Metric::SingleTile, Metric::MultiTile]) {
             for home in 0..width * height {
                 let subject = Subject { space: Space::of(&oracle::goal(Shape::of(width, height), home)), metric };
-                for recipe in Recipe::quick(subject).into_iter().chain(Recipe::full(subject)) {
-                    assert!(recipe.is_sound(), "{recipe:?}");
-                }
+                let recipes = Recipe::all(subject);
+                assert!(recipes.iter().all(Recipe::is_sound), "{recipes:?}");
+                assert!(recipes.iter().map(Recipe::label).all_unique(), "{recipes:?}");
             }
         }
     }

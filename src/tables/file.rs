@@ -2,7 +2,10 @@
 //!
 //! A file carries its own recipe, so it stays usable when a later release prefers another.
 
-use std::io::{self, Read, Write};
+use std::{
+    io::{self, Read, Write},
+    ops::Range,
+};
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -10,16 +13,21 @@ use super::{Form, Pages, Recipe, Subject, TableSet, set::Spec};
 use crate::puzzle::{Metric, Space};
 
 const MAGIC: &[u8; 8] = b"SLIDEDTB";
-const VERSION: u8 = 1;
+/// Version 2 has the same layout as 1. It marks the recipes that a reader of version 1 would take for damage.
+const VERSION: u8 = 2;
 const HEADER_BYTES: usize = 15;
+/// Where the header has the metric, the shape and the home.
+const SUBJECT: Range<usize> = 9..13;
 const CHECKSUM_BYTES: usize = 16;
+/// Small enough to be summed while it is still in the cache.
+const PIECE_BYTES: usize = 1 << 18;
 
 /// Why a file is not used.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
     #[error("it is not a slided table file")]
     Foreign,
-    #[error("it has format version {0}, and this release reads version {VERSION}")]
+    #[error("it has format version {0}, and this release reads up to version {VERSION}")]
     Version(u8),
     #[error("it holds tables for another shape, goal or metric than its name says")]
     Misnamed,
@@ -39,72 +47,106 @@ impl From<io::Error> for FileError {
     }
 }
 
-impl FileError {
-    /// Whether the fault is in the file's bytes. A newer release's file is not damaged.
-    pub fn is_damage(&self) -> bool {
-        !matches!(self, Self::Io(_) | Self::Version(_))
-    }
+const FORMS: [Form; 3] = [Form::Compact, Form::Signposts, Form::Large];
+
+/// The oldest format version that can hold a recipe.
+pub fn version(recipe: &Recipe) -> u8 {
+    let classes = recipe.partitions.iter().map(|partition| Recipe::groups(partition).count()).max().unwrap_or(0) as u64;
+    let Subject { space, metric } = recipe.subject;
+    let has_many_classes =
+        metric == Metric::MultiTile && classes.saturating_pow(space.shape.cells() as u32 / 2) > 5_u64.pow(8);
+    if recipe.form == Form::Large || has_many_classes { 2 } else { 1 }
 }
 
-fn header(Subject { space: Space { shape, home }, metric }: Subject, form: Form, partitions: usize) -> Vec<u8> {
-    let (multi_tile, signposts) = (usize::from(metric == Metric::MultiTile), usize::from(form == Form::Signposts));
-    let fields = [multi_tile, shape.width(), shape.height(), home, signposts, partitions];
-    MAGIC.iter().copied().chain([VERSION]).chain(fields.map(|field| field as u8)).collect()
+/// The bytes before the entries.
+fn header(recipe: &Recipe) -> Vec<u8> {
+    let Subject { space: Space { shape, home }, metric } = recipe.subject;
+    let form = FORMS.iter().position(|&form| form == recipe.form).expect("each is listed");
+    let fields =
+        [(metric == Metric::MultiTile).into(), shape.width(), shape.height(), home, form, recipe.partitions.len()];
+    [&MAGIC[..], &[version(recipe)], &fields.map(|field| field as u8), &recipe.partitions.concat()].concat()
 }
 
 pub fn write(set: &TableSet, mut file: impl Write) -> io::Result<()> {
-    let Recipe { subject, form, partitions } = &set.recipe;
-    let (header, mut checksum) = (header(*subject, *form, partitions.len()), Xxh3::new());
-    for bytes in [&header].into_iter().chain(partitions).map(Vec::as_slice).chain(set.entries()) {
-        checksum.update(bytes);
-        file.write_all(bytes)?;
+    let (header, mut checksum) = (header(&set.recipe), Xxh3::new());
+    for piece in [&header[..]].into_iter().chain(set.entries()).flat_map(|bytes| bytes.chunks(PIECE_BYTES)) {
+        checksum.update(piece);
+        file.write_all(piece)?;
     }
     file.write_all(&checksum.digest128().to_le_bytes())
 }
 
-/// Reads a file of `length` bytes into memory. The checksum is taken of that copy, so what happens
-/// to the file afterwards does not matter.
-pub fn read(subject: Subject, mut file: impl Read, length: u64) -> Result<TableSet, FileError> {
-    let mut checksum = Xxh3::new();
-    let mut fill = |bytes: &mut [u8]| {
-        // Small enough pieces to be summed while they are still in the cache.
-        bytes.chunks_mut(1 << 18).try_for_each(|piece| file.read_exact(piece).map(|()| checksum.update(piece)))
-    };
+/// A file whose header has been read.
+pub struct Reader<R> {
+    pub recipe: Recipe,
+    file: R,
+    /// The bytes of the entries, going by the file's length.
+    entry_bytes: u64,
+    checksum: Xxh3,
+}
 
-    let mut found = [0; HEADER_BYTES];
-    fill(&mut found)?;
-    let [.., version, _, _, _, _, form, count] = found;
-    let form = if form == 0 { Form::Compact } else { Form::Signposts };
-    match version {
-        _ if !found.starts_with(MAGIC) => return Err(FileError::Foreign),
-        VERSION if found[..] == header(subject, form, count.into()) => {}
-        VERSION => return Err(FileError::Misnamed),
-        _ => return Err(FileError::Version(version)),
-    }
-    let cells = subject.space.shape.cells();
-    let mut recipe = Recipe { subject, form, partitions: vec![vec![0; cells]; count.into()] };
-    recipe.partitions.iter_mut().try_for_each(|partition| fill(partition))?;
-    if !recipe.is_sound() {
-        return Err(FileError::Header);
+impl<R: Read> Reader<R> {
+    /// Takes a file of `length` bytes.
+    pub fn open(subject: Subject, mut file: R, length: u64) -> Result<Self, FileError> {
+        let mut fixed = [0; HEADER_BYTES];
+        file.read_exact(&mut fixed)?;
+        let [.., version, _, _, _, _, form, count] = fixed;
+        match version {
+            _ if !fixed.starts_with(MAGIC) => return Err(FileError::Foreign),
+            1..=VERSION => {}
+            _ => return Err(FileError::Version(version)),
+        }
+        let form = *FORMS.get(usize::from(form)).ok_or(FileError::Header)?;
+        let mut recipe = Recipe { subject, form, partitions: vec![vec![0; subject.space.shape.cells()]; count.into()] };
+        recipe.partitions.iter_mut().try_for_each(|partition| file.read_exact(partition))?;
+        let (header, mut checksum) = (header(&recipe), Xxh3::new());
+        if header[SUBJECT] != fixed[SUBJECT] {
+            return Err(FileError::Misnamed);
+        } else if !recipe.is_sound() || !header.starts_with(&fixed) {
+            return Err(FileError::Header);
+        }
+        checksum.update(&header);
+        let entry_bytes = length.checked_sub((header.len() + CHECKSUM_BYTES) as u64).ok_or(FileError::Length)?;
+        Ok(Self { recipe, file, entry_bytes, checksum })
     }
 
-    let specs = Spec::all(&recipe);
-    let entries: usize = specs.iter().map(Spec::bytes).sum();
-    if length != (HEADER_BYTES + usize::from(count) * cells + entries + CHECKSUM_BYTES) as u64 {
-        return Err(FileError::Length);
+    /// Reads the set into memory. The checksum is taken of that copy, so what happens to the file
+    /// afterwards does not matter.
+    pub fn read(mut self) -> Result<TableSet, FileError> {
+        let mut tables = Vec::new();
+        for spec in self.specs()? {
+            let mut pages = Pages::zeroed(spec.bytes())?;
+            pages.bytes_mut().chunks_mut(PIECE_BYTES).try_for_each(|piece| self.fill(piece))?;
+            tables.push((spec, pages));
+        }
+        self.finish().map(|recipe| TableSet::new(recipe, tables))
     }
-    let mut tables = Vec::new();
-    for spec in specs {
-        let mut pages = Pages::zeroed(spec.bytes())?;
-        fill(pages.bytes_mut())?;
-        tables.push((spec, pages));
+
+    /// Finds what [`Self::read`] would find wrong, without its memory.
+    pub fn check(mut self) -> Result<(), FileError> {
+        let (mut left, mut buffer) = (self.specs()?.iter().map(Spec::bytes).sum::<usize>(), vec![0; PIECE_BYTES]);
+        while left > 0 {
+            self.fill(&mut buffer[..left.min(PIECE_BYTES)])?;
+            left = left.saturating_sub(PIECE_BYTES);
+        }
+        self.finish().map(drop)
     }
-    let mut stored = [0; CHECKSUM_BYTES];
-    file.read_exact(&mut stored)?;
-    if stored != checksum.digest128().to_le_bytes() {
-        return Err(FileError::Checksum);
+
+    fn specs(&self) -> Result<Vec<Spec>, FileError> {
+        let specs = Spec::all(&self.recipe);
+        let fits = specs.iter().map(|spec| spec.bytes() as u64).sum::<u64>() == self.entry_bytes;
+        fits.then_some(specs).ok_or(FileError::Length)
     }
-    Ok(TableSet::new(recipe, tables))
+
+    fn fill(&mut self, piece: &mut [u8]) -> io::Result<()> {
+        self.file.read_exact(piece).map(|()| self.checksum.update(piece))
+    }
+
+    fn finish(mut self) -> Result<Recipe, FileError> {
+        let mut stored = [0; CHECKSUM_BYTES];
+        self.file.read_exact(&mut stored)?;
+        (stored == self.checksum.digest128().to_le_bytes()).then_some(self.recipe).ok_or(FileError::Checksum)
+    }
 }
 
 #[cfg(test)]
@@ -112,32 +154,46 @@ mod tests {
     use xxhash_rust::xxh3::xxh3_64;
 
     use super::*;
-    use crate::{puzzle::Shape, tables::SetBuilder};
+    use crate::{
+        puzzle::Shape,
+        tables::{SetBuilder, TwoThreads},
+    };
 
     /// A small file of each kind.
-    fn samples() -> [(Subject, Vec<u8>); 3] {
+    fn samples() -> [(Subject, Vec<u8>); 4] {
         let subject =
             |width, height, metric| Subject { space: Space { shape: Shape::of(width, height), home: 0 }, metric };
         let narrow = |metric| Recipe::drawn(subject(2, 4, metric), &[".A AA BB BB", ".A BA BA BC"]);
-        let square = Recipe::drawn(subject(3, 3, Metric::SingleTile), &[".AA AAB BBB"]);
-        [narrow(Metric::SingleTile), narrow(Metric::MultiTile), Recipe { form: Form::Signposts, ..square }].map(
+        let square = |form| Recipe { form, ..Recipe::drawn(subject(3, 3, Metric::SingleTile), &[".AA AAB BBB"]) };
+        [narrow(Metric::SingleTile), narrow(Metric::MultiTile), square(Form::Signposts), square(Form::Large)].map(
             |recipe| {
                 let (subject, mut bytes) = (recipe.subject, Vec::new());
-                write(&SetBuilder::new(recipe).run(|_| ()).unwrap(), &mut bytes).unwrap();
+                write(&SetBuilder::new(recipe).run(&TwoThreads).unwrap(), &mut bytes).unwrap();
                 (subject, bytes)
             },
         )
     }
 
     fn open(subject: Subject, bytes: &[u8]) -> Result<TableSet, FileError> {
-        read(subject, bytes, bytes.len() as u64)
+        let reader = || Reader::open(subject, bytes, bytes.len() as u64);
+        let read = reader().and_then(Reader::read);
+        assert_eq!(reader().and_then(Reader::check).is_ok(), read.is_ok());
+        read
     }
 
     /// If this fails, files that users have stored no longer mean what they meant.
     #[test]
-    fn version_1_is_frozen() {
+    fn released_formats_are_frozen() {
         let hashes = samples().map(|(_, bytes)| xxh3_64(&bytes));
-        assert_eq!(hashes, [167_422_813_379_411_623, 17_803_653_501_944_125_236, 14_204_245_875_562_824_967]);
+        assert_eq!(
+            hashes,
+            [
+                167_422_813_379_411_623,
+                17_803_653_501_944_125_236,
+                14_204_245_875_562_824_967,
+                5_296_361_927_380_848_984
+            ]
+        );
     }
 
     #[test]

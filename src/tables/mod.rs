@@ -13,18 +13,21 @@ pub mod geometry;
 mod memory;
 pub mod merged;
 mod recipe;
+mod schedule;
 pub mod sequence;
 mod set;
 mod store;
 mod view;
 
 pub use automaton::Automaton;
-use builder::Fill;
-pub use builder::{SetBuilder, Stage};
+pub use builder::SetBuilder;
 use file::FileError;
 use memory::Pages;
 pub use memory::prefetch;
 pub use recipe::{Form, Recipe, Subject};
+pub use schedule::Schedule;
+#[cfg(test)]
+pub use schedule::TwoThreads;
 pub use set::TableSet;
-pub use store::Store;
+pub use store::{Claim, Origin, Store, StoreError, StoredFile};
 pub use view::View;

@@ -3,13 +3,25 @@
 use itertools::Itertools;
 
 use super::{View, additive, geometry::Geometry, sequence};
-use crate::puzzle::{Metric, Space};
+use crate::puzzle::{Metric, Shape, Space};
 
 /// What a set of tables is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Subject {
     pub space: Space,
     pub metric: Metric,
+}
+
+impl Subject {
+    /// The subject that displays as a name, if it is one that can have tables.
+    pub fn named(name: &str) -> Option<Self> {
+        let (shape, _, x, y, metric) = name.splitn(5, '-').collect_tuple()?;
+        let (shape, x, y): (Shape, usize, usize) = (shape.parse().ok()?, x.parse().ok()?, y.parse().ok()?);
+        let metric = [Metric::SingleTile, Metric::MultiTile].into_iter().find(|known| known.name() == metric)?;
+        let is_small = shape.cells() <= additive::MAX_CELLS && x < shape.width() && y < shape.height();
+        let subject = is_small.then(|| Self { space: Space { shape, home: shape.cell(x, y) }, metric })?;
+        (subject.to_string() == name).then_some(subject)
+    }
 }
 
 impl std::fmt::Display for Subject {
@@ -19,15 +31,17 @@ impl std::fmt::Display for Subject {
 }
 
 /// How single-tile tables hold their entries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     Compact,
     /// See [`additive::signposts`].
     Signposts,
+    /// Signposts that also hold each pattern's total distance.
+    Large,
 }
 
 /// Everything that decides the contents of a set of tables.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Recipe {
     pub subject: Subject,
     pub form: Form,
@@ -87,22 +101,35 @@ impl Recipe {
                 (Metric::SingleTile, Form::Compact) => {
                     sizes.len() <= Self::MAX_PATTERNS && largest <= additive::MAX_PATTERN
                 }
-                (Metric::SingleTile, Form::Signposts) => sizes.len() == 2 && largest == shape.cells() / 2,
+                (Metric::SingleTile, _) => sizes.len() == 2 && largest == shape.cells() / 2,
                 // The ranking has an array with an item for each half of a sequence.
                 (Metric::MultiTile, Form::Compact) => {
-                    (sizes.len() as u64).pow(shape.cells() as u32 / 2) <= 5_u64.pow(8)
+                    (sizes.len() as u64).pow(shape.cells() as u32 / 2) <= 6_u64.pow(8)
                 }
-                (Metric::MultiTile, Form::Signposts) => false,
+                (Metric::MultiTile, _) => false,
             };
             fits && partition.contains(&NO_GROUP) && sizes.iter().sum::<usize>() == shape.cells() - 1
         };
         let has_both_axes = || !View::all(self).iter().map(View::is_transposed).all_equal();
-        let is_small = metric == Metric::MultiTile || self.form == Form::Signposts;
+        let is_small = metric == Metric::MultiTile || self.form != Form::Compact;
         shape.cells() <= if is_small { sequence::MAX_CELLS } else { additive::MAX_CELLS }
             && self.partitions.len() <= Self::MAX_PARTITIONS
             && self.partitions.iter().all(|partition| partition.len() == shape.cells() && sound(partition))
             && self.partitions.first().is_some_and(|first| Self::home(first) == home)
             && (self.form == Form::Compact || has_both_axes())
+            && (self.form != Form::Large || self.partitions.len() == 1)
+    }
+
+    /// A short name that tells the recipes of a subject apart, such as `8-7-signposts` or `6-6-6-6x7-compact`.
+    pub fn label(&self) -> String {
+        let sizes = Self::groups(&self.partitions[0]).map(u32::count_ones).sorted().rev().join("-");
+        let partitions = if self.partitions.len() > 1 { format!("x{}", self.partitions.len()) } else { String::new() };
+        let form = match self.form {
+            Form::Compact => "compact",
+            Form::Signposts => "signposts",
+            Form::Large => "large",
+        };
+        format!("{sizes}{partitions}-{form}")
     }
 
     /// A rough count of the entries, for weighing a build against searching without it.

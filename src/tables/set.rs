@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use rustc_hash::FxHashMap;
 
 use super::{
     Automaton, Form, Pages, Recipe, View,
-    additive::{self, signposts},
+    additive::{self, Counted, Zones, signposts},
     merged,
 };
 use crate::puzzle::{Metric, Space};
@@ -16,7 +16,7 @@ use crate::puzzle::{Metric, Space};
 #[derive(Clone)]
 pub(super) enum Spec {
     Additive(additive::Pattern),
-    Signposts(additive::Pattern),
+    Signposts(signposts::Layout),
     Merged(merged::Merging),
 }
 
@@ -29,12 +29,17 @@ impl Spec {
                 |classes: &Vec<u8>| merged::Merging::new(Space { shape, home: Recipe::home(classes) }, classes);
             return recipe.partitions.iter().map(merging).map(Self::Merged).collect();
         }
-        let mut zones = FxHashMap::default();
+        let (mut zones, has_totals) = (FxHashMap::default(), recipe.form == Form::Large);
         let patterns = recipe.patterns().into_iter().map(|(tiles, zone)| {
-            let (size, space) = (tiles.count_ones() as usize, Space { shape, home: zone.trailing_zeros() as usize });
-            let zones = zones.entry(size).or_insert_with(|| Arc::new(additive::Zones::new(shape, size)));
-            let pattern = additive::Pattern::new(space, tiles, zones.clone());
-            if recipe.form == Form::Signposts { Self::Signposts(pattern) } else { Self::Additive(pattern) }
+            // A total distance ends with the blank at home. Any cell of its zone will do for an additive one.
+            let home = if has_totals { recipe.subject.space.home } else { zone.trailing_zeros() as usize };
+            let size = tiles.count_ones() as usize;
+            let zones = zones.entry(size).or_insert_with(|| Arc::new(Zones::new(shape, size, Counted::Own)));
+            let pattern = additive::Pattern::new(Space { shape, home }, tiles, zones.clone());
+            match recipe.form {
+                Form::Compact => Self::Additive(pattern),
+                Form::Signposts | Form::Large => Self::Signposts(signposts::Layout { pattern, has_totals }),
+            }
         });
         patterns.collect()
     }
@@ -43,25 +48,47 @@ impl Spec {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Additive(pattern) => pattern.bytes(),
-            Self::Signposts(pattern) => signposts::bytes(pattern),
+            Self::Signposts(layout) => layout.bytes(),
             Self::Merged(merging) => merging.bytes(),
         }
+    }
+
+    /// What a build needs beside the entries.
+    pub fn working_bytes(&self) -> usize {
+        match self {
+            Self::Additive(pattern) => pattern.bytes(),
+            Self::Signposts(layout) => layout.sources().iter().map(additive::Pattern::bytes).max().unwrap_or(0),
+            Self::Merged(merging) => merging.working_bytes(),
+        }
+    }
+
+    /// The memory that some tables need to find their entries.
+    pub fn index_bytes(specs: &[Self]) -> usize {
+        let (zones, rankings): (Vec<_>, Vec<_>) = specs.iter().partition_map(|spec| match spec {
+            Self::Additive(pattern) | Self::Signposts(signposts::Layout { pattern, .. }) => {
+                Either::Left(&pattern.zones)
+            }
+            Self::Merged(merging) => Either::Right(merging.index_bytes()),
+        });
+        zones.into_iter().unique_by(|&zones| Arc::as_ptr(zones)).map(|zones| zones.bytes()).chain(rankings).sum()
     }
 }
 
 pub struct TableSet {
     pub recipe: Recipe,
-    /// In the single-tile metric, a table for each distinct pattern, in one of two forms.
+    /// In the single-tile metric, a table for each distinct pattern, as its form says.
     pub additive: Vec<additive::Table>,
     pub signposts: Vec<signposts::Table>,
     /// In the multi-tile metric, a table for each partition.
     pub merged: Vec<merged::Table>,
     pub automaton: Arc<Automaton>,
     pub views: Vec<View>,
+    /// The memory that the set holds.
+    pub bytes: usize,
 }
 
 impl TableSet {
-    pub(super) fn new(recipe: Recipe, specs: impl IntoIterator<Item = (Spec, Pages)>) -> Self {
+    pub(super) fn new(recipe: Recipe, tables: Vec<(Spec, Pages)>) -> Self {
         // Finding redundant paths takes time that only large tables' searches repay.
         let depth = match (recipe.subject.metric, recipe.subject.space.shape.cells(), recipe.entry_count()) {
             (Metric::MultiTile, _, _) | (_, _, ..10_000_000) => Automaton::LOSSLESS,
@@ -72,11 +99,13 @@ impl TableSet {
         };
         let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, depth));
         let views = View::all(&recipe);
-        let mut set = Self { recipe, additive: vec![], signposts: vec![], merged: vec![], automaton, views };
-        for (spec, entries) in specs {
+        let (specs, entries): (Vec<_>, Vec<_>) = tables.into_iter().unzip();
+        let bytes = specs.iter().map(Spec::bytes).sum::<usize>() + Spec::index_bytes(&specs) + automaton.bytes();
+        let mut set = Self { recipe, additive: vec![], signposts: vec![], merged: vec![], automaton, views, bytes };
+        for (spec, entries) in specs.into_iter().zip(entries) {
             match spec {
                 Spec::Additive(pattern) => set.additive.push(additive::Table { pattern, entries }),
-                Spec::Signposts(pattern) => set.signposts.push(signposts::Table::new(pattern, entries)),
+                Spec::Signposts(layout) => set.signposts.push(signposts::Table::new(layout, entries)),
                 Spec::Merged(merging) => set.merged.push(merged::Table { merging, entries }),
             }
         }
@@ -88,13 +117,5 @@ impl TableSet {
         let additive = self.additive.iter().map(|table| table.entries.bytes());
         let signposts = self.signposts.iter().map(|table| table.entries.bytes());
         additive.chain(signposts).chain(self.merged.iter().map(|table| table.entries.bytes()))
-    }
-
-    /// The memory that the set holds.
-    pub fn bytes(&self) -> usize {
-        let zones = self.additive.iter().map(|table| &table.pattern.zones).unique_by(|&zones| Arc::as_ptr(zones));
-        let indexes =
-            zones.map(|zones| zones.bytes()).chain(self.merged.iter().map(|table| table.merging.index_bytes()));
-        self.entries().map(<[u8]>::len).chain(indexes).sum::<usize>() + self.automaton.bytes()
     }
 }

@@ -1,8 +1,17 @@
-//! Who may call: addresses, tokens, TLS and browsers' origins.
+//! Who may call: addresses, tokens and TLS.
 
-use std::fs;
+use std::{
+    fs,
+    io::{Read, Write},
+    net::TcpStream,
+    sync::Arc,
+};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use tokio_rustls::rustls::{
+    self,
+    pki_types::{CertificateDer, pem::PemObject},
+};
 use tonic::Code;
 
 use crate::{harness::*, proto::GetInfoRequest};
@@ -12,12 +21,6 @@ const TOKENS: &str = "# for the game\nfirst-secret\r\n\nsecond-secret\n";
 fn check(daemon: &Daemon, scheme: &str, flags: &[&str]) -> Ran {
     let server = format!("--server={scheme}://{}", daemon.address);
     daemon.folder.run(&[&["check", FARTHEST_3X3, &server], flags].concat())
-}
-
-/// A gRPC-Web call of GetInfo, whose request is empty.
-fn web_call(daemon: &Daemon, headers: &str) -> String {
-    let headers = format!("content-type: application/grpc-web+proto\r\n{headers}");
-    http(&daemon.address, &format!("POST /{SERVICE}/GetInfo"), &headers, &[0; 5])
 }
 
 /// A folder with an authority, a server and a client that it signed, and a stranger that it did not.
@@ -90,28 +93,20 @@ fn mutual_tls_takes_only_certificates_that_the_authority_signed() {
 }
 
 #[test]
-fn other_origins_are_refused_unless_allowed() {
-    let (game, other) = ("origin: https://game.example\r\n", "origin: https://other.example\r\n");
-    let daemon = Daemon::start(&[]);
-    assert!(web_call(&daemon, &format!("origin: http://{}\r\n", daemon.address)).contains("grpc-status:0"));
-    assert!(web_call(&daemon, game).starts_with("HTTP/1.1 403"));
+fn tls_serves_http_1_and_logs_a_failed_handshake() {
+    let daemon = Daemon::start_in(folder_with_certificates(), &["--tls-cert=server.pem", "--tls-key=server.key"], &[]);
+    let mut authorities = rustls::RootCertStore::empty();
+    authorities.add(CertificateDer::from_pem_file(daemon.folder.path("ca.pem")).unwrap()).unwrap();
+    #[allow(deprecated)]
+    let mut config = rustls::ClientConfig::builder().with_root_certificates(authorities).with_no_client_auth();
+    config.alpn_protocols = vec![b"http/1.1".to_vec()];
+    let client = rustls::ClientConnection::new(Arc::new(config), "127.0.0.1".try_into().unwrap()).unwrap();
+    let (mut stream, mut status) =
+        (rustls::StreamOwned::new(client, TcpStream::connect(&daemon.address).unwrap()), [0; 12]);
+    stream.write_all(b"GET / HTTP/1.1\r\nhost: x\r\n\r\n").unwrap();
+    stream.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 200");
 
-    let daemon = Daemon::start(&["--allow-origin=https://game.example/"]);
-    let preflight = http(
-        &daemon.address,
-        &format!("OPTIONS /{SERVICE}/GetInfo"),
-        &format!("{game}access-control-request-method: POST\r\n"),
-        b"",
-    );
-    for reply in [preflight, web_call(&daemon, game)] {
-        assert!(reply.starts_with("HTTP/1.1 200") && reply.contains("allow-origin: https://game.example"), "{reply}");
-    }
-    assert!(web_call(&daemon, other).starts_with("HTTP/1.1 403"));
-}
-
-#[test]
-fn the_page_has_a_policy_and_can_be_turned_off() {
-    let page = |variables| http(&Daemon::start_in(Folder::new(), &[], variables).address, "GET /", "", b"");
-    assert!(page(&[]).contains("content-security-policy: default-src 'none'"));
-    assert!(page(&[("SLIDED_NO_PAGE", "true")]).starts_with("HTTP/1.1 404"));
+    assert_eq!(check(&daemon, "https", &["--tls-ca=stranger.pem"]).status, 3);
+    assert!(daemon.logged("TLS handshake failed")["peer"].is_string());
 }

@@ -1,12 +1,6 @@
 //! The command line.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader, Read},
-    process::Stdio,
-};
-
-use rustix::process::Signal;
+use std::fs;
 
 use crate::harness::*;
 
@@ -37,6 +31,7 @@ fn the_exit_status_tells_no_from_bad_input_from_failure() {
         (&["scramble", "3x3", "--distance", "32"], 2, "31"),
         (&["tables", "build", "9x9"], 2, "25 cells"),
         (&["tables", "build", "5x5:compact"], 2, "only single-tile 4x4"),
+        (&["tables", "build", "5x5:large"], 2, "only 4x4"),
         (&["tables", "verify", "2x7-home-0-0-single-tile"], 1, "is missing"),
         (&["solve", "1 2/0 3", "1 2/3 0"], 0, "1\t1\tL\n0\t0"),
         (&["solve", "1 2/0 3", "--goal", "spirl"], 2, "spiral, snake"),
@@ -74,8 +69,16 @@ fn a_board_that_fails_keeps_its_line() {
     assert!(ran.status == 1 && ran.err.contains("board 2"), "{ran:?}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_closed_pipe_and_ctrl_c_end_it_quietly() {
+    use std::{
+        io::{BufRead, BufReader, Read},
+        process::Stdio,
+    };
+
+    use rustix::process::Signal;
+
     let folder = Folder::new();
     for interrupt in [false, true] {
         let mut command = folder.command(BINARY, &["scramble", "9x9", "--count=1000000", "--seed=1"]);

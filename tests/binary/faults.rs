@@ -1,8 +1,7 @@
 //! Overload, stalled and vanishing clients, panics and shutdown.
 
-use rustix::process::Signal;
+use futures_util::future::join_all;
 use tonic::Code;
-use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
 use tonic_types::StatusExt;
 
 use crate::{harness::*, proto::*};
@@ -39,12 +38,74 @@ async fn many_large_requests_on_one_connection_are_each_answered_or_refused() {
     let daemon = Daemon::start(&["--stall-time=1h"]);
     let (client, padded) = (daemon.client().await, board(&(" ".repeat(9 << 20) + FARTHEST_3X3)));
     let check = async |mut client: Client| client.check(CheckRequest { board: padded.clone(), goal: None }).await;
-    let replies = futures_util::future::join_all((0..12).map(|_| check(client.clone()))).await;
+    let replies = join_all((0..12).map(|_| check(client.clone()))).await;
     let refusals: Vec<_> = replies.iter().filter_map(|reply| reply.as_ref().err()).collect();
     assert!(
-        refusals.len() <= 5 && refusals.iter().all(|status| status.code() == Code::ResourceExhausted),
+        refusals.len() < 12 && refusals.iter().all(|status| status.code() == Code::ResourceExhausted),
         "{refusals:?}"
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn work_outside_the_pool_is_admitted_by_its_cost() {
+    let daemon = Daemon::start(&[]);
+    let (client, row) =
+        (daemon.client().await, Board { width: 100, height: 1, tiles: (0..100).collect(), text: String::new() });
+    let verify = async |mut client: Client, board, moves| {
+        client.verify(VerifyRequest { board, moves, ..Default::default() }).await
+    };
+    // Four million legal moves in a small message.
+    let heavy = (0..200).map(|_| verify(client.clone(), Some(row.clone()), "L99R99".repeat(20_000)));
+    // A count that the board cannot take costs nothing, and is never refused.
+    let light = (0..200).map(|_| verify(client.clone(), board("1 2/3 0"), "R4000000".into()));
+    let (heavy, light) = tokio::join!(join_all(heavy), join_all(light));
+    let codes: Vec<_> =
+        heavy.iter().map(|reply| reply.as_ref().map_or_else(tonic::Status::code, |_| Code::Ok)).collect();
+    assert!(codes.contains(&Code::Ok) && codes.contains(&Code::ResourceExhausted), "{codes:?}");
+    assert!(light.into_iter().all(|reply| reply.unwrap().get_ref().illegal_move == Some(2)));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_large_reply_is_refused_before_its_headers() {
+    let daemon = Daemon::start(&["--stall-time=1h"]);
+    let socket = tokio::net::TcpStream::connect(&daemon.address).await.unwrap();
+    // With no window, no reply can leave.
+    let (mut calls, connection) = h2::client::Builder::new().initial_window_size(0).handshake(socket).await.unwrap();
+    tokio::spawn(connection);
+    let board = random(&mut daemon.client().await, 100, 1).await;
+    let blank = board.as_ref().unwrap().tiles.iter().position(|&tile| tile == 0).unwrap();
+    let moves = if blank < 100 { "UD" } else { "DU" }.repeat(7500);
+    let (message, mut unread) = (framed(&RenderRequest { board, moves, ..Default::default() }), Vec::new());
+    let refusal = loop {
+        let head = http::Request::post(format!("http://x/{SERVICE}/Render")).header("content-type", "application/grpc");
+        let (reply, mut body) = calls.send_request(head.body(()).unwrap(), false).unwrap();
+        body.send_data(bytes::Bytes::from(message.clone()), true).unwrap();
+        let reply = reply.await.unwrap();
+        match tonic::Status::from_header_map(reply.headers()) {
+            Some(status) => break status,
+            None => unread.push(reply),
+        }
+        assert!(unread.len() < 400);
+    };
+    assert!(refusal.code() == Code::ResourceExhausted && !unread.is_empty(), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_time_out_names_the_limit_in_force_and_its_source() {
+    let daemon = Daemon::start(&["--max-time=300ms"]);
+    let mut client = daemon.client().await;
+    let hard = request(random(&mut client, 7, 1).await, Quality::Optimal);
+    for (time_limit, timeout, source, says) in [
+        (millis(50), None, "time_limit", "50ms, the time limit that was asked for"),
+        (millis(5000), None, "max_time", "300ms, the server's --max-time"),
+        (None, Some(350), "grpc_deadline", "ms, the call's gRPC deadline"),
+    ] {
+        let mut call = tonic::Request::new(SolveRequest { time_limit, ..hard.clone() });
+        timeout.inspect(|&timeout| call.set_timeout(std::time::Duration::from_millis(timeout)));
+        let status = all(client.solve(call).await).await.unwrap_err();
+        assert!(status.code() == Code::DeadlineExceeded && status.message().contains(says), "{status}");
+        assert_eq!(status.get_details_error_info().unwrap().metadata["limit_source"], source);
+    }
 }
 
 #[test]
@@ -60,8 +121,19 @@ fn a_search_ends_when_its_caller_is_killed() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_client_that_stops_reading_is_dropped_and_its_other_calls_are_not() {
-    let daemon = Daemon::start(&["--stall-time=1s"]);
+async fn a_client_that_stops_reading_finishes_later_if_no_one_needs_its_place() {
+    let daemon = Daemon::start(&["--stall-time=100ms"]);
+    let mut client = daemon.client().await;
+    let long = request(random(&mut client, 50, 1).await, Quality::First);
+    let unread = client.solve(long).await;
+    daemon.reaches("slided_answers_total", 1);
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    assert!(summary(all(unread).await.unwrap()).length() > 100_000);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_client_that_stops_reading_is_dropped_for_its_place_and_its_other_calls_are_not() {
+    let daemon = Daemon::start(&["--stall-time=1s", "--max-jobs=1"]);
     let mut client = daemon.client().await;
     let long = request(random(&mut client, 60, 1).await, Quality::First);
     let unread = client.solve(long).await;
@@ -105,8 +177,12 @@ async fn a_panic_fails_its_request_alone_and_the_pool_keeps_its_size() {
     }
 }
 
+#[cfg(unix)]
 #[tokio::test(flavor = "multi_thread")]
 async fn sigterm_drains_calls_in_flight_despite_a_watch_and_a_stalled_stream() {
+    use rustix::process::Signal;
+    use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
+
     let mut daemon = Daemon::start(&["--drain-time=3s"]);
     let mut client = daemon.client().await;
     let mut health = HealthClient::new(connect(&daemon.address).await);

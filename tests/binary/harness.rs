@@ -10,6 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -78,6 +79,8 @@ impl Folder {
     pub fn command(&self, program: &str, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(args).current_dir(self.path("")).env_clear().env("SLIDED_TABLE_DIR", self.path("tables"));
+        // Windows has no sockets without it.
+        command.envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
         command
     }
 
@@ -94,6 +97,7 @@ impl Folder {
 pub struct Process(pub Child);
 
 impl Process {
+    #[cfg(unix)]
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.0), signal).unwrap();
     }
@@ -123,8 +127,15 @@ impl Daemon {
     }
 
     pub fn start_in(folder: Folder, flags: &[&str], variables: &[(&str, &str)]) -> Self {
-        let mut command = folder.command(BINARY, &["serve", "--listen=127.0.0.1:0", "--admin-listen=127.0.0.1:0"]);
-        command.args(flags).env("SLIDED_LOG_FORMAT", "json").env("SLIDED_WORKERS", "2").envs(variables.iter().copied());
+        let mut command = folder.command(BINARY, &[]);
+        command.envs(variables.iter().copied());
+        Self::start_as(folder, command, flags)
+    }
+
+    /// Takes a command that runs the binary with whatever arguments are added.
+    pub fn start_as(folder: Folder, mut command: Command, flags: &[&str]) -> Self {
+        command.args(["serve", "--listen=127.0.0.1:0", "--admin-listen=127.0.0.1:0"]).args(flags);
+        command.env("SLIDED_LOG_FORMAT", "json").env("SLIDED_WORKERS", "2");
         let process = Process(command.stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap());
         let mut daemon = Self { process, folder, address: String::new(), admin: String::new() };
         let line = daemon.logged("serving");
@@ -165,6 +176,17 @@ pub async fn connect(address: &str) -> Channel {
 pub async fn is_serving(address: &str, service: &str) -> bool {
     let reply = HealthClient::new(connect(address).await).check(HealthCheckRequest { service: service.into() }).await;
     reply.unwrap().into_inner().status() == tonic_health::pb::health_check_response::ServingStatus::Serving
+}
+
+/// A message as gRPC frames it.
+pub fn framed(message: &impl prost::Message) -> Vec<u8> {
+    [&[0][..], &(message.encoded_len() as u32).to_be_bytes(), &message.encode_to_vec()].concat()
+}
+
+/// A gRPC-Web call of GetInfo, whose request is empty.
+pub fn web_call(daemon: &Daemon, headers: &str) -> String {
+    let headers = format!("content-type: application/grpc-web+proto\r\n{headers}");
+    http(&daemon.address, &format!("POST /{SERVICE}/GetInfo"), &headers, &[0; 5])
 }
 
 /// A whole HTTP/1.1 response. Each of `headers` ends with a line break.

@@ -1,12 +1,15 @@
 //! Drives the real binary, over real sockets on loopback and in private folders.
 
 mod access;
+mod batches;
+mod browsers;
 mod calls;
 mod commands;
 mod faults;
 mod harness;
 mod observing;
 mod tables;
+mod unasked_tables;
 
 #[allow(clippy::all, dead_code)]
 mod proto {

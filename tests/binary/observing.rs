@@ -57,3 +57,13 @@ async fn reflection_serves_the_comments() {
             .contains("Says whether a board can reach its goal")
     );
 }
+
+#[test]
+fn the_admin_port_serves_only_its_own_paths_and_counts_errors_from_zero() {
+    let daemon = Daemon::start(&[]);
+    for path in ["/", "/healthz", "/metrics/x"] {
+        assert!(http(&daemon.admin, &format!("GET {path}"), "", b"").starts_with("HTTP/1.1 404"), "{path}");
+    }
+    let labels = format!("grpc_service=\"{SERVICE}\",grpc_method=\"Hint\",grpc_type=\"unary\"");
+    daemon.reaches(&format!("grpc_server_handled_total{{grpc_code=\"Internal\",{labels}}}"), 0);
+}

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    os::unix::fs::FileExt,
+    io::Write,
     process::Stdio,
     sync::LazyLock,
 };
@@ -73,6 +73,7 @@ async fn a_damaged_file_is_named_and_set_aside() {
         let folder = folder_with(bytes);
         let verified = folder.run(&["tables", "verify"]);
         assert!(verified.status == 1 && verified.out.contains(cause), "{verified:?}");
+        assert!(folder.run(&["tables", "list"]).out.contains("\tdamaged: "));
         let daemon = Daemon::start_in(folder, &["--cache-mb=0"], &[]);
         assert_right_answer(&daemon).await;
         assert!(daemon.logged(cause)["message"].as_str().unwrap().contains(FILE));
@@ -86,20 +87,89 @@ async fn a_file_that_changes_under_the_daemon_changes_nothing() {
     let daemon = Daemon::start_in(folder_with(&GOOD), &["--cache-mb=0"], &[]);
     assert_right_answer(&daemon).await;
     daemon.logged("full tables are in use");
-    let file = File::options().write(true).open(daemon.folder.path(FILE)).unwrap();
-    file.write_all_at(&vec![0x55; GOOD.len()], 0).unwrap();
+    let mut file = File::options().write(true).open(daemon.folder.path(FILE)).unwrap();
+    file.write_all(&vec![0x55; GOOD.len()]).unwrap();
     assert_right_answer(&daemon).await;
     file.set_len(0).unwrap();
     assert_right_answer(&daemon).await;
 }
 
-#[test]
-fn a_disk_that_fills_leaves_a_message_and_no_file() {
-    // A limit on file size fails a write part-way as a full disk does, and needs no privileges.
-    let (folder, script) = (Folder::new(), format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" tables build {SET}"));
-    let ran = Ran::of(&mut folder.command("/bin/sh", &["-c", &script, BINARY]), b"");
+/// A limit on file size fails a write part-way as a full disk does, and needs no privileges.
+#[cfg(unix)]
+#[tokio::test]
+async fn a_disk_that_fills_leaves_a_message_and_no_file() {
+    let (folder, limited) = (Folder::new(), ["-c", "ulimit -f 256; exec \"$0\" \"$@\"", BINARY]);
+    let ran = Ran::of(folder.command("/bin/sh", &limited).args(["tables", "build", SET]), b"");
     assert!(ran.status == 3 && ran.err.contains("cannot write") && ran.err.contains(FILE), "{ran:?}");
-    assert!(!folder.path(FILE).exists() && !folder.path(FILE).with_extension("partial").exists());
+
+    let command = folder.command("/bin/sh", &limited);
+    let daemon = Daemon::start_as(folder, command, &["--prepare", SET]);
+    daemon.logged("full tables are in use");
+    daemon.logged("in memory only");
+    assert_right_answer(&daemon).await;
+    let file = daemon.folder.path(FILE);
+    eventually("no file", || (!file.exists() && !file.with_extension("partial").exists()).then_some(()));
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_file_that_cannot_be_opened_is_tried_again() {
+    use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
+
+    let daemon = Daemon::start_in(folder_with(&GOOD), &["--cache-mb=0"], &[]);
+    let (mut client, pid, usual) =
+        (daemon.client().await, Pid::from_child(&daemon.process.0), getrlimit(Resource::Nofile));
+    client.get_info(GetInfoRequest {}).await.unwrap();
+    prlimit(Some(pid), Resource::Nofile, Rlimit { current: Some(3), ..usual }).unwrap();
+    solve(&mut client, request(board(BOARD), Quality::Optimal)).await.unwrap();
+    tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+    prlimit(Some(pid), Resource::Nofile, usual).unwrap();
+    eventually("the tables", || {
+        daemon.folder.run(&["solve", BOARD, "--server", &daemon.address]);
+        daemon.log().contains("full tables are in use").then_some(())
+    });
+}
+
+#[test]
+fn files_of_format_1_open_whole_and_guide_the_search() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("tables")).unwrap();
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/tables")).unwrap().flatten() {
+        fs::copy(file.path(), folder.path("tables").join(file.file_name())).unwrap();
+    }
+    let verified = folder.run(&["tables", "verify"]);
+    assert_eq!((verified.status, verified.out.matches("is whole").count()), (0, 3), "{verified:?}");
+
+    let daemon = Daemon::start_in(folder, &["--cache-mb=0", "--no-table-writes"], &[]);
+    for (size, metric, set) in
+        [("4x2", "single-tile", "2x4"), ("4x2", "multi-tile", "2x4"), ("3x3", "single-tile", "3x3")]
+    {
+        let mean = |flags: &[&str]| {
+            let ran = daemon.folder.run(&[&["bench", size, "--json", "--metric", metric], flags].concat());
+            ran.json().pop().unwrap()["total"]["meanLength"].as_f64().unwrap()
+        };
+        mean(&["--count=1", "--server", &daemon.address]);
+        assert_eq!(daemon.logged(&format!("{set}-home-0-0-{metric}"))["message"], "full tables are in use");
+        assert_eq!(mean(&["--server", &daemon.address]), mean(&["--table-mb=0"]));
+    }
+}
+
+#[tokio::test]
+async fn a_daemon_that_is_never_idle_still_gets_its_tables() {
+    let daemon = Daemon::start(&["--max-time=1h", "--prepare", SET]);
+    let (mut client, mut searches) = (daemon.client().await, Vec::new());
+    for seed in 0..4 {
+        let hard = request(random(&mut client, 7, seed).await, Quality::Optimal);
+        searches.push(client.solve(hard).await.unwrap());
+    }
+    daemon.logged("full tables are in use");
+    daemon.reaches("slided_admitted_jobs", 4);
+}
+
+#[test]
+fn a_set_that_does_not_fit_its_budget_is_refused_by_name() {
+    let daemon = Daemon::start(&["--table-mb=10", "--prepare", SET]);
+    assert_eq!(daemon.logged("do not fit in a --table-mb of 10")["tables"], "2x7-home-0-0-single-tile");
 }
 
 #[tokio::test]
@@ -122,7 +192,8 @@ async fn prepare_switches_to_full_tables_even_where_it_cannot_write_them() {
             sets.iter().map(|set| (set.kind(), set.state())).collect::<Vec<_>>(),
             [(TableKind::Full, TableState::Ready)]
         );
-        assert_eq!(fs::read(daemon.folder.path(FILE)).is_ok_and(|bytes| bytes == *GOOD), writable);
-        assert_eq!(daemon.log().contains("in memory only"), !writable);
+        let is_saved = || fs::read(daemon.folder.path(FILE)).is_ok_and(|bytes| bytes == *GOOD);
+        eventually("the file", || (is_saved() == writable).then_some(()));
+        assert_eq!(daemon.log().matches("in memory only").count(), usize::from(!writable));
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::Bench;
 use crate::{
     cli::{flags::Metric, input},
-    puzzle::{Board, Layout, Shape, scramble::Dealer, text},
+    puzzle::{Board, Layout, Shape, scramble::Random, text},
     rpc,
 };
 
@@ -27,8 +27,8 @@ pub fn read(bench: &Bench) -> Result<Vec<Case>> {
         return Ok(cases);
     };
     rpc::searchable("the size", shape)?;
-    let (goal, mut dealer) = (goal(&bench.goal.goal, shape).context("--goal")?, Dealer::new(bench.seed as u64));
-    let case = |id: u32| Case { id: id.to_string(), board: dealer.uniform(&goal), goal: goal.clone(), optimal: None };
+    let (goal, mut random) = (goal(&bench.goal.goal, shape).context("--goal")?, Random::new(bench.seed as u64));
+    let case = |id: u32| Case { id: id.to_string(), board: random.uniform(&goal), goal: goal.clone(), optimal: None };
     Ok((1..=bench.count.unwrap_or(100)).map(case).collect())
 }
 

@@ -22,7 +22,7 @@ use crate::{
         flags::{self, Effort, Notation, Quality},
         output::{Output, Printer},
     },
-    puzzle::{Board, Layout, Shape, scramble::Dealer},
+    puzzle::{Board, Layout, Shape, scramble::Random},
     rpc::{self, proto},
 };
 
@@ -92,7 +92,7 @@ struct Caller {
     call: Call,
     size: Shape,
     template: proto::SolveRequest,
-    dealer: Dealer,
+    random: Random,
 }
 
 impl Caller {
@@ -100,12 +100,12 @@ impl Caller {
         let mut request = self.template.clone();
         let mut goal: Board = Layout::BlankLast.board(self.size);
         if let Call::Mixed = self.call {
-            let [width, height] = [self.size.width(), self.size.height()].map(|most| 1 + self.dealer.below(most));
-            goal = self.dealer.uniform(&Layout::BlankLast.board(Shape::of(width, height)));
+            let [width, height] = [self.size.width(), self.size.height()].map(|most| 1 + self.random.below(most));
+            goal = self.random.uniform(&Layout::BlankLast.board(Shape::of(width, height)));
             request.goal = Some((&goal).into());
-            request.metric = [proto::Metric::SingleTile, proto::Metric::MultiTile][self.dealer.below(2)].into();
+            request.metric = [proto::Metric::SingleTile, proto::Metric::MultiTile][self.random.below(2)].into();
         }
-        proto::SolveRequest { board: Some((&self.dealer.uniform(&goal)).into()), ..request }
+        proto::SolveRequest { board: Some((&self.random.uniform(&goal)).into()), ..request }
     }
 
     async fn run(mut self, transport: Transport, tally: Arc<Mutex<Tally>>) -> Result<(), Failure> {
@@ -208,7 +208,7 @@ impl Load {
             summary_only: true,
             ..Default::default()
         };
-        let dealer = |number: usize| Dealer::new(u64::from(self.seed) << 32 | number as u64);
+        let random = |number: usize| Random::new(u64::from(self.seed) << 32 | number as u64);
         let (printer, tally, mut tasks) =
             (Printer::new(&self.output, 1), Arc::new(Mutex::new(Tally::new())), JoinSet::new());
 
@@ -217,7 +217,7 @@ impl Load {
             let template =
                 proto::SolveRequest { quality: Quality::Optimal as i32, summary_only: true, ..Default::default() };
             tasks.spawn(
-                Caller { call: Call::Solve, size: HARD, template, dealer: dealer(number) }
+                Caller { call: Call::Solve, size: HARD, template, random: random(number) }
                     .linger(transport.clone(), tally.clone()),
             );
         }
@@ -226,7 +226,7 @@ impl Load {
                 transport = connect().await?;
             }
             let caller =
-                Caller { call: self.call, size: self.size, template: template.clone(), dealer: dealer(number) };
+                Caller { call: self.call, size: self.size, template: template.clone(), random: random(number) };
             tasks.spawn(caller.run(transport.clone(), tally.clone()));
         }
         // Callers end only by failing.

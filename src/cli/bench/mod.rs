@@ -3,7 +3,7 @@
 mod cases;
 mod load;
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use anyhow::anyhow;
 use clap::{Args, Subcommand};
@@ -18,7 +18,7 @@ use super::{
     output::{self, Output, Printer},
 };
 use crate::{
-    engine::{self, Engine, TableKind},
+    engine::{self, Engine, Lifetime, TableKind},
     puzzle::Space,
     rpc::proto,
     tables::Subject,
@@ -102,12 +102,15 @@ impl Bench {
             return Ok((Client::new(transport), "the server's".to_owned()));
         }
         let workers = self.connection.workers.unwrap_or(1).into();
-        let engine = Engine::start(engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings() })?;
+        let mut settings =
+            engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings(Lifetime::Job) };
+        settings.tables.writes = false;
+        let engine = Engine::start(settings)?;
         let subjects =
             cases.iter().map(|case| Subject { space: Space::of(&case.goal), metric: self.effort.metric.into() });
-        let kinds: Vec<_> = subjects.unique().map(|subject| engine.warm(subject)).try_collect()?;
-        let tables = kinds.into_iter().map(|kind| kind.map_or("no", TableKind::name)).unique().join(" and ");
-        Ok((client::local(Arc::new(engine), self.effort.time_limit), tables))
+        let kinds = subjects.unique().map(|subject| engine.tables().warm(subject));
+        let tables = kinds.map(|kind| kind.map_or("no", TableKind::name)).unique().join(" and ");
+        Ok((client::local(engine, self.effort.time_limit), tables))
     }
 
     async fn solve(&self, client: &mut Client, case: &Case) -> Result<proto::Summary, Failure> {

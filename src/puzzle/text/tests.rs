@@ -4,7 +4,7 @@ use itertools::Itertools;
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
 use super::*;
-use crate::puzzle::{Layout, scramble::Dealer};
+use crate::puzzle::{Layout, scramble::Random};
 
 const EIGHT: &str = "4 1 3/7 0 5/8 2 6";
 const ELEVEN: &str = "2 6 3 4/1 10 0 7/5 9 11 8";
@@ -345,7 +345,7 @@ fn files_are_decoded() {
 
 fn boards(sides: std::ops::Range<usize>) -> impl Strategy<Value = Board> {
     (sides.clone(), sides, any::<u64>())
-        .prop_map(|(width, height, seed)| Dealer::new(seed).uniform(&Layout::BlankLast.board(Shape::of(width, height))))
+        .prop_map(|(width, height, seed)| Random::new(seed).uniform(&Layout::BlankLast.board(Shape::of(width, height))))
 }
 
 /// Rows on lines of their own, with tiles padded to one width.

@@ -6,7 +6,7 @@
 //! least two wide and three deep, so walls and filled places never cut that ring in two, except at
 //! the last place of the line, which has a fixed sequence of its own.
 
-use super::{Line, Point, Sheet};
+use super::{Line, Point, Workspace};
 use crate::puzzle::Direction::{self, Down, Left, Right, Up};
 
 /// The cells around a tile, clockwise from the one above it.
@@ -31,7 +31,7 @@ const LAST_OF_TWO: [Direction; 16] =
     [Up, Right, Down, Down, Left, Up, Up, Right, Down, Left, Down, Right, Up, Up, Left, Down];
 
 pub struct Carrier<'a> {
-    sheet: &'a mut Sheet,
+    workspace: &'a mut Workspace,
     line: Line,
     /// The place to fill. Those before it must not be entered.
     place: i32,
@@ -59,9 +59,9 @@ impl Arc {
 }
 
 impl<'a> Carrier<'a> {
-    pub fn new(sheet: &'a mut Sheet, line: Line, place: usize) -> Self {
-        let (blank, tile) = (line.locate(sheet.blank()), line.locate(sheet.cell_of(line.cell(place))));
-        Self { sheet, line, place: place as i32, blank, tile }
+    pub fn new(workspace: &'a mut Workspace, line: Line, place: usize) -> Self {
+        let (blank, tile) = (line.locate(workspace.blank()), line.locate(workspace.cell_of(line.cell(place))));
+        Self { workspace, line, place: place as i32, blank, tile }
     }
 
     /// Fills the place, which must be the first of its line that lacks its tile.
@@ -136,6 +136,6 @@ impl<'a> Carrier<'a> {
             self.tile = self.blank;
         }
         self.blank = next;
-        self.sheet.slide(self.line.on_board(direction));
+        self.workspace.slide(self.line.on_board(direction));
     }
 }

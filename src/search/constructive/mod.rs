@@ -10,11 +10,11 @@
 
 mod carry;
 mod region;
-mod sheet;
+mod workspace;
 
 use carry::Carrier;
 pub use region::{Line, Point, Region};
-pub use sheet::Sheet;
+pub use workspace::Workspace;
 
 use crate::puzzle::{Direction, Moves, Position};
 
@@ -24,7 +24,7 @@ const STEP_WORK: usize = 8000;
 /// A constructive solution in the making.
 #[derive(Clone)]
 pub struct Construction {
-    sheet: Sheet,
+    workspace: Workspace,
     /// The cells outside every finished line.
     region: Region,
     /// The side of the region that is being filled.
@@ -34,33 +34,33 @@ pub struct Construction {
 impl Construction {
     /// The position must be solvable.
     pub fn new(position: &Position) -> Self {
-        Self { sheet: Sheet::new(position), region: Region::of(position.shape()), line: None }
+        Self { workspace: Workspace::new(position), region: Region::of(position.shape()), line: None }
     }
 
     /// Works for a fraction of a millisecond, and returns the solution once it is whole.
     pub fn step(&mut self) -> Option<Moves> {
-        if self.sheet.moves().is_empty() {
+        if self.workspace.moves().is_empty() {
             self.retrace();
         }
         let mut work = 0;
         while work < STEP_WORK {
             let Some((line, place)) = self.next_gap(2) else {
                 self.turn_last_block();
-                return Some(self.sheet.take_moves());
+                return Some(self.workspace.take_moves());
             };
-            let before = self.sheet.moves().len();
-            Carrier::new(&mut self.sheet, line, place).fill();
-            work += place + 1 + self.sheet.moves().len().abs_diff(before);
+            let before = self.workspace.moves().len();
+            Carrier::new(&mut self.workspace, line, place).fill();
+            work += place + 1 + self.workspace.moves().len().abs_diff(before);
         }
         None
     }
 
-    pub fn sheet(&self) -> &Sheet {
-        &self.sheet
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
     }
 
     pub fn into_moves(mut self) -> Moves {
-        self.sheet.take_moves()
+        self.workspace.take_moves()
     }
 
     pub fn region(&self) -> Region {
@@ -69,7 +69,7 @@ impl Construction {
 
     /// Moves the blank, which must stay in the region.
     pub fn slide(&mut self, direction: Direction) {
-        self.sheet.slide(direction);
+        self.workspace.slide(direction);
     }
 
     /// The line being filled and the first place along it that lacks its tile, after taking
@@ -88,19 +88,19 @@ impl Construction {
     /// Fills the gap that [`Self::next_gap`] would return, if there is one.
     pub fn place_next(&mut self, core: usize) {
         if let Some((line, place)) = self.next_gap(core) {
-            Carrier::new(&mut self.sheet, line, place).fill();
+            Carrier::new(&mut self.workspace, line, place).fill();
         }
     }
 
     fn gap_in(&self, line: Line) -> Option<usize> {
-        line.cells().position(|cell| self.sheet.tile_at(cell) != cell)
+        line.cells().position(|cell| self.workspace.tile_at(cell) != cell)
     }
 
     /// A line that is already full if there is one. Otherwise a short side, because tiles travel
     /// least in a square, and of the two the one further from the blank's home.
     fn choose_line(&self, core: usize) -> Option<Line> {
-        let home = self.sheet.home();
-        let sides = Direction::ALL.into_iter().map(|inward| self.region.side(inward, self.sheet.blank()));
+        let home = self.workspace.home();
+        let sides = Direction::ALL.into_iter().map(|inward| self.region.side(inward, self.workspace.blank()));
         sides
             .filter(|line| line.depth > core as i32 && line.locate(home).y > 0)
             .max_by_key(|&line| (self.gap_in(line).is_none(), line.depth, line.locate(home).y))
@@ -109,29 +109,30 @@ impl Construction {
     /// Slides tiles home for as long as one move does that. This takes back any walk of the blank
     /// that never touched itself, and so solves a single column in the fewest moves.
     fn retrace(&mut self) {
-        while let Some(direction) = self.sheet.blank().direction_to(self.sheet.cell_of(self.sheet.blank())) {
-            self.sheet.slide(direction);
+        while let Some(direction) = self.workspace.blank().direction_to(self.workspace.cell_of(self.workspace.blank()))
+        {
+            self.workspace.slide(direction);
         }
     }
 
     /// The twelve states of a 2x2 block form one ring, so the goal is within six moves one way round.
     fn turn_last_block(&mut self) {
         let corner = self.region.corner;
-        let is_solved = |this: &Self| this.region.cells().all(|cell| this.sheet.tile_at(cell) == cell);
+        let is_solved = |this: &Self| this.region.cells().all(|cell| this.workspace.tile_at(cell) == cell);
         for first_vertical in [true, false] {
             // The second way round begins by cancelling the six moves of the first.
             for turn in 0..if first_vertical { 6 } else { 12 } {
                 if is_solved(self) {
                     return;
                 }
-                let blank = self.sheet.blank();
+                let blank = self.workspace.blank();
                 let direction = match (turn % 2 == 0) == first_vertical {
                     true if blank.y == corner.y => Direction::Down,
                     true => Direction::Up,
                     false if blank.x == corner.x => Direction::Right,
                     false => Direction::Left,
                 };
-                self.sheet.slide(direction);
+                self.workspace.slide(direction);
             }
         }
     }
@@ -142,7 +143,7 @@ mod tests {
     use itertools::iproduct;
 
     use super::*;
-    use crate::puzzle::{Metric, Shape, Space, oracle, scramble::Dealer};
+    use crate::puzzle::{Metric, Shape, Space, oracle, scramble::Random};
 
     fn construct(position: &Position) -> Moves {
         let mut construction = Construction::new(position);
@@ -191,12 +192,12 @@ mod tests {
 
     #[test]
     fn a_large_board_near_its_goal_gets_a_short_solution() {
-        let mut dealer = Dealer::new(3);
+        let mut random = Random::new(3);
         for (home, walk) in iproduct!([0, 30, 4040], 0..20) {
             let mut position = Position::solved(Space { shape: Shape::of(100, 100), home });
             for _ in 0..walk {
                 let ways: Vec<_> = position.shape().neighbours(position.blank()).collect();
-                position.slide(ways[dealer.below(ways.len())].0);
+                position.slide(ways[random.below(ways.len())].0);
             }
             assert!(construct(&position).len() <= 20 * walk);
         }

@@ -14,8 +14,8 @@ use super::{
     Iteration,
     batched::{Batched, Expander},
     children::{CHILDREN, Children},
+    path_tree::Run,
     stack::{Batch, Stack},
-    trail::Run,
 };
 use crate::{
     puzzle::Position,
@@ -29,6 +29,9 @@ use crate::{
 
 /// A child's number is its parent's, then its edge. A cell has at most 8: 7 along a column of 2x8.
 const EDGES: usize = 8;
+/// The axes, as a set of bits.
+const VERTICAL: u8 = 1 << 0;
+const HORIZONTAL: u8 = 1 << 1;
 
 pub fn iteration(position: &Position, tables: Arc<TableSet>) -> Box<dyn Iteration> {
     let views = &tables.views[..tables.views.len().min(Recipe::MAX_VIEWS)];
@@ -42,7 +45,7 @@ pub fn iteration(position: &Position, tables: Arc<TableSet>) -> Box<dyn Iteratio
 
 /// What one view makes of a node.
 #[derive(Clone, Copy, Default)]
-struct Sight {
+struct Evaluation {
     sequence: Sequence,
     word: Word,
     distance: u8,
@@ -51,9 +54,9 @@ struct Sight {
 #[derive(Clone, Copy)]
 struct State<const VIEWS: usize> {
     tiles: Sequence,
-    sights: [Sight; VIEWS],
+    evaluations: [Evaluation; VIEWS],
     blank: u8,
-    /// The axes along which the next move may go: the vertical is bit 0, the horizontal bit 1.
+    /// The axes along which the next move may go.
     axes: u8,
 }
 
@@ -110,12 +113,17 @@ impl<const VIEWS: usize> Merged<VIEWS> {
         let real = |position: &Position| {
             Sequence::of(position.tiles().iter().filter(|&&tile| usize::from(tile) != home).map(|&tile| tile as u8))
         };
-        let mut root = State { tiles: real(position), sights: [Sight::default(); _], blank: blank as u8, axes: 0b11 };
-        for (sight, view) in iter::zip(&mut root.sights, views) {
+        let mut root = State {
+            tiles: real(position),
+            evaluations: [Evaluation::default(); _],
+            blank: blank as u8,
+            axes: VERTICAL | HORIZONTAL,
+        };
+        for (evaluation, view) in iter::zip(&mut root.evaluations, views) {
             let table = &tables.merged[view.partition];
             let sequence = table.merging.sequence(view.tiles(position).into_iter().map(usize::from));
             let distance = table.distance(sequence, view.image(blank));
-            *sight = Sight { sequence, word: Word::from(table.entry(sequence)), distance };
+            *evaluation = Evaluation { sequence, word: Word::from(table.entry(sequence)), distance };
         }
         let goal = (real(&Position::solved(position.space())), home as u8);
         Batched::boxed(Self { tables, near, far, edges, limits, root, goal })
@@ -130,10 +138,10 @@ impl<const VIEWS: usize> Merged<VIEWS> {
 impl<const VIEWS: usize> Expander for Merged<VIEWS> {
     type State = State<VIEWS>;
     /// By child and view.
-    type Scratch = Box<[[Sight; VIEWS]; CHILDREN]>;
+    type Scratch = Box<[[Evaluation; VIEWS]; CHILDREN]>;
 
     fn estimate(&self) -> u32 {
-        self.root.sights.iter().map(|sight| sight.distance).max().unwrap_or(0).into()
+        self.root.evaluations.iter().map(|evaluation| evaluation.distance).max().unwrap_or(0).into()
     }
 
     fn root(&self, _: u32) -> Self::State {
@@ -141,7 +149,7 @@ impl<const VIEWS: usize> Expander for Merged<VIEWS> {
     }
 
     fn scratch(&self) -> Self::Scratch {
-        Box::new([[Sight::default(); _]; _])
+        Box::new([[Evaluation::default(); _]; _])
     }
 
     fn expand(&self, batch: &Batch<Self::State>, scratch: &mut Self::Scratch, stack: &mut Stack<Self::State>) -> u64 {
@@ -149,14 +157,18 @@ impl<const VIEWS: usize> Expander for Merged<VIEWS> {
     }
 }
 
+/// One step of IDA* (Korf 1985), for each node of a batch. The heuristic is the greatest of several
+/// views of a pattern database that merges tiles: a domain abstraction (Holte and Hernádvölgyi 1999).
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn expand<const VIEWS: usize>(
     search: &Merged<VIEWS>,
     batch: &Batch<State<VIEWS>>,
-    sights: &mut [[Sight; VIEWS]; CHILDREN],
+    evaluations: &mut [[Evaluation; VIEWS]; CHILDREN],
     stack: &mut Stack<State<VIEWS>>,
 ) -> u64 {
     let parent = |child| batch.parent(child, EDGES);
+
+    // 1. Generate the moves across the last one, and prune by the views whose entries the node holds.
     let (mut lines, mut generated) = ([Children::new(), Children::new()], 0);
     for (axis, children) in lines.iter_mut().enumerate() {
         let mut parents = Children::new();
@@ -167,14 +179,16 @@ fn expand<const VIEWS: usize>(
         generated += children.len();
         for &view in &search.near[axis] {
             children.retain(|child, _| {
-                let (parent, sight) = (parent(child), &mut sights[child][view]);
-                *sight = parent.state.sights[view];
-                sight.distance = sight.word.distance(search.edge(&parent.state, child).seen[view].1, sight.distance);
-                u16::from(sight.distance) < parent.left
+                let (parent, evaluation) = (parent(child), &mut evaluations[child][view]);
+                *evaluation = parent.state.evaluations[view];
+                evaluation.distance =
+                    evaluation.word.distance(search.edge(&parent.state, child).seen[view].1, evaluation.distance);
+                u16::from(evaluation.distance) < parent.left
             });
         }
     }
 
+    // 2. Prune by the other views in turn. All of a turn's entries are asked for before any is read.
     let mut entries = [[&[0; 4]; CHILDREN]; 2];
     for turn in 0..search.far[0].len().max(search.far[1].len()) {
         for axis in 0..2 {
@@ -182,23 +196,24 @@ fn expand<const VIEWS: usize>(
             let table = &search.tables.merged[table];
             for (&child, entry) in iter::zip(&*lines[axis], &mut entries[axis]) {
                 let (child, parent) = (usize::from(child), &parent(child.into()).state);
-                let sequence = parent.sights[view].sequence.after(&search.edge(parent, child).seen[view].0);
-                (sights[child][view].sequence, *entry) = (sequence, table.entry(sequence));
+                let sequence = parent.evaluations[view].sequence.after(&search.edge(parent, child).seen[view].0);
+                (evaluations[child][view].sequence, *entry) = (sequence, table.entry(sequence));
                 prefetch(*entry);
             }
         }
         for axis in 0..2 {
             let Some(&(view, _)) = search.far[axis].get(turn) else { continue };
             lines[axis].retain(|child, place| {
-                let (parent, sight) = (parent(child), &mut sights[child][view]);
+                let (parent, evaluation) = (parent(child), &mut evaluations[child][view]);
                 let blank = search.edge(&parent.state, child).seen[view].1;
-                sight.word = Word::from(entries[axis][place]);
-                sight.distance = sight.word.distance(blank, parent.state.sights[view].distance);
-                u16::from(sight.distance) < parent.left
+                evaluation.word = Word::from(entries[axis][place]);
+                evaluation.distance = evaluation.word.distance(blank, parent.state.evaluations[view].distance);
+                u16::from(evaluation.distance) < parent.left
             });
         }
     }
 
+    // 3. A last move must reach the real goal, and not only a board of its classes.
     let [children, horizontal] = &mut lines;
     children.extend(horizontal.iter().copied());
     if batch.parents(EDGES).any(|(_, parent)| parent.left == 1) {
@@ -207,13 +222,18 @@ fn expand<const VIEWS: usize>(
             parent.left > 1 || (parent.state.tiles.after(&edge.slide), edge.blank) == search.goal
         });
     }
-    let total = |sights: &[Sight; VIEWS]| sights.iter().map(|sight| i32::from(sight.distance)).sum::<i32>();
-    let promise = |child: usize| (total(&parent(0).state.sights) - total(&sights[child])) * 2 / VIEWS as i32;
+
+    // 4. Order the rest by their distances, and make their moves.
+    let total = |evaluations: &[Evaluation; VIEWS]| {
+        evaluations.iter().map(|evaluation| i32::from(evaluation.distance)).sum::<i32>()
+    };
+    let promise = |child: usize| (total(&parent(0).state.evaluations) - total(&evaluations[child])) * 2 / VIEWS as i32;
     stack.push(children, parent, promise, |child, state| {
+        debug_assert!(evaluations[child].iter().all(|view| u16::from(view.distance) < parent(child).left));
         let parent = &parent(child).state;
         let &Edge { run, blank, ref slide, .. } = search.edge(parent, child);
-        let axes = if run.direction.is_vertical() { 0b10 } else { 0b01 };
-        *state = State { tiles: parent.tiles.after(slide), sights: sights[child], blank, axes };
+        let axes = if run.direction.is_vertical() { HORIZONTAL } else { VERTICAL };
+        *state = State { tiles: parent.tiles.after(slide), evaluations: evaluations[child], blank, axes };
         run
     });
     generated as u64

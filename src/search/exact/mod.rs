@@ -12,12 +12,12 @@ mod batched;
 mod children;
 mod estimate;
 mod merged;
+mod path_tree;
 mod plain;
 mod signposts;
 mod stack;
 #[cfg(test)]
 mod tests;
-mod trail;
 
 use std::sync::Arc;
 
@@ -88,6 +88,7 @@ pub fn iteration(
 /// How many moves may lead away from the goal within a single-tile bound, since each spends two.
 /// More than 127 would allow more moves than any board with tables needs, so the cap loses nothing.
 fn slack(bound: u32, estimate: u32) -> u8 {
+    debug_assert!(estimate == 0 || bound % 2 == estimate % 2, "bounds have the parity of the distance");
     ((bound - estimate) / 2).min(127) as u8
 }
 

@@ -6,7 +6,7 @@ use std::iter;
 
 use super::{
     children::Children,
-    trail::{Link, Run, Trail},
+    path_tree::{Link, PathTree, Run},
 };
 use crate::puzzle::Moves;
 
@@ -19,7 +19,7 @@ pub struct Node<S> {
     pub state: S,
     /// The moves left within the bound.
     pub left: u16,
-    /// This node's index in the trail.
+    /// This node's index in the tree of paths.
     link: u32,
 }
 
@@ -46,20 +46,20 @@ pub struct Stack<S> {
     /// Longer than its contents, so that a push checks for room only once.
     nodes: Vec<Node<S>>,
     len: usize,
-    trail: Trail,
+    paths: PathTree,
     pub solutions: Vec<Moves>,
 }
 
 impl<S: Copy> Stack<S> {
     /// An empty stack. The state only fills its memory.
     pub fn new(state: S) -> Self {
-        let nodes = vec![Node { state, left: 0, link: Trail::ROOT }];
-        Self { nodes, len: 0, trail: Trail::new(), solutions: Vec::new() }
+        let nodes = vec![Node { state, left: 0, link: PathTree::ROOT }];
+        Self { nodes, len: 0, paths: PathTree::new(), solutions: Vec::new() }
     }
 
     pub fn restart(&mut self, state: S, bound: u32) {
-        (self.nodes[0], self.len) = (Node { state, left: bound as u16, link: Trail::ROOT }, 1);
-        self.trail.clear();
+        (self.nodes[0], self.len) = (Node { state, left: bound as u16, link: PathTree::ROOT }, 1);
+        self.paths.clear();
         self.solutions.clear();
     }
 
@@ -69,7 +69,7 @@ impl<S: Copy> Stack<S> {
 
     /// Moves the top nodes to a batch, and returns whether there were any.
     pub fn pop(&mut self, batch: &mut Batch<S>) -> bool {
-        if self.trail.is_due_a_sweep() {
+        if self.paths.is_due_a_sweep() {
             self.sweep();
         }
         batch.len = self.len.min(BATCH);
@@ -80,7 +80,7 @@ impl<S: Copy> Stack<S> {
 
     /// Only between batches is every node that needs its path on the stack.
     fn sweep(&mut self) {
-        self.trail.sweep(self.nodes[..self.len].iter_mut().map(|node| &mut node.link));
+        self.paths.sweep(self.nodes[..self.len].iter_mut().map(|node| &mut node.link));
     }
 
     /// Pushes children of a batch. Each starts as a copy of its `parent`, for `change` to work on.
@@ -105,10 +105,11 @@ impl<S: Copy> Stack<S> {
         if self.nodes.len() < self.len + children.len() {
             self.grow(children.len());
         }
-        let (nodes, (first_link, links)) = (&mut self.nodes[self.len..], self.trail.add(children.len()));
+        let (nodes, (first_link, links)) = (&mut self.nodes[self.len..], self.paths.add(children.len()));
         let mut at_goal = false;
         for (at, (&child, (node, link))) in iter::zip(&**children, iter::zip(nodes, links)).enumerate() {
             let parent = parent(child.into());
+            debug_assert!(parent.left > 0, "only the goal has no moves left, and its children are pruned");
             *node = *parent;
             (node.left, node.link) = (parent.left - 1, first_link + at as u32);
             *link = Link { parent: parent.link, run: change(child.into(), &mut node.state) };
@@ -129,7 +130,7 @@ impl<S: Copy> Stack<S> {
     #[cold]
     fn note_solutions(&mut self, pushed: usize) {
         let goals = self.nodes[self.len..][..pushed].iter().filter(|node| node.left == 0);
-        self.solutions.extend(goals.map(|node| self.trail.moves_to(node.link)));
+        self.solutions.extend(goals.map(|node| self.paths.moves_to(node.link)));
     }
 
     /// Gives away every other node, so that both sides get as many near the root.
@@ -145,7 +146,7 @@ impl<S: Copy> Stack<S> {
         });
         let nodes: Vec<_> = given.collect();
         self.len -= nodes.len();
-        Some(Self { len: nodes.len(), nodes, trail: self.trail.fork(), solutions: Vec::new() })
+        Some(Self { len: nodes.len(), nodes, paths: self.paths.fork(), solutions: Vec::new() })
     }
 }
 
@@ -184,6 +185,6 @@ mod tests {
             }
         }
         assert!(leaves > 1_000_000, "{leaves}");
-        assert!(stack.trail.capacity() < 32 * BATCH * DEPTH as usize, "{}", stack.trail.capacity());
+        assert!(stack.paths.capacity() < 32 * BATCH * DEPTH as usize, "{}", stack.paths.capacity());
     }
 }

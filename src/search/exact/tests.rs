@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::*;
 use crate::{
     puzzle::{Board, Direction, Shape, Space, oracle},
-    tables::{Automaton, Form, Recipe, SetBuilder, Stage, Subject},
+    tables::{Automaton, Form, Recipe, SetBuilder, Subject, TwoThreads},
 };
 
 const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
@@ -33,9 +33,7 @@ const SIGNPOSTED: [(usize, usize, &[&str]); 4] =
 fn build(recipe: Recipe) -> Arc<TableSet> {
     assert!(recipe.is_sound());
     let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, 14));
-    let mut builder = SetBuilder::new(recipe);
-    while builder.step(false).unwrap() != Stage::Done {}
-    Arc::new(TableSet { automaton, ..builder.finish() })
+    Arc::new(TableSet { automaton, ..SetBuilder::new(recipe).run(&TwoThreads).unwrap() })
 }
 
 /// The solutions of the first bound that has any. With `divide`, splits the search wherever it can.
@@ -76,7 +74,10 @@ fn for_each_space(check: impl Fn(&Arc<TableSet>, &Board, &FxHashMap<Board, u32>,
     for (side, home, drawings) in SIGNPOSTED {
         let (goal, metric) = (oracle::goal(Shape::of(side, side), home), Metric::SingleTile);
         let recipe = Recipe::drawn(Subject { space: Space::of(&goal), metric }, drawings);
-        check(&build(Recipe { form: Form::Signposts, ..recipe }), &goal, &oracle::distances(&goal, metric), metric);
+        let recipes = [Form::Signposts, Form::Large].map(|form| Recipe { form, ..recipe.clone() });
+        for recipe in recipes.into_iter().filter(|recipe| recipe.form == Form::Signposts || drawings.len() == 1) {
+            check(&build(recipe), &goal, &oracle::distances(&goal, metric), metric);
+        }
     }
 }
 

@@ -11,7 +11,7 @@
 
 use multiversion::multiversion;
 
-use super::lineage::{Lineage, Origin, Trace};
+use super::back_pointers::{BackPointers, Origin, Trace};
 use crate::puzzle::{Direction, Metric, Shape};
 
 /// One move, in the fixed-point unit of all scores.
@@ -112,7 +112,7 @@ pub struct Beam<S: Score> {
     cursor: Option<(usize, i32)>,
     sample: Vec<i32>,
     seen: Vec<u32>,
-    lineage: Lineage,
+    back_pointers: BackPointers,
     nodes: u64,
 }
 
@@ -157,7 +157,7 @@ impl<S: Score> Default for Beam<S> {
             cursor: None,
             sample: Vec::new(),
             seen: Vec::new(),
-            lineage: Lineage::default(),
+            back_pointers: BackPointers::default(),
             nodes: 0,
         }
     }
@@ -168,7 +168,7 @@ impl<S: Score> Beam<S> {
     pub fn widest(bytes: usize, depth: usize) -> usize {
         let buffers = 2 * (size_of::<S::State>() + 3 * size_of::<Candidate>()) + 2 * SEEN_PER_STATE * size_of::<u32>();
         let per_state = buffers + depth.div_ceil(2);
-        (bytes.saturating_sub(Lineage::bytes(1, depth)) / per_state * 7 / 8).max(1)
+        (bytes.saturating_sub(BackPointers::bytes(1, depth)) / per_state * 7 / 8).max(1)
     }
 
     /// Forgets the last search and scores the children of a root, which must not be the goal.
@@ -193,7 +193,7 @@ impl<S: Score> Beam<S> {
             make_room(candidates, 3 * self.max_states + 1);
         }
         self.seen = vec![0; (SEEN_PER_STATE * max_width).next_power_of_two().max(1024)];
-        self.lineage.reset(self.max_states, max_depth);
+        self.back_pointers.reset(self.max_states, max_depth);
 
         let hash_of = |blank: u8, tile: &dyn Fn(u8) -> u8| {
             let cells = (0..shape.cells()).map(|cell| cell as u8).filter(|&cell| cell != blank);
@@ -216,7 +216,7 @@ impl<S: Score> Beam<S> {
 
     /// The moves from the root to the current candidates.
     pub fn depth(&self) -> usize {
-        self.lineage.layers() + usize::from(self.cursor.is_none())
+        self.back_pointers.layers() + usize::from(self.cursor.is_none())
     }
 
     /// Whether the last layer left no child: every state within reach has been seen.
@@ -234,22 +234,22 @@ impl<S: Score> Beam<S> {
         self.nodes
     }
 
-    pub fn lineage(&self) -> &Lineage {
-        &self.lineage
+    pub fn back_pointers(&self) -> &BackPointers {
+        &self.back_pointers
     }
 
     /// Begins to find the moves to a candidate that the last call of [`Self::advance`] left.
     pub fn trace(&self, candidate: Candidate) -> Trace {
-        Trace::new(&self.lineage, candidate.origin)
+        Trace::new(&self.back_pointers, candidate.origin)
     }
 
     /// The whole of [`Self::trace`] at once, for narrow beams.
     pub fn path_to(&self, candidate: Candidate) -> Vec<Direction> {
-        self.trace(candidate).advance(&self.lineage, usize::MAX).expect("the trace has no limit")
+        self.trace(candidate).advance(&self.back_pointers, usize::MAX).expect("the trace has no limit")
     }
 
     fn begin_layer(&mut self, width: usize) -> i32 {
-        self.lineage.begin_layer(self.built);
+        self.back_pointers.begin_layer(self.built);
         self.built = 0;
         let count = self.candidates.len();
         if count <= width {
@@ -283,7 +283,7 @@ impl<S: Score> Beam<S> {
             self.states.push(parent.clone());
         }
         score.slide(parent, candidate.step, candidate.origin.direction(), &mut self.states[index]);
-        self.lineage.keep(candidate.origin);
+        self.back_pointers.keep(candidate.origin);
         self.built += 1;
         self.expand(score, index, candidate);
     }

@@ -1,8 +1,8 @@
 //! One beam from a board of up to 10x10 to its goal, scored by the [`Network`].
 
 use super::{
+    back_pointers::Trace,
     beam::{Beam, Limits, MOVE, Progress},
-    lineage::Trace,
     network::Network,
     pace::STEP_WORK,
     weights::Weights,
@@ -11,7 +11,7 @@ use crate::puzzle::{Board, Metric, Moves, Position, Symmetry};
 
 /// The work of one state, in the unit of [`STEP_WORK`].
 pub const STATE_WORK: usize = 3;
-/// The words of lineage that one step reads.
+/// The words of back pointers that one step reads.
 const TRACE_WORDS: usize = 100_000;
 /// The narrowest that the beam gets when time runs short. Narrower ones lose their way.
 const MIN_WIDTH: usize = 12;
@@ -71,7 +71,7 @@ impl Finish {
     /// Does one step, with the beam narrowed if `work_left` would not see it to the end.
     pub fn step(&mut self, beam: &mut Beam<Network>, work_left: usize) -> Outcome {
         if let Some(trace) = &mut self.trace {
-            let path = trace.advance(beam.lineage(), TRACE_WORDS);
+            let path = trace.advance(beam.back_pointers(), TRACE_WORDS);
             return path.map_or(Outcome::Working, |path| Outcome::Solved(self.symmetry.outward(path.into_iter())));
         }
         // The further a beam has overrun, the further it is likely still to go.

@@ -6,9 +6,10 @@
 //! to that size by [`staging`], which also takes over when a beam strands a tile and never arrives.
 //! [`train`] makes the network's [`weights`].
 
+mod back_pointers;
 mod beam;
+mod comparison;
 mod finish;
-mod lineage;
 mod network;
 mod pace;
 mod patch;
@@ -17,10 +18,10 @@ mod stretch;
 #[cfg(test)]
 mod tests;
 mod training;
-mod verdict;
 mod weights;
 
 use beam::Beam;
+use comparison::Comparison;
 use finish::{Allowance, Finish, Outcome, STATE_WORK};
 use network::Network;
 use pace::Pace;
@@ -28,10 +29,9 @@ pub use pace::Time;
 use staging::Staging;
 use stretch::Stretch;
 pub use training::train;
-use verdict::Verdict;
 use weights::MAX_SIDE;
 
-use crate::puzzle::{Board, Metric, Moves, Position, Shape, scramble::Dealer};
+use crate::puzzle::{Board, Metric, Moves, Position, Shape, scramble::Random};
 
 /// The width of the first attempt, which on a 5x5 board takes under a millisecond.
 const FIRST_WIDTH: usize = 16;
@@ -59,7 +59,7 @@ pub struct Shortener {
     width: usize,
     /// Whether time or memory rules out a wider attempt than the latest.
     is_widest: bool,
-    dealer: Dealer,
+    random: Random,
     staging_nodes: u64,
 }
 
@@ -67,7 +67,7 @@ enum Phase {
     Idle,
     Staging(Box<Staging>),
     Finishing(Box<Finish>, Setting),
-    Judging(Verdict),
+    Comparing(Comparison),
 }
 
 /// What makes a beam's moves into a whole solution.
@@ -89,7 +89,7 @@ impl Shortener {
             beam: Beam::default(),
             width: 0,
             is_widest: false,
-            dealer: Dealer::new(variant as u64),
+            random: Random::new(variant as u64),
             staging_nodes: 0,
         }
     }
@@ -113,9 +113,9 @@ impl Shortener {
                     if staging.shrink_core() { Phase::Staging(staging) } else { Phase::Idle }
                 }
             },
-            Phase::Judging(verdict) => match verdict.step(best) {
+            Phase::Comparing(comparison) => match comparison.step(best) {
                 Ok(shorter) => return shorter,
-                Err(verdict) => Phase::Judging(verdict),
+                Err(comparison) => Phase::Comparing(comparison),
             },
         };
         None
@@ -138,7 +138,7 @@ impl Shortener {
             return Phase::Staging(self.staging(best));
         }
         let (stretch, board, goal) = if self.is_widest {
-            Stretch::random(&self.position, best, &mut self.dealer)
+            Stretch::random(&self.position, best, &mut self.random)
         } else {
             Stretch::whole(&self.position, self.variant % 2 == 1)
         };
@@ -160,7 +160,7 @@ impl Shortener {
         self.is_widest |= is_last;
     }
 
-    /// The memory for a beam. A staged solution takes up to twice its size as it grows, and a verdict
+    /// The memory for a beam. A staged solution takes up to twice its size as it grows, and a comparison
     /// copies the best.
     fn beam_bytes(&self, best: &Moves) -> usize {
         self.max_bytes.saturating_sub(FIXED_BYTES + 3 * best.len().div_ceil(4))
@@ -195,7 +195,7 @@ impl Shortener {
             Setting::Stretch(stretch) => stretch,
             Setting::Core(staging) => Stretch::after(staging.into_moves()),
         };
-        Phase::Judging(Verdict::new(stretch.splice(found), self.metric))
+        Phase::Comparing(Comparison::new(stretch.splice(found), self.metric))
     }
 }
 

@@ -78,10 +78,10 @@ impl Patch {
         urgency: impl Fn(Point) -> i32,
         limits: Limits,
     ) -> Root<State> {
-        let (sheet, region) = (board.sheet(), board.region());
+        let (workspace, region) = (board.workspace(), board.region());
         let width = region.width.min(SIDE);
         let height = region.height.min(CELLS as i32 / width);
-        let (blank, lead_cell) = (sheet.blank(), sheet.cell_of(lead.tile));
+        let (blank, lead_cell) = (workspace.blank(), workspace.cell_of(lead.tile));
         let start = |blank: i32, lead: i32, size: i32, first: i32, room: i32| {
             (blank + (lead - blank).clamp(-size / 4, size / 4) - size / 2).clamp(first, first + room - size)
         };
@@ -91,7 +91,7 @@ impl Patch {
         );
         for y in 0..height {
             for x in 0..width {
-                let (cell, tile) = ((y * width + x) as usize, sheet.tile_at(corner + Point::new(x, y)));
+                let (cell, tile) = ((y * width + x) as usize, workspace.tile_at(corner + Point::new(x, y)));
                 let home = [tile.x - corner.x, tile.y - corner.y].map(|at| at as i16);
                 self.xy[cell] = [x as i16, y as i16];
                 self.tiles[cell] = Tile { home, urgency: urgency(tile), is_lead: tile == lead.tile };

@@ -23,7 +23,7 @@ use crate::{
 
 /// How the legs of one kind are searched.
 #[derive(Clone, Copy)]
-struct Gait {
+struct LegSettings {
     /// The moves that a leg looks ahead, and the most of them that it makes.
     depth: usize,
     stride: usize,
@@ -37,10 +37,13 @@ struct Gait {
 
 // Most of these numbers were tuned on random 10x10 and 20x20 boards, for the shortest solutions at
 // equal work. `FILLING`, `WIDE`, `STEEP` and `INSISTENCE` are estimates.
-const STIRRING: Gait = Gait { depth: 32, stride: 20, urgency: 5 * MOVE / 2, pull: 4 * MOVE, patience: 200 };
-const FILLING: Gait = Gait { depth: 32, stride: 16, urgency: 5 * MOVE / 2, pull: 5 * MOVE / 4, patience: 56 };
+const STIRRING: LegSettings =
+    LegSettings { depth: 32, stride: 20, urgency: 5 * MOVE / 2, pull: 4 * MOVE, patience: 200 };
+const FILLING: LegSettings =
+    LegSettings { depth: 32, stride: 16, urgency: 5 * MOVE / 2, pull: 5 * MOVE / 4, patience: 56 };
 /// A beam narrower than `WIDE` wanders when it looks far ahead, and is better off with short legs.
-const NARROW_FILLING: Gait = Gait { depth: 16, stride: 8, urgency: 3 * MOVE, pull: 3 * MOVE / 2, patience: 20 };
+const NARROW_FILLING: LegSettings =
+    LegSettings { depth: 16, stride: 8, urgency: 3 * MOVE, pull: 3 * MOVE / 2, patience: 20 };
 const WIDE: usize = 160;
 /// Stirring ends when no tile is further than this from home. After that it gains too little a move.
 const NEAR: i32 = 18;
@@ -78,7 +81,7 @@ const MAX_RESERVE: usize = 1000 * STEP_WORK;
 const CORE_MOVES: usize = 1500;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Errand {
+enum Subgoal {
     /// Take a tile to within a distance of its home.
     Stir { tile: Point, until: i32 },
     /// Fill a place of a line.
@@ -109,8 +112,8 @@ pub struct Staging {
     /// The tiles that stirring could not move.
     abandoned: Vec<Point>,
     /// The furthest that the work has got. A leg may take placed tiles out again, but that does not turn this back.
-    errand: Option<Errand>,
-    /// The least that the errand has had left to do, and the moves since.
+    subgoal: Option<Subgoal>,
+    /// The least that the subgoal has had left to do, and the moves since.
     record: (i32, usize),
     /// The width of the leg being searched.
     leg: Option<usize>,
@@ -141,7 +144,7 @@ impl Staging {
             reserve: None,
             stirring: true,
             abandoned: Vec::new(),
-            errand: None,
+            subgoal: None,
             record: (0, 0),
             leg: None,
         }
@@ -152,7 +155,7 @@ impl Staging {
     }
 
     pub fn moves(&self) -> usize {
-        self.construction.sheet().moves().len()
+        self.construction.workspace().moves().len()
     }
 
     /// Does one step, and returns the core and its goal once nothing else is left.
@@ -170,19 +173,19 @@ impl Staging {
                 continue;
             }
             self.stirring &= !hurry;
-            let Some(errand) = self.next_errand(&mut work) else { return Some(self.core_boards()) };
-            if hurry || self.is_stuck(errand) {
+            let Some(subgoal) = self.next_subgoal(&mut work) else { return Some(self.core_boards()) };
+            if hurry || self.is_stuck(subgoal) {
                 let before = self.moves();
-                match errand {
-                    Errand::Stir { tile, .. } => {
+                match subgoal {
+                    Subgoal::Stir { tile, .. } => {
                         self.abandoned.push(tile);
-                        (self.stirring, self.errand) = (self.abandoned.len() < MAX_ABANDONED, None);
+                        (self.stirring, self.subgoal) = (self.abandoned.len() < MAX_ABANDONED, None);
                     }
-                    Errand::Fill { .. } => self.construction.place_next(self.core),
+                    Subgoal::Fill { .. } => self.construction.place_next(self.core),
                 }
                 work = work.saturating_sub(1 + self.moves().abs_diff(before) / MOVES_PER_WORK);
             } else {
-                self.begin_leg(errand, affordable.max(MIN_WIDTH).min(self.max_width));
+                self.begin_leg(subgoal, affordable.max(MIN_WIDTH).min(self.max_width));
                 work = work.saturating_sub(PATCH_WORK);
             }
         }
@@ -203,8 +206,8 @@ impl Staging {
     fn moves_left(&mut self) -> usize {
         let moves = self.moves();
         if moves >= self.forecast.review_at {
-            let (sheet, region) = (self.construction.sheet(), self.construction.region());
-            let distances = region.cells().map(|cell| sheet.tile_at(cell).distance(cell) as usize);
+            let (workspace, region) = (self.construction.workspace(), self.construction.region());
+            let distances = region.cells().map(|cell| workspace.tile_at(cell).distance(cell) as usize);
             let left = Self::moves_for(region.width as usize, distances);
             self.forecast = Forecast { total: moves + left, review_at: moves + left / 16 };
         }
@@ -212,89 +215,90 @@ impl Staging {
     }
 
     fn core_boards(&self) -> (Board, Board) {
-        let (sheet, region) = (self.construction.sheet(), self.construction.region());
+        let (workspace, region) = (self.construction.workspace(), self.construction.region());
         let shape = Shape::of(region.width as usize, region.height as usize);
         let number = |tile: Point| {
             let offset = tile - region.corner;
             (offset.y * region.width + offset.x) as usize
         };
-        let board = super::board(shape, number(sheet.home()), region.cells().map(|cell| number(sheet.tile_at(cell))));
-        let goal = super::board(shape, number(sheet.home()), 0..shape.cells());
+        let board =
+            super::board(shape, number(workspace.home()), region.cells().map(|cell| number(workspace.tile_at(cell))));
+        let goal = super::board(shape, number(workspace.home()), 0..shape.cells());
         (board, goal)
     }
 
-    fn next_errand(&mut self, work: &mut usize) -> Option<Errand> {
-        let sheet = self.construction.sheet();
-        let errand = match self.errand {
-            Some(errand @ Errand::Stir { tile, until })
-                if self.stirring && sheet.cell_of(tile).distance(tile) > until =>
+    fn next_subgoal(&mut self, work: &mut usize) -> Option<Subgoal> {
+        let workspace = self.construction.workspace();
+        let subgoal = match self.subgoal {
+            Some(subgoal @ Subgoal::Stir { tile, until })
+                if self.stirring && workspace.cell_of(tile).distance(tile) > until =>
             {
-                errand
+                subgoal
             }
             _ => self.far_tile(work).or_else(|| {
                 self.stirring = false;
-                self.construction.next_gap(self.core).map(|(line, place)| Errand::Fill { line, place })
+                self.construction.next_gap(self.core).map(|(line, place)| Subgoal::Fill { line, place })
             })?,
         };
-        let is_new = match (self.errand, errand) {
-            (Some(Errand::Fill { line: old_line, place: old }), Errand::Fill { line, place }) => {
+        let is_new = match (self.subgoal, subgoal) {
+            (Some(Subgoal::Fill { line: old_line, place: old }), Subgoal::Fill { line, place }) => {
                 line != old_line || place > old
             }
-            (old, _) => old != Some(errand),
+            (old, _) => old != Some(subgoal),
         };
         if is_new {
-            (self.errand, self.record) = (Some(errand), (i32::MAX, 0));
+            (self.subgoal, self.record) = (Some(subgoal), (i32::MAX, 0));
         }
-        Some(errand)
+        Some(subgoal)
     }
 
     /// A tile that is far from its home and not too far from the blank.
-    fn far_tile(&self, work: &mut usize) -> Option<Errand> {
+    fn far_tile(&self, work: &mut usize) -> Option<Subgoal> {
         if !self.stirring {
             return None;
         }
-        let (sheet, region) = (self.construction.sheet(), self.construction.region());
+        let (workspace, region) = (self.construction.workspace(), self.construction.region());
         *work = work.saturating_sub((region.width * region.height) as usize / CELLS_PER_WORK);
-        let distance = |cell: Point| sheet.tile_at(cell).distance(cell);
-        let far = region.cells().filter(|&cell| distance(cell) > NEAR && cell != sheet.blank());
-        let far = far.filter(|&cell| !self.abandoned.contains(&sheet.tile_at(cell)));
-        let cell = far.max_by_key(|&cell| FETCH_CELLS * distance(cell) - cell.distance(sheet.blank()))?;
-        Some(Errand::Stir { tile: sheet.tile_at(cell), until: distance(cell) * LEFT_AT / 100 })
+        let distance = |cell: Point| workspace.tile_at(cell).distance(cell);
+        let far = region.cells().filter(|&cell| distance(cell) > NEAR && cell != workspace.blank());
+        let far = far.filter(|&cell| !self.abandoned.contains(&workspace.tile_at(cell)));
+        let cell = far.max_by_key(|&cell| FETCH_CELLS * distance(cell) - cell.distance(workspace.blank()))?;
+        Some(Subgoal::Stir { tile: workspace.tile_at(cell), until: distance(cell) * LEFT_AT / 100 })
     }
 
-    /// Notes the errand's progress, and says whether it has made none for too long.
-    fn is_stuck(&mut self, errand: Errand) -> bool {
-        let sheet = self.construction.sheet();
-        let (tile, gait) = errand.lead(self.max_width);
-        let cell = sheet.cell_of(tile);
-        let left = 3 * cell.distance(tile) + cell.distance(sheet.blank());
-        if Some(errand) == self.errand && left < self.record.0 {
+    /// Notes the subgoal's progress, and says whether it has made none for too long.
+    fn is_stuck(&mut self, subgoal: Subgoal) -> bool {
+        let workspace = self.construction.workspace();
+        let (tile, leg) = subgoal.lead(self.max_width);
+        let cell = workspace.cell_of(tile);
+        let left = 3 * cell.distance(tile) + cell.distance(workspace.blank());
+        if Some(subgoal) == self.subgoal && left < self.record.0 {
             self.record = (left, 0);
         } else {
-            self.record.1 += gait.stride;
+            self.record.1 += leg.stride;
         }
-        self.record.1 > gait.patience
+        self.record.1 > leg.patience
     }
 
-    fn begin_leg(&mut self, errand: Errand, width: usize) {
-        let (tile, gait) = errand.lead(self.max_width);
+    fn begin_leg(&mut self, subgoal: Subgoal, width: usize) {
+        let (tile, leg) = subgoal.lead(self.max_width);
         // Far tiles have steep costs, which the lead's must keep up with. It also insists as it waits.
-        let percent = match errand {
-            Errand::Stir { until, .. } => (until * 100 / STEEP).max(100) + INSISTENCE * self.record.1 as i32,
-            Errand::Fill { .. } => 100,
+        let percent = match subgoal {
+            Subgoal::Stir { until, .. } => (until * 100 / STEEP).max(100) + INSISTENCE * self.record.1 as i32,
+            Subgoal::Fill { .. } => 100,
         };
-        let lead = Lead { tile, pull: gait.pull * percent / 100 };
-        let urgency = |other: Point| match errand {
-            _ if other == tile => gait.urgency * percent / 100,
-            Errand::Stir { .. } => 0,
-            Errand::Fill { line, place } => match line.locate(other) - Point::new(place as i32, 0) {
+        let lead = Lead { tile, pull: leg.pull * percent / 100 };
+        let urgency = |other: Point| match subgoal {
+            _ if other == tile => leg.urgency * percent / 100,
+            Subgoal::Stir { .. } => 0,
+            Subgoal::Fill { line, place } => match line.locate(other) - Point::new(place as i32, 0) {
                 Point { x: ..0, y: 0 } => PLACED_URGENCY,
                 Point { x: ..=3, y: 0 } => NEXT_URGENCY,
                 Point { y: ..=1, .. } => LATER_URGENCY,
                 _ => 0,
             },
         };
-        let limits = Limits { width, depth: gait.depth + self.extra_depth, metric: self.metric };
+        let limits = Limits { width, depth: leg.depth + self.extra_depth, metric: self.metric };
         let root = self.patch.cut(&self.construction, lead, urgency, limits);
         self.beam.start(&self.patch, root);
         self.leg = Some(width);
@@ -302,35 +306,35 @@ impl Staging {
 
     /// Goes on with the leg's beam, and makes its moves once that is deep enough.
     fn search(&mut self, width: usize, work: &mut usize) {
-        let errand = self.errand.expect("a leg has an errand");
-        let (_, gait) = errand.lead(self.max_width);
+        let subgoal = self.subgoal.expect("a leg has a subgoal");
+        let (_, leg) = subgoal.lead(self.max_width);
         if let Progress::Paused = self.beam.advance(&self.patch, width, work) {
             return;
         }
         *work = work.saturating_sub(LAYER_WORK);
-        if self.beam.depth() < gait.depth + self.extra_depth {
+        if self.beam.depth() < leg.depth + self.extra_depth {
             return;
         }
         self.leg = None;
         let path = self.beam.best().map(|best| self.beam.path_to(best)).unwrap_or_default();
-        let Errand::Fill { line, place } = errand else {
-            return path.into_iter().take(gait.stride).for_each(|direction| self.construction.slide(direction));
+        let Subgoal::Fill { line, place } = subgoal else {
+            return path.into_iter().take(leg.stride).for_each(|direction| self.construction.slide(direction));
         };
         // The last tile of a line goes in by a long manoeuvre, which must not be broken off.
-        let stride = if place as i32 == line.length - 1 { path.len() } else { gait.stride };
+        let stride = if place as i32 == line.length - 1 { path.len() } else { leg.stride };
         for direction in path.into_iter().take(stride) {
             self.construction.slide(direction);
             // Beyond this point the path had no lead to guide it.
-            let sheet = self.construction.sheet();
-            if (0..=place).rev().all(|place| sheet.tile_at(line.cell(place)) == line.cell(place)) {
+            let workspace = self.construction.workspace();
+            if (0..=place).rev().all(|place| workspace.tile_at(line.cell(place)) == line.cell(place)) {
                 break;
             }
         }
     }
 }
 
-impl Errand {
-    fn lead(self, width: usize) -> (Point, Gait) {
+impl Subgoal {
+    fn lead(self, width: usize) -> (Point, LegSettings) {
         match self {
             Self::Stir { tile, .. } => (tile, STIRRING),
             Self::Fill { line, place } => (line.cell(place), if width < WIDE { NARROW_FILLING } else { FILLING }),

@@ -5,7 +5,7 @@
 //! makes other errors. That is what sets variants apart, and what is left to try once a beam is as wide
 //! as memory allows.
 
-use crate::puzzle::{Board, Moves, Position, scramble::Dealer};
+use crate::puzzle::{Board, Moves, Position, scramble::Random};
 
 /// The moves that stay, on either side of the stretch.
 #[derive(Default)]
@@ -27,12 +27,12 @@ impl Stretch {
     }
 
     /// Half or more of a solution, either way.
-    pub fn random(position: &Position, best: &Moves, dealer: &mut Dealer) -> (Self, Board, Board) {
-        let kept = dealer.below(best.len() / 2 + 1);
-        let start = dealer.below(kept + 1);
+    pub fn random(position: &Position, best: &Moves, random: &mut Random) -> (Self, Board, Board) {
+        let kept = random.below(best.len() / 2 + 1);
+        let start = random.below(kept + 1);
         let (before, after) =
             (best.iter().take(start).collect(), best.iter_from(best.len() - (kept - start)).collect());
-        Self { before, after, backwards: dealer.below(2) == 1 }.with_ends(position)
+        Self { before, after, backwards: random.below(2) == 1 }.with_ends(position)
     }
 
     /// The number of moves that stay.

@@ -42,9 +42,9 @@ fn ratio(position: &Position, moves: &Moves) -> f64 {
 fn small_boards_end_as_short_as_breadth_first_search_finds() {
     for (width, height, home) in [(2, 2, 0), (2, 4, 2), (3, 3, 4)] {
         let goal = oracle::goal(Shape::of(width, height), home);
-        let (distances, mut dealer) = (oracle::distances(&goal, Metric::SingleTile), Dealer::new(1));
+        let (distances, mut random) = (oracle::distances(&goal, Metric::SingleTile), Random::new(1));
         for variant in 0..4 {
-            let board = dealer.uniform(&goal);
+            let board = random.uniform(&goal);
             let moves = shorten(&Position::canonical(&board, &goal).0, variant, 60);
             assert_eq!(moves.len(), distances[&board] as usize, "{board}");
         }

@@ -4,207 +4,133 @@
 //! entries together, and transposes the matrix at the end. A horizontal move keeps the rank, so it
 //! is an OR of whole words; a vertical one scatters bits within a block, which fits the cache.
 //!
-//! Blocks of even parity come first. A level reads one half and writes the other, so it needs no locks.
+//! Blocks at an even distance come first. A level reads one half and writes the other, so it needs no locks.
 //!
 //! While building, an entry has two bits, `(done, value)`: `(0, 0)` is unseen, `(0, 1)` is on the
 //! frontier, and `(1, v)` is final. The `value` bits become the table.
 
-use std::{array, io, ops::Range};
+use std::{
+    array, io, iter,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
-use itertools::{Itertools, izip};
-use rayon::prelude::*;
+use itertools::{Itertools, iproduct, izip};
 
 use super::{MAX_PATTERN, Pattern, order};
-use crate::tables::{Fill, Pages, Stage, geometry::Block};
+use crate::tables::{Pages, Schedule, geometry::Block};
 
 /// The words of blocks that one step covers: some 50 to 200 microseconds of work.
 const STEP_WORDS: usize = 2048;
 /// The orders whose shifts one step works out.
-const STEP_ORDERS: usize = 1024;
-/// The squares of bits that one step transposes.
-const STEP_SQUARES: usize = 128;
+const STEP_ORDERS: usize = 2048;
+/// The columns of the table that one step transposes, in words. They fill two cache lines of each row.
+const STEP_COLUMNS: usize = 16;
 
-pub struct Builder {
-    pattern: Pattern,
-    /// The blocks of each parity, and where the builder keeps each block, by its number.
-    halves: [Vec<Block>; 2],
-    slots: Vec<u32>,
-    done: Pages,
-    value: Pages,
-    /// Whether each block has entries on the frontier.
-    active: Vec<bool>,
-    /// By the places that a tile moves from and to: the rank after, for each rank before.
-    shifts: [[Vec<u32>; MAX_PATTERN]; MAX_PATTERN],
-    orders_shifted: usize,
-    /// The distance that is being found, and the next of its blocks.
-    level: usize,
-    cursor: usize,
-    found: u64,
-    /// Once the search is over: the squares of 64 by 64 bits that have been transposed into `done`.
-    transposed: Option<usize>,
-}
+/// By the places that a tile moves from and to: the rank after, for each rank before. It is empty if that is the same.
+type Shifts = [[Vec<u32>; MAX_PATTERN]; MAX_PATTERN];
 
-/// What a level reads: the half that holds the frontier.
-struct Source<'a> {
-    pattern: &'a Pattern,
-    slots: &'a [u32],
-    shifts: &'a [[Vec<u32>; MAX_PATTERN]; MAX_PATTERN],
-    level: usize,
-    first_block: usize,
-    done: &'a [u64],
-    value: &'a [u64],
-    active: &'a [bool],
-}
-
-/// What a level writes: some blocks of the other half.
-struct Target<'a> {
-    blocks: &'a [Block],
+/// The entries of some blocks.
+struct Entries<'a> {
     done: &'a mut [u64],
     value: &'a mut [u64],
+    /// Whether each block has entries on the frontier.
     active: &'a mut [bool],
 }
 
-impl Builder {
-    pub fn new(pattern: Pattern) -> io::Result<Self> {
-        let (done, mut value) = (Pages::zeroed(pattern.bytes())?, Pages::zeroed(pattern.bytes())?);
-        let zones = &pattern.zones;
-        let halves = [0, 1].map(|half| {
-            zones.blocks.iter().copied().filter(|block| zones.geometry.parity(block.map) == half).collect_vec()
-        });
-        let mut next = [0, halves[0].len() as u32];
-        let slots = zones.blocks.iter().map(|block| {
-            let next = &mut next[zones.geometry.parity(block.map)];
-            std::mem::replace(next, *next + 1)
-        });
-        let (slots, mut active) = (slots.collect_vec(), vec![false; zones.blocks.len()]);
-        let goal = slots[zones.block(pattern.tiles, pattern.space.home)] as usize;
-        (value.words_mut()[goal * words(&pattern)], active[goal]) = (1, true);
-        Ok(Self {
-            pattern,
-            halves,
-            slots,
-            done,
-            value,
-            active,
-            shifts: Default::default(),
-            orders_shifted: 0,
-            level: 1,
-            cursor: 0,
-            found: 1,
-            transposed: None,
-        })
-    }
-
-    fn transpose(&mut self, first: usize) -> Stage {
-        let (words, row_words) = (words(&self.pattern), self.pattern.stride / 64);
-        let (source, target) = (self.value.words_mut(), self.done.words_mut());
-        let end = (first + STEP_SQUARES).min(words * row_words);
-        for (word, row_word) in (first..end).map(|square| (square % words, square / words)) {
-            let slots = &self.slots[64 * row_word..];
-            let square = array::from_fn(|at| slots.get(at).map_or(0, |&slot| source[slot as usize * words + word]));
-            for (rank, bits) in (64 * word..).zip(transposed(square)) {
-                target[rank * row_words + row_word] = bits.to_le();
-            }
-        }
-        self.transposed = Some(end);
-        if end == words * row_words { Stage::Done } else { Stage::Working(1.0) }
-    }
-
-    fn shift_orders(&mut self, ranks: Range<usize>) {
-        let (tiles, reach) = (self.pattern.len(), self.pattern.zones.geometry.width - 1);
-        self.orders_shifted = ranks.end;
-        for rank in ranks.start as u32..ranks.end as u32 {
-            let order = order::unrank(rank, tiles);
-            for from in 0..tiles {
-                for to in (from.saturating_sub(reach)..tiles.min(from + reach + 1)).filter(|&to| to != from) {
-                    self.shifts[from][to].push(rank.wrapping_add_signed(order::shift(&order, from, to)));
-                }
-            }
-        }
-    }
-
-    /// The half that this level writes.
-    fn half(&self) -> usize {
-        (self.pattern.zones.geometry.parity(self.pattern.tiles) + self.level) % 2
-    }
-
-    fn split(&mut self, range: Range<usize>) -> (Source<'_>, Target<'_>) {
-        let (half, pattern) = (self.half(), &self.pattern);
-        let (even, words) = (self.halves[0].len(), words(pattern));
-        /// The half to read, and a range of the half to write, in units of `size` items.
-        fn parts<'a, T>(
-            all: &'a mut [T],
-            size: usize,
-            even: usize,
-            half: usize,
-            range: &Range<usize>,
-        ) -> (&'a [T], &'a mut [T]) {
-            let (first, second) = all.split_at_mut(even * size);
-            let (read, write) = if half == 0 { (second, first) } else { (first, second) };
-            (read, &mut write[range.start * size..range.end * size])
-        }
-        let done = parts(self.done.words_mut(), words, even, half, &range);
-        let value = parts(self.value.words_mut(), words, even, half, &range);
-        let active = parts(&mut self.active, 1, even, half, &range);
-        let (shifts, level, first_block) = (&self.shifts, self.level, if half == 0 { even } else { 0 });
-        (
-            Source {
-                pattern,
-                slots: &self.slots,
-                shifts,
-                level,
-                first_block,
-                done: done.0,
-                value: value.0,
-                active: active.0,
-            },
-            Target { blocks: &self.halves[half][range], done: done.1, value: value.1, active: active.1 },
-        )
-    }
+/// What a level reads: the half that holds the frontier.
+struct Level<'a> {
+    pattern: &'a Pattern,
+    shifts: &'a Shifts,
+    /// Where each block lies within its half, by its number.
+    slots: &'a [u32],
+    frontier: &'a Entries<'a>,
+    distance: usize,
 }
 
-impl Fill for Builder {
-    /// With `parallel`, a step is a whole level.
-    fn step(&mut self, parallel: bool) -> Stage {
-        let (words, orders) = (words(&self.pattern), self.pattern.orders());
-        if let Some(first) = self.transposed {
-            return self.transpose(first);
+/// The entries of a pattern's table.
+pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
+    let (zones, words, shifts) = (&pattern.zones, words(pattern), shifts(pattern, schedule)?);
+    let (mut done, mut value) = (Pages::zeroed(pattern.bytes())?, Pages::zeroed(pattern.bytes())?);
+    let (mut halves, mut active) = ([Vec::new(), Vec::new()], vec![false; zones.blocks.len()]);
+    let slots = zones.blocks.iter().map(|&block| {
+        let half = &mut halves[pattern.parity(block)];
+        half.push(block);
+        half.len() as u32 - 1
+    });
+    let (slots, even) = (slots.collect_vec(), halves[0].len());
+    let goal = slots[zones.block(pattern.tiles, pattern.space.home)] as usize;
+    (value.words_mut()[goal * words], active[goal]) = (1, true);
+
+    // A small block costs more in finding its moves than in its words.
+    let (per_step, found) = ((STEP_WORDS / (words + 8)).max(1), AtomicU64::new(1));
+    // The last frontier becomes final in the second level that finds nothing.
+    for distance in 1.. {
+        let (done, value) = (done.words_mut().split_at_mut(even * words), value.words_mut().split_at_mut(even * words));
+        let active = active.split_at_mut(even);
+        let mut entries = [
+            Entries { done: done.0, value: value.0, active: active.0 },
+            Entries { done: done.1, value: value.1, active: active.1 },
+        ];
+        entries.rotate_left(distance % 2);
+        let [next, frontier] = entries;
+        let level = Level { pattern, shifts: &shifts, slots: &slots, frontier: &frontier, distance };
+        let steps = izip!(
+            halves[distance % 2].chunks(per_step),
+            next.done.chunks_mut(per_step * words),
+            next.value.chunks_mut(per_step * words),
+            next.active.chunks_mut(per_step),
+        );
+        schedule.for_each(steps, |(blocks, done, value, active)| {
+            found.fetch_add(fill(&level, blocks, Entries { done, value, active }), Relaxed);
+        })?;
+        schedule.report(found.load(Relaxed) as f64 / (slots.len() * pattern.orders()) as f64);
+        if !frontier.active.contains(&true) && !next.active.contains(&true) {
+            break;
         }
-        if self.orders_shifted < orders {
-            self.shift_orders(self.orders_shifted..orders.min(self.orders_shifted + STEP_ORDERS));
-            return Stage::Working(0.0);
-        }
-        let blocks = self.halves[self.half()].len();
-        // A small block costs more in finding its moves than in its words.
-        let per_step = (STEP_WORDS / (words + 8)).max(1);
-        let end = if parallel { blocks } else { blocks.min(self.cursor + per_step) };
-        let (source, Target { blocks: list, done, value, active }) = self.split(self.cursor..end);
-        let found = if parallel {
-            let chunks = (
-                list.par_chunks(per_step),
-                done.par_chunks_mut(per_step * words),
-                value.par_chunks_mut(per_step * words),
-                active.par_chunks_mut(per_step),
-            );
-            let targets =
-                chunks.into_par_iter().map(|(blocks, done, value, active)| Target { blocks, done, value, active });
-            targets.map(|target| fill(&source, target)).sum()
-        } else {
-            fill(&source, Target { blocks: list, done, value, active })
-        };
-        self.found += found;
-        self.cursor = end;
-        if end == blocks {
-            // The last frontier becomes final in the second level that finds nothing.
-            self.transposed = (!self.active.contains(&true)).then_some(0);
-            (self.level, self.cursor) = (self.level + 1, 0);
-        }
-        Stage::Working(self.found as f64 / (self.slots.len() * orders) as f64)
     }
 
-    fn finish(self: Box<Self>) -> Pages {
-        self.done
-    }
+    let place = |(&block, slot): (&Block, u32)| (pattern.parity(block) * even + slot as usize) * words;
+    let starts = iter::zip(&zones.blocks, slots).map(place).collect_vec();
+    transpose(pattern, value.words_mut(), &starts, done.words_mut(), schedule)?;
+    Ok(done)
+}
+
+fn shifts(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Shifts> {
+    let (tiles, reach, mut shifts) = (pattern.len(), pattern.zones.geometry.width - 1, Shifts::default());
+    let lists = iter::zip(iproduct!(0..MAX_PATTERN, 0..MAX_PATTERN), shifts.as_flattened_mut());
+    let lists = lists.filter(|&((from, to), _)| from.max(to) < tiles && (1..=reach).contains(&from.abs_diff(to)));
+    let steps = lists.flat_map(|(places, list)| {
+        *list = vec![0; pattern.orders()];
+        list.chunks_mut(STEP_ORDERS).enumerate().map(move |(step, ranks)| (places, step * STEP_ORDERS, ranks))
+    });
+    schedule.for_each(steps, |((from, to), first, ranks)| {
+        for (rank, after) in iter::zip(first as u32.., ranks) {
+            *after = rank.wrapping_add_signed(order::shift(&order::unrank(rank, tiles), from, to));
+        }
+    })?;
+    Ok(shifts)
+}
+
+/// Turns blocks, each of which begins at a word in `starts`, into the columns of the table.
+fn transpose(
+    pattern: &Pattern,
+    blocks: &[u64],
+    starts: &[usize],
+    table: &mut [u64],
+    schedule: &dyn Schedule,
+) -> io::Result<()> {
+    let row_words = pattern.stride / 64;
+    let steps = table.chunks_mut(64 * row_words).enumerate().flat_map(|(word, band)| {
+        let mut rows = band.chunks_mut(row_words).map(|row| row.chunks_mut(STEP_COLUMNS)).collect_vec();
+        let pieces = move |starts| (word, starts, rows.iter_mut().filter_map(Iterator::next).collect_vec());
+        starts.chunks(64 * STEP_COLUMNS).map(pieces)
+    });
+    schedule.for_each(steps, |(word, starts, mut rows): (_, &[usize], _)| {
+        for (column, starts) in starts.chunks(64).enumerate() {
+            let square = array::from_fn(|at| starts.get(at).map_or(0, |start| blocks[start + word]));
+            iter::zip(&mut rows, transposed(square)).for_each(|(row, bits)| row[column] = bits.to_le());
+        }
+    })
 }
 
 /// The words of a block.
@@ -228,25 +154,26 @@ fn transposed(mut square: [u64; 64]) -> [u64; 64] {
 
 /// Finds a level's entries in some blocks, and returns their number.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn fill(source: &Source<'_>, target: Target<'_>) -> u64 {
-    let (zones, words) = (&source.pattern.zones, words(source.pattern));
+fn fill(level: &Level<'_>, blocks: &[Block], next: Entries<'_>) -> u64 {
+    let (zones, words, source) = (&level.pattern.zones, words(level.pattern), level.frontier);
     // The frontier that these blocks still hold is two levels old.
-    let old_value = if source.level & 2 == 0 { u64::MAX } else { 0 };
+    let old_value = if level.distance & 2 == 0 { u64::MAX } else { 0 };
     let (mut reached, mut found) = (vec![0_u64; words], 0);
-    let entries = target.done.chunks_mut(words).zip(target.value.chunks_mut(words));
-    for (block, (done, value), active) in izip!(target.blocks, entries, target.active) {
+    let entries = next.done.chunks_mut(words).zip(next.value.chunks_mut(words));
+    for (&block, (done, value), active) in izip!(blocks, entries, next.active) {
         let mut touched = *active;
-        for (from, to) in block.moves(zones.geometry) {
+        for (from, to) in zones.moves(block) {
             // Moves are reversible, so the blocks that lead here are those that this one leads to.
-            let map = block.map ^ (1 << from | 1 << to);
-            let number = source.slots[zones.block(map, from)] as usize - source.first_block;
+            let map = block.map_after(from, to);
+            let number = level.slots[zones.block(map, from)] as usize;
             if !source.active[number] {
                 continue;
             }
             touched = true;
             let span = number * words..(number + 1) * words;
             let frontier = source.value[span.clone()].iter().zip(&source.done[span]).map(|(value, done)| value & !done);
-            match &source.shifts[order::place(map, to)][order::place(block.map, from)][..] {
+            let [before, after] = block.places(from, to);
+            match &level.shifts[after][before][..] {
                 [] => reached.iter_mut().zip(frontier).for_each(|(reached, bits)| *reached |= bits),
                 shifted => {
                     for (ranks, mut bits) in shifted.chunks(64).zip(frontier) {

@@ -19,11 +19,11 @@ mod zones;
 
 use std::sync::Arc;
 
-pub use build::Builder;
+pub use build::build;
 use walk::Walk;
-pub use zones::{MapZones, Zones};
+pub use zones::{Counted, MapZones, Zones};
 
-use super::Pages;
+use super::{Pages, geometry::Block};
 use crate::puzzle::Space;
 
 /// The most cells of a shape that has additive tables.
@@ -49,6 +49,11 @@ impl Pattern {
 
     pub fn bytes(&self) -> usize {
         self.orders().next_multiple_of(64) * self.stride / 8
+    }
+
+    /// Whether a block's entries are at an odd distance.
+    fn parity(&self, block: Block) -> usize {
+        self.zones.parity(block) ^ self.zones.parity(Block { map: self.tiles, zone: 1 << self.space.home })
     }
 
     fn orders(&self) -> usize {
@@ -138,17 +143,17 @@ impl Table {
     /// Looks up a position that has no parent, given the tile in each cell. Returns its placement
     /// and, for each move of a shortest way home, the cell that the tile leaves.
     pub fn descend(&self, tiles: &[u8], blank: usize) -> (Placement, Vec<usize>) {
-        let (walk, geometry) = (Walk::new(&self.pattern, tiles, blank), self.pattern.zones.geometry);
+        let walk = Walk::new(&self.pattern, tiles, blank);
         let entry = |placement, blank| self.entry(placement, self.zones(placement).block(blank));
-        // The distance's bit 0 is whether the map's parity is the goal's; bit 1 is the entry.
-        let odd = (geometry.parity(walk.map) ^ geometry.parity(self.pattern.tiles)) as u64;
+        // The distance's bit 0 is the block's parity, and bit 1 is the entry.
+        let odd = self.pattern.parity(Block { map: walk.map, zone: 1 << blank }) as u64;
         let mut start =
             Placement(odd << Placement::DISTANCE | u64::from(walk.map) << Placement::MAP | u64::from(walk.rank));
         start.settle(entry(start, blank));
         let mut here = start;
-        let route = walk.finish(|stride| {
-            let mut next = here.moved(Step::new(stride.from, stride.to), stride.shift);
-            let downhill = next.settle(entry(next, stride.from));
+        let route = walk.finish(|tried| {
+            let mut next = here.moved(Step::new(tried.from, tried.to), tried.shift);
+            let downhill = next.settle(entry(next, tried.from));
             here = if downhill { next } else { here };
             downhill
         });

@@ -39,11 +39,6 @@ pub fn shift(order: &[u8], from: usize, to: usize) -> i32 {
     if from < to { passed } else { -passed }
 }
 
-/// The place in the order of a tile in `cell`.
-pub fn place(map: u32, cell: usize) -> usize {
-    (map & ((1 << cell) - 1)).count_ones() as usize
-}
-
 #[cfg(test)]
 mod tests {
     use itertools::iproduct;

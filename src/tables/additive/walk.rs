@@ -1,7 +1,7 @@
 //! Finds a distance in a table that holds only differences, by walking downhill to the goal.
 
 use super::{MAX_PATTERN, Pattern, order};
-use crate::tables::geometry::cells;
+use crate::tables::geometry::{cells, place};
 
 /// A pattern's tiles, on their way home.
 pub struct Walk<'a> {
@@ -17,7 +17,7 @@ pub struct Walk<'a> {
 
 /// A move of one of the pattern's tiles, into the blank's zone.
 #[derive(Clone, Copy)]
-pub struct Stride {
+pub struct TileMove {
     pub from: usize,
     pub to: usize,
     /// The map and rank before it, and the change in rank.
@@ -32,26 +32,26 @@ impl<'a> Walk<'a> {
         let (mut homes, mut order, mut map) = ([0; _], Vec::with_capacity(MAX_PATTERN), 0);
         cells(pattern.tiles).zip(&mut homes).for_each(|(cell, home)| *home = cell as u8);
         for (cell, &tile) in tiles.iter().enumerate().filter(|&(_, &tile)| pattern.tiles >> tile & 1 == 1) {
-            order.push(order::place(pattern.tiles, tile.into()) as u8);
+            order.push(place(pattern.tiles, tile.into()) as u8);
             map |= 1 << cell;
         }
         Self { pattern, homes, rank: order::rank(&order), order, map, blank }
     }
 
-    /// Takes strides that are `downhill` until there is none. Returns the cell that each leaves.
-    pub fn finish(mut self, mut downhill: impl FnMut(Stride) -> bool) -> Vec<usize> {
+    /// Makes moves that are `downhill` until there is none. Returns the cell that each leaves.
+    pub fn finish(mut self, mut downhill: impl FnMut(TileMove) -> bool) -> Vec<usize> {
         let Pattern { space, tiles, zones, .. } = self.pattern;
         let (geometry, mut route, mut moves) = (zones.geometry, Vec::with_capacity(64), Vec::with_capacity(32));
         loop {
-            // Strides towards a tile's home are the likeliest, and horizontal ones are cached.
+            // Moves towards a tile's home are the likeliest, and horizontal ones are cached.
             moves.clear();
-            moves.extend(geometry.block(self.map, self.blank).moves(geometry).map(|(from, to)| {
-                let home = usize::from(self.homes[usize::from(self.order[order::place(self.map, from)])]);
+            moves.extend(zones.moves(zones.block_at(self.map, self.blank)).map(|(from, to)| {
+                let home = usize::from(self.homes[usize::from(self.order[place(self.map, from)])]);
                 (2 * u8::from(!geometry.is_towards(from, to, home)) + u8::from(from.abs_diff(to) > 1), from, to)
             }));
-            let mut strides = (0..4).flat_map(|turn| moves.iter().filter(move |&&(kind, ..)| kind == turn));
-            let Some(&(_, from, to)) = strides.find(|&&(_, from, to)| downhill(self.stride(from, to))) else { break };
-            self.take(self.stride(from, to));
+            let mut tries = (0..4).flat_map(|turn| moves.iter().filter(move |&&(kind, ..)| kind == turn));
+            let Some(&(_, from, to)) = tries.find(|&&(_, from, to)| downhill(self.tile_move(from, to))) else { break };
+            self.take(self.tile_move(from, to));
             route.push(from);
             assert!(route.len() < 1000, "the table has a cycle");
         }
@@ -60,16 +60,32 @@ impl<'a> Walk<'a> {
         route
     }
 
+    /// The same in a table that counts all moves, given a way to find a move of the blank that is
+    /// downhill from a rank, a map and a cell. Returns the number of moves.
+    pub fn count_all(mut self, downhill: impl Fn(u32, u32, usize) -> Option<usize>) -> u32 {
+        let mut moves = 0;
+        while let Some(next) = downhill(self.rank, self.map, self.blank) {
+            if self.map >> next & 1 == 1 {
+                self.take(self.tile_move(next, self.blank));
+            }
+            (self.blank, moves) = (next, moves + 1);
+            assert!(moves < 1000, "the table has a cycle");
+        }
+        let Pattern { space, tiles, .. } = self.pattern;
+        assert!((self.rank, self.map, self.blank) == (0, *tiles, space.home), "the table does not lead home");
+        moves
+    }
+
     fn places(&self, from: usize, to: usize) -> (usize, usize) {
-        (order::place(self.map, from), order::place(self.map ^ 1 << from, to))
+        (place(self.map, from), place(self.map ^ 1 << from, to))
     }
 
-    fn stride(&self, from: usize, to: usize) -> Stride {
+    fn tile_move(&self, from: usize, to: usize) -> TileMove {
         let (before, after) = self.places(from, to);
-        Stride { from, to, map: self.map, rank: self.rank, shift: order::shift(&self.order, before, after) }
+        TileMove { from, to, map: self.map, rank: self.rank, shift: order::shift(&self.order, before, after) }
     }
 
-    fn take(&mut self, Stride { from, to, map, rank, shift }: Stride) {
+    fn take(&mut self, TileMove { from, to, map, rank, shift }: TileMove) {
         let (before, after) = self.places(from, to);
         if before != after {
             let tile = self.order.remove(before);

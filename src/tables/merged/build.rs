@@ -1,149 +1,149 @@
 //! Fills a merged table by breadth-first search from the goal.
 //!
-//! Beside each word of the table, a word of *frontiers* has 16 bits for the cells found at an even
-//! level and 16 for those found at an odd one. Threads share both through atomic ORs: all that
-//! reach an entry in one level write the same code, so the order does not matter.
+//! The entries of a row of the board are all one move apart, and so are those of a column. So each
+//! row and each column is expanded once, by the first of its entries to be reached, and not once
+//! for every entry. A pass over the table takes two moves: it finishes the rows that were reached
+//! at the last distance, and from their new entries it reaches along the columns.
+//!
+//! That may mark an entry one too far, when its own row comes later in the pass. Finishing a row
+//! overwrites such a mark. Threads share the table through atomic updates, and the result does not
+//! depend on their order.
 
 use std::{
-    io,
+    io, iter,
     ops::Range,
-    sync::atomic::{AtomicU32, Ordering::Relaxed},
+    sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
 };
 
-use rayon::prelude::*;
+use itertools::Itertools;
 
 use super::{Merging, line};
 use crate::tables::{
-    Fill, Pages, Stage,
+    Pages, Schedule,
     geometry::cells,
     prefetch,
     sequence::{Sequence, Slide},
 };
 
-/// The sequences that one step scans, on average.
-const STEP_SEQUENCES: usize = 1024;
+/// The fewest sequences that one step scans.
+const STEP_SEQUENCES: usize = 2048;
+/// The entries that are fetched ahead before any is marked.
+const FETCHED_AHEAD: usize = 128;
+/// The low bit of each entry of a word.
+const LOW_BITS: u32 = 0x5555_5555;
 
-pub struct Builder {
-    merging: Merging,
-    entries: Pages,
-    frontiers: Pages,
-    /// The moves from each cell of the blank: where it goes, and what that does to the sequence.
-    vertical: Vec<Vec<(usize, Slide)>>,
-    /// The distance that is being found, and the next run of sequences to scan for it.
-    level: u32,
-    cursor: usize,
-    found_before_level: u64,
-    found: u64,
-}
-
-/// One level's view of the builder, which threads share.
-struct Level<'a> {
+struct Search<'a> {
     merging: &'a Merging,
-    vertical: &'a [Vec<(usize, Slide)>],
-    entries: &'a [AtomicU32],
-    frontiers: &'a [AtomicU32],
-    distance: u32,
+    words: &'a [AtomicU32],
+    /// The moves along the column of each cell: where the blank goes, and what that does to the sequence.
+    columns: Vec<Vec<(usize, Slide)>>,
+    /// By a set of rows: the low bits of their entries.
+    rows: [u32; 256],
 }
 
-impl Builder {
-    pub fn new(merging: Merging) -> io::Result<Self> {
-        let shape = merging.space.shape;
-        let moves = |from| line(shape, from, true).map(|to| (to, Slide::new(shape, from, to))).collect();
-        let mut builder = Self {
-            entries: Pages::zeroed(merging.bytes())?,
-            frontiers: Pages::zeroed(merging.bytes())?,
-            vertical: (0..shape.cells()).map(moves).collect(),
-            merging,
-            level: 0,
-            cursor: 0,
-            found_before_level: 0,
-            found: 0,
-        };
-        let start = builder.level();
-        let goal = start.merging.ranking.rank(start.merging.sequence(0..shape.cells()));
-        start.reach(goal, start.merging.space.home);
-        builder.level = 1;
-        Ok(builder)
-    }
-
-    fn level(&mut self) -> Level<'_> {
-        let (entries, frontiers) = (self.entries.atomics(), self.frontiers.atomics());
-        Level { merging: &self.merging, vertical: &self.vertical, entries, frontiers, distance: self.level }
-    }
+/// A word whose entries all hold a distance.
+fn filled_with(distance: u32) -> u32 {
+    (distance % 3 + 1) * LOW_BITS
 }
 
-impl Fill for Builder {
-    /// With `parallel`, a step is a whole level.
-    fn step(&mut self, parallel: bool) -> Stage {
-        let (runs, sequences) = (self.merging.ranking.runs(), self.merging.ranking.len());
-        let per_step = (STEP_SEQUENCES * runs).div_ceil(sequences);
-        let range = self.cursor..if parallel { runs } else { runs.min(self.cursor + per_step) };
-        self.cursor = range.end;
-        let level = self.level();
-        let found = if parallel {
-            (range.into_par_iter()).map_init(Vec::new, |reached, run| level.expand(run..run + 1, reached)).sum()
-        } else {
-            level.expand(range, &mut Vec::new())
-        };
-        self.found += found;
-        if self.cursor == runs {
-            if self.found == self.found_before_level {
-                return Stage::Done;
+/// The low bit of each entry in which two words agree.
+fn agreeing(a: u32, b: u32) -> u32 {
+    !((a ^ b) | (a ^ b) >> 1) & LOW_BITS
+}
+
+pub fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pages> {
+    let (ranking, shape, home) = (&merging.ranking, merging.space.shape, merging.space.home);
+    // For each sequence, the set of its rows that are finished.
+    let (mut table, mut finished) = (Pages::zeroed(merging.bytes())?, Pages::zeroed(merging.working_bytes())?);
+    let column = |from| line(shape, from, true).map(|to| (to, Slide::new(shape, from, to))).collect();
+    let in_rows = |rows: usize| (0..shape.cells()).filter(move |cell| rows >> (cell / shape.width()) & 1 == 1);
+    let search = Search {
+        merging,
+        words: table.atomics(),
+        columns: (0..shape.cells()).map(column).collect(),
+        rows: std::array::from_fn(|rows| in_rows(rows).map(|cell| 1 << (2 * cell)).sum()),
+    };
+    let (goal, mut reached) = (merging.sequence(0..shape.cells()), Vec::new());
+    search.mark(&mut vec![(ranking.rank(goal), home)], 0);
+    search.reach(goal, home, &mut reached);
+    search.mark(&mut reached, 1);
+
+    // Each step's runs, and their number of sequences.
+    let sizes = (0..ranking.runs()).map(|run| (run..run + 1, ranking.run(run).len));
+    let join = |a: (Range<usize>, usize), b: (Range<usize>, usize)| {
+        if a.1 < STEP_SEQUENCES { Ok((a.0.start..b.0.end, a.1 + b.1)) } else { Err((a, b)) }
+    };
+    let steps = sizes.coalesce(join).collect_vec();
+    // Rows and columns take turns, so the search is over when two passes find nothing.
+    let (rows, mut earlier) = (AtomicU64::new(0), [u64::MAX; 2]);
+    for distance in 1.. {
+        let mut rest = finished.bytes_mut();
+        let steps = steps.iter().filter_map(|(runs, len)| Some((runs.clone(), rest.split_off_mut(..*len)?)));
+        schedule
+            .for_each(steps, |(runs, finished)| _ = rows.fetch_add(pass(&search, runs, finished, distance), Relaxed))?;
+        let rows = rows.load(Relaxed);
+        schedule.report(rows as f64 / (ranking.len() * shape.height()) as f64);
+        if std::mem::replace(&mut earlier[distance as usize % 2], rows) == rows {
+            break;
+        }
+    }
+    // Look-ups address bytes, so the words must be little-endian on every machine.
+    if cfg!(target_endian = "big") {
+        table.bytes_mut().chunks_mut(4).for_each(<[u8]>::reverse);
+    }
+    Ok(table)
+}
+
+/// Finishes the rows of some runs that have an entry one short of `distance`. Returns their number.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn pass(search: &Search<'_>, runs: Range<usize>, mut finished: &mut [u8], distance: u32) -> u64 {
+    let (last, this) = (filled_with(distance - 1), filled_with(distance));
+    let row_of: [u8; 32] = std::array::from_fn(|bit| (bit / 2 / search.merging.space.shape.width()) as u8);
+    let (mut reached, mut count) = (Vec::with_capacity(2 * FETCHED_AHEAD), 0);
+    for run in runs.map(|run| search.merging.ranking.run(run)) {
+        let finished = finished.split_off_mut(..run.len).expect("a step has a byte for each sequence");
+        for (at, (word, finished)) in iter::zip(&search.words[run.first..], finished).enumerate() {
+            let sources = agreeing(word.load(Relaxed), last) & !search.rows[usize::from(*finished)];
+            if sources == 0 {
+                continue;
             }
-            (self.level, self.cursor, self.found_before_level) = (self.level + 1, 0, self.found);
+            let rows = cells(sources).fold(0_u8, |rows, bit| rows | 1 << row_of[bit]);
+            let others = search.rows[usize::from(rows)] & !sources;
+            let finish = |word: u32| Some(word & !(3 * others) | this & (3 * others));
+            let (Ok(before) | Err(before)) = word.fetch_update(Relaxed, Relaxed, finish);
+            // An entry that had a mark was reached along its column, which is therefore expanded.
+            for bit in cells(agreeing(before, 0) & others) {
+                search.reach(run.sequence(at), bit / 2, &mut reached);
+            }
+            if reached.len() >= FETCHED_AHEAD {
+                search.mark(&mut reached, distance + 1);
+            }
+            *finished |= rows;
+            count += u64::from(rows.count_ones());
         }
-        Stage::Working(self.found as f64 / (sequences * self.merging.space.shape.cells()) as f64)
     }
-
-    fn finish(mut self: Box<Self>) -> Pages {
-        // Look-ups address bytes, so the words must be little-endian on every machine.
-        if cfg!(target_endian = "big") {
-            self.entries.bytes_mut().chunks_mut(4).for_each(<[u8]>::reverse);
-        }
-        self.entries
-    }
+    search.mark(&mut reached, distance + 1);
+    count
 }
 
-impl Level<'_> {
-    /// Expands the frontier within some runs, and returns the number of entries expanded.
-    fn expand(&self, runs: Range<usize>, reached: &mut Vec<(usize, usize)>) -> u64 {
-        let (ranking, shape) = (&self.merging.ranking, self.merging.space.shape);
-        let (shift, mut expanded) = ((self.distance + 1) % 2 * 16, 0);
-        for (first, sequences) in runs.map(|run| ranking.run(run)) {
-            for (rank, sequence) in (first..).zip(sequences) {
-                let frontier = self.frontiers[rank].load(Relaxed) & 0xFFFF << shift;
-                if frontier == 0 {
-                    continue;
-                }
-                self.frontiers[rank].fetch_xor(frontier, Relaxed);
-                for blank in cells(frontier >> shift) {
-                    expanded += 1;
-                    line(shape, blank, false).for_each(|to| self.reach(rank, to));
-                    self.queue_vertical(sequence, blank, reached);
-                }
-                if reached.len() >= 128 {
-                    reached.drain(..).for_each(|(rank, to)| self.reach(rank, to));
-                }
-            }
-        }
-        reached.drain(..).for_each(|(rank, to)| self.reach(rank, to));
-        expanded
-    }
-
-    /// Vertical moves lead far off in the table, so their entries are fetched ahead.
-    fn queue_vertical(&self, sequence: Sequence, blank: usize, reached: &mut Vec<(usize, usize)>) {
-        reached.extend(self.vertical[blank].iter().map(|(to, slide)| {
+impl Search<'_> {
+    /// Lists the other entries of a column, and starts to fetch them, since they may lie far off.
+    #[inline(always)]
+    fn reach(&self, sequence: Sequence, blank: usize, reached: &mut Vec<(usize, usize)>) {
+        reached.extend(self.columns[blank].iter().map(|(to, slide)| {
             let rank = self.merging.ranking.rank(sequence.after(slide));
-            prefetch(&self.entries[rank]);
-            prefetch(&self.frontiers[rank]);
+            prefetch(self.words.as_ptr().wrapping_add(rank));
             (rank, *to)
         }));
     }
 
-    fn reach(&self, rank: usize, blank: usize) {
-        if self.entries[rank].load(Relaxed) >> (2 * blank) & 3 == 0 {
-            self.entries[rank].fetch_or((self.distance % 3 + 1) << (2 * blank), Relaxed);
-            self.frontiers[rank].fetch_or(1 << (self.distance % 2 * 16 + blank as u32), Relaxed);
+    /// Gives a distance to those entries that have none yet.
+    #[inline(always)]
+    fn mark(&self, reached: &mut Vec<(usize, usize)>, distance: u32) {
+        for (rank, blank) in reached.drain(..) {
+            let entry = 3 << (2 * blank);
+            let mark = |word: u32| (word & entry == 0).then_some(word | filled_with(distance) & entry);
+            let _ = self.words[rank].fetch_update(Relaxed, Relaxed, mark);
         }
     }
 }

@@ -13,7 +13,7 @@ mod ranking;
 
 use std::sync::Arc;
 
-pub use build::Builder;
+pub use build::build;
 pub use ranking::Ranking;
 
 use super::{
@@ -48,6 +48,11 @@ impl Merging {
 
     pub fn bytes(&self) -> usize {
         self.ranking.len().next_multiple_of(2) * 4
+    }
+
+    /// What a build needs beside the entries.
+    pub fn working_bytes(&self) -> usize {
+        self.ranking.len().next_multiple_of(8)
     }
 
     pub fn index_bytes(&self) -> usize {

@@ -93,10 +93,24 @@ impl Ranking {
         self.highs.len()
     }
 
-    /// The first rank of a run, and its sequences in order.
-    pub fn run(&self, run: usize) -> (usize, impl Iterator<Item = Sequence>) {
+    pub fn run(&self, run: usize) -> Run<'_> {
         let (high, first, group) = self.highs[run];
-        let high = u64::from(high) << (4 * self.split);
-        (first as usize, self.groups[group].iter().map(move |&low| Sequence(high | u64::from(low))))
+        let lows = &self.groups[group];
+        Run { first: first as usize, len: lows.len(), high: u64::from(high) << (4 * self.split), lows }
+    }
+}
+
+pub struct Run<'a> {
+    /// The rank of its first sequence.
+    pub first: usize,
+    pub len: usize,
+    high: u64,
+    lows: &'a [u32],
+}
+
+impl Run<'_> {
+    #[inline(always)]
+    pub fn sequence(&self, at: usize) -> Sequence {
+        Sequence(self.high | u64::from(self.lows[at]))
     }
 }

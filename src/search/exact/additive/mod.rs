@@ -8,7 +8,7 @@
 //! lists take turns, so that one's entries arrive while the other's are worked out.
 
 mod choice;
-mod lens;
+mod moves;
 
 use std::{array, iter, sync::Arc};
 
@@ -16,15 +16,15 @@ use itertools::Itertools;
 
 use self::{
     choice::Candidate,
-    lens::{CELLS, Cell, Lens, at, cell},
+    moves::{CELLS, Cell, ViewMoves, at, cell},
 };
 use super::{
     Iteration,
     batched::{Batched, Expander},
     children::Children,
+    path_tree::Run,
     slack,
     stack::{BATCH, Batch, Stack},
-    trail::Run,
 };
 use crate::{
     puzzle::{Direction, Moves, Position},
@@ -38,6 +38,9 @@ use crate::{
 /// A child's number is its parent's, then its direction.
 const WAYS: usize = 4;
 const NUMBERS: usize = WAYS * BATCH;
+/// The directions of each axis, as a set of bits.
+const VERTICAL: u8 = 1 << Direction::Up as u8 | 1 << Direction::Down as u8;
+const HORIZONTAL: u8 = 1 << Direction::Left as u8 | 1 << Direction::Right as u8;
 
 pub fn iteration(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Box<dyn Iteration> {
     let chosen = choice::choose(position, &tables);
@@ -72,7 +75,7 @@ struct State<const VIEWS: usize, const PATTERNS: usize> {
 
 /// What one view makes of a child.
 #[derive(Clone, Copy, Default)]
-struct Verdict {
+struct Evaluation {
     /// The moved tile's pattern, and its new placement.
     pattern: u8,
     placement: Placement,
@@ -91,7 +94,7 @@ struct Lookup<'a> {
 }
 
 /// One axis's children, and the look-ups that they wait for.
-struct Line<'a> {
+struct Axis<'a> {
     children: Children,
     lookups: [Lookup<'a>; 2 * BATCH],
 }
@@ -99,7 +102,7 @@ struct Line<'a> {
 struct Additive<const VIEWS: usize, const PATTERNS: usize> {
     tables: Arc<TableSet>,
     automaton: Arc<Automaton>,
-    lenses: Vec<Lens>,
+    views: Vec<ViewMoves>,
     /// The views in the order in which vertical and horizontal moves meet them.
     turns: Vec<[usize; 2]>,
     root: State<VIEWS, PATTERNS>,
@@ -125,51 +128,53 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
             root.placements[index][..placements.len()].copy_from_slice(placements);
             estimates[index] = *estimate;
         }
-        let lenses = chosen.iter().map(|candidate| Lens::new(position.shape(), candidate.view)).collect_vec();
-        let order = |transposed| (0..lenses.len()).sorted_by_key(|&view| lenses[view].transposed != transposed);
+        let views = chosen.iter().map(|candidate| ViewMoves::new(position.shape(), candidate.view)).collect_vec();
+        let order = |transposed| (0..views.len()).sorted_by_key(|&view| views[view].transposed != transposed);
         let turns = iter::zip(order(true), order(false)).map(Into::into).collect();
-        Batched::boxed(Self { tables, automaton, lenses, turns, root, estimates })
+        Batched::boxed(Self { tables, automaton, views, turns, root, estimates })
     }
 
-    /// Starts a view's look-ups for a line. Only with `PASSES` can its moves change a rank.
+    /// Starts a view's look-ups for an axis. Only with `PASSES` can its moves change a rank.
     #[inline(always)]
     fn ask<'a, const PASSES: bool>(
         &'a self,
         view: usize,
         batch: &Batch<State<VIEWS, PATTERNS>>,
-        Line { children, lookups }: &mut Line<'a>,
-        verdicts: &mut [Verdict; NUMBERS],
+        Axis { children, lookups }: &mut Axis<'a>,
+        evaluations: &mut [Evaluation; NUMBERS],
     ) {
-        let (lens, tables) = (&self.lenses[view], &self.tables.additive[..]);
+        let (moves, tables) = (&self.views[view], &self.tables.additive[..]);
         for (child, lookup) in iter::zip(children.iter().map(|&child| usize::from(child)), &mut *lookups) {
             let parent = &batch.parent(child, WAYS).state;
-            let edge = &lens.edges[at(parent.blank)][child % WAYS];
+            let edge = &moves.edges[at(parent.blank)][child % WAYS];
+            debug_assert!(edge.sign != 0, "the automaton keeps the blank on the board");
             let tile = at(parent.tiles[at(edge.cell)]);
-            let passed = edge.passed.iter().map(|&cell| lens.passing[tile][at(parent.tiles[at(cell)])]);
-            let shift = if PASSES { passed.sum::<i32>() * i32::from(edge.sign) } else { 0 };
-            let (pattern, table) = lens.patterns[tile];
+            let passed = edge.passed.iter().map(|&cell| moves.passing[tile][at(parent.tiles[at(cell)])]);
+            let shift = if PASSES { passed.clone().sum::<i32>() * i32::from(edge.sign) } else { 0 };
+            debug_assert!(PASSES || passed.sum::<i32>() == 0, "a move along a row passes no tile");
+            let (pattern, table) = moves.patterns[tile];
             let placement = parent.placements[view][usize::from(pattern) % PATTERNS].moved(edge.step, shift);
             let (slack, blank) = (parent.slack[view] - 1, edge.blank.get());
-            verdicts[child % NUMBERS] = Verdict { pattern, placement, slack, blank, bit: 0 };
+            evaluations[child % NUMBERS] = Evaluation { pattern, placement, slack, blank, bit: 0 };
             lookup.table = &tables[usize::from(table)];
             lookup.zones = lookup.table.zones(placement);
             prefetch(lookup.zones);
         }
         for (&child, lookup) in iter::zip(&**children, lookups) {
-            let verdict = &mut verdicts[usize::from(child) % NUMBERS];
-            let block = lookup.zones.block(usize::from(verdict.blank) % CELLS);
-            Entry { byte: lookup.byte, bit: verdict.bit } = lookup.table.entry(verdict.placement, block);
+            let evaluation = &mut evaluations[usize::from(child) % NUMBERS];
+            let block = lookup.zones.block(usize::from(evaluation.blank) % CELLS);
+            Entry { byte: lookup.byte, bit: evaluation.bit } = lookup.table.entry(evaluation.placement, block);
             prefetch(lookup.byte);
         }
     }
 }
 
-impl Line<'_> {
+impl Axis<'_> {
     /// Reads the entries that were asked for, and drops the children that they rule out.
     #[inline(always)]
-    fn filter(&mut self, verdicts: &mut [Verdict; NUMBERS]) {
+    fn filter(&mut self, evaluations: &mut [Evaluation; NUMBERS]) {
         self.children.retain(|child, place| {
-            let Verdict { placement, slack, bit, .. } = &mut verdicts[child % NUMBERS];
+            let Evaluation { placement, slack, bit, .. } = &mut evaluations[child % NUMBERS];
             *slack += i8::from(placement.settle(Entry { byte: self.lookups[place % (2 * BATCH)].byte, bit: *bit }));
             *slack >= 0
         });
@@ -178,7 +183,7 @@ impl Line<'_> {
 
 impl<const VIEWS: usize, const PATTERNS: usize> Expander for Additive<VIEWS, PATTERNS> {
     type State = State<VIEWS, PATTERNS>;
-    type Scratch = [[Verdict; NUMBERS]; VIEWS];
+    type Scratch = [[Evaluation; NUMBERS]; VIEWS];
 
     fn estimate(&self) -> u32 {
         self.estimates.into_iter().max().unwrap_or(0)
@@ -189,7 +194,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Expander for Additive<VIEWS, PAT
     }
 
     fn scratch(&self) -> Self::Scratch {
-        [[Verdict::default(); _]; _]
+        [[Evaluation::default(); _]; _]
     }
 
     fn expand(&self, batch: &Batch<Self::State>, scratch: &mut Self::Scratch, stack: &mut Stack<Self::State>) -> u64 {
@@ -197,52 +202,61 @@ impl<const VIEWS: usize, const PATTERNS: usize> Expander for Additive<VIEWS, PAT
     }
 }
 
+/// One step of IDA* (Korf 1985), for each node of a batch.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn expand<const VIEWS: usize, const PATTERNS: usize>(
     search: &Additive<VIEWS, PATTERNS>,
     batch: &Batch<State<VIEWS, PATTERNS>>,
-    verdicts: &mut [[Verdict; NUMBERS]; VIEWS],
+    evaluations: &mut [[Evaluation; NUMBERS]; VIEWS],
     stack: &mut Stack<State<VIEWS, PATTERNS>>,
 ) -> u64 {
+    // 1. Generate the moves that the automaton of duplicate paths allows (Taylor and Korf 1993).
     let table = &search.tables.additive[0];
     let idle = Lookup { table, zones: &MapZones::NONE, byte: &0 };
-    let mut lines = [(); 2].map(|()| Line { children: Children::new(), lookups: [idle; _] });
+    let mut axes = [(); 2].map(|()| Axis { children: Children::new(), lookups: [idle; _] });
     for (first, parent) in batch.parents(WAYS) {
-        lines[0].children.push_set(first, parent.state.automaton.open() & 0b0011);
-        lines[1].children.push_set(first, parent.state.automaton.open() & 0b1100);
+        axes[0].children.push_set(first, parent.state.automaton.open() & VERTICAL);
+        axes[1].children.push_set(first, parent.state.automaton.open() & HORIZONTAL);
     }
-    let generated = lines[0].children.len() + lines[1].children.len();
+    let generated = axes[0].children.len() + axes[1].children.len();
 
+    // 2. Prune by each view's sum of disjoint pattern databases (Korf and Felner 2002), in which the
+    //    blank's zone counts (Clausecker and Reinefeld 2019). A turn reads the entries that the last
+    //    asked for, and asks for the next view's on behalf of the children that are left.
     for turn in 0..=search.turns.len() {
-        for (axis, line) in lines.iter_mut().enumerate() {
+        for (axis, list) in axes.iter_mut().enumerate() {
             if let Some(last) = turn.checked_sub(1) {
-                line.filter(&mut verdicts[search.turns[last][axis]]);
+                list.filter(&mut evaluations[search.turns[last][axis]]);
             }
-            match search.turns.get(turn).map(|views| views[axis]) {
-                Some(view) if search.lenses[view].transposed == (axis == 0) => {
-                    search.ask::<false>(view, batch, line, &mut verdicts[view]);
+            match search.turns.get(turn).map(|turn| turn[axis]) {
+                Some(view) if search.views[view].transposed == (axis == 0) => {
+                    search.ask::<false>(view, batch, list, &mut evaluations[view]);
                 }
-                Some(view) => search.ask::<true>(view, batch, line, &mut verdicts[view]),
+                Some(view) => search.ask::<true>(view, batch, list, &mut evaluations[view]),
                 None => {}
             }
         }
     }
 
-    let [Line { children, .. }, horizontal] = &mut lines;
+    // 3. Order the rest by their slack, so that the last iteration meets a solution early.
+    let [Axis { children, .. }, horizontal] = &mut axes;
     children.extend(horizontal.children.iter().copied());
-    let (automaton, edges, views) = (&*search.automaton, &search.lenses[0].edges, search.lenses.len());
+    let (automaton, edges, view_count) = (&*search.automaton, &search.views[0].edges, search.views.len());
     let parent = |child| batch.parent(child, WAYS);
     let promise = |child: usize| {
-        let slack: i32 = verdicts.iter().map(|verdicts| i32::from(verdicts[child % NUMBERS].slack)).sum();
-        slack * (32 / views as i32) / 16 + i32::from(parent(0).left) - i32::from(parent(child).left)
+        let slack: i32 = evaluations.iter().map(|evaluations| i32::from(evaluations[child % NUMBERS].slack)).sum();
+        slack * (32 / view_count as i32) / 16 + i32::from(parent(0).left) - i32::from(parent(child).left)
     };
+
+    // 4. Make their moves.
     stack.push(children, parent, promise, |child, state| {
         let (parent, direction) = (&parent(child).state, Direction::from_bits(child));
         state.blank = edges[at(parent.blank)][direction as usize].cell;
         state.tiles[at(parent.blank)] = parent.tiles[at(state.blank)];
         state.tiles[at(state.blank)] = parent.tiles[at(parent.blank)];
-        for (view, verdicts) in verdicts.iter().enumerate() {
-            let Verdict { placement, pattern, slack, .. } = verdicts[child % NUMBERS];
+        for (view, evaluations) in evaluations.iter().enumerate() {
+            let Evaluation { placement, pattern, slack, .. } = evaluations[child % NUMBERS];
+            debug_assert!(slack >= 0, "a child that is pushed has passed every view");
             (state.placements[view][usize::from(pattern) % PATTERNS], state.slack[view]) = (placement, slack);
         }
         state.automaton = automaton.advance(parent.automaton, direction);

@@ -14,7 +14,7 @@ use super::super::{
     network::Network,
     weights::Weights,
 };
-use crate::puzzle::{Board, Direction, Metric, Position, scramble::Dealer};
+use crate::puzzle::{Board, Direction, Metric, Position, scramble::Random};
 
 /// The width of the beam that solves the board. Wider ones play better but yield no more lessons.
 const PATH_WIDTH: usize = 20;
@@ -63,8 +63,8 @@ struct Sample {
 }
 
 pub fn play(weights: Weights, goal: &Board, seed: u64) -> Episode {
-    let mut dealer = Dealer::new(seed);
-    let (mut position, _) = Position::canonical(&dealer.uniform(goal), goal);
+    let mut random = Random::new(seed);
+    let (mut position, _) = Position::canonical(&random.uniform(goal), goal);
     let (network, mut beam) = (Network::new(weights, position.space()), Beam::default());
     let manhattan = position.manhattan() as usize;
     let limits = Limits { width: PATH_WIDTH, depth: 5 * manhattan / 2 + 40, metric: Metric::SingleTile };
@@ -76,8 +76,8 @@ pub fn play(weights: Weights, goal: &Board, seed: u64) -> Episode {
 
     let mut samples = Vec::new();
     for (time, direction) in path.into_iter().enumerate() {
-        if dealer.below(SPACING) == 0 {
-            let position = detour(&position, &mut dealer);
+        if random.below(SPACING) == 0 {
+            let position = detour(&position, &mut random);
             if let Some(Search { path, estimate, rest }) = search(&network, &mut beam, &position, LOOK_AHEAD) {
                 let example = Example { position, moves: path.len() as f32 + rest };
                 samples.push(Sample { example, time: time as f32, estimate });
@@ -121,10 +121,10 @@ fn cut_losses(start: &Position, path: &mut Vec<Direction>) -> usize {
     charge
 }
 
-fn detour(position: &Position, dealer: &mut Dealer) -> Position {
+fn detour(position: &Position, random: &mut Random) -> Position {
     let mut position = position.clone();
-    for _ in 0..dealer.below(MAX_DETOUR + 1) {
-        let direction = Direction::from_bits(dealer.below(4));
+    for _ in 0..random.below(MAX_DETOUR + 1) {
+        let direction = Direction::from_bits(random.below(4));
         if position.shape().step(position.blank(), direction).is_some() {
             position.slide(direction);
         }

@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 
 use super::weights::{MAX_SIDE, SMALL_SIDE, Weights};
-use crate::puzzle::{Board, Layout, Shape, scramble::Dealer};
+use crate::puzzle::{Board, Layout, Shape, scramble::Random};
 use episode::{Episode, Lesson};
 use model::Model;
 
@@ -34,28 +34,28 @@ const BATCH: usize = 48;
 const REUSE: usize = 2;
 
 /// What one set of weights is trained on.
-struct Course {
+struct Curriculum {
     /// The heights of its boards in ascending order, each as often as it should come up.
     heights: &'static [usize],
     rounds: usize,
 }
 
-/// Small boards have a course of their own: in a shared one, the long solutions of large boards
-/// would be most of the lessons. The second course is short because it is not stable: over 1800
+/// Small boards have a curriculum of their own: in a shared one, the long solutions of large boards
+/// would be most of the lessons. The second curriculum is short because it is not stable: over 1800
 /// rounds, with the learning rate high for longer, it stopped solving large boards.
-const COURSES: [Course; 2] = [
-    Course { heights: &[4, 5, 5, 5, 5, 6, 6, 6, SMALL_SIDE, SMALL_SIDE], rounds: 4000 },
-    Course { heights: &[6, 7, 8, 9, MAX_SIDE], rounds: 480 },
+const CURRICULA: [Curriculum; 2] = [
+    Curriculum { heights: &[4, 5, 5, 5, 5, 6, 6, 6, SMALL_SIDE, SMALL_SIDE], rounds: 4000 },
+    Curriculum { heights: &[6, 7, 8, 9, MAX_SIDE], rounds: 480 },
 ];
 
 /// The contents of `weights.bin`, which was made with seed 1. Progress goes to `report`, a line at a time.
 pub fn train(seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> {
-    COURSES.iter().flat_map(|course| follow(course, seed, report)).collect()
+    CURRICULA.iter().flat_map(|curriculum| follow(curriculum, seed, report)).collect()
 }
 
-fn follow(&Course { heights, rounds }: &Course, seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> {
-    let mut dealer = Dealer::new(seed);
-    let mut model = Model::new(&mut dealer);
+fn follow(&Curriculum { heights, rounds }: &Curriculum, seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> {
+    let mut random = Random::new(seed);
+    let mut model = Model::new(&mut random);
     let mut lessons = VecDeque::<Lesson>::new();
     let (mut side, mut mastery, mut fresh, mut tally) = (3, 0.0, 0, Tally::default());
     for round in 1..=rounds {
@@ -66,16 +66,16 @@ fn follow(&Course { heights, rounds }: &Course, seed: u64, report: &mut dyn FnMu
         }
         let goals: Vec<_> = (0..EPISODES_PER_ROUND)
             .map(|_| {
-                let is_newest = mastery <= MASTERY && dealer.below(2) == 0;
-                let height = if is_newest { side } else { heights[dealer.below(heights.len())].min(side) };
-                (choose_goal(&mut dealer, height), dealer.below(u32::MAX as usize) as u64)
+                let is_newest = mastery <= MASTERY && random.below(2) == 0;
+                let height = if is_newest { side } else { heights[random.below(heights.len())].min(side) };
+                (choose_goal(&mut random, height), random.below(u32::MAX as usize) as u64)
             })
             .collect();
         let rate = (round as f32 / WARM_UP as f32).min(1.0 - round as f32 / rounds as f32);
         let bytes = model.to_bytes();
         let learn = || {
             for _ in 0..(fresh * REUSE).div_ceil(BATCH) {
-                model.learn((0..BATCH).map(|_| &lessons[dealer.below(lessons.len())]), rate);
+                model.learn((0..BATCH).map(|_| &lessons[random.below(lessons.len())]), rate);
             }
         };
         let play = || -> Vec<_> {
@@ -100,11 +100,11 @@ fn follow(&Course { heights, rounds }: &Course, seed: u64, report: &mut dyn FnMu
 }
 
 /// Mostly a square with the blank in a corner, like the boards that people bring.
-fn choose_goal(dealer: &mut Dealer, height: usize) -> Board {
-    let width = if dealer.below(4) == 0 { 2 + dealer.below(height - 1) } else { height };
+fn choose_goal(random: &mut Random, height: usize) -> Board {
+    let width = if random.below(4) == 0 { 2 + random.below(height - 1) } else { height };
     let mut goal = Layout::BlankFirst.board(Shape::of(width, height));
-    if dealer.below(3) == 0 {
-        goal.swap(0, dealer.below(width * height));
+    if random.below(3) == 0 {
+        goal.swap(0, random.below(width * height));
     }
     goal
 }
@@ -141,7 +141,7 @@ mod tests {
     fn weights_depend_on_the_seed_and_not_on_the_threads() {
         let train = |seed, threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| follow(&Course { heights: &[4], rounds: 4 }, seed, &mut |_| ()))
+            pool.install(|| follow(&Curriculum { heights: &[4], rounds: 4 }, seed, &mut |_| ()))
         };
         assert!(train(1, 1) == train(1, 3));
         assert!(train(1, 1) != train(2, 1));

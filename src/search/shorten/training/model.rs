@@ -12,7 +12,7 @@ use super::{
     episode::Lesson,
     gradient,
 };
-use crate::puzzle::scramble::Dealer;
+use crate::puzzle::scramble::Random;
 
 /// Weights that share a fixed-point scale and a learning rate.
 pub struct Kind {
@@ -49,9 +49,9 @@ pub struct Model {
 
 impl Model {
     /// A score that is mostly distance, and units that each watch some kind of tile near some place.
-    pub fn new(dealer: &mut Dealer) -> Self {
+    pub fn new(random: &mut Random) -> Self {
         let mut values = vec![0.0; COUNT];
-        let mut uniform = |low: f32, high: f32| low + (high - low) * dealer.below(1 << 16) as f32 / 65536.0;
+        let mut uniform = |low: f32, high: f32| low + (high - low) * random.below(1 << 16) as f32 / 65536.0;
         for unit in 0..UNITS {
             let (centre, radius) = (uniform(-0.5, 4.0), uniform(1.0, 3.0));
             let bump = |distance: f32| 0.6 * (1.0 - distance.abs() / radius).max(0.0);

@@ -40,7 +40,7 @@ pub struct Edge {
     pub blank: Cell,
 }
 
-pub struct Lens {
+pub struct ViewMoves {
     /// By the blank's real cell and direction.
     pub edges: [[Edge; 4]; CELLS],
     /// By tile: its pattern within the view, and that pattern's table within the set.
@@ -50,16 +50,16 @@ pub struct Lens {
     pub transposed: bool,
 }
 
-impl Lens {
+impl ViewMoves {
     pub fn new(shape: Shape, view: &View) -> Self {
         let none = Edge { step: Step::default(), passed: [Cell::MIN; _], sign: 0, cell: Cell::MIN, blank: Cell::MIN };
         let (edges, transposed) = ([[none; _]; _], view.is_transposed());
-        let mut lens = Self { edges, patterns: [(0, 0); _], passing: [[0; _]; _], transposed };
+        let mut moves = Self { edges, patterns: [(0, 0); _], passing: [[0; _]; _], transposed };
         for (pattern, &(homes, table)) in (0..).zip(&view.groups) {
             for (number, home) in (0..).zip(cells(homes)) {
-                lens.patterns[view.real(home)] = (pattern, table as u8);
+                moves.patterns[view.real(home)] = (pattern, table as u8);
                 for (other_number, other) in (0..).zip(cells(homes)) {
-                    lens.passing[view.real(home)][view.real(other)] = order::passing(number, other_number);
+                    moves.passing[view.real(home)][view.real(other)] = order::passing(number, other_number);
                 }
             }
         }
@@ -67,7 +67,7 @@ impl Lens {
             for (direction, next) in shape.neighbours(blank) {
                 let (from, to) = (view.image(next), view.image(blank));
                 let mut between = (from.min(to) + 1..from.max(to)).map(|seen| view.real(seen));
-                lens.edges[blank][direction as usize] = Edge {
+                moves.edges[blank][direction as usize] = Edge {
                     step: Step::new(from, to),
                     passed: array::from_fn(|_| cell(between.next().unwrap_or(blank))),
                     sign: if from < to { 1 } else { -1 },
@@ -76,6 +76,6 @@ impl Lens {
                 };
             }
         }
-        lens
+        moves
     }
 }

@@ -9,7 +9,7 @@ use crate::puzzle::{Metric, Moves};
 /// The moves of each solution that one step reads.
 const STEP_MOVES: usize = 30_000;
 
-pub struct Verdict {
+pub struct Comparison {
     solution: Moves,
     metric: Metric,
     /// The best solution when the count began.
@@ -19,7 +19,7 @@ pub struct Verdict {
     lead: isize,
 }
 
-impl Verdict {
+impl Comparison {
     pub fn new(solution: Moves, metric: Metric) -> Self {
         Self { solution, metric, rival: Moves::default(), counted: 0, lead: 0 }
     }

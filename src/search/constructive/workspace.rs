@@ -8,7 +8,7 @@ const ROW: usize = Position::MAX_SIDE.next_power_of_two();
 
 /// A tile is named by its home cell, and so is the blank.
 #[derive(Clone)]
-pub struct Sheet {
+pub struct Workspace {
     tiles: Vec<u16>,
     /// The inverse of `tiles`.
     cells: Vec<u16>,
@@ -25,7 +25,7 @@ fn point(number: u16) -> Point {
     Point::new(i32::from(number) % ROW as i32, i32::from(number) / ROW as i32)
 }
 
-impl Sheet {
+impl Workspace {
     pub(super) fn new(position: &Position) -> Self {
         let shape = position.shape();
         let mut tiles = vec![0; shape.height() * ROW];

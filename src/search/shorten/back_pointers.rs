@@ -26,13 +26,13 @@ impl Origin {
 }
 
 #[derive(Default)]
-pub struct Lineage {
+pub struct BackPointers {
     words: Vec<u64>,
     /// The first word of each layer below the root.
     starts: Vec<usize>,
 }
 
-impl Lineage {
+impl BackPointers {
     /// The memory for a beam that keeps at most `states` in each of its layers.
     pub const fn bytes(states: usize, layers: usize) -> usize {
         (states.div_ceil(16) + 1) * layers * size_of::<u64>()
@@ -84,15 +84,15 @@ pub struct Trace {
 
 impl Trace {
     /// Starts from a child of a state in the newest layer.
-    pub fn new(lineage: &Lineage, origin: Origin) -> Self {
-        Self { layer: lineage.layers(), origin, backwards: vec![origin.direction()] }
+    pub fn new(back_pointers: &BackPointers, origin: Origin) -> Self {
+        Self { layer: back_pointers.layers(), origin, backwards: vec![origin.direction()] }
     }
 
-    /// Reads about `words` of the lineage, and returns the moves from the root once it is there.
-    pub fn advance(&mut self, lineage: &Lineage, mut words: usize) -> Option<Vec<Direction>> {
+    /// Reads about `words` of the back pointers, and returns the moves from the root once it is there.
+    pub fn advance(&mut self, back_pointers: &BackPointers, mut words: usize) -> Option<Vec<Direction>> {
         while self.layer > 0 {
             self.layer -= 1;
-            let (origin, read) = lineage.origin(self.layer, self.origin.parent());
+            let (origin, read) = back_pointers.origin(self.layer, self.origin.parent());
             self.origin = origin;
             self.backwards.push(origin.direction());
             words = words.checked_sub(read)?;

@@ -33,7 +33,7 @@ impl Link {
     }
 }
 
-pub struct Trail {
+pub struct PathTree {
     /// Longer than its contents, so that a batch checks for room only once.
     links: Vec<Link>,
     len: usize,
@@ -41,7 +41,7 @@ pub struct Trail {
     kept: usize,
 }
 
-impl Trail {
+impl PathTree {
     /// The index of the root's link.
     pub const ROOT: u32 = 0;
 

@@ -1,0 +1,131 @@
+//! The engine: its settings, its one door, and what an operator may ask about it.
+
+use std::{io, sync::Arc};
+
+use dashmap::DashMap;
+use tokio::runtime;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    admission::Permits,
+    cache::Cache,
+    clock::Clock,
+    error::Error,
+    handle::{Handle, Monitor},
+    metrics::{Load, Metrics},
+    offload::Offload,
+    pool::Pool,
+    request::Request,
+    shared::Shared,
+    shortening::BeamMemory,
+    solve::Accepted,
+    tables::{TableManager, TableSettings},
+};
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub workers: usize,
+    pub cache_bytes: usize,
+    pub max_jobs: usize,
+    pub tables: TableSettings,
+}
+
+impl Settings {
+    pub const CACHE_MB: u32 = 256;
+    pub const MAX_JOBS: u16 = 256;
+}
+
+impl Default for Settings {
+    /// A worker for each core that this process may use, which honours a container's CPU limit.
+    fn default() -> Self {
+        let workers = std::thread::available_parallelism().map_or(1, Into::into);
+        Self {
+            workers,
+            cache_bytes: (Self::CACHE_MB as usize) << 20,
+            max_jobs: Self::MAX_JOBS.into(),
+            tables: TableSettings::default(),
+        }
+    }
+}
+
+/// Its workers end when it is dropped.
+pub struct Engine {
+    pub(super) shared: Arc<Shared>,
+    /// Where requests wait for their jobs and deadlines.
+    runtime: runtime::Handle,
+    settings: Settings,
+}
+
+impl Engine {
+    /// Starts the workers. It must be called within a tokio runtime that has timers.
+    pub fn start(settings: Settings) -> io::Result<Arc<Self>> {
+        let engine = Self::new(settings, Clock::System);
+        engine.shared.pool.start()?;
+        Ok(engine)
+    }
+
+    /// An engine whose workers have not been started.
+    pub(super) fn new(settings: Settings, clock: Clock) -> Arc<Self> {
+        let metrics = Metrics::default();
+        let pool = Pool::new(settings.workers, clock.clone(), metrics.queue_wait.clone(), metrics.panics.clone());
+        let shared = Shared {
+            permits: Permits::new(settings.max_jobs),
+            offload: Offload::new(settings.workers),
+            cache: Cache::new(settings.cache_bytes),
+            tables: TableManager::new(settings.tables.clone(), pool.clone(), clock.clone()),
+            jobs: DashMap::new(),
+            beams: BeamMemory::default(),
+            cutoff: CancellationToken::new(),
+            clock,
+            metrics,
+            pool,
+        };
+        Arc::new(Self { shared: Arc::new(shared), runtime: runtime::Handle::current(), settings })
+    }
+
+    /// Starts on a request, unless it is refused.
+    pub fn solve(&self, request: Request) -> Result<Handle, Error> {
+        let (accepted, monitor) = (Accepted::new(self.shared.clone(), request)?, Monitor::default());
+        Ok(Handle::start(&self.runtime, monitor.clone(), accepted.answer(monitor)))
+    }
+
+    /// Gives a handle to a call that is built from requests.
+    pub fn spawn<T: Send + 'static>(&self, call: impl Future<Output = Result<T, Error>> + Send + 'static) -> Handle<T> {
+        Handle::start(&self.runtime, Monitor::default(), call)
+    }
+
+    /// Where callers do their own long stretches of reading and writing.
+    pub fn offload(&self) -> &Offload {
+        &self.shared.offload
+    }
+
+    pub fn tables(&self) -> &Arc<TableManager> {
+        &self.shared.tables
+    }
+
+    /// Cancelling this makes every request answer with what it has, and refuses new ones.
+    pub fn cutoff(&self) -> &CancellationToken {
+        &self.shared.cutoff
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        &self.shared.metrics
+    }
+
+    pub fn load(&self) -> Load {
+        let Shared { pool, cache, permits, .. } = &*self.shared;
+        let (busy_workers, waiting_tasks) = (pool.busy_workers(), pool.waiting_tasks());
+        Load { busy_workers, waiting_tasks, admitted: permits.in_use(), cache_bytes: cache.bytes() }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.shared.cutoff.cancel();
+        self.shared.pool.stop();
+    }
+}

@@ -1,0 +1,73 @@
+//! The caller's side of a request.
+
+use std::{
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll},
+};
+
+use futures_util::{
+    FutureExt,
+    future::{self, BoxFuture},
+};
+use parking_lot::Mutex;
+use tokio::runtime;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{
+    error::Error,
+    job::Job,
+    request::{Answer, Progress},
+};
+
+/// Where a request shows the job that it is waiting for.
+pub type Monitor = Arc<Mutex<Option<Arc<Job>>>>;
+
+/// A request that is under way. Await it on any executor, or block on it. Dropping it cancels it.
+///
+/// It runs, and keeps its deadline, whether or not anyone is waiting.
+pub struct Handle<T = Answer> {
+    outcome: BoxFuture<'static, Result<T, Error>>,
+    monitor: Monitor,
+}
+
+impl<T: Send + 'static> Handle<T> {
+    /// Runs `work` here for as long as it need not wait, and from then on as a task of the runtime.
+    pub(super) fn start(
+        runtime: &runtime::Handle,
+        monitor: Monitor,
+        work: impl Future<Output = Result<T, Error>> + Send + 'static,
+    ) -> Self {
+        let (mut work, _context) = (work.boxed(), runtime.enter());
+        let outcome = match work.as_mut().now_or_never() {
+            Some(outcome) => future::ready(outcome).boxed(),
+            None => {
+                let ended = |end: tokio::task::JoinError| {
+                    Err(if end.is_panic() { Error::Internal("the request panicked") } else { Error::ShuttingDown })
+                };
+                AbortOnDropHandle::new(runtime.spawn(work)).map(move |outcome| outcome.unwrap_or_else(ended)).boxed()
+            }
+        };
+        Self { outcome, monitor }
+    }
+
+    /// The same request, with its answer in another form.
+    pub fn map_answer<U>(self, convert: impl FnOnce(T) -> U + Send + 'static) -> Handle<U> {
+        Handle { outcome: self.outcome.map(|outcome| outcome.map(convert)).boxed(), monitor: self.monitor }
+    }
+}
+
+impl<T> Handle<T> {
+    /// How far the search has come, once it has begun.
+    pub fn progress(&self) -> Option<Progress> {
+        self.monitor.lock().as_ref().map(|job| job.progress())
+    }
+}
+
+impl<T> Future for Handle<T> {
+    type Output = Result<T, Error>;
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        self.outcome.poll_unpin(cx)
+    }
+}

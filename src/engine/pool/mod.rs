@@ -1,0 +1,245 @@
+//! The worker pool: dedicated threads that run resumable `task`s in slices.
+//!
+//! Each worker has a `queue`, its *shard*. A task lands on the shard of its key, and a worker whose
+//! own is empty, or clearly shorter than another, steals. A table build runs on threads of its own,
+//! but only while a worker waits in its place, so that together they never use more cores than there
+//! are workers. Niceness could not do that: a container's CPU quota ignores it.
+
+mod queue;
+mod task;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    io,
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+        mpsc,
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use parking_lot::{Condvar, Mutex};
+use prometheus_client::metrics::{counter::Counter, histogram::Histogram};
+
+pub use self::{
+    queue::{Account, BuildShare},
+    task::{Slice, Task},
+};
+use self::{
+    queue::{Debts, Owner, Queued, Shard},
+    task::SLICE,
+};
+use super::clock::Clock;
+
+/// Workers yield to the threads that serve the network, whose work is short and urgent.
+#[cfg(target_os = "linux")]
+const WORKER_NICENESS: i32 = 10;
+
+pub struct Pool {
+    clock: Clock,
+    shards: Box<[Shard]>,
+    /// The tasks of jobs that are queued or running.
+    tasks: AtomicUsize,
+    sleep: Mutex<()>,
+    wake: Condvar,
+    stopped: AtomicBool,
+    /// The seconds from a task's submission to its first slice.
+    waits: Histogram,
+    panics: Counter,
+}
+
+impl Pool {
+    /// A pool whose tasks wait until it is [started](Self::start).
+    pub fn new(workers: usize, clock: Clock, waits: Histogram, panics: Counter) -> Arc<Self> {
+        Arc::new(Self {
+            clock,
+            shards: (0..workers).map(|_| Shard::default()).collect(),
+            tasks: AtomicUsize::new(0),
+            sleep: Mutex::new(()),
+            wake: Condvar::new(),
+            stopped: AtomicBool::new(false),
+            waits,
+            panics,
+        })
+    }
+
+    pub fn start(self: &Arc<Self>) -> io::Result<()> {
+        for index in 0..self.workers() {
+            let pool = self.clone();
+            thread::Builder::new().name(format!("worker-{index}")).spawn(move || pool.work(index))?;
+        }
+        Ok(())
+    }
+
+    /// Ends the workers after their present slices, and drops every task.
+    pub fn stop(&self) {
+        self.stopped.store(true, Relaxed);
+        drop(self.sleep.lock());
+        self.wake.notify_all();
+        self.shards.iter().for_each(|shard| drop(shard.take_all()));
+    }
+
+    pub fn workers(&self) -> usize {
+        self.shards.len()
+    }
+
+    pub fn busy_workers(&self) -> usize {
+        self.tasks.load(Relaxed).min(self.workers())
+    }
+
+    /// The tasks for which there is no worker just now.
+    pub fn waiting_tasks(&self) -> usize {
+        self.tasks.load(Relaxed).saturating_sub(self.workers())
+    }
+
+    pub fn has_idle_worker(&self) -> bool {
+        self.busy_workers() < self.workers()
+    }
+
+    pub fn submit(&self, key: u64, account: Account, task: impl Task + 'static) {
+        let (shard, idle) = (self.shard(key), self.tasks.fetch_add(1, Relaxed) < self.workers());
+        self.enqueue(shard, self.queued(account, task));
+        if !idle {
+            shard.newcomer.store(true, Relaxed);
+        }
+        self.wake_one();
+    }
+
+    /// Like [`Self::submit`], but if no job is running, the caller runs the first slice itself.
+    /// Waking a worker, and being woken by it, takes half as long as solving a 4x4 board.
+    pub fn run_or_submit(&self, key: u64, account: Account, task: impl Task + 'static) {
+        if self.tasks.compare_exchange(0, 1, Relaxed, Relaxed).is_err() {
+            return self.submit(key, account, task);
+        }
+        if let (Some(queued), _) = self.run_slice(self.queued(account, task), None) {
+            self.enqueue(self.shard(key), queued);
+            self.wake_one();
+        }
+    }
+
+    /// Blocks until a worker has stopped to let the calling thread run in its place. `None` once the
+    /// pool has stopped.
+    pub fn borrow_worker(&self, key: u64, share: BuildShare) -> Option<BorrowedWorker<'_>> {
+        let (lend, lent) = mpsc::sync_channel(1);
+        let (task, owner) = (Box::new(Lend(lend)), Owner::Build(share));
+        self.enqueue(self.shard(key), Queued { task, owner, deadline: None, submitted: None });
+        self.wake_one();
+        let give_back = lent.recv().ok()?;
+        Some(BorrowedWorker { pool: self, began: self.clock.now(), _give_back: give_back })
+    }
+
+    fn queued(&self, account: Account, task: impl Task + 'static) -> Queued {
+        let now = self.clock.now();
+        Queued { deadline: task.deadline(now), task: Box::new(task), owner: Owner::Job(account), submitted: Some(now) }
+    }
+
+    /// Returns the shard's new length.
+    fn enqueue(&self, shard: &Shard, queued: Queued) -> usize {
+        let len = shard.push(queued);
+        if self.stopped.load(Relaxed) {
+            drop(shard.take_all());
+        }
+        len
+    }
+
+    fn shard(&self, key: u64) -> &Shard {
+        &self.shards[key as usize % self.workers()]
+    }
+
+    fn has_queued(&self) -> bool {
+        self.shards.iter().any(|shard| shard.len() > 0)
+    }
+
+    fn wake_one(&self) {
+        // A worker looks at the queues with this lock held before it sleeps, so none misses a task.
+        drop(self.sleep.lock());
+        self.wake.notify_one();
+    }
+
+    fn work(&self, index: usize) {
+        be_nice();
+        let mut debts = Debts::default();
+        while !self.stopped.load(Relaxed) {
+            if !self.run_next(index, &mut debts) {
+                let mut asleep = self.sleep.lock();
+                if !self.has_queued() && !self.stopped.load(Relaxed) {
+                    self.wake.wait(&mut asleep);
+                }
+            }
+        }
+    }
+
+    /// Gives a worker's next task a slice. Returns whether there was one.
+    fn run_next(&self, index: usize, debts: &mut Debts) -> bool {
+        let own = &self.shards[index];
+        let longest = self.shards.iter().max_by_key(|shard| shard.len()).unwrap_or(own);
+        let shard = if own.len() == 0 || longest.len() > own.len() + 1 { longest } else { own };
+        let Some(queued) = shard.pop(*debts, self.clock.now()) else { return false };
+        own.newcomer.store(false, Relaxed);
+        let is_build = matches!(queued.owner, Owner::Build(_));
+        let (unfinished, spent) = self.run_slice(queued, (!debts.oldest_is_due()).then_some(&own.newcomer));
+        debts.record(is_build, spent);
+        if unfinished.is_some_and(|queued| self.enqueue(own, queued) > 1) {
+            self.wake_one();
+        }
+        true
+    }
+
+    /// Returns the task if it has more to do, and the time that it took.
+    fn run_slice(&self, mut queued: Queued, interrupt: Option<&AtomicBool>) -> (Option<Queued>, Duration) {
+        let slice = Slice { began: self.clock.now(), clock: &self.clock, interrupt };
+        if let Some(submitted) = queued.submitted.take() {
+            self.waits.observe((slice.began - submitted).as_secs_f64());
+        }
+        let more = panic::catch_unwind(AssertUnwindSafe(|| queued.task.run(&slice))).unwrap_or_else(|_| {
+            self.panics.inc();
+            queued.task.panicked();
+            false
+        });
+        let now = self.clock.now();
+        if let Owner::Job(account) = &queued.owner {
+            account.charge(now - slice.began);
+            self.tasks.fetch_sub((!more).into(), Relaxed);
+        }
+        (more.then(|| Queued { deadline: queued.task.deadline(now), ..queued }), now - slice.began)
+    }
+}
+
+/// Keeps a worker waiting until the borrower drops what it is sent.
+struct Lend(mpsc::SyncSender<mpsc::SyncSender<()>>);
+
+impl Task for Lend {
+    fn run(&mut self, _: &Slice<'_>) -> bool {
+        let (give_back, given_back) = mpsc::sync_channel(0);
+        // Both ends say all that they have to by hanging up.
+        let _ = self.0.send(give_back);
+        let _ = given_back.recv();
+        false
+    }
+}
+
+/// A worker's place. Dropping it lets the worker go on.
+pub struct BorrowedWorker<'a> {
+    pool: &'a Pool,
+    began: Instant,
+    _give_back: mpsc::SyncSender<()>,
+}
+
+impl BorrowedWorker<'_> {
+    /// Whether it has had a slice and something else is waiting, or the pool has stopped.
+    pub fn is_wanted_back(&self) -> bool {
+        self.pool.stopped.load(Relaxed) || (self.pool.has_queued() && self.pool.clock.now() - self.began >= SLICE)
+    }
+}
+
+/// Gives the calling thread a worker's priority, where threads have priorities of their own.
+pub fn be_nice() {
+    // A refusal costs some latency under load, and nothing else.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::getpriority_process(Some(rustix::process::getpid()))
+        .and_then(|main| rustix::process::setpriority_process(None, main + WORKER_NICENESS));
+}

@@ -1,0 +1,130 @@
+//! One worker's queue, and the order in which its tasks run.
+//!
+//! The task whose job has had the least time goes first, so small requests overtake long ones. A
+//! job whose deadline is nearer than that goes by its deadline instead, since it has no later turn.
+//! Two shares of the worker's time are set aside so that nothing starves: one for the task that has
+//! waited longest, and one for building tables.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+
+use super::task::{SLICE, Task};
+
+/// Jobs that have had this much time rank equal and take turns. Without a cap, each new long job
+/// would hold up all older ones until it had caught up with them.
+const LONG_JOB: Duration = Duration::from_millis(50);
+/// After this much work by rank, the task that has waited longest gets a whole slice.
+const OLDEST_EVERY: Duration = Duration::from_millis(4);
+
+/// The time that the tasks of one job have had, in nanoseconds.
+#[derive(Clone, Default)]
+pub struct Account(Arc<AtomicU64>);
+
+impl Account {
+    pub(super) fn charge(&self, time: Duration) {
+        self.0.fetch_add(time.as_nanos() as u64, Relaxed);
+    }
+
+    fn served(&self) -> Duration {
+        Duration::from_nanos(self.0.load(Relaxed))
+    }
+}
+
+/// How much of a busy worker's time a table build gets. It gets all of an idle one's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuildShare {
+    Half,
+    Fifth,
+}
+
+pub enum Owner {
+    Job(Account),
+    Build(BuildShare),
+}
+
+pub struct Queued {
+    pub task: Box<dyn Task>,
+    pub owner: Owner,
+    pub deadline: Option<Instant>,
+    /// When it was submitted, until it has had its first slice.
+    pub submitted: Option<Instant>,
+}
+
+/// The time that a worker has given to jobs since it last paid each of the two shares.
+#[derive(Clone, Copy, Default)]
+pub struct Debts {
+    to_oldest: Duration,
+    to_builds: Duration,
+}
+
+impl Debts {
+    pub fn oldest_is_due(self) -> bool {
+        self.to_oldest >= OLDEST_EVERY
+    }
+
+    pub fn record(&mut self, is_build: bool, spent: Duration) {
+        *self = if is_build {
+            Self { to_builds: Duration::ZERO, ..*self }
+        } else {
+            let to_oldest = if self.oldest_is_due() { Duration::ZERO } else { self.to_oldest + spent };
+            Self { to_oldest, to_builds: self.to_builds + spent }
+        };
+    }
+
+    /// The least goes first, and among equals the one that has waited longest.
+    fn rank(self, queued: &Queued, now: Instant) -> (u8, Duration) {
+        match &queued.owner {
+            Owner::Build(BuildShare::Half) if self.to_builds >= SLICE => (0, Duration::ZERO),
+            Owner::Build(BuildShare::Fifth) if self.to_builds >= 4 * SLICE => (0, Duration::ZERO),
+            Owner::Job(_) if self.oldest_is_due() => (1, Duration::ZERO),
+            Owner::Job(account) => {
+                let left = queued.deadline.map_or(LONG_JOB, |deadline| deadline.saturating_duration_since(now));
+                (1, account.served().min(left).min(LONG_JOB))
+            }
+            Owner::Build(BuildShare::Half) => (2, Duration::ZERO),
+            Owner::Build(BuildShare::Fifth) => (3, Duration::ZERO),
+        }
+    }
+}
+
+#[derive(Default)]
+#[repr(align(128))]
+pub struct Shard {
+    /// In order of arrival. Admission keeps it short enough to scan.
+    queue: Mutex<Vec<Queued>>,
+    len: AtomicUsize,
+    /// Set when a new job is waiting for this worker.
+    pub newcomer: AtomicBool,
+}
+
+impl Shard {
+    pub fn len(&self) -> usize {
+        self.len.load(Relaxed)
+    }
+
+    /// Returns the new length.
+    pub fn push(&self, queued: Queued) -> usize {
+        let mut queue = self.queue.lock();
+        queue.push(queued);
+        self.len.store(queue.len(), Relaxed);
+        queue.len()
+    }
+
+    pub fn pop(&self, debts: Debts, now: Instant) -> Option<Queued> {
+        let mut queue = self.queue.lock();
+        let next = (0..queue.len()).min_by_key(|&at| debts.rank(&queue[at], now))?;
+        self.len.store(queue.len() - 1, Relaxed);
+        Some(queue.remove(next))
+    }
+
+    pub fn take_all(&self) -> Vec<Queued> {
+        std::mem::take(&mut *self.queue.lock())
+    }
+}

@@ -1,0 +1,149 @@
+//! The order of work, on a clock that only the tasks advance, and the threads that carry it out.
+
+use std::sync::Barrier;
+
+use super::*;
+
+/// A closure that returns whether there is more to do, and its deadline.
+impl<F: FnMut() -> bool + Send> Task for (F, Option<Instant>) {
+    fn run(&mut self, _: &Slice<'_>) -> bool {
+        self.0()
+    }
+
+    fn deadline(&self, _: Instant) -> Option<Instant> {
+        self.1
+    }
+}
+
+fn pool(workers: usize, clock: Clock) -> Arc<Pool> {
+    Pool::new(workers, clock, Histogram::new([1.0]), Counter::default())
+}
+
+fn started(workers: usize) -> Arc<Pool> {
+    let pool = pool(workers, Clock::System);
+    pool.start().unwrap();
+    pool
+}
+
+/// One worker with no thread. Each task takes whole slices, and writes its letter for each.
+struct Simulation {
+    pool: Arc<Pool>,
+    debts: Debts,
+    log: Arc<Mutex<String>>,
+}
+
+impl Simulation {
+    fn new() -> Self {
+        Self { pool: pool(1, Clock::manual()), debts: Debts::default(), log: Arc::default() }
+    }
+
+    fn task(&self, letter: char, mut slices: u32, due_in: Option<u32>) -> impl Task + 'static {
+        let (clock, log) = (self.pool.clock.clone(), self.log.clone());
+        let run = move || {
+            clock.advance(SLICE);
+            log.lock().push(letter);
+            slices -= 1;
+            slices > 0
+        };
+        (run, due_in.map(|slices| self.pool.clock.now() + slices * SLICE))
+    }
+
+    fn job(&self, letter: char, served: u32, slices: u32, due_in: Option<u32>) {
+        let account = Account::default();
+        account.charge(served * SLICE);
+        self.pool.submit(0, account, self.task(letter, slices, due_in));
+    }
+
+    fn run(&mut self, slices: usize) -> String {
+        (0..slices).for_each(|_| _ = self.pool.run_next(0, &mut self.debts));
+        std::mem::take(&mut self.log.lock())
+    }
+}
+
+#[test]
+fn the_least_served_goes_first_and_long_jobs_take_turns() {
+    let mut simulation = Simulation::new();
+    [('a', 900, 9), ('b', 60, 9), ('c', 2, 1), ('d', 0, 2)]
+        .into_iter()
+        .for_each(|(letter, served, slices)| simulation.job(letter, served, slices, None));
+    assert_eq!(simulation.run(7), "ddcabab");
+}
+
+#[test]
+fn a_job_that_is_nearly_due_overtakes_those_that_have_had_less() {
+    let mut simulation = Simulation::new();
+    simulation.job('a', 10, 99, Some(1000));
+    simulation.job('b', 900, 3, Some(4));
+    assert_eq!(simulation.run(4), "bbba");
+}
+
+#[test]
+fn a_long_job_advances_under_an_endless_flood_of_new_ones() {
+    let (mut simulation, mut log) = (Simulation::new(), String::new());
+    simulation.job('a', 900, 99, None);
+    for _ in 0..15 {
+        simulation.job('.', 0, 1, None);
+        log += &simulation.run(1);
+    }
+    assert!(log.starts_with("....a") && log.matches('a').count() >= 2, "{log}");
+}
+
+#[test]
+fn a_build_gets_its_share_of_a_busy_worker_and_all_of_an_idle_one() {
+    for (share, expected) in [(BuildShare::Half, "a#a#a#a#a#a#a#a####"), (BuildShare::Fifth, "aaaa#aaaa##########")] {
+        let mut simulation = Simulation::new();
+        let task = Box::new(simulation.task('#', 99, None));
+        simulation.pool.shards[0].push(Queued { task, owner: Owner::Build(share), deadline: None, submitted: None });
+        simulation.job('a', 0, 8, None);
+        assert_eq!(simulation.run(19), expected);
+    }
+}
+
+#[test]
+fn a_borrowed_worker_runs_nothing_until_it_is_given_back() {
+    let (pool, (ran, runs)) = (started(1), mpsc::channel());
+    let borrowed = pool.borrow_worker(0, BuildShare::Fifth).unwrap();
+    assert!(!borrowed.is_wanted_back());
+    pool.submit(0, Account::default(), (move || ran.send(()).is_err(), None));
+    while !borrowed.is_wanted_back() {
+        thread::yield_now();
+    }
+    assert!(runs.try_recv().is_err());
+    drop(borrowed);
+    runs.recv().unwrap();
+    pool.stop();
+    assert!(pool.borrow_worker(0, BuildShare::Half).is_none());
+}
+
+#[test]
+fn idle_workers_steal_and_outlive_a_panic() {
+    let (pool, all_running) = (started(3), Arc::new(Barrier::new(4)));
+    for _ in 0..6 {
+        pool.submit(0, Account::default(), (|| panic!("on purpose"), None));
+    }
+    for _ in 0..3 {
+        let all_running = all_running.clone();
+        let meet = move || {
+            all_running.wait();
+            false
+        };
+        pool.submit(0, Account::default(), (meet, None));
+    }
+    all_running.wait();
+    assert_eq!(pool.panics.get(), 6);
+    pool.stop();
+}
+
+#[test]
+fn an_idle_caller_runs_one_slice_and_a_worker_does_the_rest() {
+    let (pool, (sender, threads), mut slices) = (started(1), mpsc::channel(), 0);
+    let task = move || {
+        sender.send(thread::current().id()).unwrap();
+        slices += 1;
+        slices < 3
+    };
+    pool.run_or_submit(0, Account::default(), (task, None));
+    let here: Vec<_> = threads.iter().map(|thread| thread == thread::current().id()).collect();
+    assert_eq!(here, [true, false, false]);
+    pool.stop();
+}

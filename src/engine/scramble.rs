@@ -1,0 +1,95 @@
+//! Deals boards: uniform ones, or ones at a proven distance.
+//!
+//! A candidate is accepted or rejected by its true distance alone. One that cannot be decided in
+//! time ends the call rather than being passed over, or the boards would depend on the machine.
+
+use std::{ops::RangeInclusive, sync::Arc, time::Instant};
+
+use async_stream::try_stream;
+use futures_util::Stream;
+
+use super::{
+    admission::Admission,
+    engine::Engine,
+    error::Error,
+    offload::{Work, cost},
+    request::{Quality, Request},
+};
+use crate::{
+    puzzle::{
+        Board, Goal, Metric,
+        scramble::{Candidates, Random},
+    },
+    search::exact,
+};
+
+/// The nanoseconds that shuffling a board and testing its parity take for each cell.
+const SHUFFLE_PER_CELL: u64 = 50;
+/// The same for one step of a candidate's walk.
+const WALK_PER_MOVE: u64 = 200;
+
+pub struct ScrambleRequest {
+    pub goal: Goal,
+    pub metric: Metric,
+    pub seed: u64,
+    pub count: usize,
+    /// With none, boards are uniform.
+    pub distances: Option<RangeInclusive<u32>>,
+    pub deadline: Instant,
+}
+
+/// The boards, each with its distance if one was asked for. A refusal comes before the stream.
+pub fn scramble(
+    engine: Arc<Engine>,
+    ScrambleRequest { goal, metric, seed, count, distances, deadline }: ScrambleRequest,
+) -> Result<impl Stream<Item = Result<(Board, Option<u32>), Error>>, Error> {
+    let admission = Admission::Held(engine.shared.admit()?);
+    let shuffling = cost(goal.shape().cells(), SHUFFLE_PER_CELL);
+    let late = |engine: &Engine| engine.shared.out_of_time(Error::ScrambleUnfinished);
+    Ok(try_stream! {
+        if let Some(distances) = distances {
+            let walking = 4 * shuffling + cost(*distances.start() as usize, WALK_PER_MOVE);
+            let (mut candidates, mut dealt) = (Box::new(Candidates::new(seed, goal, metric, &distances)), 0);
+            while dealt < count {
+                if engine.shared.is_past(deadline) {
+                    Err(late(&engine))?;
+                }
+                tokio::task::coop::consume_budget().await;
+                let propose = move || {
+                    let (problem, way_back) = candidates.propose();
+                    (exact::lower_bound(&problem.position, metric), Arc::new(problem), way_back, candidates)
+                };
+                let (lower, problem, plan, rest) = engine.offload().run(Work::Admitted, walking, propose).await?;
+                candidates = rest;
+                // A single-tile distance has the parity of its bound.
+                let (min, max) = (*distances.start(), *distances.end());
+                if lower > max || (metric == Metric::SingleTile && min == max && lower % 2 != min % 2) {
+                    continue;
+                }
+                let request = Request::new(problem.clone(), Quality::Optimal, deadline, admission.clone());
+                match engine.solve(Request { plan, distances: distances.clone(), ..request })?.await {
+                    Ok(answer) if distances.contains(&answer.solution.length()) => {
+                        candidates.accept();
+                        dealt += 1;
+                        yield (problem.board.clone(), Some(answer.solution.length()));
+                    }
+                    Ok(_) => {}
+                    Err(Error::Unproven { lower, upper }) if lower > max || upper.is_some_and(|upper| upper < min) => {}
+                    Err(Error::Unproven { .. }) => Err(late(&engine))?,
+                    Err(error) => Err(error)?,
+                }
+            }
+        } else {
+            let (_permit, mut source) = (admission, Box::new((Random::new(seed), goal)));
+            for number in 0..count {
+                if number > 0 && engine.shared.is_past(deadline) {
+                    Err(late(&engine))?;
+                }
+                let shuffle = move || (source.0.uniform(source.1.board()), source);
+                let (board, rest) = engine.offload().run(Work::Admitted, shuffling, shuffle).await?;
+                source = rest;
+                yield (board, None);
+            }
+        }
+    })
+}

@@ -1,0 +1,55 @@
+//! What workers and requests share.
+
+use std::{sync::Arc, time::Instant};
+
+use dashmap::DashMap;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    admission::{Permit, Permits},
+    cache::{Cache, Key},
+    clock::Clock,
+    error::Error,
+    job::Job,
+    metrics::Metrics,
+    offload::Offload,
+    pool::Pool,
+    request::Quality,
+    shortening::BeamMemory,
+    tables::TableManager,
+};
+
+pub struct Shared {
+    pub clock: Clock,
+    pub permits: Permits,
+    pub pool: Arc<Pool>,
+    pub offload: Offload,
+    pub cache: Cache,
+    pub tables: Arc<TableManager>,
+    /// The running jobs, so that equal requests share one.
+    pub jobs: DashMap<(Key, Quality), Arc<Job>>,
+    pub beams: BeamMemory,
+    pub metrics: Metrics,
+    /// Brings every deadline forward to now.
+    pub cutoff: CancellationToken,
+}
+
+impl Shared {
+    /// A permit now, or a refusal.
+    pub fn admit(&self) -> Result<Permit, Error> {
+        if self.cutoff.is_cancelled() { Err(Error::ShuttingDown) } else { self.permits.take() }
+    }
+
+    pub async fn sleep_until(&self, deadline: Instant) {
+        self.cutoff.run_until_cancelled(self.clock.sleep_until(deadline)).await;
+    }
+
+    pub fn is_past(&self, deadline: Instant) -> bool {
+        self.cutoff.is_cancelled() || self.clock.now() >= deadline
+    }
+
+    /// The error for running out of time, unless it was shutdown that cut the time short.
+    pub fn out_of_time(&self, error: Error) -> Error {
+        if self.cutoff.is_cancelled() { Error::ShuttingDown } else { error }
+    }
+}

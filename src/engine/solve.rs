@@ -1,0 +1,195 @@
+//! What happens to a request behind the door, in order: look it up, admit it, construct a first
+//! solution, wait for a job to improve on that, replay the result, and store it.
+//!
+//! Only the fourth step needs a worker, and it ends at the deadline whether or not it has had one.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use super::{
+    admission::{Admission, Permit},
+    bounds::{Bounds, Plan, Replayed},
+    cache::Key,
+    error::Error,
+    handle::Monitor,
+    offload::{Work, cost},
+    request::{Answer, Quality, Request},
+    shared::Shared,
+    waiter::Waiter,
+};
+use crate::{
+    puzzle::{Moves, Problem, Solution},
+    search::{constructive::Construction, exact},
+    tables::Subject,
+};
+
+/// A solution of up to this many moves is too small to need a permit for its memory.
+const SHORT_SOLUTION: usize = 10_000;
+/// How long a large board's construction runs before other requests get their turn.
+const CONSTRUCTION_TURN: Duration = Duration::from_millis(2);
+/// The nanoseconds that replaying takes for each move, or copying with a change.
+pub const REPLAY_PER_MOVE: u64 = 10;
+
+/// A request that has been looked up, and has not been refused.
+pub struct Accepted {
+    shared: Arc<Shared>,
+    request: Request,
+    recalled: Option<Found>,
+    permit: Option<Permit>,
+}
+
+/// The bounds that a request ends with, and how they were come by.
+struct Found {
+    bounds: Bounds,
+    nodes: u64,
+    cached: bool,
+}
+
+impl Accepted {
+    pub fn new(shared: Arc<Shared>, request: Request) -> Result<Self, Error> {
+        let recalled = recall(&shared, &request.problem, request.quality);
+        let permit = match &request.admission {
+            _ if recalled.as_ref().is_some_and(|recalled| is_short(&recalled.bounds)) => None,
+            Admission::Now => Some(shared.admit()?),
+            Admission::Held(permit) => Some(permit.clone()),
+            Admission::Queue => None,
+        };
+        Ok(Self { shared, request, recalled, permit })
+    }
+
+    pub async fn answer(mut self, monitor: Monitor) -> Result<Answer, Error> {
+        let is_free = self.recalled.as_ref().is_some_and(|recalled| is_short(&recalled.bounds));
+        if self.permit.is_none() && !is_free {
+            self.permit = self.queue().await?;
+        }
+        let Found { bounds, nodes, cached } = match self.recalled.take() {
+            Some(recalled) => recalled,
+            None => self.search(monitor).await?,
+        };
+        let (unproven, permit) = (unproven(&bounds), self.permit.take().filter(|_| !is_short(&bounds)));
+        let is_met = self.request.quality == Quality::Best || self.request.quality.is_met(&bounds);
+        let solution = self.replay(bounds, !cached).await?;
+        if !is_met {
+            return Err(self.shared.out_of_time(unproven));
+        }
+        self.shared.metrics.answers.inc();
+        self.shared.metrics.optimal_answers.inc_by(solution.is_optimal().into());
+        Ok(Answer { solution, nodes, cached, _permit: permit })
+    }
+
+    /// Waits for a permit until the deadline. After that, only a first solution is owed. A short one
+    /// needs no permit, and for a long one the wait goes on.
+    async fn queue(&self) -> Result<Option<Permit>, Error> {
+        let Request { problem, quality, deadline, .. } = &self.request;
+        let may_go_without = *quality == Quality::Optimal || first_solution_moves(problem) <= SHORT_SOLUTION;
+        tokio::select! {
+            biased;
+            permit = self.shared.permits.queue() => Ok(Some(permit)),
+            () = self.shared.sleep_until(*deadline), if may_go_without => match quality {
+                Quality::Optimal => Err(self.shared.out_of_time(unproven(&self.known().await?))),
+                _ => Ok(None),
+            }
+        }
+    }
+
+    async fn search(&self, monitor: Monitor) -> Result<Found, Error> {
+        let mut bounds = self.known().await?;
+        if bounds.best.is_none() {
+            bounds.best = Some(self.construct().await?);
+        }
+        if self.request.is_settled(&bounds) || self.permit.is_none() {
+            self.shared.metrics.searches.inc();
+            return Ok(Found { bounds, nodes: 0, cached: false });
+        }
+        let mut waiter = Waiter::join(&self.shared, &self.request, bounds);
+        *monitor.lock() = Some(waiter.job.clone());
+        Ok(Found { bounds: waiter.wait().await?, nodes: waiter.job.nodes(), cached: false })
+    }
+
+    /// What the heuristic, the cache and the request's plan say about the distance.
+    async fn known(&self) -> Result<Bounds, Error> {
+        let (shared, problem, plan) = (self.shared.clone(), self.request.problem.clone(), self.request.plan.clone());
+        let estimating = cost(problem.position.tiles().len() * problem.position.shape().height(), 10);
+        let copying = cost(plan.as_ref().map_or(0, Moves::len), REPLAY_PER_MOVE);
+        let gather = move || {
+            let Problem { position, metric, symmetry, .. } = &*problem;
+            let mut known = shared.cache.get(&Key::new(position, *metric)).unwrap_or_default();
+            known.raise(exact::lower_bound(position, *metric));
+            known.merge(shared.cache.around(position, *metric));
+            plan.map(|moves| known.offer(Plan::new(symmetry.inward(&moves), *metric)));
+            known.trimmed()
+        };
+        self.shared.offload.run(Work::Admitted, estimating + copying, gather).await
+    }
+
+    async fn construct(&self) -> Result<Plan, Error> {
+        let (problem, metric) = (&self.request.problem, self.request.problem.metric);
+        let turn = cost(first_solution_moves(problem), 25).min(CONSTRUCTION_TURN);
+        let mut construction = Construction::new(&problem.position);
+        loop {
+            let work = move || {
+                let began = Instant::now();
+                loop {
+                    match construction.step() {
+                        Some(moves) => break Ok(Plan::new(moves, metric)),
+                        None if began.elapsed() >= CONSTRUCTION_TURN => break Err(Box::new(construction)),
+                        None => {}
+                    }
+                }
+            };
+            match self.shared.offload.run(Work::Admitted, turn, work).await? {
+                Ok(plan) => return Ok(plan),
+                Err(unfinished) => construction = *unfinished,
+            }
+        }
+    }
+
+    /// Plays the plan on the board as it was sent, and only then lets it into the cache.
+    async fn replay(&self, bounds: Bounds, store: bool) -> Result<Solution, Error> {
+        let (shared, problem) = (self.shared.clone(), self.request.problem.clone());
+        let moves = bounds.best.as_ref().map_or(0, |plan| plan.moves().len());
+        let replay = move || {
+            let (replayed, solution) = Replayed::of(&problem, bounds)?;
+            if store {
+                shared.cache.store(&problem.position, problem.metric, &replayed);
+            }
+            Some(solution)
+        };
+        let solution = self.shared.offload.run(Work::Admitted, cost(moves, REPLAY_PER_MOVE), replay).await?;
+        solution.ok_or(Error::Internal("a solution failed its replay"))
+    }
+}
+
+/// What can be had in microseconds: from the cache, or from a table of the whole board.
+fn recall(shared: &Shared, Problem { position, metric, .. }: &Problem, quality: Quality) -> Option<Found> {
+    if let Some(bounds) = shared.cache.get(&Key::new(position, *metric)).filter(|bounds| quality.is_met(bounds)) {
+        shared.metrics.cache_hits.inc();
+        return Some(Found { bounds, nodes: 0, cached: true });
+    }
+    shared.metrics.cache_misses.inc();
+    let moves = if position.is_solved() {
+        Moves::default()
+    } else {
+        let subject = Subject { space: position.space(), metric: *metric };
+        exact::read_off(position, &*shared.tables.request(subject, Some(0))?)?
+    };
+    let plan = Plan::new(moves, *metric);
+    shared.metrics.nodes.inc_by(plan.length.into());
+    Some(Found { nodes: plan.length.into(), bounds: Bounds { lower: plan.length, best: Some(plan) }, cached: false })
+}
+
+fn is_short(bounds: &Bounds) -> bool {
+    bounds.best.as_ref().is_none_or(|plan| plan.moves().len() <= SHORT_SOLUTION)
+}
+
+/// About how long a uniform board's first solution is: four times its Manhattan sum.
+fn first_solution_moves(problem: &Problem) -> usize {
+    let shape = problem.position.shape();
+    4 * shape.cells() * (shape.width() + shape.height()) / 3
+}
+
+fn unproven(bounds: &Bounds) -> Error {
+    Error::Unproven { lower: bounds.lower, upper: bounds.upper() }
+}

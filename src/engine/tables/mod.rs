@@ -1,0 +1,150 @@
+//! Decides which tables are in memory, and gets them there.
+//!
+//! Searches ask for a subject's tables after every slice, and say how many nodes they have spent.
+//! The manager answers at once with the best that it has. Whenever that work has grown, a thread
+//! makes a `review`: it asks the `plan` whether another set would repay its cost, and loads or builds
+//! it within the memory that the `state` accounts for. No worker ever waits for a disk.
+
+mod inventory;
+mod ledger;
+mod plan;
+mod review;
+mod schedule;
+mod settings;
+mod state;
+
+use std::{io, sync::Arc, thread, time::Duration};
+
+use parking_lot::{Condvar, Mutex};
+
+pub use self::{
+    inventory::{TableInfo, TableKind, TableState},
+    settings::{Lifetime, TableSettings},
+};
+use self::{ledger::Ledger, plan::Choice, review::Review, schedule::PoolSchedule, state::State};
+use super::{
+    clock::Clock,
+    pool::{self, BuildShare, Pool},
+};
+use crate::tables::{Recipe, SetBuilder, Subject, TableSet, additive};
+
+/// The most subjects that are reviewed at once. Only one of them may be a long build.
+const MAX_REVIEWS: usize = 4;
+/// How often whoever waits for a build hears of its progress.
+const REPORT_EVERY: Duration = Duration::from_millis(100);
+
+pub struct TableManager {
+    settings: TableSettings,
+    /// By whether a user asked for the set that is being added.
+    budgets: [usize; 2],
+    pool: Arc<Pool>,
+    clock: Clock,
+    state: Mutex<State>,
+    review_ended: Condvar,
+}
+
+impl TableManager {
+    pub(super) fn new(settings: TableSettings, pool: Arc<Pool>, clock: Clock) -> Arc<Self> {
+        let budgets = settings.budgets(settings::memory());
+        Arc::new(Self { settings, budgets, pool, clock, state: Mutex::default(), review_ended: Condvar::new() })
+    }
+
+    /// The best tables in memory for a subject. With no `nodes`, a search is beginning.
+    pub(super) fn request(self: &Arc<Self>, subject: Subject, nodes: Option<u64>) -> Option<Arc<TableSet>> {
+        if subject.space.shape.cells() > additive::MAX_CELLS {
+            return None;
+        }
+        let (now, mut state) = (self.clock.now(), self.state.lock());
+        let has_room = state.reviews < MAX_REVIEWS;
+        let entry = state.entry(subject, now);
+        entry.work += nodes.unwrap_or(0) as f64 * plan::NODE_TIME * entry.speed;
+        (entry.searches, entry.used) = (entry.searches + u64::from(nodes.is_none()), now);
+        let (tables, (work, time)) = (entry.tables.clone(), entry.next_review);
+        if has_room && !entry.is_in_review && (entry.work > work || now >= time) {
+            let review = Review::begin(self.clone(), &mut state, subject);
+            drop(state);
+            // If the system has no thread to give, the review ends here and is made later.
+            let _ = spawn(move || review.run());
+        }
+        tables
+    }
+
+    /// Loads or builds sets in the background, one after another, and keeps them in memory.
+    pub fn prepare(self: &Arc<Self>, recipes: Vec<Recipe>) -> io::Result<()> {
+        let manager = self.clone();
+        spawn(move || {
+            for recipe in recipes {
+                let (subject, review) = (recipe.subject, manager.wait_for_review(recipe.subject));
+                manager.state.lock().entry(subject, manager.clock.now()).requested = Some(recipe);
+                review.run();
+            }
+        })
+    }
+
+    /// Gets a subject's fastest saved set into memory, or its strongest quick one, and no other after that.
+    pub fn warm(self: &Arc<Self>, subject: Subject) -> Option<TableKind> {
+        let mut review = self.wait_for_review(subject);
+        let mut choices = review.choices();
+        choices.retain(|choice| choice.file.is_some() || TableKind::of(&choice.recipe) == TableKind::Quick);
+        choices.sort_by(|a, b| plan::speed(&b.recipe).total_cmp(&plan::speed(&a.recipe)));
+        let ready = choices.into_iter().find(|choice| review.fetch(choice, true, BuildShare::Half));
+        review.make_last();
+        ready.map(|Choice { recipe, .. }| TableKind::of(&recipe))
+    }
+
+    fn wait_for_review(self: &Arc<Self>, subject: Subject) -> Review {
+        let mut state = self.state.lock();
+        self.review_ended.wait_while(&mut state, |state| state.entry(subject, self.clock.now()).is_in_review);
+        Review::begin(self.clone(), &mut state, subject)
+    }
+
+    /// Builds a set on the workers, and hands it over. It hears of the share that is done.
+    pub fn build(&self, recipe: Recipe, report: &dyn Fn(f64)) -> io::Result<TableSet> {
+        SetBuilder::new(recipe).run(&PoolSchedule::new(&self.pool, BuildShare::Half, report))
+    }
+
+    /// Blocks while any set is on its way, and reports each build's share that is done.
+    pub fn wait(&self, report: impl Fn(Subject, f64)) {
+        self.wait_while(|state| state.reviews > 0, report);
+    }
+
+    /// Ends a command: blocks until what is being built has been saved, and records what other sets would have saved.
+    pub fn finish(self: &Arc<Self>, report: impl Fn(Subject, f64)) {
+        let Some(store) = self.settings.writable_store() else { return };
+        self.state.lock().is_closing = true;
+        let is_patient = self.settings.lifetime == Lifetime::Command;
+        // A set that is in use already only needs writing, which is brief beside its build.
+        let is_awaited = |fetch: &state::Fetch| fetch.will_be_saved && (is_patient || fetch.reserved == 0);
+        self.wait_while(|state| state.fetches().any(is_awaited), report);
+        let work: Vec<_> = self.state.lock().entries.iter().map(|(&subject, entry)| (subject, entry.work)).collect();
+        for (subject, work) in work.into_iter().filter(|&(_, work)| work > Ledger::LEAST_SAVING) {
+            Ledger::read(store, subject)
+                .record(&review::choices(subject, Some(store), |file| file.recipe().ok()), work);
+        }
+    }
+
+    fn wait_while(&self, is_busy: impl Fn(&State) -> bool, report: impl Fn(Subject, f64)) {
+        let mut state = self.state.lock();
+        while is_busy(&state) {
+            if self.review_ended.wait_for(&mut state, REPORT_EVERY).timed_out() {
+                let building = state.fetches().find(|fetch| fetch.state == TableState::Building);
+                building.inspect(|fetch| report(fetch.recipe.subject, fetch.share));
+            }
+        }
+    }
+
+    /// The memory that tables hold or have reserved.
+    #[cfg(test)]
+    pub fn bytes(&self) -> usize {
+        self.state.lock().bytes()
+    }
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let thread = thread::Builder::new().name("tables".into());
+    let nicely = move || {
+        pool::be_nice();
+        work();
+    };
+    thread.spawn(nicely).map(drop)
+}

@@ -1,0 +1,250 @@
+//! One subject's review, on a thread of its own: gets the sets that its work repays, and saves them.
+
+use std::{io, sync::Arc, time::Duration};
+
+use itertools::Itertools;
+
+use super::{
+    Lifetime, TableKind, TableManager, TableState,
+    ledger::Ledger,
+    plan::{self, Choice},
+    schedule::PoolSchedule,
+    state::{Entry, Fetch, State},
+};
+use crate::{
+    engine::pool::BuildShare,
+    tables::{Claim, Origin, Recipe, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
+};
+
+/// The next review comes when the work has grown by this factor, or after this long, to look for new files.
+const WORK_GROWTH: f64 = 1.25;
+const INTERVAL: Duration = Duration::from_secs(2);
+/// Builds of more seconds than this go one at a time, and those of fewer than this are not worth a file.
+const LONG_BUILD: f64 = 1.0;
+const BRIEF_BUILD: f64 = 0.05;
+/// A large set takes gigabytes, so it is never built on more than this much [reuse](Lifetime::reuse).
+const LARGE_REUSE: f64 = 10.0;
+
+/// Every set that a subject can have, from its file where `recipe_of` finds one that can be used.
+pub fn choices(
+    subject: Subject,
+    store: Option<&Store>,
+    mut recipe_of: impl FnMut(&StoredFile) -> Option<Recipe>,
+) -> Vec<Choice> {
+    let files = store.into_iter().flat_map(|store| store.list("tables")).filter(|file| file.subject == subject);
+    let saved = files.filter_map(|file| Some(Choice::new(recipe_of(&file)?, Some(file))));
+    let all = saved.chain(Recipe::all(subject).into_iter().map(|recipe| Choice::new(recipe, None)));
+    all.unique_by(|choice| choice.recipe.clone()).collect()
+}
+
+/// The sole right to change a subject's tables.
+pub struct Review {
+    manager: Arc<TableManager>,
+    subject: Subject,
+    is_last: bool,
+}
+
+impl Review {
+    pub fn begin(manager: Arc<TableManager>, state: &mut State, subject: Subject) -> Self {
+        state.entry(subject, manager.clock.now()).is_in_review = true;
+        state.reviews += 1;
+        Self { manager, subject, is_last: false }
+    }
+
+    /// Keeps the subject's tables as they are from now on.
+    pub fn make_last(mut self) {
+        self.is_last = true;
+    }
+
+    fn with_entry<T>(&self, action: impl FnOnce(&mut Entry) -> T) -> T {
+        action(self.manager.state.lock().entry(self.subject, self.manager.clock.now()))
+    }
+
+    pub fn run(mut self) {
+        let mut tried = Vec::new();
+        loop {
+            let mut choices = self.choices();
+            choices.retain(|choice| !tried.contains(&(choice.recipe.clone(), choice.file.is_some())));
+            let Some((choice, is_requested, share)) = self.choose(choices) else { break };
+            self.fetch(&choice, is_requested, share);
+            tried.push((choice.recipe, choice.file.is_some()));
+        }
+    }
+
+    pub fn choices(&self) -> Vec<Choice> {
+        let is_ruled_out = |file: &StoredFile| self.with_entry(|entry| entry.failed.contains(&(file.clone(), false)));
+        let recipe_of = |file: &StoredFile| (!is_ruled_out(file)).then(|| self.usable(file, file.recipe()))?;
+        choices(self.subject, self.manager.settings.store.as_ref(), recipe_of)
+    }
+
+    /// What to get next, whether a user asked for it, and its share of busy workers.
+    fn choose(&self, mut choices: Vec<Choice>) -> Option<(Choice, bool, BuildShare)> {
+        let settings = &self.manager.settings;
+        let ledger = settings.writable_store().filter(|_| settings.lifetime == Lifetime::Command);
+        let (ledger, large) = (ledger.map(|store| Ledger::read(store, self.subject)), Recipe::large(self.subject));
+        let (budgets, now) = (self.manager.budgets, self.manager.clock.now());
+
+        let state = self.manager.state.lock();
+        let entry = state.entries.get(&self.subject).filter(|_| !state.is_closing)?;
+        let (reuse, wanted) = (settings.lifetime.reuse(entry.searches), entry.requested.as_ref());
+        let is_requested = |choice: &Choice| {
+            wanted == Some(&choice.recipe) || choice.file.as_ref().is_some_and(|file| file.origin == Origin::Requested)
+        };
+        let is_long = |recipe: &Recipe| plan::build_time(recipe) > LONG_BUILD;
+        let has_long_build = state.fetches().any(|fetch| fetch.state == TableState::Building && is_long(&fetch.recipe));
+        let is_open = |choice: &Choice| {
+            let (Choice { recipe, file, .. }, is_requested) = (choice, is_requested(choice));
+            let bytes = file.as_ref().map(|file| file.bytes as usize).or(entry.peaks.get(&recipe.label()).copied());
+            let room = budgets[usize::from(is_requested)].checked_sub(bytes.unwrap_or(0));
+            let is_too_large = Some(recipe) == large.as_ref() && choice.time() > LARGE_REUSE * entry.work / entry.speed;
+            let must_wait = file.is_none() && (is_too_large || (has_long_build && is_long(recipe)));
+            let fits = room.and_then(|room| state.victims(room, is_requested, now)).is_some();
+            plan::speed(recipe) > entry.speed && (wanted == Some(recipe) || (fits && !must_wait))
+        };
+        choices.retain(is_open);
+        for choice in &mut choices {
+            let owed = ledger.as_ref().map_or(0.0, |ledger| reuse * ledger.saving(&choice.recipe));
+            let is_free = settings.lifetime == Lifetime::Daemon && is_requested(choice);
+            choice.price = if is_free { 0.0 } else { (choice.price - owed).max(plan::load_time(&choice.recipe)) };
+        }
+
+        // Even before any search, a set that costs nothing is better than none.
+        let target = plan::best(&choices, entry.speed, reuse * entry.work + f64::EPSILON)?;
+        let next = plan::first_step(&choices, target);
+        // Searches give up more of their time to a build that they will gain from themselves.
+        let is_earned = next.time() < 2.0 * entry.work / entry.speed || next.time() < LONG_BUILD;
+        Some((next.clone(), is_requested(next), if is_earned { BuildShare::Half } else { BuildShare::Fifth }))
+    }
+
+    /// Gets a set into memory, and returns whether that worked.
+    pub fn fetch(&mut self, choice: &Choice, is_requested: bool, share: BuildShare) -> bool {
+        let fetched = match &choice.file {
+            Some(file) => self.load(&choice.recipe, file, is_requested),
+            None => self.build(&choice.recipe, is_requested, share),
+        };
+        self.with_entry(|entry| entry.fetch = None);
+        fetched.is_some()
+    }
+
+    fn load(&self, recipe: &Recipe, file: &StoredFile, is_requested: bool) -> Option<()> {
+        self.reserve(recipe, TableState::Loading, file.bytes as usize, is_requested)?;
+        self.install(Arc::new(self.usable(file, file.load())?), plan::load_time(recipe));
+        self.manager.settings.writable_store().inspect(|_| file.mark_used());
+        Some(())
+    }
+
+    fn build(&self, recipe: &Recipe, is_requested: bool, share: BuildShare) -> Option<()> {
+        let (subject, builder, cost) = (self.subject, SetBuilder::new(recipe.clone()), plan::build_time(recipe));
+        let bytes = builder.peak_bytes();
+        self.with_entry(|entry| entry.peaks.insert(recipe.label(), bytes));
+        self.reserve(recipe, TableState::Building, bytes, is_requested)?;
+        let store = self.manager.settings.writable_store().filter(|_| cost > BRIEF_BUILD);
+        let claim = match store.map(|store| self.claim(store, recipe, is_requested)) {
+            Some(Ok(Some(claim))) => Some(claim),
+            // Another process has built it or is building it, and a review will find its file.
+            Some(Ok(None)) => return None,
+            Some(Err(error)) => self.warn_unsaved(&error),
+            None => None,
+        };
+        self.with_entry(|entry| entry.fetch.iter_mut().for_each(|fetch| fetch.will_be_saved = claim.is_some()));
+
+        if TableKind::of(recipe) == TableKind::Full {
+            tracing::info!(tables = %subject, form = recipe.label(), "building full tables");
+        }
+        let report = |done| self.with_entry(|entry| entry.fetch.iter_mut().for_each(|fetch| fetch.share = done));
+        let built = builder.run(&PoolSchedule::new(&self.manager.pool, share, &report));
+        let failed = |error: &io::Error| {
+            if error.kind() != io::ErrorKind::Interrupted {
+                tracing::error!(tables = %subject, "cannot build tables: {error}");
+            }
+        };
+        let set = Arc::new(built.inspect_err(failed).ok()?);
+        self.install(set.clone(), cost);
+        match claim.map(|claim| claim.save(&set)).zip(store) {
+            Some((Ok(_), store)) => Ledger::read(store, subject).clear(),
+            Some((Err(error), _)) => _ = self.warn_unsaved(&error),
+            None => {}
+        }
+        Some(())
+    }
+
+    /// The right to save a set, unless another process has it or has just saved that set.
+    fn claim(&self, store: &Store, recipe: &Recipe, is_requested: bool) -> Result<Option<Claim>, StoreError> {
+        let waits = || {
+            if is_requested {
+                tracing::info!(tables = %self.subject, "waiting for another process that is building them");
+            }
+            is_requested
+        };
+        let claim = store.claim(recipe, if is_requested { Origin::Requested } else { Origin::Automatic }, waits)?;
+        Ok(claim.filter(|_| !self.choices().iter().any(|choice| choice.recipe == *recipe && choice.file.is_some())))
+    }
+
+    fn warn_unsaved(&self, error: &StoreError) -> Option<Claim> {
+        if !std::mem::replace(&mut self.manager.state.lock().has_warned_of_writes, true) {
+            tracing::warn!("{error}; keeping tables in memory only");
+        }
+        None
+    }
+
+    /// Takes memory from the budget, and evicts what must make room.
+    fn reserve(&self, recipe: &Recipe, doing: TableState, bytes: usize, is_requested: bool) -> Option<()> {
+        let (budget, now) = (self.manager.budgets[usize::from(is_requested)], self.manager.clock.now());
+        let mut state = self.manager.state.lock();
+        let mut freed = state.sweep();
+        let victims = budget.checked_sub(bytes).and_then(|room| state.victims(room, is_requested, now));
+        if let Some(victims) = &victims {
+            freed.extend(victims.iter().filter_map(|&victim| state.evict(victim, now)));
+            let fetch =
+                Fetch { recipe: recipe.clone(), state: doing, reserved: bytes, will_be_saved: false, share: 0.0 };
+            state.entry(self.subject, now).fetch = Some(fetch);
+        } else if state.entry(self.subject, now).requested.take_if(|wanted| wanted == recipe).is_some() {
+            let [needed, budget] = [bytes, budget].map(|bytes| bytes >> 20);
+            tracing::error!(tables = %self.subject, "they need {needed} MiB, and do not fit in a --table-mb of {budget}");
+        }
+        drop(state);
+        victims.map(drop)
+    }
+
+    fn install(&self, set: Arc<TableSet>, cost: f64) {
+        let (kind, form) = (TableKind::of(&set.recipe), set.recipe.label());
+        self.manager.state.lock().install(set, cost, self.manager.clock.now());
+        if kind == TableKind::Full {
+            tracing::info!(tables = %self.subject, form, "full tables are in use");
+        }
+    }
+
+    /// What was read from a file. A failure is logged once, and a damaged file is set aside.
+    fn usable<T>(&self, file: &StoredFile, read: Result<T, StoreError>) -> Option<T> {
+        let error = match read {
+            Ok(read) => return Some(read),
+            Err(error) => error,
+        };
+        let failure = (file.clone(), error.may_pass());
+        let is_new = self.with_entry(|entry| {
+            let is_new = !entry.failed.contains(&failure);
+            entry.failed.retain(|(other, _)| other.path != file.path);
+            entry.failed.push(failure);
+            is_new
+        });
+        match (error.is_damage() && self.manager.settings.writes).then(|| file.set_aside()) {
+            Some(Ok(aside)) => tracing::warn!("{error}; moved it to {}", aside.display()),
+            _ if is_new => tracing::warn!("{error}"),
+            _ => {}
+        }
+        None
+    }
+}
+
+impl Drop for Review {
+    fn drop(&mut self) {
+        let (now, mut state) = (self.manager.clock.now(), self.manager.state.lock());
+        let entry = state.entry(self.subject, now);
+        (entry.is_in_review, entry.fetch) = (self.is_last, None);
+        entry.next_review = (WORK_GROWTH * entry.work, now + INTERVAL);
+        state.reviews -= 1;
+        let _freed = state.sweep();
+        drop(state);
+        self.manager.review_ended.notify_all();
+    }
+}

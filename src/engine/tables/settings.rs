@@ -1,0 +1,80 @@
+//! What tables may take, and how much use they can expect.
+
+use crate::tables::Store;
+
+/// The most that tables take by default on a machine of any size. It holds the largest set while it
+/// is built, with the one that it replaces.
+const MOST_BY_DEFAULT: usize = 6 << 30;
+/// The memory that is assumed where the system does not tell.
+const ASSUMED_MEMORY: usize = 2 << 30;
+
+/// The memory that this process can have: the machine's, or its container's limit.
+pub(super) fn memory() -> usize {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    match system.total_memory() {
+        0 => ASSUMED_MEMORY,
+        machine => {
+            usize::try_from(system.cgroup_limits().map_or(machine, |limits| limits.total_memory)).unwrap_or(usize::MAX)
+        }
+    }
+}
+
+/// How long the engine will live, which decides what is worth building.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Long, with idle time to build in.
+    Daemon,
+    /// For one job of unknown length.
+    #[default]
+    Job,
+    /// For one command, which at its end waits for a build that later ones will gain from.
+    Command,
+}
+
+impl Lifetime {
+    /// The searching that is still to come, as a multiple of what so many searches have done.
+    pub(super) fn reuse(self, searches: u64) -> f64 {
+        match self {
+            // A shape that has been asked for a few hundred times is part of a daemon's daily work.
+            Self::Daemon => (4 * searches).clamp(8, 1000) as f64,
+            Self::Job | Self::Command => 2.0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TableSettings {
+    pub store: Option<Store>,
+    /// Whether anything may be written there.
+    pub writes: bool,
+    /// The bytes that all tables in memory stay within, if the default is not wanted.
+    pub budget: Option<usize>,
+    pub lifetime: Lifetime,
+}
+
+impl TableSettings {
+    /// The most that tables may take once a set is added that no one asked for, and one that a user
+    /// did. By default, the second may go beyond the share of the `memory` that the first stays within.
+    pub(super) fn budgets(&self, memory: usize) -> [usize; 2] {
+        self.budget.map_or([(memory / 2).min(MOST_BY_DEFAULT), memory / 8 * 7], |budget| [budget; 2])
+    }
+
+    pub(super) fn writable_store(&self) -> Option<&Store> {
+        self.store.as_ref().filter(|_| self.writes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_budget_follows_the_memory_and_a_given_one_binds_all_sets() {
+        let mebibytes = |budget, memory: usize| {
+            TableSettings { budget, ..Default::default() }.budgets(memory << 20).map(|bytes| bytes >> 20)
+        };
+        assert_eq!([mebibytes(None, 2048), mebibytes(None, 65_536)], [[1024, 1792], [6144, 57_344]]);
+        assert_eq!(mebibytes(Some(100 << 20), 2048), [100, 100]);
+    }
+}

@@ -1,0 +1,130 @@
+//! What is in memory or on its way there, and the accounting of that memory.
+
+use std::{
+    collections::BTreeMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use itertools::Itertools;
+
+use super::{inventory::TableState, plan};
+use crate::tables::{Recipe, StoredFile, Subject, TableSet};
+
+/// A set gives way to one that no one asked for only after it has gone unused for this many times
+/// as long as it took to get. So a mix of shapes that does not fit settles, and is not rebuilt in turn.
+const IDLE_FACTOR: f64 = 10.0;
+
+/// All that is known of one subject.
+pub struct Entry {
+    pub tables: Option<Arc<TableSet>>,
+    /// How fast searches are with those tables, and the seconds that getting them took.
+    pub speed: f64,
+    pub cost: f64,
+    /// The searches so far, and the seconds that they would have taken with no tables.
+    pub searches: u64,
+    pub work: f64,
+    pub used: Instant,
+    /// The set that a user asked for. A subject that has one keeps its tables.
+    pub requested: Option<Recipe>,
+    /// Whether a thread has the subject in hand, and the work or time after which one should.
+    pub is_in_review: bool,
+    pub next_review: (f64, Instant),
+    pub fetch: Option<Fetch>,
+    /// The memory that builds turned out to need, by their recipes' labels.
+    pub peaks: BTreeMap<String, usize>,
+    /// The files that could not be used, and whether they are worth another try.
+    pub failed: Vec<(StoredFile, bool)>,
+}
+
+/// A set that is being loaded or built.
+pub struct Fetch {
+    pub recipe: Recipe,
+    pub state: TableState,
+    pub reserved: usize,
+    pub will_be_saved: bool,
+    /// The share that is done, from 0 to 1.
+    pub share: f64,
+}
+
+#[derive(Default)]
+pub struct State {
+    /// Only spaces of up to 25 cells have an entry, so there are a few hundred at most.
+    pub entries: BTreeMap<Subject, Entry>,
+    /// Sets that have been replaced, until no search holds them.
+    pub retired: Vec<Arc<TableSet>>,
+    pub reviews: usize,
+    pub is_closing: bool,
+    pub has_warned_of_writes: bool,
+}
+
+fn is_unheld(set: &Arc<TableSet>) -> bool {
+    Arc::strong_count(set) == 1
+}
+
+impl State {
+    pub fn entry(&mut self, subject: Subject, now: Instant) -> &mut Entry {
+        self.entries.entry(subject).or_insert_with(|| Entry {
+            tables: None,
+            speed: 1.0,
+            cost: 0.0,
+            searches: 0,
+            work: 0.0,
+            used: now,
+            requested: None,
+            is_in_review: false,
+            next_review: (0.0, now),
+            fetch: None,
+            peaks: BTreeMap::new(),
+            failed: Vec::new(),
+        })
+    }
+
+    pub fn fetches(&self) -> impl Iterator<Item = &Fetch> {
+        self.entries.values().filter_map(|entry| entry.fetch.as_ref())
+    }
+
+    pub fn bytes(&self) -> usize {
+        let sets = self.entries.values().filter_map(|entry| entry.tables.as_ref()).chain(&self.retired);
+        sets.map(|set| set.bytes).chain(self.fetches().map(|fetch| fetch.reserved)).sum()
+    }
+
+    /// Takes the retired sets that no search holds. Freeing them is slow, so the caller does it with no lock.
+    pub fn sweep(&mut self) -> Vec<Arc<TableSet>> {
+        self.retired.extract_if(.., |set| is_unheld(set)).collect()
+    }
+
+    /// The subjects whose sets must go so that the rest take at most `bytes`, if that can be done.
+    pub fn victims(&self, bytes: usize, for_request: bool, now: Instant) -> Option<Vec<Subject>> {
+        let gives_way = |entry: &Entry| {
+            let is_idle = for_request || now - entry.used >= Duration::from_secs_f64(IDLE_FACTOR * entry.cost);
+            is_idle && !entry.is_in_review && entry.requested.is_none()
+        };
+        let sets = self.entries.values().filter_map(|entry| Some((entry, entry.tables.as_ref()?)));
+        let mut sets =
+            sets.filter(|(entry, set)| gives_way(entry) && is_unheld(set)).sorted_by_key(|(entry, _)| entry.used);
+        let (mut excess, mut victims) = (self.bytes().saturating_sub(bytes), Vec::new());
+        while excess > 0 {
+            let (_, set) = sets.next()?;
+            excess = excess.saturating_sub(set.bytes);
+            victims.push(set.recipe.subject);
+        }
+        Some(victims)
+    }
+
+    /// Takes a subject's set away. It must be earned again.
+    pub fn evict(&mut self, subject: Subject, now: Instant) -> Option<Arc<TableSet>> {
+        let entry = self.entry(subject, now);
+        (entry.speed, entry.searches, entry.work, entry.next_review) = (1.0, 0, 0.0, (0.0, now));
+        entry.tables.take()
+    }
+
+    /// Gives searches a set that took so many seconds to get.
+    pub fn install(&mut self, set: Arc<TableSet>, cost: f64, now: Instant) {
+        let entry = self.entry(set.recipe.subject, now);
+        (entry.speed, entry.cost, entry.used) = (plan::speed(&set.recipe), cost, now);
+        entry.fetch.iter_mut().for_each(|fetch| fetch.reserved = 0);
+        let replaced = entry.tables.replace(set);
+        self.retired.extend(replaced);
+    }
+}

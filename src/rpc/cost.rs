@@ -1,0 +1,74 @@
+//! How long a message will take to read and act on, judged from its size before any of that is done.
+//!
+//! The rates are round figures from a 2.6 GHz core. They need only be right within a factor of a few.
+
+use std::time::Duration;
+
+use super::proto;
+use crate::{
+    engine::cost,
+    puzzle::{Position, notation::MAX_MOVES},
+};
+
+/// Nanoseconds for each tile: to validate it and bring it into canonical form, to check it against
+/// every layout, and to draw it.
+const READ_PER_TILE: u64 = 100;
+const CHECK_PER_TILE: u64 = 300;
+const DRAW_PER_TILE: u64 = 1000;
+/// Nanoseconds for each move that is read and played, in both conventions.
+const PLAY_PER_MOVE: u64 = 40;
+
+/// An upper bound on a board's tiles. Text takes longer to read, so each of its bytes counts as one.
+fn tiles(board: Option<&proto::Board>) -> usize {
+    board.map_or(0, |board| board.tiles.len() + board.text.len())
+}
+
+fn goal_tiles(goal: &Option<proto::Goal>) -> usize {
+    match goal.as_ref().and_then(|goal| goal.kind.as_ref()) {
+        Some(proto::goal::Kind::Board(board)) => tiles(Some(board)),
+        _ => 0,
+    }
+}
+
+/// A letter with a count, as in `R99 `, can stand for as many legal moves as the board is long.
+fn playing(text: &str, board: &Option<proto::Board>) -> Duration {
+    let moves_per_byte = tiles(board.as_ref()).min(Position::MAX_SIDE).div_ceil(4);
+    cost((text.len() * moves_per_byte).min(MAX_MOVES).max(text.len()), PLAY_PER_MOVE)
+}
+
+fn problem(board: &Option<proto::Board>, goal: &Option<proto::Goal>) -> Duration {
+    cost(tiles(board.as_ref()) + goal_tiles(goal), READ_PER_TILE)
+}
+
+pub fn check(message: &proto::CheckRequest) -> Duration {
+    cost(tiles(message.board.as_ref()) + goal_tiles(&message.goal), CHECK_PER_TILE)
+}
+
+pub fn solve(message: &proto::SolveRequest) -> Duration {
+    problem(&message.board, &message.goal)
+}
+
+pub fn list(message: &proto::ListSolutionsRequest) -> Duration {
+    problem(&message.board, &message.goal)
+}
+
+pub fn hint(message: &proto::HintRequest) -> Duration {
+    let proto::HintRequest { board, goal, plan, played, .. } = message;
+    problem(board, goal) + playing(plan, board) + playing(played, board)
+}
+
+pub fn scramble(message: &proto::ScrambleRequest) -> Duration {
+    let side = |side: i32| (side.unsigned_abs() as usize).min(Position::MAX_SIDE);
+    cost(side(message.width) * side(message.height) + goal_tiles(&message.goal), READ_PER_TILE)
+}
+
+pub fn verify(message: &proto::VerifyRequest) -> Duration {
+    problem(&message.board, &message.goal) + playing(&message.moves, &message.board)
+}
+
+pub fn render(message: &proto::RenderRequest) -> Duration {
+    let playing = playing(&message.moves, &message.board);
+    // Each move is drawn too, up to a limit.
+    let drawing = (playing * (DRAW_PER_TILE / PLAY_PER_MOVE) as u32).min(Duration::from_millis(10));
+    cost(tiles(message.board.as_ref()), DRAW_PER_TILE) + playing + drawing
+}

@@ -1,0 +1,46 @@
+//! ListSolutions.
+
+use std::sync::Arc;
+
+use futures_util::{Stream, StreamExt};
+
+use super::{
+    Fault, proto, reply, request,
+    timing::{Limit, Timing},
+};
+use crate::{
+    engine::{self, Engine},
+    puzzle::{Problem, notation::Notation},
+};
+
+/// A request that has been validated.
+pub struct Call {
+    problem: Arc<Problem>,
+    notation: Notation,
+    count: usize,
+    limit: Limit,
+}
+
+impl Call {
+    pub fn read(message: &proto::ListSolutionsRequest, timing: Timing) -> Result<Self, Fault> {
+        let (notation, limit) = (request::notation(message.notation)?, timing.limit(message.time_limit, None)?);
+        if notation == Notation::None {
+            let cause = "a list of solutions has nothing but their text, so it needs a notation";
+            return Err(Fault::invalid("notation", cause));
+        }
+        let count = request::number("limit", message.limit, 1000, 1..=request::MAX_COUNT)? as usize;
+        let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
+        Ok(Self { problem, notation, count, limit })
+    }
+
+    pub fn stream(
+        self,
+        engine: Arc<Engine>,
+    ) -> Result<impl Stream<Item = Result<proto::ListSolutionsResponse, Fault>>, Fault> {
+        let Self { problem, notation, count, limit } = self;
+        Ok(engine::list(engine, problem.clone(), limit.deadline())?.take(count).map(move |solution| {
+            let solution = solution.map_err(|error| limit.explain(error))?;
+            Ok(proto::ListSolutionsResponse { moves: reply::text(notation, &problem.board, solution.moves())? })
+        }))
+    }
+}

@@ -1,0 +1,63 @@
+//! How a build shares the machine, which its caller decides.
+
+use std::io;
+
+use parking_lot::Mutex;
+
+/// Runs a build's steps, each of which takes a fraction of a millisecond.
+pub trait Schedule {
+    /// Calls `step` over and over, on one thread or several, until it returns false. An error ends the build.
+    fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()>;
+
+    /// Comes before a long stretch of work that is not in steps.
+    fn pause(&self) {}
+
+    /// Hears of the share of the work that is done, from 0 to 1.
+    fn report(&self, _share: f64) {}
+}
+
+impl dyn Schedule + '_ {
+    /// Takes a step for each item, in any order.
+    pub fn for_each<T>(&self, items: impl Iterator<Item = T> + Send, step: impl Fn(T) + Sync) -> io::Result<()> {
+        let items = Mutex::new(items.fuse());
+        let next = || items.lock().next();
+        self.repeat(&|| next().map(&step).is_some())
+    }
+
+    /// The same schedule for a part of the work, which begins when `before` is done and has a `share` of it all.
+    pub fn part(&self, before: f64, share: f64) -> impl Schedule {
+        Part { whole: self, before, share }
+    }
+}
+
+struct Part<'a> {
+    whole: &'a dyn Schedule,
+    before: f64,
+    share: f64,
+}
+
+impl Schedule for Part<'_> {
+    fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
+        self.whole.repeat(step)
+    }
+
+    fn pause(&self) {
+        self.whole.pause();
+    }
+
+    fn report(&self, share: f64) {
+        self.whole.report(self.before + self.share * share);
+    }
+}
+
+/// Two threads, so that tests see steps race.
+#[cfg(test)]
+pub struct TwoThreads;
+
+#[cfg(test)]
+impl Schedule for TwoThreads {
+    fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
+        rayon::join(|| while step() {}, || while step() {});
+        Ok(())
+    }
+}
