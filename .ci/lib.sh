@@ -89,10 +89,10 @@ node_packages_install() {
     export NODE_PATH=$project/node_modules
 }
 
-# Installs Go, and sets GOPATH to the sources of grpc-go and the rest as Debian 13 ships them, so that
-# no module proxy is needed. They are only unpacked, which works on any release of Debian.
+# Installs Go, and sets GOPATH to the sources of grpc-go and the rest from Debian 13 and its backports, so
+# that no module proxy is needed. They are only unpacked, which works on any release of Debian.
 go_install() {
-    local folder=$TOOLS/go-trixie archive
+    local folder=$TOOLS/go-trixie-backports archive mirror
     conda_install go-nocgo=1.26.2
     if [[ ! -e $folder/.complete ]]; then
         apt_install debian-archive-keyring
@@ -100,11 +100,12 @@ go_install() {
         mkdir -p "$folder/apt/lists/partial"
         alone apt-get update -qq
         # shellcheck disable=SC2016
-        apt-get indextargets --format 'deb $(REPO_URI) trixie main' 'Label: Debian' | sed -n 1p >"$folder/apt/sources.list"
+        mirror=$(alone apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+        printf 'deb %s %s main\n' "$mirror" trixie "$mirror" trixie-backports >"$folder/apt/sources.list"
         local apt=(apt-get -qq -o APT::Sandbox::User=root -o "Dir::Etc::SourceList=$folder/apt/sources.list"
             -o "Dir::Etc::SourceParts=$folder/apt/none" -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt")
         "${apt[@]}" update
-        (cd "$folder/apt" && "${apt[@]}" download golang-google-{genproto,grpc,protobuf}-dev \
+        (cd "$folder/apt" && "${apt[@]}" download --target-release trixie-backports golang-google-{genproto,grpc,protobuf}-dev \
             golang-github-golang-protobuf-1-5-dev golang-golang-x-{net,sys,text}-dev protoc-gen-go protoc-gen-go-grpc)
         for archive in "$folder"/apt/*.deb; do
             dpkg-deb --extract "$archive" "$folder"

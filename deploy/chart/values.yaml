@@ -24,17 +24,24 @@ maxConnections: 512
 
 # Clients reconnect after this long, which is when they find new pods.
 maxConnectionAgeSeconds: 60
-# How long calls in flight may go on in a pod that is stopping.
+# How long a pod goes on serving after it has left the Services. Cluster DNS may name it for 30 s more,
+# a gRPC client may keep that answer for another 30 s, and 5 s let the change reach every node.
+preStopSeconds: 65
+# How long calls in flight may go on after that.
 drainSeconds: 10
 
 tables:
   # The full tables that each pod loads or builds in the background. Plain 4x4 is faster, and
-  # needs a memoryMb of 1700.
+  # takes 1600 MiB.
   prepare: ["4x4:compact"]
-  # The memory that they need at the peak of their build.
+  # The least memory to allow for full tables. The chart allows more if the sets above need it, so raise
+  # this only for other sets: those that the claim holds, and those that a pod builds once searches repay them.
   memoryMb: 400
   # A PersistentVolumeClaim that every pod can mount. Without one, each pod builds its own tables.
   claimName: ""
+  # For a claim that only root may write to: an image with chown, such as busybox. An init container then
+  # gives the claim to the pod's user. It runs as root, which the `restricted` Pod Security level forbids.
+  chownImage: ""
 
 tls:
   # A Secret with tls.crt and tls.key.
@@ -55,6 +62,8 @@ serviceMonitor:
 extraArgs: []
 # If not empty, this replaces the computed requests and limits.
 resources: {}
+# Fields to set in the pod's security context, such as the group that may write to tables.claimName.
+podSecurityContext: {}
 podAnnotations: {}
 nodeSelector: {}
 tolerations: []

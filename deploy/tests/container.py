@@ -1,5 +1,6 @@
 """Runs a pod's container under podman as the kubelet would, in a network that has only loopback."""
 
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ class Podman:
     def __call__(self, *arguments: str) -> str:
         return run(*self.command("podman"), "--runtime=runc", "--cgroup-manager=cgroupfs", *arguments).strip()
 
+    def log(self, name: str) -> str:
+        return run("sh", "-c", '"$@" 2>&1', "sh", *self.command("podman"), "logs", name)
+
     @contextmanager
     def start(self, *arguments: str) -> Iterator["Container"]:
         limits = "--ulimit=nofile=1024:1024", "--ulimit=nproc=1024:1024"
@@ -28,7 +32,7 @@ class Podman:
         try:
             yield Container(self, name, self("inspect", "--format={{.State.Pid}}", name))
         finally:
-            print(run("sh", "-c", '"$@" 2>&1', "sh", *self.command("podman"), "logs", name))
+            print(self.log(name))
             self("rm", "--force", "--volumes", "--time=0", name)
 
 
@@ -51,30 +55,43 @@ class Container:
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
         return next(line.split()[1] for line in lines if line.startswith(f"{field}:"))
 
+    def wait(self) -> int:
+        return int(self.podman("wait", self.name))
+
     def stop(self, grace_seconds: int) -> int:
         self.podman("stop", f"--time={grace_seconds}", self.name)
         return int(self.podman("inspect", "--format={{.State.ExitCode}}", self.name))
 
 
-def pod_arguments(pod: Json, image: str, volumes: Path) -> list[str]:
-    """The arguments of `podman run` for a pod, with each volume as a folder of that name."""
-    [container] = pod["containers"]
-    user, security, limits = pod["securityContext"], container["securityContext"], container["resources"]["limits"]
-    memory = limits["memory"].replace("Mi", "m")
+def pod_arguments(
+    pod: Json, image: str, volumes: Path, *, among: str = "containers", apply_fs_group: bool = True
+) -> list[str]:
+    """The arguments of `podman run` for a pod's container, with each volume as a folder of that name.
+
+    By default, the kubelet does not apply fsGroup to a CSI volume that is ReadWriteMany.
+    """
+    [container] = pod[among]
+    security = pod["securityContext"] | container["securityContext"]
+    memory = container["resources"]["limits"]["memory"].replace("Mi", "m")
     arguments = [
-        f"--user={user['runAsUser']}:{user['runAsGroup']}",
+        f"--user={security['runAsUser']}:{security['runAsGroup']}",
+        *(f"--group-add={group}" for group in [security["fsGroup"], *security.get("supplementalGroups", [])]),
         f"--read-only={security['readOnlyRootFilesystem']}",
         "--read-only-tmpfs=false",
         f"--security-opt=no-new-privileges={not security['allowPrivilegeEscalation']}",
         f"--cap-drop={','.join(security['capabilities']['drop'])}",
+        *(f"--cap-add={capability}" for capability in security["capabilities"].get("add", [])),
         f"--memory={memory}",
         f"--memory-swap={memory}",
-        *(f"--env={variable['name']}={variable['value']}" for variable in container["env"]),
+        *(f"--env={variable['name']}={variable['value']}" for variable in container.get("env", [])),
     ]
+    if "command" in container:
+        arguments.append(f"--entrypoint={json.dumps(container['command'])}")
     for mount in container["volumeMounts"]:
         folder = volumes / mount["name"]
         folder.mkdir(exist_ok=True)
-        run("chgrp", "-R", str(user["fsGroup"]), folder)
-        run("chmod", "-R", "g+rwX", folder)
+        if apply_fs_group:
+            run("chgrp", "-R", str(security["fsGroup"]), folder)
+            run("chmod", "-R", "g+rwX", folder)
         arguments.append(f"--volume={folder}:{mount['mountPath']}:{'ro' if mount.get('readOnly') else 'rw'}")
     return [*arguments, image, *container["args"]]

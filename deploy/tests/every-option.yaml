@@ -12,6 +12,7 @@ cacheMb: 64
 maxJobs: 32
 maxConnections: 100
 maxConnectionAgeSeconds: 120
+preStopSeconds: 10
 drainSeconds: 30
 tables:
   prepare: ["4x4:compact", "4x4:spiral:compact"]
@@ -26,6 +27,7 @@ serviceMonitor:
   enabled: true
   labels: {release: monitoring}
 extraArgs: [--max-time=10s, --log-format=text]
+podSecurityContext: {supplementalGroups: [2000]}
 podAnnotations: {team: games}
 nodeSelector: {kubernetes.io/arch: amd64}
 tolerations: [{key: batch, operator: Exists}]

@@ -12,6 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import grpc
 
+from cluster_ip import ClusterIp
 from name_server import NameServer
 from support import DEPLOY, PATIENCE, SLIDED, background, free_port, until
 
@@ -33,14 +34,20 @@ class Replica:
 
 
 class Fleet(ExitStack):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, network: str = "127.0.0") -> None:
         super().__init__()
         self._folder = folder
-        self._hosts = (f"127.0.0.{number}" for number in itertools.count(2))
-        self._port = free_port("127.0.0.2")
-        self._names = self.enter_context(NameServer())
-        threading.Thread(target=self._names.serve_forever).start()
-        self.callback(self._names.shutdown)
+        self._hosts = (f"{network}.{number}" for number in itertools.count(2))
+        self._port = free_port(f"{network}.2")
+        self.names = NameServer()
+        proxy = ClusterIp(lambda: [(host, self._port) for host in self.names.hosts])
+        for server in self.names, proxy:
+            self.enter_context(server)
+            threading.Thread(target=server.serve_forever).start()
+            self.callback(server.shutdown)
+        # The targets that stand for the chart's two Services.
+        self.headless = f"dns://127.0.0.1:{self.names.server_address[1]}/slided.test:{self._port}"
+        self.cluster_ip = f"127.0.0.1:{proxy.server_address[1]}"
 
     def add(self, *flags: str) -> Replica:
         host = next(self._hosts)
@@ -49,12 +56,16 @@ class Fleet(ExitStack):
         settings = "--workers=1", f"--table-dir={self._folder}", "--log-format=json"
         process = self.enter_context(background(log, SLIDED, "serve", *addresses, *settings, *flags))
         serving = until("a replica", lambda: re.search(r'^.*"serving".*\n', log.read_text(), re.MULTILINE))
-        self._names.hosts = [*self._names.hosts, host]
+        self.names.hosts = [*self.names.hosts, host]
         return Replica(host, json.loads(serving[0])["admin_address"], process)
 
+    def unlist(self, replica: Replica) -> None:
+        """Takes a replica out of both Services."""
+        self.names.hosts = [host for host in self.names.hosts if host != replica.host]
+
     def retire(self, replica: Replica) -> int:
-        """Stops a replica as Kubernetes does, and returns its exit status."""
-        self._names.hosts = [host for host in self._names.hosts if host != replica.host]
+        """Stops a replica with no pause after it leaves the Services, and returns its exit status."""
+        self.unlist(replica)
         replica.process.terminate()
         return replica.process.wait(PATIENCE)
 
@@ -62,8 +73,7 @@ class Fleet(ExitStack):
         options = [
             ("grpc.service_config", (DEPLOY / "service-config.json").read_text()),
             ("grpc.enable_http_proxy", 0),
-            # The default is 30 s, which the chart's minReadySeconds waits out and a test need not.
+            # The default is 30 s, which disruptions.py keeps.
             ("grpc.dns_min_time_between_resolutions_ms", 100),
         ]
-        target = f"dns://127.0.0.1:{self._names.server_address[1]}/slided.test:{self._port}"
-        return self.enter_context(grpc.insecure_channel(target, options))
+        return self.enter_context(grpc.insecure_channel(self.headless, options))

@@ -70,6 +70,13 @@ def test_an_install_gets_its_pods_with_no_warning(cluster: Cluster, flags: list[
     assert cluster.list("pdb")[0]["status"]["disruptionsAllowed"] == 1
 
 
+def test_the_init_container_is_admitted_at_the_baseline_level(cluster: Cluster) -> None:
+    levels = (f"pod-security.kubernetes.io/{mode}=baseline" for mode in ("enforce", "warn"))
+    cluster.kubectl("label", "--overwrite", "namespace", cluster.namespace, *levels)
+    cluster.install("--set=tables.claimName=tables,tables.chownImage=busybox")
+    assert admitted_pods(cluster, 2)[0]["spec"]["initContainers"][0]["image"] == "busybox"
+
+
 def test_the_service_monitor_scrapes_each_pod_once(cluster: Cluster) -> None:
     cluster.install(chart.EVERY_OPTION)
     [monitor] = cluster.list("servicemonitors", {"release": "monitoring"})

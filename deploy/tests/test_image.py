@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from container import Container, Podman, pod_arguments
 from support import DEPLOY, SLIDED, Json, run, until, write_certificate
 
 IMAGE = "localhost/slided"
+CHOWN_IMAGE = "localhost/chown"
 TABLE_FILE = "4x4-home-0-0-single-tile.tables"
 # The first of Korf's hundred boards, which is 57 moves from the blank-first goal.
 BOARD = "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3"
@@ -71,13 +73,49 @@ def test_a_default_pod_is_ready_at_once_and_ends_up_with_full_tables(podman: Pod
             fcntl.flock(lock, fcntl.LOCK_UN)
             until("the tables", lambda: full_tables(container) == [(4, 4, "TABLE_STATE_READY")], patience=900)
             assert solve(container, *SOLVE, "--server=http://127.0.0.1:50051") == 57
-            assert tables.exists()
+            until("their file", tables.exists)
 
             peak, resident = (int(container.status(field)) // 1024 for field in ("VmHWM", "VmRSS"))
             print(f"memory: {peak} MiB at the peak, {resident} MiB afterwards")
             assert peak < int(pod["containers"][0]["resources"]["requests"]["memory"].removesuffix("Mi"))
             assert container.stop(pod["terminationGracePeriodSeconds"]) == 0
     tables.unlink()
+
+
+@pytest.mark.parametrize(
+    ("setting", "writable"), [("supplementalGroups={2000}", True), ("runAsUser=1000", True), ("runAsUser=1001", False)]
+)
+def test_a_shared_claim_is_written_by_its_owner_or_group_and_served_without(
+    podman: Podman, tmp_path: Path, setting: str, writable: bool
+) -> None:
+    claim = tmp_path / "tables"
+    claim.mkdir()
+    claim.chmod(0o775)
+    os.chown(claim, 1000, 2000)
+    pod = chart.pod(f"--set=tables.claimName=tables,tables.prepare={{7x2}},podSecurityContext.{setting}")
+    with podman.start(*pod_arguments(pod, IMAGE, tmp_path, apply_fs_group=False)) as container:
+        until("the tables", lambda: full_tables(container) == [(2, 7, "TABLE_STATE_READY")])
+        if writable:
+            until("their file", lambda: list(claim.glob("*.tables")))
+        else:
+            # The chart's notes quote these words.
+            until("a warning", lambda: "keeping tables in memory only" in podman.log(container.name))
+
+
+def test_a_shared_claim_that_only_root_may_write_to_is_given_to_the_pod(podman: Podman, tmp_path: Path) -> None:
+    (claim := tmp_path / "tables").mkdir(0o755)
+    (stage := tmp_path / "stage").mkdir()
+    shutil.copy("/bin/busybox", stage)
+    (stage / "Dockerfile").write_text("FROM scratch\nCOPY busybox /bin/chown\n")
+    run(*podman.command("buildah"), "build", "--pull-never", f"--tag={CHOWN_IMAGE}", stage)
+
+    pod = chart.pod(f"--set=tables.claimName=tables,tables.prepare={{7x2}},tables.chownImage={CHOWN_IMAGE}")
+    image = pod["initContainers"][0]["image"]
+    with podman.start(*pod_arguments(pod, image, tmp_path, among="initContainers", apply_fs_group=False)) as container:
+        assert container.wait() == 0
+    with podman.start(*pod_arguments(pod, IMAGE, tmp_path, apply_fs_group=False)):
+        [file] = until("the tables' file", lambda: list(claim.glob("*.tables")))
+        assert file.stat().st_uid == pod["securityContext"]["runAsUser"]
 
 
 def test_a_pod_with_every_option_is_probed_in_plaintext_and_guards_its_calls(podman: Podman, tmp_path: Path) -> None:

@@ -1,10 +1,24 @@
 {{- if and .Values.tls.verifyClients (not .Values.tls.secretName) }}
 {{- fail "tls.verifyClients needs tls.secretName" }}
 {{- end }}
-{{- if and (has "4x4" .Values.tables.prepare) (lt (int .Values.tables.memoryMb) 1700) }}
-{{- fail "the set 4x4 needs a tables.memoryMb of 1700; 4x4:compact needs 400" }}
+{{- if and .Values.tables.chownImage (not .Values.tables.claimName) }}
+{{- fail "tables.chownImage needs tables.claimName" }}
 {{- end }}
-{{- $preStopSeconds := 5 }}
+{{- $tables := include "slided.tableMemory" . | fromYaml }}
+{{- with (.Values.resources.limits).memory }}
+{{- /* A claim may hold the sets already, and then no pod builds them. */}}
+{{- $needed := empty $.Values.tables.claimName | ternary $tables.peak $tables.built }}
+{{- if lt (include "slided.quantity" . | float64) (mulf $needed 0x1p20) }}
+{{- fail (printf "the sets to prepare need %v MiB, which is more than resources.limits.memory" $needed) }}
+{{- end }}
+{{- end }}
+{{- /* `helm upgrade --reuse-values` brings no default for a value that the installed chart lacks. */}}
+{{- $preStopSeconds := .Values.preStopSeconds | default 65 | int }}
+{{- $security := dict "runAsNonRoot" true "runAsUser" 65532 "runAsGroup" 65532 "fsGroup" 65532
+      "fsGroupChangePolicy" "OnRootMismatch" "seccompProfile" (dict "type" "RuntimeDefault") }}
+{{- range $field, $value := .Values.podSecurityContext }}
+{{- $security = set $security $field $value }}
+{{- end }}
 {{- $exitSeconds := 5 -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -17,7 +31,7 @@ spec:
   {{- end }}
   selector:
     matchLabels: {{- include "slided.selector" . | nindent 6 }}
-  # gRPC clients look a name up at most every 30 s. A faster rollout could stop every pod that they know.
+  # A new pod proves itself before an old one stops, and clients, which look a name up at most every 30 s, can find it.
   minReadySeconds: 35
   strategy:
     # Two waves, so that all of a rollout's table builds fit in the autoscaler's delay.
@@ -35,20 +49,34 @@ spec:
       # A Service named slided would otherwise add variables with the daemon's own prefix.
       enableServiceLinks: false
       terminationGracePeriodSeconds: {{ add $preStopSeconds .Values.drainSeconds $exitSeconds }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile:
-          type: RuntimeDefault
+      securityContext: {{- toYaml $security | nindent 8 }}
+      {{- with .Values.tables.chownImage }}
+      # By default, the kubelet does not apply fsGroup to a CSI volume that is ReadWriteMany.
+      initContainers:
+        - name: chown
+          image: {{ quote . }}
+          command: [chown]
+          args: ["{{ int $security.runAsUser }}:{{ int $security.runAsGroup }}", /var/lib/slided]
+          resources:
+            limits: {cpu: 100m, memory: 64Mi}
+          securityContext:
+            runAsNonRoot: false
+            runAsUser: 0
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+              add: [CHOWN]
+          volumeMounts:
+            - name: tables
+              mountPath: /var/lib/slided
+      {{- end }}
       containers:
         - name: slided
           image: {{ print .Values.image.repository ":" (.Values.image.tag | default .Chart.AppVersion) | quote }}
           args:
             - serve
-            - --workers={{ int .Values.workers }}
+            - --workers={{ include "slided.workers" . }}
             - --cache-mb={{ int .Values.cacheMb }}
             - --max-jobs={{ int .Values.maxJobs }}
             - --max-connections={{ int .Values.maxConnections }}
@@ -79,6 +107,11 @@ spec:
               value: 0.0.0.0:9090
             - name: SLIDED_LOG_FORMAT
               value: json
+            {{- if not (.Values.resources.limits).memory }}
+            # The daemon's default is a share of the memory limit, which the other budgets have taken already.
+            - name: SLIDED_TABLE_MB
+              value: {{ include "slided.tableBudget" . | quote }}
+            {{- end }}
           ports:
             - name: grpc
               containerPort: 50051
@@ -103,7 +136,8 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
           lifecycle:
-            # SIGTERM closes the listener at once, so first let the pod's removal reach every node.
+            # SIGTERM closes the listener at once. Until then the pod serves outside the Services, for the clients
+            # that know no other. Nothing else protects them: a disruption budget ignores minReadySeconds.
             preStop:
               sleep:
                 seconds: {{ $preStopSeconds }}
