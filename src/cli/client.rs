@@ -23,7 +23,7 @@ use super::{
     output, resend,
 };
 use crate::{
-    engine::{self, Engine, Lifetime},
+    engine::{self, Engine, Lifetime, TableSettings},
     rpc::{
         CONNECTION_WINDOW, Service,
         proto::{self, solve_response::Event, solver_service_client::SolverServiceClient},
@@ -71,14 +71,14 @@ impl Connection {
         }
         // Whoever gives one board a time limit wants the command to end by then.
         let lifetime = if time_limit.is_some() && boards == 1 { Lifetime::Job } else { Lifetime::Command };
-        let engine = Engine::start(self.engine_settings(lifetime))?;
+        let engine = Engine::start(self.engine_settings(lifetime, boards))?;
         Ok(Session { client: local(engine.clone(), time_limit), engine: Some(engine) })
     }
 
-    pub fn engine_settings(&self, lifetime: Lifetime) -> engine::Settings {
+    pub fn engine_settings(&self, lifetime: Lifetime, boards: usize) -> engine::Settings {
         let default = engine::Settings::default();
         let workers = self.workers.map_or(default.workers, Into::into);
-        engine::Settings { workers, tables: self.tables.settings(lifetime), ..default }
+        engine::Settings { workers, tables: TableSettings { boards, ..self.tables.settings(lifetime) }, ..default }
     }
 
     /// A new connection to the daemon, if one is named.

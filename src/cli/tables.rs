@@ -17,8 +17,8 @@ use crate::{
 };
 
 pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, and \
-                            :multi-tile. 4x4 takes 1.4 GiB of disk and memory, the slower 4x4:compact 190 MiB, and \
-                            the faster 4x4:large 2.7 GiB";
+                            :multi-tile. 4x4 takes 1.4 GiB of disk and memory, and the slower 4x4:compact 190 MiB. \
+                            4x4:multi-tile takes 363 MiB, and the faster 4x4:multi-tile:large 2.1 GiB";
 
 /// Build, list, verify or clean the tables on disk
 #[derive(Args)]
@@ -82,8 +82,7 @@ pub fn recipe(name: &str) -> Result<Recipe> {
     let recipe = recipe.with_context(|| format!("{shape} has none: {why}"))?;
     match form {
         None => Ok(recipe),
-        Some("large") => Recipe::large(recipe.subject)
-            .context("only 4x4 sets have a large form, and in the single-tile metric only with a home on a diagonal"),
+        Some("large") => Recipe::large(recipe.subject).context("only multi-tile 4x4 sets have a large form"),
         Some(_) if recipe.form == Form::Signposts => Ok(recipe.compact()),
         Some(_) => bail!("only single-tile 4x4 sets have a compact form"),
     }

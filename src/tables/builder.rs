@@ -1,6 +1,6 @@
 //! Builds a set of tables, one table after another.
 
-use std::io;
+use std::{io, sync::Arc};
 
 use super::{
     Recipe, Schedule, TableSet,
@@ -12,12 +12,18 @@ use super::{
 pub struct SetBuilder {
     recipe: Recipe,
     specs: Vec<Spec>,
+    at_hand: Option<Arc<TableSet>>,
 }
 
 impl SetBuilder {
     /// Lays the tables out, which for the largest shapes takes some tens of milliseconds.
     pub fn new(recipe: Recipe) -> Self {
-        Self { specs: Spec::all(&recipe), recipe }
+        Self { specs: Spec::all(&recipe), recipe, at_hand: None }
+    }
+
+    /// Offers a set that is in memory, since signposts can be made from its compact tables.
+    pub fn reusing(self, at_hand: Option<Arc<TableSet>>) -> Self {
+        Self { at_hand, ..self }
     }
 
     /// The most memory that the build takes.
@@ -33,12 +39,13 @@ impl SetBuilder {
     pub fn run(self, schedule: &dyn Schedule) -> io::Result<TableSet> {
         let total = self.specs.iter().map(Spec::bytes).sum::<usize>() as f64;
         let (mut built, mut done) = (Vec::new(), 0.0);
+        let at_hand = self.at_hand.as_ref().map_or(&[][..], |set| &set.additive);
         for spec in self.specs {
             let share = spec.bytes() as f64 / total;
             let part = schedule.part(done, share);
             let entries = match &spec {
                 Spec::Additive(pattern) => additive::build(pattern, &part)?,
-                Spec::Signposts(layout) => signposts::build(layout, &part)?,
+                Spec::Signposts(pattern) => signposts::build(pattern, at_hand, &part)?,
                 Spec::Merged(merging) => merged::build(merging, &part)?,
             };
             built.push((spec, entries));

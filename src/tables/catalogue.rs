@@ -24,7 +24,7 @@ impl Recipe {
             (Metric::SingleTile, 16) if shape.width() == 4 => match home {
                 0 => vec![
                     drawn(&[".AAA BBAA BBCC BCCC"]),
-                    drawn(&[".AAB AABB AABB CCCB"]),
+                    drawn(&[".ABB AABB AABB ACCC"]),
                     drawn(&[".AAA AAAA BBBC BBBB"]),
                 ],
                 4 => vec![
@@ -84,13 +84,10 @@ impl Recipe {
         })
     }
 
-    /// The large recipe of a subject: the fastest tables that fit in 4 GB, for the 15-puzzle.
+    /// The large recipe of a subject, which only the multi-tile 15-puzzle gains enough from.
     pub fn large(subject: Subject) -> Option<Self> {
-        let full = Self::full(subject).filter(|_| subject.space.shape == Shape::of(4, 4))?;
-        match subject.metric {
-            Metric::SingleTile => Some(Self { form: Form::Large, ..full }).filter(Self::is_sound),
-            Metric::MultiTile => Some(Self::drawn(subject, &[".AAA BBBB CDCD EFEF"])),
-        }
+        let has_one = (subject.space.shape, subject.metric) == (Shape::of(4, 4), Metric::MultiTile);
+        has_one.then(|| Self::drawn(subject, &[".AAA BBBB CDCD EFEF"]))
     }
 
     /// Every recipe of a subject, weakest first.

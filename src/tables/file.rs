@@ -47,7 +47,7 @@ impl From<io::Error> for FileError {
     }
 }
 
-const FORMS: [Form; 3] = [Form::Compact, Form::Signposts, Form::Large];
+const FORMS: [Form; 2] = [Form::Compact, Form::Signposts];
 
 /// The oldest format version that can hold a recipe.
 pub fn version(recipe: &Recipe) -> u8 {
@@ -55,7 +55,7 @@ pub fn version(recipe: &Recipe) -> u8 {
     let Subject { space, metric } = recipe.subject;
     let has_many_classes =
         metric == Metric::MultiTile && classes.saturating_pow(space.shape.cells() as u32 / 2) > 5_u64.pow(8);
-    if recipe.form == Form::Large || has_many_classes { 2 } else { 1 }
+    if has_many_classes { 2 } else { 1 }
 }
 
 /// The bytes before the entries.
@@ -160,18 +160,16 @@ mod tests {
     };
 
     /// A small file of each kind.
-    fn samples() -> [(Subject, Vec<u8>); 4] {
+    fn samples() -> [(Subject, Vec<u8>); 3] {
         let subject =
             |width, height, metric| Subject { space: Space { shape: Shape::of(width, height), home: 0 }, metric };
         let narrow = |metric| Recipe::drawn(subject(2, 4, metric), &[".A AA BB BB", ".A BA BA BC"]);
         let square = |form| Recipe { form, ..Recipe::drawn(subject(3, 3, Metric::SingleTile), &[".AA AAB BBB"]) };
-        [narrow(Metric::SingleTile), narrow(Metric::MultiTile), square(Form::Signposts), square(Form::Large)].map(
-            |recipe| {
-                let (subject, mut bytes) = (recipe.subject, Vec::new());
-                write(&SetBuilder::new(recipe).run(&TwoThreads).unwrap(), &mut bytes).unwrap();
-                (subject, bytes)
-            },
-        )
+        [narrow(Metric::SingleTile), narrow(Metric::MultiTile), square(Form::Signposts)].map(|recipe| {
+            let (subject, mut bytes) = (recipe.subject, Vec::new());
+            write(&SetBuilder::new(recipe).run(&TwoThreads).unwrap(), &mut bytes).unwrap();
+            (subject, bytes)
+        })
     }
 
     fn open(subject: Subject, bytes: &[u8]) -> Result<TableSet, FileError> {
@@ -185,15 +183,16 @@ mod tests {
     #[test]
     fn released_formats_are_frozen() {
         let hashes = samples().map(|(_, bytes)| xxh3_64(&bytes));
-        assert_eq!(
-            hashes,
-            [
-                167_422_813_379_411_623,
-                17_803_653_501_944_125_236,
-                14_204_245_875_562_824_967,
-                5_296_361_927_380_848_984
-            ]
-        );
+        assert_eq!(hashes, [167_422_813_379_411_623, 17_803_653_501_944_125_236, 14_204_245_875_562_824_967,]);
+    }
+
+    #[test]
+    fn a_set_is_the_same_when_it_is_made_from_a_compact_one() {
+        let [.., (subject, bytes)] = samples();
+        let (recipe, mut again) = (open(subject, &bytes).unwrap().recipe, Vec::new());
+        let compact = SetBuilder::new(recipe.clone().compact()).run(&TwoThreads).unwrap();
+        write(&SetBuilder::new(recipe).reusing(Some(compact.into())).run(&TwoThreads).unwrap(), &mut again).unwrap();
+        assert_eq!(again, bytes);
     }
 
     #[test]

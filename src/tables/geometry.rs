@@ -12,21 +12,19 @@ pub struct Block {
 }
 
 impl Block {
-    /// Each move into the zone from one of some cells, as the cells from and to.
-    pub fn moves(self, geometry: Geometry, sources: u32) -> impl Iterator<Item = (usize, usize)> {
-        let movable = cells(sources & geometry.around(self.zone));
+    /// Each move of a tile into the zone, as the cells from and to.
+    pub fn moves(self, geometry: Geometry) -> impl Iterator<Item = (usize, usize)> {
+        let movable = cells(self.map & geometry.around(self.zone));
         movable.flat_map(move |from| cells(self.zone & geometry.around(1 << from)).map(move |to| (from, to)))
     }
 
-    /// The map after a move, which is the same if the tile is not one of its own.
     pub fn map_after(self, from: usize, to: usize) -> u32 {
-        self.map ^ ((self.map >> from & 1) * (1 << from | 1 << to))
+        self.map ^ (1 << from | 1 << to)
     }
 
     /// The moved tile's place among the map's before a move, and after. They are equal if it passes none.
     pub fn places(self, from: usize, to: usize) -> [usize; 2] {
-        let is_own = self.map >> from & 1 == 1;
-        if is_own { [place(self.map, from), place(self.map ^ 1 << from, to)] } else { [0, 0] }
+        [place(self.map, from), place(self.map ^ 1 << from, to)]
     }
 }
 

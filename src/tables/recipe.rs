@@ -36,8 +36,6 @@ pub enum Form {
     Compact,
     /// See [`additive::signposts`].
     Signposts,
-    /// Signposts that also hold each pattern's total distance.
-    Large,
 }
 
 /// Everything that decides the contents of a set of tables.
@@ -101,23 +99,22 @@ impl Recipe {
                 (Metric::SingleTile, Form::Compact) => {
                     sizes.len() <= Self::MAX_PATTERNS && largest <= additive::MAX_PATTERN
                 }
-                (Metric::SingleTile, _) => sizes.len() == 2 && largest == shape.cells() / 2,
+                (Metric::SingleTile, Form::Signposts) => sizes.len() == 2 && largest == shape.cells() / 2,
                 // The ranking has an array with an item for each half of a sequence.
                 (Metric::MultiTile, Form::Compact) => {
                     (sizes.len() as u64).pow(shape.cells() as u32 / 2) <= 6_u64.pow(8)
                 }
-                (Metric::MultiTile, _) => false,
+                (Metric::MultiTile, Form::Signposts) => false,
             };
             fits && partition.contains(&NO_GROUP) && sizes.iter().sum::<usize>() == shape.cells() - 1
         };
         let has_both_axes = || !View::all(self).iter().map(View::is_transposed).all_equal();
-        let is_small = metric == Metric::MultiTile || self.form != Form::Compact;
+        let is_small = metric == Metric::MultiTile || self.form == Form::Signposts;
         shape.cells() <= if is_small { sequence::MAX_CELLS } else { additive::MAX_CELLS }
             && self.partitions.len() <= Self::MAX_PARTITIONS
             && self.partitions.iter().all(|partition| partition.len() == shape.cells() && sound(partition))
             && self.partitions.first().is_some_and(|first| Self::home(first) == home)
             && (self.form == Form::Compact || has_both_axes())
-            && (self.form != Form::Large || self.partitions.len() == 1)
     }
 
     /// A short name that tells the recipes of a subject apart, such as `8-7-signposts` or `6-6-6-6x7-compact`.
@@ -127,7 +124,6 @@ impl Recipe {
         let form = match self.form {
             Form::Compact => "compact",
             Form::Signposts => "signposts",
-            Form::Large => "large",
         };
         format!("{sizes}{partitions}-{form}")
     }

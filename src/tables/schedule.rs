@@ -24,6 +24,20 @@ impl dyn Schedule + '_ {
         self.repeat(&|| next().map(&step).is_some())
     }
 
+    /// The same for items that take several steps. A step gives its item back until that is done.
+    pub fn for_each_in_steps<T: Send>(
+        &self,
+        items: impl Iterator<Item = T> + Send,
+        step: impl Fn(T) -> Option<T> + Sync,
+    ) -> io::Result<()> {
+        let (items, begun) = (Mutex::new(items.fuse()), Mutex::new(Vec::new()));
+        let next = || begun.lock().pop();
+        self.repeat(&|| {
+            let item = next().or_else(|| items.lock().next());
+            item.map(&step).map(|unfinished| begun.lock().extend(unfinished)).is_some()
+        })
+    }
+
     /// The same schedule for a part of the work, which begins when `before` is done and has a `share` of it all.
     pub fn part(&self, before: f64, share: f64) -> impl Schedule {
         Part { whole: self, before, share }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Automaton, Form, Pages, Recipe, View,
-    additive::{self, Counted, Zones, signposts},
+    additive::{self, signposts},
     merged,
 };
 use crate::puzzle::{Metric, Space};
@@ -16,7 +16,7 @@ use crate::puzzle::{Metric, Space};
 #[derive(Clone)]
 pub(super) enum Spec {
     Additive(additive::Pattern),
-    Signposts(signposts::Layout),
+    Signposts(additive::Pattern),
     Merged(merged::Merging),
 }
 
@@ -29,17 +29,12 @@ impl Spec {
                 |classes: &Vec<u8>| merged::Merging::new(Space { shape, home: Recipe::home(classes) }, classes);
             return recipe.partitions.iter().map(merging).map(Self::Merged).collect();
         }
-        let (mut zones, has_totals) = (FxHashMap::default(), recipe.form == Form::Large);
+        let mut zones = FxHashMap::default();
         let patterns = recipe.patterns().into_iter().map(|(tiles, zone)| {
-            // A total distance ends with the blank at home. Any cell of its zone will do for an additive one.
-            let home = if has_totals { recipe.subject.space.home } else { zone.trailing_zeros() as usize };
-            let size = tiles.count_ones() as usize;
-            let zones = zones.entry(size).or_insert_with(|| Arc::new(Zones::new(shape, size, Counted::Own)));
-            let pattern = additive::Pattern::new(Space { shape, home }, tiles, zones.clone());
-            match recipe.form {
-                Form::Compact => Self::Additive(pattern),
-                Form::Signposts | Form::Large => Self::Signposts(signposts::Layout { pattern, has_totals }),
-            }
+            let (size, space) = (tiles.count_ones() as usize, Space { shape, home: zone.trailing_zeros() as usize });
+            let zones = zones.entry(size).or_insert_with(|| Arc::new(additive::Zones::new(shape, size)));
+            let pattern = additive::Pattern::new(space, tiles, zones.clone());
+            if recipe.form == Form::Signposts { Self::Signposts(pattern) } else { Self::Additive(pattern) }
         });
         patterns.collect()
     }
@@ -48,7 +43,7 @@ impl Spec {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Additive(pattern) => pattern.bytes(),
-            Self::Signposts(layout) => layout.bytes(),
+            Self::Signposts(pattern) => signposts::bytes(pattern),
             Self::Merged(merging) => merging.bytes(),
         }
     }
@@ -56,8 +51,7 @@ impl Spec {
     /// What a build needs beside the entries.
     pub fn working_bytes(&self) -> usize {
         match self {
-            Self::Additive(pattern) => pattern.bytes(),
-            Self::Signposts(layout) => layout.sources().iter().map(additive::Pattern::bytes).max().unwrap_or(0),
+            Self::Additive(pattern) | Self::Signposts(pattern) => pattern.bytes(),
             Self::Merged(merging) => merging.working_bytes(),
         }
     }
@@ -65,9 +59,7 @@ impl Spec {
     /// The memory that some tables need to find their entries.
     pub fn index_bytes(specs: &[Self]) -> usize {
         let (zones, rankings): (Vec<_>, Vec<_>) = specs.iter().partition_map(|spec| match spec {
-            Self::Additive(pattern) | Self::Signposts(signposts::Layout { pattern, .. }) => {
-                Either::Left(&pattern.zones)
-            }
+            Self::Additive(pattern) | Self::Signposts(pattern) => Either::Left(&pattern.zones),
             Self::Merged(merging) => Either::Right(merging.index_bytes()),
         });
         zones.into_iter().unique_by(|&zones| Arc::as_ptr(zones)).map(|zones| zones.bytes()).chain(rankings).sum()
@@ -76,7 +68,7 @@ impl Spec {
 
 pub struct TableSet {
     pub recipe: Recipe,
-    /// In the single-tile metric, a table for each distinct pattern, as its form says.
+    /// In the single-tile metric, a table for each distinct pattern, in one of two forms.
     pub additive: Vec<additive::Table>,
     pub signposts: Vec<signposts::Table>,
     /// In the multi-tile metric, a table for each partition.
@@ -105,7 +97,7 @@ impl TableSet {
         for (spec, entries) in specs.into_iter().zip(entries) {
             match spec {
                 Spec::Additive(pattern) => set.additive.push(additive::Table { pattern, entries }),
-                Spec::Signposts(layout) => set.signposts.push(signposts::Table::new(layout, entries)),
+                Spec::Signposts(pattern) => set.signposts.push(signposts::Table::new(pattern, entries)),
                 Spec::Merged(merging) => set.merged.push(merged::Table { merging, entries }),
             }
         }

@@ -251,7 +251,7 @@ mod tests {
     fn forms_of_one_subject_lie_side_by_side_and_the_first_has_the_plain_name() {
         let folder = tempfile::tempdir().unwrap();
         let (store, subject) = (Store::new(folder.path().into()), Subject::named("3x3-home-0-0-single-tile").unwrap());
-        let forms = [Form::Large, Form::Compact, Form::Signposts, Form::Compact];
+        let forms = [Form::Compact, Form::Signposts, Form::Compact];
         for recipe in forms.map(|form| Recipe { form, ..Recipe::drawn(subject, &[".AA AAB BBB"]) }) {
             let claim = store.claim(&recipe, Origin::Requested, || false).unwrap().unwrap();
             claim.save(&SetBuilder::new(recipe).run(&TwoThreads).unwrap()).unwrap();
@@ -260,7 +260,7 @@ mod tests {
             let name = file.path.file_name().unwrap().to_str().unwrap().replace(&subject.to_string(), "");
             format!("{name} {:?}", file.load().unwrap().recipe.form)
         };
-        let expected = [".4-4-large.tables Large", ".4-4-signposts.tables Signposts", ".tables Compact"];
+        let expected = [".4-4-signposts.tables Signposts", ".tables Compact"];
         assert_eq!(store.list("tables").iter().map(describe).collect_vec(), expected);
     }
 

@@ -25,13 +25,10 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 use prometheus_client::metrics::{counter::Counter, histogram::Histogram};
 
+use self::queue::{Debts, Owner, Queued, Shard};
 pub use self::{
     queue::{Account, BuildShare},
     task::{Slice, Task},
-};
-use self::{
-    queue::{Debts, Owner, Queued, Shard},
-    task::SLICE,
 };
 use super::clock::Clock;
 
@@ -127,9 +124,10 @@ impl Pool {
         let (lend, lent) = mpsc::sync_channel(1);
         let (task, owner) = (Box::new(Lend(lend)), Owner::Build(share));
         self.enqueue(self.shard(key), Queued { task, owner, deadline: None, submitted: None });
+        self.shard(key).newcomer.fetch_or(share == BuildShare::Most, Relaxed);
         self.wake_one();
         let give_back = lent.recv().ok()?;
-        Some(BorrowedWorker { pool: self, began: self.clock.now(), _give_back: give_back })
+        Some(BorrowedWorker { pool: self, turn_ends: self.clock.now() + share.turn(), _give_back: give_back })
     }
 
     fn queued(&self, account: Account, task: impl Task + 'static) -> Queued {
@@ -225,14 +223,14 @@ impl Task for Lend {
 /// A worker's place. Dropping it lets the worker go on.
 pub struct BorrowedWorker<'a> {
     pool: &'a Pool,
-    began: Instant,
+    turn_ends: Instant,
     _give_back: mpsc::SyncSender<()>,
 }
 
 impl BorrowedWorker<'_> {
-    /// Whether it has had a slice and something else is waiting, or the pool has stopped.
+    /// Whether it has had its turn and something else is waiting, or the pool has stopped.
     pub fn is_wanted_back(&self) -> bool {
-        self.pool.stopped.load(Relaxed) || (self.pool.has_queued() && self.pool.clock.now() - self.began >= SLICE)
+        self.pool.stopped.load(Relaxed) || (self.pool.has_queued() && self.pool.clock.now() >= self.turn_ends)
     }
 }
 

@@ -40,8 +40,25 @@ impl Account {
 /// How much of a busy worker's time a table build gets. It gets all of an idle one's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuildShare {
+    Most,
     Half,
     Fifth,
+}
+
+impl BuildShare {
+    /// How long it may keep a worker that is wanted.
+    pub(super) fn turn(self) -> Duration {
+        if self == Self::Most { 8 * SLICE } else { SLICE }
+    }
+
+    /// The time that jobs get between two of its turns.
+    fn interval(self) -> Duration {
+        match self {
+            Self::Most => Duration::ZERO,
+            Self::Half => SLICE,
+            Self::Fifth => 4 * SLICE,
+        }
+    }
 }
 
 pub enum Owner {
@@ -81,15 +98,13 @@ impl Debts {
     /// The least goes first, and among equals the one that has waited longest.
     fn rank(self, queued: &Queued, now: Instant) -> (u8, Duration) {
         match &queued.owner {
-            Owner::Build(BuildShare::Half) if self.to_builds >= SLICE => (0, Duration::ZERO),
-            Owner::Build(BuildShare::Fifth) if self.to_builds >= 4 * SLICE => (0, Duration::ZERO),
+            Owner::Build(share) if self.to_builds >= share.interval() => (0, share.interval()),
             Owner::Job(_) if self.oldest_is_due() => (1, Duration::ZERO),
             Owner::Job(account) => {
                 let left = queued.deadline.map_or(LONG_JOB, |deadline| deadline.saturating_duration_since(now));
                 (1, account.served().min(left).min(LONG_JOB))
             }
-            Owner::Build(BuildShare::Half) => (2, Duration::ZERO),
-            Owner::Build(BuildShare::Fifth) => (3, Duration::ZERO),
+            Owner::Build(share) => (2, share.interval()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Barrier;
 
-use super::*;
+use super::{task::SLICE, *};
 
 /// A closure that returns whether there is more to do, and its deadline.
 impl<F: FnMut() -> bool + Send> Task for (F, Option<Instant>) {

@@ -58,7 +58,7 @@ impl TableManager {
         let has_room = state.reviews < MAX_REVIEWS;
         let entry = state.entry(subject, now);
         entry.work += nodes.unwrap_or(0) as f64 * plan::NODE_TIME * entry.speed;
-        (entry.searches, entry.used) = (entry.searches + u64::from(nodes.is_none()), now);
+        (entry.searches, entry.used) = (entry.searches + usize::from(nodes.is_none()), now);
         let (tables, (work, time)) = (entry.tables.clone(), entry.next_review);
         if has_room && !entry.is_in_review && (entry.work > work || now >= time) {
             let review = Review::begin(self.clone(), &mut state, subject);

@@ -12,7 +12,7 @@ use crate::{
     tables::{Form, Recipe, StoredFile},
 };
 
-pub const NODE_TIME: f64 = 25e-9;
+pub const NODE_TIME: f64 = 50e-9;
 /// A set that takes less than this share of the best one's time is got first, to search with meanwhile.
 const STOPGAP_SHARE: f64 = 0.125;
 
@@ -21,7 +21,6 @@ pub fn speed(recipe: &Recipe) -> f64 {
     let form = match recipe.form {
         Form::Compact => 1.0,
         Form::Signposts => 2.0,
-        Form::Large => 4.0,
     };
     2.0 + form * (recipe.entry_count() as f64 / 30_000.0).powf(0.7)
 }
@@ -29,10 +28,9 @@ pub fn speed(recipe: &Recipe) -> f64 {
 /// The seconds to build an entry, and its bytes.
 fn per_entry(recipe: &Recipe) -> (f64, f64) {
     match (recipe.subject.metric, recipe.form) {
-        (Metric::MultiTile, _) => (8e-9, 0.25),
-        (Metric::SingleTile, Form::Compact) => (5e-9, 0.16),
-        (Metric::SingleTile, Form::Signposts) => (15e-9, 1.27),
-        (Metric::SingleTile, Form::Large) => (60e-9, 2.53),
+        (Metric::MultiTile, _) => (30e-9, 0.25),
+        (Metric::SingleTile, Form::Compact) => (16e-9, 0.16),
+        (Metric::SingleTile, Form::Signposts) => (26e-9, 1.27),
     }
 }
 
@@ -41,7 +39,7 @@ pub fn build_time(recipe: &Recipe) -> f64 {
 }
 
 pub fn load_time(recipe: &Recipe) -> f64 {
-    1e-3 + 0.4e-9 * per_entry(recipe).1 * recipe.entry_count() as f64
+    2e-3 + 1.2e-9 * per_entry(recipe).1 * recipe.entry_count() as f64
 }
 
 /// One way to get tables: from a file, or else by building them.
@@ -119,7 +117,7 @@ mod tests {
     fn a_long_build_comes_after_a_short_one() {
         let choices = choices(4, 4, Metric::SingleTile);
         let (smallest, largest) = (&choices[0], &choices[choices.len() - 1]);
-        assert!(first_step(&choices, largest).time() < 0.2);
+        assert!(first_step(&choices, largest).time() < 0.5);
         assert_eq!(first_step(&choices, smallest).recipe, smallest.recipe);
     }
 }

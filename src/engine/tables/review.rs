@@ -20,10 +20,12 @@ use crate::{
 const WORK_GROWTH: f64 = 1.25;
 const INTERVAL: Duration = Duration::from_secs(2);
 /// Builds of more seconds than this go one at a time, and those of fewer than this are not worth a file.
-const LONG_BUILD: f64 = 1.0;
-const BRIEF_BUILD: f64 = 0.05;
-/// A large set takes gigabytes, so it is never built on more than this much [reuse](Lifetime::reuse).
+const LONG_BUILD: f64 = 2.0;
+const BRIEF_BUILD: f64 = 0.1;
+/// A large set takes gigabytes, so it is never built on more than this much [reuse](super::TableSettings::reuse).
 const LARGE_REUSE: f64 = 10.0;
+/// Later commands are expected to gain this many times what earlier ones would have.
+const LEDGER_REUSE: f64 = 2.0;
 
 /// Every set that a subject can have, from its file where `recipe_of` finds one that can be used.
 pub fn choices(
@@ -86,7 +88,7 @@ impl Review {
 
         let state = self.manager.state.lock();
         let entry = state.entries.get(&self.subject).filter(|_| !state.is_closing)?;
-        let (reuse, wanted) = (settings.lifetime.reuse(entry.searches), entry.requested.as_ref());
+        let (reuse, wanted) = (settings.reuse(entry.searches), entry.requested.as_ref());
         let is_requested = |choice: &Choice| {
             wanted == Some(&choice.recipe) || choice.file.as_ref().is_some_and(|file| file.origin == Origin::Requested)
         };
@@ -103,7 +105,7 @@ impl Review {
         };
         choices.retain(is_open);
         for choice in &mut choices {
-            let owed = ledger.as_ref().map_or(0.0, |ledger| reuse * ledger.saving(&choice.recipe));
+            let owed = ledger.as_ref().map_or(0.0, |ledger| LEDGER_REUSE * ledger.saving(&choice.recipe));
             let is_free = settings.lifetime == Lifetime::Daemon && is_requested(choice);
             choice.price = if is_free { 0.0 } else { (choice.price - owed).max(plan::load_time(&choice.recipe)) };
         }
@@ -112,8 +114,12 @@ impl Review {
         let target = plan::best(&choices, entry.speed, reuse * entry.work + f64::EPSILON)?;
         let next = plan::first_step(&choices, target);
         // Searches give up more of their time to a build that they will gain from themselves.
-        let is_earned = next.time() < 2.0 * entry.work / entry.speed || next.time() < LONG_BUILD;
-        Some((next.clone(), is_requested(next), if is_earned { BuildShare::Half } else { BuildShare::Fifth }))
+        let share = match (next.time() < LONG_BUILD, settings.lifetime) {
+            (true, Lifetime::Job | Lifetime::Command) => BuildShare::Most,
+            (is_short, _) if is_short || next.time() < 2.0 * entry.work / entry.speed => BuildShare::Half,
+            _ => BuildShare::Fifth,
+        };
+        Some((next.clone(), is_requested(next), share))
     }
 
     /// Gets a set into memory, and returns whether that worked.
@@ -152,6 +158,7 @@ impl Review {
             tracing::info!(tables = %subject, form = recipe.label(), "building full tables");
         }
         let report = |done| self.with_entry(|entry| entry.fetch.iter_mut().for_each(|fetch| fetch.share = done));
+        let builder = builder.reusing(self.with_entry(|entry| entry.tables.clone()));
         let built = builder.run(&PoolSchedule::new(&self.manager.pool, share, &report));
         let failed = |error: &io::Error| {
             if error.kind() != io::ErrorKind::Interrupted {

@@ -32,17 +32,6 @@ pub enum Lifetime {
     Command,
 }
 
-impl Lifetime {
-    /// The searching that is still to come, as a multiple of what so many searches have done.
-    pub(super) fn reuse(self, searches: u64) -> f64 {
-        match self {
-            // A shape that has been asked for a few hundred times is part of a daemon's daily work.
-            Self::Daemon => (4 * searches).clamp(8, 1000) as f64,
-            Self::Job | Self::Command => 2.0,
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct TableSettings {
     pub store: Option<Store>,
@@ -51,9 +40,21 @@ pub struct TableSettings {
     /// The bytes that all tables in memory stay within, if the default is not wanted.
     pub budget: Option<usize>,
     pub lifetime: Lifetime,
+    /// The boards that a job is known to have.
+    pub boards: usize,
 }
 
 impl TableSettings {
+    /// The searching that is still to come, as a multiple of what so many searches have done.
+    pub(super) fn reuse(&self, searches: usize) -> f64 {
+        match self.lifetime {
+            // A shape that has been asked for a few hundred times is part of a daemon's daily work.
+            Lifetime::Daemon => (4 * searches).clamp(8, 1000) as f64,
+            // The first few boards of a file may be unlike the rest, so they count for only so much.
+            Lifetime::Job | Lifetime::Command => (self.boards / searches.max(1)).clamp(2, 32) as f64,
+        }
+    }
+
     /// The most that tables may take once a set is added that no one asked for, and one that a user
     /// did. By default, the second may go beyond the share of the `memory` that the first stays within.
     pub(super) fn budgets(&self, memory: usize) -> [usize; 2] {

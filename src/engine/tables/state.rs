@@ -22,7 +22,7 @@ pub struct Entry {
     pub speed: f64,
     pub cost: f64,
     /// The searches so far, and the seconds that they would have taken with no tables.
-    pub searches: u64,
+    pub searches: usize,
     pub work: f64,
     pub used: Instant,
     /// The set that a user asked for. A subject that has one keeps its tables.

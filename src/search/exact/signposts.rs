@@ -3,10 +3,6 @@
 //! A node's own entries say which of its moves lead away from the goal, so a child that is pruned
 //! costs nothing at all. There are two views, one that reads rows and one that reads columns, and a
 //! move changes the sequence of just one: the other keeps its entries.
-//!
-//! Each view has up to three *bounds*: the sum of its patterns' distances and, with large tables,
-//! each pattern's total distance. Every move takes each bound one up or one down, so a node only
-//! needs each one's *slack*, the number of moves up that it has left.
 
 use std::{iter, ops::Range, sync::Arc};
 
@@ -23,10 +19,10 @@ use super::{
 use crate::{
     puzzle::{Direction, Position, Shape},
     tables::{
-        Automaton, Form, TableSet, View,
+        Automaton, TableSet, View,
         additive::{
             order,
-            signposts::{Occupancy, POSTS_BYTES, Post, row},
+            signposts::{Occupancy, Post, row},
         },
         automaton,
         geometry::cells,
@@ -40,17 +36,13 @@ const WAYS: usize = 4;
 /// What stands in a sequence for the tiles of the larger and the smaller pattern. The top bit tells
 /// the patterns apart, and 0 is no tile.
 const CODES: [Range<u8>; 2] = [8..16, 1..8];
-
-/// A value for each bound is a byte of a word: four for the view of rows, and four for that of columns.
-const VIEW_BITS: u32 = 32;
-const LOW_BIT_OF_EACH: u64 = 0x0101_0101_0101_0101;
-const TOP_BIT_OF_EACH: u64 = LOW_BIT_OF_EACH << 7;
+/// By the view that a move changes: the posts of the other, which it keeps.
+const KEPT_POSTS: [u32; 2] = [0xFFFF_0000, 0x0000_FFFF];
+/// The lowest bit of each view's byte.
+const ONE_IN_EACH_VIEW: u16 = 0x0101;
 
 pub fn iteration(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Box<dyn Iteration> {
-    match tables.recipe.form {
-        Form::Large => Batched::boxed(Signposts::<3>::new(position, tables, automaton)),
-        _ => Batched::boxed(Signposts::<1>::new(position, tables, automaton)),
-    }
+    Batched::boxed(Signposts::new(position, tables, automaton))
 }
 
 /// Each array has the view of rows, which vertical moves change, and then that of columns.
@@ -59,30 +51,15 @@ struct State {
     sequences: [Sequence; 2],
     /// The ranks of both patterns' orders, 16 bits each.
     ranks: [u32; 2],
-    /// The view that the last move changed, and where its posts lie in its two tables.
+    /// The posts of the blank's row, 16 bits for each view. Those of the view that the last move
+    /// `changed` are still 0, and lie in its two tables at `unread`.
+    posts: u32,
     changed: u8,
     unread: [u32; 2],
-    /// The posts of the other view.
-    kept: Posts,
     automaton: automaton::State,
-    /// By bound: how many more moves may lead away from the goal. Each spends two of the moves left.
-    slack: u64,
+    /// How many more moves may lead away from the goal. Each spends two of the bound.
+    slack: [u8; 2],
     blank: u8,
-}
-
-/// The posts of the blank's row in one view, 16 bits for each bound.
-#[derive(Clone, Copy, Default)]
-struct Posts(u64);
-
-impl Posts {
-    /// Takes a view's two tables, and where the row lies in each.
-    #[inline(always)]
-    fn read<const BOUNDS: usize>(tables: [&[u8]; 2], at: [u32; 2]) -> Self {
-        let read = |pattern: usize, offset: usize| u64::from(row(tables[pattern], at[pattern] + offset as u32));
-        // A move takes a tile of one pattern, so the other's bit is 0.
-        let sum = read(0, 0) | read(1, 0);
-        Self(if BOUNDS == 1 { sum } else { sum | read(0, POSTS_BYTES) << 16 | read(1, POSTS_BYTES) << 32 })
-    }
 }
 
 /// A move of the blank, in the view whose sequence it changes.
@@ -102,7 +79,7 @@ struct Edge {
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Decoder {
-    /// Where the post lies in its row.
+    /// Where the post lies in [`State::posts`].
     shift: u8,
     /// For each of its values, the real directions that lead away.
     away: [u8; 16],
@@ -110,7 +87,7 @@ struct Decoder {
 
 impl Decoder {
     fn new(shape: Shape, view: &View, post: Post, cell: usize) -> Self {
-        let mut decoder = Self { shift: post.shift, away: [0; _] };
+        let mut decoder = Self { shift: post.shift + 16 * u8::from(view.is_transposed()), away: [0; _] };
         for (direction, next) in shape.neighbours(cell) {
             let (bit, sign) = post.sign(view.image(next));
             for (value, away) in (0..).zip(&mut decoder.away) {
@@ -120,23 +97,16 @@ impl Decoder {
         decoder
     }
 
-    /// A byte for each bound, with the set of directions that raise it.
     #[inline(always)]
-    fn away<const BOUNDS: usize>(&self, Posts(posts): Posts) -> u64 {
-        let posts = posts.wrapping_shr(self.shift.into());
-        (0..BOUNDS).map(|bound| u64::from(self.away[(posts >> (16 * bound)) as usize % 16]) << (8 * bound)).sum()
+    fn away(&self, posts: u32) -> u8 {
+        self.away[posts.wrapping_shr(self.shift.into()) as usize % 16]
     }
 }
 
-/// What a parent has read, for its children.
-#[derive(Clone, Copy, Default)]
-struct Read {
-    posts: [Posts; 2],
-    /// By bound: the directions that raise it.
-    away: u64,
-}
+/// What a parent has read: all its posts, and by view the directions that lead away.
+type Scratch = [(u32, [u8; 2]); BATCH];
 
-struct Signposts<const BOUNDS: usize> {
+struct Signposts {
     tables: Arc<TableSet>,
     automaton: Arc<Automaton>,
     occupancy: Occupancy,
@@ -149,14 +119,13 @@ struct Signposts<const BOUNDS: usize> {
     /// By two tiles' codes: the change in the ranks when the first passes the second.
     passing: [[i32; 16]; 16],
     root: State,
-    /// By view and bound, at the root.
-    estimates: [[u32; BOUNDS]; 2],
+    estimates: [u32; 2],
 }
 
 /// A view's two patterns, each with its table: the larger first.
 type Groups = [(u32, usize); 2];
 
-impl<const BOUNDS: usize> Signposts<BOUNDS> {
+impl Signposts {
     fn new(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Self {
         let (shape, blank, occupancy) = (position.shape(), position.blank(), tables.signposts[0].occupancy);
         let views = [false, true].map(|transposed| {
@@ -168,17 +137,14 @@ impl<const BOUNDS: usize> Signposts<BOUNDS> {
             groups
         });
 
-        let (mut sequences, mut ranks, mut estimates) = ([Sequence::default(); 2], [0; 2], [[0; BOUNDS]; 2]);
+        let (mut sequences, mut ranks, mut estimates) = ([Sequence::default(); 2], [0; 2], [0; 2]);
         for (axis, (view, groups)) in iter::zip(views, groups).enumerate() {
             let (tiles, mut codes) = (view.tiles(position), [0; MAX_CELLS]);
             for (pattern, (homes, table)) in groups.into_iter().enumerate() {
                 iter::zip(cells(homes), CODES[pattern].clone()).for_each(|(home, code)| codes[home] = code);
                 let (rank, distance) = tables.signposts[table].descend(&tiles, view.image(blank));
                 ranks[axis] |= rank << (16 * pattern);
-                estimates[axis][0] += distance;
-                if let Some(total) = estimates[axis].get_mut(1 + pattern) {
-                    *total = tables.signposts[table].total_distance(&tiles, view.image(blank));
-                }
+                estimates[axis] += distance;
             }
             let codes = tiles.iter().map(|&tile| codes[usize::from(tile)]);
             sequences[axis] = Sequence::of(codes.filter(|&code| code != 0));
@@ -189,14 +155,15 @@ impl<const BOUNDS: usize> Signposts<BOUNDS> {
             let entries = occupancy.entries(sequences[axis], ranks[axis]);
             entries.map(|entry| entry + u32::from(posts[views[axis].image(blank)].row))
         });
+        let read = |pattern: usize| row(tables.signposts[patterns[1][pattern]].entries.bytes(), columns[pattern]);
         let root = State {
             sequences,
             ranks,
-            kept: Posts::read::<BOUNDS>(patterns[1].map(|table| tables.signposts[table].entries.bytes()), columns),
+            posts: u32::from(read(0) | read(1)) << 16,
             changed: 0,
             unread,
             automaton: automaton.start(blank),
-            slack: 0,
+            slack: [0; _],
             blank: blank as u8,
         };
 
@@ -242,23 +209,20 @@ fn passing() -> [[i32; 16]; 16] {
     passing
 }
 
-impl<const BOUNDS: usize> Expander for Signposts<BOUNDS> {
+impl Expander for Signposts {
     type State = State;
-    type Scratch = [Read; BATCH];
+    type Scratch = Scratch;
 
     fn estimate(&self) -> u32 {
-        self.estimates.into_iter().flatten().max().unwrap_or(0)
+        self.estimates[0].max(self.estimates[1])
     }
 
     fn root(&self, bound: u32) -> State {
-        let slacks = |estimates: [u32; BOUNDS]| {
-            estimates.into_iter().rfold(0, |slacks, estimate| slacks << 8 | u64::from(slack(bound, estimate)))
-        };
-        State { slack: slacks(self.estimates[0]) | slacks(self.estimates[1]) << VIEW_BITS, ..self.root }
+        State { slack: self.estimates.map(|estimate| slack(bound, estimate)), ..self.root }
     }
 
     fn scratch(&self) -> Self::Scratch {
-        [Read::default(); _]
+        [Default::default(); _]
     }
 
     fn expand(&self, batch: &Batch<State>, scratch: &mut Self::Scratch, stack: &mut Stack<State>) -> u64 {
@@ -266,48 +230,37 @@ impl<const BOUNDS: usize> Expander for Signposts<BOUNDS> {
     }
 }
 
-/// The set of directions that raise a bound which has no slack.
-#[inline(always)]
-fn pruned(away: u64, slack: u64) -> u8 {
-    debug_assert!(slack & TOP_BIT_OF_EACH == 0, "slack is never negative");
-    let is_spent = (TOP_BIT_OF_EACH - slack) & TOP_BIT_OF_EACH;
-    let by_bound = away & (is_spent - (is_spent >> 7));
-    let by_place = by_bound | by_bound >> VIEW_BITS;
-    (by_place | by_place >> 8 | by_place >> 16) as u8
-}
-
 /// One step of IDA* (Korf 1985), for each node of a batch.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn expand<const BOUNDS: usize>(
-    search: &Signposts<BOUNDS>,
-    batch: &Batch<State>,
-    read: &mut [Read; BATCH],
-    stack: &mut Stack<State>,
-) -> u64 {
+fn expand(search: &Signposts, batch: &Batch<State>, read: &mut Scratch, stack: &mut Stack<State>) -> u64 {
     let table = |view: usize, pattern: usize| search.tables.signposts[search.patterns[view][pattern]].entries.bytes();
     let tables = [[table(0, 0), table(0, 1)], [table(1, 0), table(1, 1)]];
 
     // 1. Prune. The automaton leaves out duplicate paths (Taylor and Korf 1993). The posts, which were
-    //    fetched when the node was pushed, leave out the moves that would take a disjoint pattern
-    //    database (Korf and Felner 2002) or its reflection past the moves that are left.
+    //    fetched when the node was pushed, leave out the moves that would take the sum of the disjoint
+    //    pattern databases (Korf and Felner 2002), or of their reflections, past the moves that are left.
     let (mut children, mut generated) = (Children::new(), 0);
     for ((first, parent), read) in iter::zip(batch.parents(WAYS), &mut *read) {
-        let State { changed, unread, kept, automaton, slack, blank, .. } = parent.state;
-        let (changed, decoders) = (usize::from(changed) % 2, &search.decoders[usize::from(blank) % MAX_CELLS]);
-        let fresh = Posts::read::<BOUNDS>(tables[changed], unread);
-        let away = decoders[changed].away::<BOUNDS>(fresh) | decoders[1 - changed].away::<BOUNDS>(kept) << VIEW_BITS;
-        (read.posts[changed], read.posts[1 - changed]) = (fresh, kept);
-        read.away = away.rotate_left(changed as u32 * VIEW_BITS);
-        children.push_set(first, automaton.open() & !pruned(read.away, slack));
+        let State { posts, changed, unread, automaton, slack, blank, .. } = parent.state;
+        let [larger, smaller] = tables[usize::from(changed) % 2];
+        let posts = posts | u32::from(row(larger, unread[0]) | row(smaller, unread[1])) << (changed % 2 * 16);
+        let [rows, columns] = &search.decoders[usize::from(blank) % MAX_CELLS];
+        let away = [rows.away(posts), columns.away(posts)];
+        let allowed = |view: usize| !away[view] | u8::from(slack[view] > 0).wrapping_neg();
+        children.push_set(first, automaton.open() & allowed(0) & allowed(1));
         generated += automaton.open().count_ones();
+        *read = (posts, away);
     }
 
     // 2. Order the children by their slack, so that the last iteration meets a solution early.
-    let (parent, read) = (|child| batch.parent(child, WAYS), |child: usize| &read[child / WAYS % BATCH]);
-    let slack = |child: usize| parent(child).state.slack - (read(child).away >> (child % WAYS) & LOW_BIT_OF_EACH);
+    let (parent, read) = (|child| batch.parent(child, WAYS), |child: usize| read[child / WAYS % BATCH]);
+    let slack = |child: usize| {
+        let spent = u16::from_le_bytes(read(child).1) >> (child % WAYS) & ONE_IN_EACH_VIEW;
+        (u16::from_le_bytes(parent(child).state.slack) - spent).to_le_bytes()
+    };
     let promise = |child| {
-        let slacks = slack(child).to_le_bytes();
-        i32::from(slacks[0]) + i32::from(slacks[4]) + i32::from(parent(0).left) - i32::from(parent(child).left)
+        let [rows, columns] = slack(child);
+        i32::from(rows) + i32::from(columns) + i32::from(parent(0).left) - i32::from(parent(child).left)
     };
 
     // 3. Make each move in the one view whose sequence it changes, and find that view's new entries.
@@ -321,7 +274,7 @@ fn expand<const BOUNDS: usize>(
         state.sequences[view] = parent.sequences[view].after(&edge.slide);
         let [larger, smaller] = occupancy.entries(state.sequences[view], state.ranks[view]);
         state.unread = [larger + u32::from(edge.row), smaller + u32::from(edge.row)];
-        (state.kept, state.changed) = (read(child).posts[1 - view], view as u8);
+        (state.posts, state.changed) = (read(child).0 & KEPT_POSTS[view], view as u8);
         (state.slack, state.blank) = (slack(child), edge.blank);
         state.automaton = automaton.advance(parent.automaton, direction);
         Run { direction, count: 1 }
@@ -330,7 +283,7 @@ fn expand<const BOUNDS: usize>(
     // 4. Fetch those entries. A prefetch that misses the TLB blocks the instructions behind it. In a
     //    loop of their own, many wait at once, which makes the search a third faster.
     for Node { state: State { changed, unread, slack, .. }, left, .. } in pushed {
-        debug_assert!(slack.to_le_bytes().iter().all(|&slack| 2 * u16::from(slack) <= *left), "no bound is negative");
+        debug_assert!(slack.iter().all(|&slack| 2 * u16::from(slack) <= *left), "no distance is negative");
         for (table, &at) in iter::zip(tables[usize::from(*changed) % 2], unread) {
             prefetch(table.as_ptr().wrapping_add(at as usize));
         }

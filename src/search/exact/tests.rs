@@ -74,10 +74,7 @@ fn for_each_space(check: impl Fn(&Arc<TableSet>, &Board, &FxHashMap<Board, u32>,
     for (side, home, drawings) in SIGNPOSTED {
         let (goal, metric) = (oracle::goal(Shape::of(side, side), home), Metric::SingleTile);
         let recipe = Recipe::drawn(Subject { space: Space::of(&goal), metric }, drawings);
-        let recipes = [Form::Signposts, Form::Large].map(|form| Recipe { form, ..recipe.clone() });
-        for recipe in recipes.into_iter().filter(|recipe| recipe.form == Form::Signposts || drawings.len() == 1) {
-            check(&build(recipe), &goal, &oracle::distances(&goal, metric), metric);
-        }
+        check(&build(Recipe { form: Form::Signposts, ..recipe }), &goal, &oracle::distances(&goal, metric), metric);
     }
 }
 

@@ -10,13 +10,16 @@
 //! frontier, and `(1, v)` is final. The `value` bits become the table.
 
 use std::{
-    array, io, iter,
+    io, iter,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use itertools::{Itertools, iproduct, izip};
 
-use super::{MAX_PATTERN, Pattern, order};
+use super::{
+    MAX_PATTERN, Pattern, order,
+    squares::{self, LANES, SIDE, Squares},
+};
 use crate::tables::{Pages, Schedule, geometry::Block};
 
 /// The words of blocks that one step covers: some 50 to 200 microseconds of work.
@@ -53,7 +56,7 @@ pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
     let (mut done, mut value) = (Pages::zeroed(pattern.bytes())?, Pages::zeroed(pattern.bytes())?);
     let (mut halves, mut active) = ([Vec::new(), Vec::new()], vec![false; zones.blocks.len()]);
     let slots = zones.blocks.iter().map(|&block| {
-        let half = &mut halves[pattern.parity(block)];
+        let half = &mut halves[pattern.parity(block.map)];
         half.push(block);
         half.len() as u32 - 1
     });
@@ -89,7 +92,7 @@ pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
         }
     }
 
-    let place = |(&block, slot): (&Block, u32)| (pattern.parity(block) * even + slot as usize) * words;
+    let place = |(&block, slot): (&Block, u32)| (pattern.parity(block.map) * even + slot as usize) * words;
     let starts = iter::zip(&zones.blocks, slots).map(place).collect_vec();
     transpose(pattern, value.words_mut(), &starts, done.words_mut(), schedule)?;
     Ok(done)
@@ -125,31 +128,25 @@ fn transpose(
         let pieces = move |starts| (word, starts, rows.iter_mut().filter_map(Iterator::next).collect_vec());
         starts.chunks(64 * STEP_COLUMNS).map(pieces)
     });
-    schedule.for_each(steps, |(word, starts, mut rows): (_, &[usize], _)| {
-        for (column, starts) in starts.chunks(64).enumerate() {
-            let square = array::from_fn(|at| starts.get(at).map_or(0, |start| blocks[start + word]));
-            iter::zip(&mut rows, transposed(square)).for_each(|(row, bits)| row[column] = bits.to_le());
+    schedule.for_each(steps, |(word, starts, mut rows)| transpose_columns(blocks, word, starts, &mut rows))
+}
+
+/// Writes one word of some blocks as the columns of 64 rows.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn transpose_columns(blocks: &[u64], word: usize, starts: &[usize], rows: &mut [&mut [u64]]) {
+    for (first, starts) in iter::zip((0..).step_by(LANES), starts.chunks(LANES * SIDE)) {
+        let mut bits: Squares = [[0; LANES]; SIDE];
+        starts.iter().enumerate().for_each(|(at, start)| bits[at % SIDE][at / SIDE] = blocks[start + word]);
+        squares::transpose(&mut bits);
+        for (row, words) in iter::zip(&mut *rows, bits) {
+            iter::zip(&mut row[first..], words).for_each(|(slot, word)| *slot = word.to_le());
         }
-    })
+    }
 }
 
 /// The words of a block.
 fn words(pattern: &Pattern) -> usize {
     pattern.orders().div_ceil(64)
-}
-
-/// Transposes a square of bits by exchanging its off-diagonal quarters, then theirs, and so on.
-fn transposed(mut square: [u64; 64]) -> [u64; 64] {
-    for side in [32, 16, 8, 4, 2, 1] {
-        let low_halves = u64::MAX / ((1 << side) + 1);
-        for (upper, lower) in square.chunks_exact_mut(2 * side).map(|rows| rows.split_at_mut(side)) {
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let difference = (*upper >> side ^ *lower) & low_halves;
-                (*upper, *lower) = (*upper ^ difference << side, *lower ^ difference);
-            }
-        }
-    }
-    square
 }
 
 /// Finds a level's entries in some blocks, and returns their number.
@@ -162,7 +159,7 @@ fn fill(level: &Level<'_>, blocks: &[Block], next: Entries<'_>) -> u64 {
     let entries = next.done.chunks_mut(words).zip(next.value.chunks_mut(words));
     for (&block, (done, value), active) in izip!(blocks, entries, next.active) {
         let mut touched = *active;
-        for (from, to) in zones.moves(block) {
+        for (from, to) in block.moves(zones.geometry) {
             // Moves are reversible, so the blocks that lead here are those that this one leads to.
             let map = block.map_after(from, to);
             let number = level.slots[zones.block(map, from)] as usize;

@@ -14,6 +14,7 @@
 mod build;
 pub mod order;
 pub mod signposts;
+mod squares;
 mod walk;
 mod zones;
 
@@ -21,9 +22,9 @@ use std::sync::Arc;
 
 pub use build::build;
 use walk::Walk;
-pub use zones::{Counted, MapZones, Zones};
+pub use zones::{MapZones, Zones};
 
-use super::{Pages, geometry::Block};
+use super::Pages;
 use crate::puzzle::Space;
 
 /// The most cells of a shape that has additive tables.
@@ -51,9 +52,9 @@ impl Pattern {
         self.orders().next_multiple_of(64) * self.stride / 8
     }
 
-    /// Whether a block's entries are at an odd distance.
-    fn parity(&self, block: Block) -> usize {
-        self.zones.parity(block) ^ self.zones.parity(Block { map: self.tiles, zone: 1 << self.space.home })
+    /// Whether a map's entries are at an odd distance.
+    fn parity(&self, map: u32) -> usize {
+        self.zones.geometry.parity(map) ^ self.zones.geometry.parity(self.tiles)
     }
 
     fn orders(&self) -> usize {
@@ -145,8 +146,8 @@ impl Table {
     pub fn descend(&self, tiles: &[u8], blank: usize) -> (Placement, Vec<usize>) {
         let walk = Walk::new(&self.pattern, tiles, blank);
         let entry = |placement, blank| self.entry(placement, self.zones(placement).block(blank));
-        // The distance's bit 0 is the block's parity, and bit 1 is the entry.
-        let odd = self.pattern.parity(Block { map: walk.map, zone: 1 << blank }) as u64;
+        // The distance's bit 0 is the map's parity, and bit 1 is the entry.
+        let odd = self.pattern.parity(walk.map) as u64;
         let mut start =
             Placement(odd << Placement::DISTANCE | u64::from(walk.map) << Placement::MAP | u64::from(walk.rank));
         start.settle(entry(start, blank));

@@ -45,7 +45,7 @@ impl<'a> Walk<'a> {
         loop {
             // Moves towards a tile's home are the likeliest, and horizontal ones are cached.
             moves.clear();
-            moves.extend(zones.moves(zones.block_at(self.map, self.blank)).map(|(from, to)| {
+            moves.extend(geometry.block(self.map, self.blank).moves(geometry).map(|(from, to)| {
                 let home = usize::from(self.homes[usize::from(self.order[place(self.map, from)])]);
                 (2 * u8::from(!geometry.is_towards(from, to, home)) + u8::from(from.abs_diff(to) > 1), from, to)
             }));
@@ -58,22 +58,6 @@ impl<'a> Walk<'a> {
         let home = self.map == *tiles && geometry.block(self.map, self.blank).zone >> space.home & 1 == 1;
         assert!(home && self.rank == 0, "the table does not lead home");
         route
-    }
-
-    /// The same in a table that counts all moves, given a way to find a move of the blank that is
-    /// downhill from a rank, a map and a cell. Returns the number of moves.
-    pub fn count_all(mut self, downhill: impl Fn(u32, u32, usize) -> Option<usize>) -> u32 {
-        let mut moves = 0;
-        while let Some(next) = downhill(self.rank, self.map, self.blank) {
-            if self.map >> next & 1 == 1 {
-                self.take(self.tile_move(next, self.blank));
-            }
-            (self.blank, moves) = (next, moves + 1);
-            assert!(moves < 1000, "the table has a cycle");
-        }
-        let Pattern { space, tiles, .. } = self.pattern;
-        assert!((self.rank, self.map, self.blank) == (0, *tiles, space.home), "the table does not lead home");
-        moves
     }
 
     fn places(&self, from: usize, to: usize) -> (usize, usize) {

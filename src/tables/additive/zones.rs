@@ -22,19 +22,9 @@ const _: () = assert!(super::MAX_CELLS as u32 <= LOW_BITS + HIGH_BITS);
 const LOW_BITS: u32 = 13;
 const HIGH_BITS: u32 = 12;
 
-/// Which moves a table counts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Counted {
-    /// Those of the pattern's own tiles, so that tables add up.
-    Own,
-    /// All of them. The blank then moves at a cost, so each of its cells is a zone.
-    All,
-}
-
 /// The blocks of all patterns that have one shape and number of tiles.
 pub struct Zones {
     pub geometry: Geometry,
-    counted: Counted,
     /// The rank of a map's low bits among those with as many set.
     low_rank: [u16; 1 << LOW_BITS],
     /// The number of maps with smaller high bits.
@@ -45,12 +35,12 @@ pub struct Zones {
 }
 
 impl Zones {
-    pub fn new(shape: Shape, tiles: usize, counted: Counted) -> Self {
+    pub fn new(shape: Shape, tiles: usize) -> Self {
         let geometry = Geometry::new(shape);
         let maps =
             iter::successors(Some((1 << tiles) - 1), next_map).take_while(|&map| map <= geometry.all).collect_vec();
         let entries = vec![MapZones::NONE; maps.len()];
-        let mut zones = Self { geometry, counted, low_rank: [0; _], high_rank: [0; _], entries, blocks: Vec::new() };
+        let mut zones = Self { geometry, low_rank: [0; _], high_rank: [0; _], entries, blocks: Vec::new() };
         for (rank, &map) in maps.iter().enumerate().rev() {
             zones.high_rank[(map >> LOW_BITS) as usize] = rank as u32;
         }
@@ -66,31 +56,13 @@ impl Zones {
         let (rank, first, mut free) = (self.rank(map), self.blocks.len(), self.geometry.all & !map);
         self.entries[rank].0[3] = (first as u32) << 4;
         while free != 0 {
-            let block = self.block_at(map, free.trailing_zeros() as usize);
+            let block = self.geometry.block(map, free.trailing_zeros() as usize);
             if let number @ 1.. = (self.blocks.len() - first) as u32 {
                 cells(block.zone).for_each(|cell| self.entries[rank].0[cell / 8] |= number << (cell % 8 * 4));
             }
             free &= !block.zone;
             self.blocks.push(block);
         }
-    }
-
-    /// The block of a map with the blank in a cell.
-    pub fn block_at(&self, map: u32, blank: usize) -> Block {
-        match self.counted {
-            Counted::Own => self.geometry.block(map, blank),
-            Counted::All => Block { map, zone: 1 << blank },
-        }
-    }
-
-    /// Each move that counts, as the cells that the tile goes from and to.
-    pub fn moves(&self, block: Block) -> impl Iterator<Item = (usize, usize)> {
-        block.moves(self.geometry, if self.counted == Counted::Own { block.map } else { self.geometry.all })
-    }
-
-    /// 0 or 1. Every move that counts changes it.
-    pub fn parity(&self, block: Block) -> usize {
-        self.geometry.parity(if self.counted == Counted::Own { block.map } else { block.zone })
     }
 
     pub fn bytes(&self) -> usize {

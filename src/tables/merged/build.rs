@@ -130,11 +130,11 @@ impl Search<'_> {
     /// Lists the other entries of a column, and starts to fetch them, since they may lie far off.
     #[inline(always)]
     fn reach(&self, sequence: Sequence, blank: usize, reached: &mut Vec<(usize, usize)>) {
-        reached.extend(self.columns[blank].iter().map(|(to, slide)| {
+        for (to, slide) in &self.columns[blank] {
             let rank = self.merging.ranking.rank(sequence.after(slide));
             prefetch(self.words.as_ptr().wrapping_add(rank));
-            (rank, *to)
-        }));
+            reached.push((rank, *to));
+        }
     }
 
     /// Gives a distance to those entries that have none yet.

@@ -1,88 +1,179 @@
 //! Makes signposts: builds a compact table, and compares its entries across each move.
+//!
+//! A bit of a post is the XOR of two entries of the compact table. Which two is the same in every
+//! order, up to the change of order that the move makes. So the work is bit-sliced: a *band* of 64
+//! rows is transposed, so that a word holds one block's entries for 64 orders, and one XOR serves
+//! them all. The results are transposed back into the band's entries.
 
-use std::{io, iter};
+use std::{array, io, iter};
 
-use itertools::Itertools;
+use parking_lot::Mutex;
 
-use super::{Layout, Occupancy, POSTS_BYTES, stored_moves};
+use super::{ENTRY_BYTES, bytes, stored_moves};
 use crate::tables::{
     Pages, Schedule,
-    additive::{self, MAX_PATTERN, Pattern, Table, order},
+    additive::{
+        self, Pattern, Table, order,
+        squares::{LANES, SIDE, Squares, transpose},
+    },
     geometry::Block,
 };
 
 /// A compact table's share of the work on its posts, for the progress bar.
-const COMPACT_SHARE: f64 = 0.35;
-/// The orders between two reports of progress.
-const REPORT_ORDERS: usize = 1024;
+const COMPACT_SHARE: f64 = 0.6;
+/// The bands between two reports of progress.
+const REPORT_BANDS: usize = 32;
+/// The blocks that are transposed together, and the bits of an entry.
+const GROUP_BLOCKS: usize = LANES * SIDE;
+const ENTRY_BITS: usize = 8 * ENTRY_BYTES;
+/// The transpositions that one step makes, each with the work on its results: 100 microseconds or so.
+const STEP_GROUPS: usize = 64;
 
-/// One bit of the entries of an occupancy: a move between two blocks of the compact table.
-#[derive(Clone, Copy)]
-struct Crossing {
-    blocks: [u32; 2],
-    /// The tile's place in the order before, and after.
-    places: [u8; 2],
-    /// The bit of the entry, and whether the distance before is even.
-    bit: u8,
-    even: bool,
+/// Which entries of the compact table each bit of the posts is made of.
+struct Wiring {
+    groups: Vec<Group>,
+    /// By occupancy: the bits to invert. Adding one to an even distance keeps its bit 1, as does
+    /// taking one from an odd distance.
+    inverted: Vec<u64>,
 }
 
-pub fn build(layout: &Layout, schedule: &dyn Schedule) -> io::Result<Pages> {
-    let (sources, entry_bytes) = (layout.sources(), Occupancy::new(layout).entry_bytes as usize);
-    let (total, mut done) = (sources.iter().map(Pattern::bytes).sum::<usize>() as f64, 0.0);
-    // Its pages take no memory until they are written, which is after the largest source's build.
-    let mut entries = Pages::zeroed(layout.bytes())?;
-    for (number, pattern) in sources.into_iter().enumerate().rev() {
-        let share = pattern.bytes() as f64 / total;
-        let part: &dyn Schedule = &schedule.part(done, share);
-        let compact = Table { entries: additive::build(&pattern, &part.part(0.0, COMPACT_SHARE))?, pattern };
-        schedule.pause();
-        let (crossings, orders) = (crossings(&compact.pattern), compact.pattern.orders());
-        let mut rows = iter::zip(0..orders as u32, entries.bytes_mut().chunks_mut(crossings.len() * entry_bytes));
-        for first in (0..orders).step_by(REPORT_ORDERS) {
-            part.report(COMPACT_SHARE + (1.0 - COMPACT_SHARE) * first as f64 / orders as f64);
-            part.for_each(rows.by_ref().take(REPORT_ORDERS), |(rank, row)| {
-                fill(&compact, &crossings, rank, &mut row[number * POSTS_BYTES..], entry_bytes);
-            })?;
+/// Neighbouring blocks, in the orders that follow one kind of move.
+struct Group {
+    /// The tile's place in the order before the move, and after.
+    places: [usize; 2],
+    first_block: usize,
+    /// A block within the group, and the word of a band's sums that it goes into.
+    terms: Vec<(u8, u32)>,
+}
+
+/// The work on the entries of 64 orders.
+struct Band<'a> {
+    first_rank: usize,
+    entries: &'a mut [u8],
+    /// By some occupancies, a bit of their posts, and one of those: that bit in each order.
+    sums: Vec<[[u64; LANES]; ENTRY_BITS]>,
+    /// The wiring's groups that have been summed, and then also the sums that have been written.
+    done: usize,
+}
+
+/// If the pattern's compact table is `at_hand`, it is not built again.
+pub fn build(pattern: &Pattern, at_hand: &[Table], schedule: &dyn Schedule) -> io::Result<Pages> {
+    let built;
+    let compact =
+        match at_hand.iter().find(|table| (table.pattern.space, table.pattern.tiles) == (pattern.space, pattern.tiles))
+        {
+            Some(table) => table,
+            None => {
+                built = Table {
+                    pattern: pattern.clone(),
+                    entries: additive::build(pattern, &schedule.part(0.0, COMPACT_SHARE))?,
+                };
+                &built
+            }
+        };
+    schedule.pause();
+    let (wiring, spare_sums, mut entries) =
+        (Wiring::new(pattern), Mutex::new(Vec::new()), Pages::zeroed(bytes(pattern))?);
+    let row_bytes = wiring.inverted.len() * ENTRY_BYTES;
+    let bands = entries.bytes_mut()[..pattern.orders() * row_bytes].chunks_mut(SIDE * row_bytes);
+    let mut bands = iter::zip((0..).step_by(SIDE), bands).map(|(first_rank, entries)| {
+        let fresh = || vec![[[0; LANES]; ENTRY_BITS]; wiring.inverted.len().div_ceil(LANES)];
+        Band { first_rank, entries, sums: spare_sums.lock().pop().unwrap_or_else(fresh), done: 0 }
+    });
+    let step = |mut band| {
+        let Band { done, ref sums, .. } = band;
+        match done.checked_sub(wiring.groups.len()) {
+            None => sum(&mut band, compact, &wiring),
+            Some(first) if first < sums.len() => write(&mut band, first, &wiring),
+            Some(_) => {
+                spare_sums.lock().push(band.sums);
+                return None;
+            }
         }
-        done += share;
+        Some(band)
+    };
+    for first_rank in (0..pattern.orders()).step_by(REPORT_BANDS * SIDE) {
+        schedule.report(COMPACT_SHARE + (1.0 - COMPACT_SHARE) * first_rank as f64 / pattern.orders() as f64);
+        schedule.for_each_in_steps(bands.by_ref().take(REPORT_BANDS), step)?;
     }
     Ok(entries)
 }
 
-/// By occupancy: the stored moves that a pattern's table counts.
-fn crossings(pattern: &Pattern) -> Vec<Vec<Crossing>> {
-    let Pattern { space, tiles, zones, .. } = pattern;
-    let stored = stored_moves(space.shape);
-    let crossing = |occupied: u32, (bit, to, from): (u8, usize, usize)| {
-        let block = Block { map: (occupied % (1 << to)) | (occupied >> to << (to + 1)), zone: 1 << to };
-        zones.moves(block).contains(&(from, to)).then(|| Crossing {
-            blocks: [zones.block(block.map, to), zones.block(block.map_after(from, to), from)].map(|at| at as u32),
-            places: block.places(from, to).map(|place| place as u8),
-            bit,
-            even: pattern.parity(block) == 0,
-        })
-    };
-    let occupancies = (0..1_u32 << (space.shape.cells() - 1)).filter(|set| set.count_ones() == tiles.count_ones());
-    occupancies.map(|occupied| stored.iter().filter_map(|&made| crossing(occupied, made)).collect()).collect()
+impl Wiring {
+    fn new(pattern: &Pattern) -> Self {
+        let Pattern { space, tiles, zones, .. } = pattern;
+        let (stored, mut terms, mut inverted) = (stored_moves(space.shape), Vec::new(), Vec::new());
+        let occupancies = (0..1_u32 << (space.shape.cells() - 1)).filter(|set| set.count_ones() == tiles.count_ones());
+        for (number, occupied) in occupancies.enumerate() {
+            inverted.push(0);
+            for &(bit, to, from) in &stored {
+                let block = Block { map: (occupied % (1 << to)) | (occupied >> to << (to + 1)), zone: 1 << to };
+                if block.map >> from & 1 == 1 {
+                    let sum = ((number / LANES * ENTRY_BITS + usize::from(bit)) * LANES + number % LANES) as u32;
+                    let places = Some(block.places(from, to)).filter(|[before, after]| before != after);
+                    terms.push(([0, 0], zones.block(block.map, to), sum));
+                    terms.push((places.unwrap_or([0, 0]), zones.block(block.map_after(from, to), from), sum));
+                    inverted[number] |= u64::from(pattern.parity(block.map) == 0) << bit;
+                }
+            }
+        }
+        let group_of = |&(places, block, _): &([usize; 2], usize, u32)| (places, block - block % GROUP_BLOCKS);
+        terms.sort_by_key(group_of);
+        let groups = terms.chunk_by(|a, b| group_of(a) == group_of(b)).map(|terms| {
+            let (places, first_block) = group_of(&terms[0]);
+            Group {
+                places,
+                first_block,
+                terms: terms.iter().map(|&(_, block, sum)| ((block - first_block) as u8, sum)).collect(),
+            }
+        });
+        Self { groups: groups.collect(), inverted }
+    }
 }
 
-/// Writes the posts of one order, at the start of each entry.
+/// Adds the next few groups' entries to a band's sums.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn fill(compact: &Table, crossings: &[Vec<Crossing>], rank: u32, entries: &mut [u8], entry_bytes: usize) {
-    let tiles = compact.pattern.len();
-    let (order, row) = (order::unrank(rank, tiles), compact.row(rank));
-    let mut shifted = [[row; MAX_PATTERN]; MAX_PATTERN];
-    for (from, to) in (0..tiles).cartesian_product(0..tiles) {
-        shifted[from][to] = compact.row(rank.wrapping_add_signed(order::shift(&order, from, to)));
+fn sum(band: &mut Band<'_>, compact: &Table, wiring: &Wiring) {
+    let (groups, pattern) = (&wiring.groups[band.done..], &compact.pattern);
+    let [from, to] = groups[0].places;
+    let rows: [&[u8]; SIDE] = array::from_fn(|row| {
+        // The last band may have fewer orders.
+        let rank = (band.first_rank + row).min(pattern.orders() - 1) as u32;
+        compact.row(rank.wrapping_add_signed(order::shift(&order::unrank(rank, pattern.len()), from, to)))
+    });
+    let sums = band.sums.as_flattened_mut().as_flattened_mut();
+    for group in groups.iter().take_while(|group| group.places == [from, to]).take(STEP_GROUPS) {
+        let mut squares: Squares = [[0; LANES]; SIDE];
+        for (words, row) in iter::zip(&mut squares, rows) {
+            let bytes = row[group.first_block / 8..].as_chunks().0;
+            match bytes.first_chunk() {
+                Some(whole) => *words = whole.map(u64::from_le_bytes),
+                None => iter::zip(words, bytes).for_each(|(word, &bytes)| *word = u64::from_le_bytes(bytes)),
+            }
+        }
+        transpose(&mut squares);
+        for &(block, sum) in &group.terms {
+            sums[sum as usize] ^= squares[usize::from(block) % SIDE][usize::from(block) / SIDE];
+        }
+        band.done += 1;
     }
-    let bit = |row: &[u8], block: u32| row[block as usize / 8] >> (block % 8);
-    for (entry, crossings) in entries.chunks_mut(entry_bytes).zip(crossings) {
-        // Adding one to an even distance keeps its bit 1, as does taking one from an odd distance.
-        let away = crossings.iter().map(|&Crossing { blocks, places: [from, to], bit: at, even }| {
-            let changes = bit(row, blocks[0]) ^ bit(shifted[usize::from(from)][usize::from(to)], blocks[1]);
-            u64::from((changes ^ u8::from(even)) & 1) << at
-        });
-        entry[..POSTS_BYTES].copy_from_slice(&away.sum::<u64>().to_le_bytes()[..POSTS_BYTES]);
+}
+
+/// Turns the next few sums into entries, and leaves them at 0.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn write(band: &mut Band<'_>, first: usize, wiring: &Wiring) {
+    let row_bytes = wiring.inverted.len() * ENTRY_BYTES;
+    let groups = iter::zip(&mut band.sums, wiring.inverted.chunks(LANES)).enumerate();
+    for (group, (sums, inverted)) in groups.skip(first).take(STEP_GROUPS) {
+        let mut squares: Squares = [[0; LANES]; SIDE];
+        squares[..ENTRY_BITS].swap_with_slice(sums);
+        transpose(&mut squares);
+        for (row, posts) in iter::zip(band.entries.chunks_exact_mut(row_bytes), &squares) {
+            for (lane, (posts, inverted)) in iter::zip(posts, inverted).enumerate() {
+                let at = (group * LANES + lane) * ENTRY_BYTES;
+                row[at..at + ENTRY_BYTES].copy_from_slice(&(posts ^ inverted).to_le_bytes()[..ENTRY_BYTES]);
+            }
+        }
+        band.done += 1;
     }
 }

@@ -5,26 +5,21 @@
 //! among all tiles. For each cell of the blank it has a [`Post`], with a bit for the moves up, down
 //! and right: whether that takes a tile of the pattern away from home. The move left takes back the
 //! move right of the cell before. So two entries, one of each pattern, judge all of a node's moves.
-//!
-//! In the large form an entry has a second set of posts, for the pattern's *total* distance, which
-//! counts the moves of other tiles too (Culberson and Schaeffer 1998). That does not add up across
-//! patterns. But it is the higher bound wherever one pattern has most of the work left, and it
-//! comes in the same cache line.
 
 mod build;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 pub use build::build;
 
-use super::{Counted, Pattern, Walk, Zones};
+use super::{Pattern, Walk};
 use crate::{
     puzzle::{Direction, Shape},
     tables::{Pages, geometry::cells, sequence::Sequence},
 };
 
-/// The bytes of one distance's posts, little-endian.
-pub const POSTS_BYTES: usize = 5;
+/// The bytes of an entry, little-endian.
+const ENTRY_BYTES: usize = 5;
 
 /// The moves that have a bit of an entry: the bit, and the blank's cell before and after. Each row
 /// of the board starts at a multiple of four bits, so that its posts lie within two bytes.
@@ -111,15 +106,13 @@ static RANKS: LazyLock<Box<[u16; 1 << 15]>> = LazyLock::new(|| {
 pub struct Occupancy {
     ranks: &'static [u16; 1 << 15],
     count: u32,
-    entry_bytes: u32,
 }
 
 impl Occupancy {
-    fn new(Layout { pattern, has_totals }: &Layout) -> Self {
+    fn new(pattern: &Pattern) -> Self {
         let places = pattern.space.shape.cells() as u32 - 1;
         Self {
             ranks: &RANKS,
-            entry_bytes: (POSTS_BYTES as u32) << u8::from(*has_totals),
             count: (0..pattern.len() as u32).fold(1, |count, tile| count * (places - tile) / (tile + 1)),
         }
     }
@@ -130,30 +123,13 @@ impl Occupancy {
     pub fn entries(self, sequence: Sequence, ranks: u32) -> [u32; 2] {
         let occupancy = u32::from(self.ranks[key(sequence)]);
         [(ranks & 0xFFFF) * self.count + occupancy, ((ranks >> 16) + 1) * self.count - 1 - occupancy]
-            .map(|entry| entry * self.entry_bytes)
+            .map(|entry| entry * ENTRY_BYTES as u32)
     }
 }
 
-/// Which table this is, and where its entries lie.
-#[derive(Clone)]
-pub struct Layout {
-    pub pattern: Pattern,
-    pub has_totals: bool,
-}
-
-impl Layout {
-    /// The size of the entries, padded so that the last row can be read as two bytes.
-    pub fn bytes(&self) -> usize {
-        let Occupancy { count, entry_bytes, .. } = Occupancy::new(self);
-        (self.pattern.orders() * count as usize * entry_bytes as usize + 1).next_multiple_of(8)
-    }
-
-    /// The compact tables that the posts are read from, one after the other.
-    pub fn sources(&self) -> Vec<Pattern> {
-        let Pattern { space, tiles, .. } = self.pattern;
-        let totals = || Pattern::new(space, tiles, Arc::new(Zones::new(space.shape, self.pattern.len(), Counted::All)));
-        [self.pattern.clone()].into_iter().chain(self.has_totals.then(totals)).collect()
-    }
+/// The size of a pattern's signposts, padded so that the last row can be read as two bytes.
+pub fn bytes(pattern: &Pattern) -> usize {
+    (pattern.orders() * Occupancy::new(pattern).count as usize * ENTRY_BYTES + 1).next_multiple_of(8)
 }
 
 /// The places of a map's tiles in the sequence, with the blank in a cell.
@@ -169,33 +145,20 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(layout: Layout, entries: Pages) -> Self {
-        let (occupancy, posts) = (Occupancy::new(&layout), Post::all(layout.pattern.space.shape));
-        Self { pattern: layout.pattern, occupancy, posts, entries }
+    pub fn new(pattern: Pattern, entries: Pages) -> Self {
+        Self { occupancy: Occupancy::new(&pattern), posts: Post::all(pattern.space.shape), pattern, entries }
     }
 
     /// The rank of the pattern's order in a position, and its distance, given the tile in each cell.
     pub fn descend(&self, tiles: &[u8], blank: usize) -> (u32, u32) {
         let walk = Walk::new(&self.pattern, tiles, blank);
-        let rank = walk.rank;
-        (rank, walk.finish(|tried| self.leads_home(tried.rank, tried.map, tried.to, 0)(tried.from)).len() as u32)
-    }
-
-    /// The pattern's total distance in a position. Only the large form has it.
-    pub fn total_distance(&self, tiles: &[u8], blank: usize) -> u32 {
-        Walk::new(&self.pattern, tiles, blank).count_all(|rank, map, blank| {
-            let (leads_home, ends) = (self.leads_home(rank, map, blank, POSTS_BYTES), self.posts[blank].ends);
-            ends.into_iter().map(usize::from).find(|&next| next != blank && leads_home(next))
-        })
-    }
-
-    /// Reads the post that lies `offset` bytes into an entry. The result judges the blank's move to a cell.
-    fn leads_home(&self, rank: u32, map: u32, blank: usize, offset: usize) -> impl Fn(usize) -> bool {
-        let ([entry, _], post) = (self.occupancy.entries(marking(places(map, blank)), rank), self.posts[blank]);
-        let bits = row(self.entries.bytes(), entry + offset as u32 + u32::from(post.row)) >> post.shift;
-        move |next| {
-            let (bit, away) = post.sign(next);
-            (bits >> bit & 1 == 1) != away
-        }
+        let (rank, entries) = (walk.rank, self.entries.bytes());
+        let route = walk.finish(|tried| {
+            let [entry, _] = self.occupancy.entries(marking(places(tried.map, tried.to)), tried.rank);
+            let post = self.posts[tried.to];
+            let (bit, away) = post.sign(tried.from);
+            (row(entries, entry + u32::from(post.row)) >> (post.shift + bit) & 1 == 1) != away
+        });
+        (rank, route.len() as u32)
     }
 }
