@@ -11,9 +11,9 @@ const { loadSync } = require("@grpc/proto-loader");
 const schema = loadSync("slided/v1/solver.proto", { includeDirs: [join(__dirname, "../../proto")] });
 const { SolverService } = grpc.loadPackageDefinition(schema).slided.v1;
 
-function* items(requests, count) {
+function* items([first, repeated], count) {
   for (let item = 0; item < count; item++) {
-    yield { id: String(item), request: requests[item % requests.length] };
+    yield { id: String(item), request: first[item] ?? repeated[(item - first.length) % repeated.length] };
   }
 }
 

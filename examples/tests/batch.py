@@ -1,11 +1,12 @@
 """Usage: batch.py ADDRESS REQUESTS COUNT
 
-Sends COUNT items in one SolveBatch, taking turns over the requests in the JSON file REQUESTS, and
-prints each answer's id and length. It fails unless a health Watch on the same connection outlives that.
+Sends COUNT items in one SolveBatch, and prints each answer's id and length. It fails unless a health Watch
+on the same connection outlives that. The JSON file REQUESTS has two lists: those to send first, and those to repeat.
 """
 
 import json
 import sys
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import grpc
@@ -16,8 +17,9 @@ from slided.v1.solver_pb2_grpc import SolverServiceStub
 
 
 def main(address: str, file: str, count: str) -> None:
-    requests = [ParseDict(request, SolveRequest()) for request in json.loads(Path(file).read_text())]
-    items = (SolveBatchRequest(id=str(item), request=requests[item % len(requests)]) for item in range(int(count)))
+    first, repeated = ([ParseDict(one, SolveRequest()) for one in part] for part in json.loads(Path(file).read_text()))
+    requests = islice(chain(first, cycle(repeated)), int(count))
+    items = (SolveBatchRequest(id=str(item), request=request) for item, request in enumerate(requests))
     with grpc.insecure_channel(address) as channel:
         solver = SolverServiceStub(channel)
         watch = channel.unary_stream(

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, contextmanager
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import grpc
@@ -22,17 +23,17 @@ from slided.v1.solver_pb2_grpc import SolverServiceStub
 
 HERE = Path(__file__).parent
 WORKERS = 2
+# A batch starts with so many boards that take a second each. They let the client get as far ahead as flow control
+# allows, however fast either side is.
+SLOW_BOARDS = 8
 Boards = list[tuple[list[int], int]]
 
 
 @pytest.fixture(scope="module")
 def boards() -> Boards:
-    """Small boards, half of which need a worker, after a few that take a second each.
-
-    Those let the client get as far ahead as flow control allows, however fast either side is.
-    """
+    """Small boards, half of which need a worker, with their distances."""
     sizes = [scramble(size, "--count=1000", "--min-distance=8", "--max-distance=20") for size in ("4x4", "3x3")]
-    return scramble("7x7", "--count=8") + 10 * [board for pair in zip(*sizes, strict=True) for board in pair]
+    return [board for pair in zip(*sizes, strict=True) for board in pair]
 
 
 @contextmanager
@@ -50,19 +51,17 @@ def searching(daemon: Daemon, count: int) -> Iterator[None]:
 
 def start(client: str, daemon: Daemon, boards: Boards, count: int, folder: Path) -> subprocess.Popen[str]:
     given = folder / "input.json"
-    requests = [
-        {"board": {"tiles": tiles}, "quality": "QUALITY_OPTIMAL" if distance else "QUALITY_BEST"}
-        for tiles, distance in boards
-    ]
+    slow = [{"board": {"tiles": tiles}} for tiles, _ in scramble("7x7", f"--count={SLOW_BOARDS}")]
+    small = [{"board": {"tiles": tiles}, "quality": "QUALITY_OPTIMAL"} for tiles, _ in boards]
     if client != "grpcurl":
-        given.write_text(json.dumps(requests))
+        given.write_text(json.dumps([slow, small]))
         program = [sys.executable, str(HERE / "batch.py")] if client == "grpcio" else ["node", str(HERE / "batch.cjs")]
         return subprocess.Popen([*program, daemon.address, given, str(count)], stdout=subprocess.PIPE, text=True)
 
     # grpcurl makes one call a process, so no other call shares its connection.
-    texts = [json.dumps(request) for request in requests]
+    texts = islice(chain(map(json.dumps, slow), cycle(map(json.dumps, small))), count)
     with given.open("w+") as items:
-        items.writelines(f'{{"id": "{item}", "request": {texts[item % len(texts)]}}}\n' for item in range(count))
+        items.writelines(f'{{"id": "{item}", "request": {text}}}\n' for item, text in enumerate(texts))
         items.seek(0)
         command = "grpcurl", "-plaintext", "-d", "@", daemon.address, "slided.v1.SolverService/SolveBatch"
         return subprocess.Popen(command, stdin=items, stdout=subprocess.PIPE, text=True)
@@ -94,7 +93,7 @@ def test_every_item_of_a_long_batch_is_answered(
         watchdog.start()
         try:
             for item, length in answers(client, process.stdout or []):
-                assert boards[item % len(boards)][1] in (length, 0)
+                assert item < SLOW_BOARDS or length == boards[(item - SLOW_BOARDS) % len(boards)][1]
                 unanswered.remove(item)
                 if len(unanswered) == count * 9 // 10:
                     early_peak = daemon.peak_mib()
