@@ -42,7 +42,7 @@ impl TableDir {
 pub struct TableUse {
     #[command(flatten)]
     folder: TableDir,
-    /// The memory for tables, in MiB [default: half of what the process may have, up to 6144]
+    /// The memory for tables, in MiB [default: half of what the process may have, up to 4096]
     #[arg(long, env = "SLIDED_TABLE_MB", value_name = "N", value_parser = clap::value_parser!(u32).range(..1 << 24))]
     table_mb: Option<u32>,
     /// Save no tables, and change nothing in their folder

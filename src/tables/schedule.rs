@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 /// Runs a build's steps, each of which takes a fraction of a millisecond.
 pub trait Schedule {
-    /// Calls `step` over and over, on one thread or several, until it returns false. An error ends the build.
+    /// Calls `step` over and over, on one thread or several, until a call returns false. An error ends the build.
     fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()>;
 
     /// Comes before a long stretch of work that is not in steps.
@@ -32,10 +32,16 @@ impl dyn Schedule + '_ {
     ) -> io::Result<()> {
         let (items, begun) = (Mutex::new(items.fuse()), Mutex::new(Vec::new()));
         let next = || begun.lock().pop();
-        self.repeat(&|| {
-            let item = next().or_else(|| items.lock().next());
-            item.map(&step).map(|unfinished| begun.lock().extend(unfinished)).is_some()
-        })
+        loop {
+            self.repeat(&|| {
+                let item = next().or_else(|| items.lock().next());
+                item.map(&step).map(|unfinished| begun.lock().extend(unfinished)).is_some()
+            })?;
+            // One thread may have found nothing to do while another had an item in hand.
+            if begun.lock().is_empty() {
+                return Ok(());
+            }
+        }
     }
 
     /// The same schedule for a part of the work, which begins when `before` is done and has a `share` of it all.

@@ -2,9 +2,10 @@
 //!
 //! Each worker has a `queue`, its *shard*. A task lands on the shard of its key, and a worker whose
 //! own is empty, or clearly shorter than another, steals. A table build runs on threads of its own,
-//! but only while a worker waits in its place, so that together they never use more cores than there
+//! but only on the `loan` of a worker, so that together they never use more cores than there
 //! are workers. Niceness could not do that: a container's CPU quota ignores it.
 
+mod loan;
 mod queue;
 mod task;
 #[cfg(test)]
@@ -16,17 +17,18 @@ use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-        mpsc,
     },
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use parking_lot::{Condvar, Mutex};
 use prometheus_client::metrics::{counter::Counter, histogram::Histogram};
 
+use self::loan::Lend;
 use self::queue::{Debts, Owner, Queued, Shard};
 pub use self::{
+    loan::{Borrower, Loan},
     queue::{Account, BuildShare},
     task::{Slice, Task},
 };
@@ -118,16 +120,17 @@ impl Pool {
         }
     }
 
-    /// Blocks until a worker has stopped to let the calling thread run in its place. `None` once the
-    /// pool has stopped.
-    pub fn borrow_worker(&self, key: u64, share: BuildShare) -> Option<BorrowedWorker<'_>> {
-        let (lend, lent) = mpsc::sync_channel(1);
-        let (task, owner) = (Box::new(Lend(lend)), Owner::Build(share));
+    /// Asks for the loan of a worker, which comes when the share says that it is due.
+    pub fn lend(&self, key: u64, share: BuildShare, borrower: Borrower) {
+        let (task, owner) = (Box::new(Lend { key, share, to: Some(borrower) }), Owner::Build(share));
         self.enqueue(self.shard(key), Queued { task, owner, deadline: None, submitted: None });
         self.shard(key).newcomer.fetch_or(share == BuildShare::Most, Relaxed);
         self.wake_one();
-        let give_back = lent.recv().ok()?;
-        Some(BorrowedWorker { pool: self, turn_ends: self.clock.now() + share.turn(), _give_back: give_back })
+    }
+
+    /// Whether a loan has had its turn and something else is waiting, or the pool has stopped.
+    pub fn wants_back(&self, loan: &Loan) -> bool {
+        self.stopped.load(Relaxed) || (self.has_queued() && self.clock.now() >= loan.turn_ends)
     }
 
     fn queued(&self, account: Account, task: impl Task + 'static) -> Queued {
@@ -204,33 +207,6 @@ impl Pool {
             self.tasks.fetch_sub((!more).into(), Relaxed);
         }
         (more.then(|| Queued { deadline: queued.task.deadline(now), ..queued }), now - slice.began)
-    }
-}
-
-/// Keeps a worker waiting until the borrower drops what it is sent.
-struct Lend(mpsc::SyncSender<mpsc::SyncSender<()>>);
-
-impl Task for Lend {
-    fn run(&mut self, _: &Slice<'_>) -> bool {
-        let (give_back, given_back) = mpsc::sync_channel(0);
-        // Both ends say all that they have to by hanging up.
-        let _ = self.0.send(give_back);
-        let _ = given_back.recv();
-        false
-    }
-}
-
-/// A worker's place. Dropping it lets the worker go on.
-pub struct BorrowedWorker<'a> {
-    pool: &'a Pool,
-    turn_ends: Instant,
-    _give_back: mpsc::SyncSender<()>,
-}
-
-impl BorrowedWorker<'_> {
-    /// Whether it has had its turn and something else is waiting, or the pool has stopped.
-    pub fn is_wanted_back(&self) -> bool {
-        self.pool.stopped.load(Relaxed) || (self.pool.has_queued() && self.pool.clock.now() >= self.turn_ends)
     }
 }
 

@@ -1,6 +1,9 @@
 //! The order of work, on a clock that only the tasks advance, and the threads that carry it out.
 
-use std::sync::Barrier;
+use std::{
+    sync::{Barrier, mpsc},
+    time::Instant,
+};
 
 use super::{task::SLICE, *};
 
@@ -102,17 +105,22 @@ fn a_build_gets_its_share_of_a_busy_worker_and_all_of_an_idle_one() {
 #[test]
 fn a_borrowed_worker_runs_nothing_until_it_is_given_back() {
     let (pool, (ran, runs)) = (started(1), mpsc::channel());
-    let borrowed = pool.borrow_worker(0, BuildShare::Fifth).unwrap();
-    assert!(!borrowed.is_wanted_back());
+    let borrow = || {
+        let (borrower, loans) = mpsc::channel();
+        pool.lend(0, BuildShare::Fifth, borrower);
+        loans.recv().unwrap()
+    };
+    let borrowed = borrow().unwrap();
+    assert!(!pool.wants_back(&borrowed));
     pool.submit(0, Account::default(), (move || ran.send(()).is_err(), None));
-    while !borrowed.is_wanted_back() {
+    while !pool.wants_back(&borrowed) {
         thread::yield_now();
     }
     assert!(runs.try_recv().is_err());
     drop(borrowed);
     runs.recv().unwrap();
     pool.stop();
-    assert!(pool.borrow_worker(0, BuildShare::Half).is_none());
+    assert!(borrow().is_none());
 }
 
 #[test]

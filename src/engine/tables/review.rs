@@ -22,6 +22,8 @@ const INTERVAL: Duration = Duration::from_secs(2);
 /// Builds of more seconds than this go one at a time, and those of fewer than this are not worth a file.
 const LONG_BUILD: f64 = 2.0;
 const BRIEF_BUILD: f64 = 0.1;
+/// A build uses a worker for each so many seconds, since sharing out a level has a cost of its own.
+const WORK_PER_WORKER: f64 = 0.02;
 /// A large set takes gigabytes, so it is never built on more than this much [reuse](super::TableSettings::reuse).
 const LARGE_REUSE: f64 = 10.0;
 /// Later commands are expected to gain this many times what earlier ones would have.
@@ -159,7 +161,8 @@ impl Review {
         }
         let report = |done| self.with_entry(|entry| entry.fetch.iter_mut().for_each(|fetch| fetch.share = done));
         let builder = builder.reusing(self.with_entry(|entry| entry.tables.clone()));
-        let built = builder.run(&PoolSchedule::new(&self.manager.pool, share, &report));
+        let built =
+            builder.run(&PoolSchedule::new(&self.manager.pool, share, (cost / WORK_PER_WORKER) as usize, &report));
         let failed = |error: &io::Error| {
             if error.kind() != io::ErrorKind::Interrupted {
                 tracing::error!(tables = %subject, "cannot build tables: {error}");

@@ -1,74 +1,71 @@
 //! Runs a table build's steps in turns on the pool's workers.
+//!
+//! For each worker that the build may use there is one loan, or one request for it. The build's own
+//! thread works on the first loan that comes, and starts a thread for each further one. Loans are
+//! kept from one stretch of steps to the next, since waiting for a busy worker takes longer than many
+//! a stretch does.
 
-use std::{cell::RefCell, io, thread};
+use std::{cell::RefCell, io, sync::mpsc, thread};
 
 use crate::{
-    engine::pool::{self, BorrowedWorker, BuildShare, Pool},
+    engine::pool::{Borrower, BuildShare, Loan, Pool},
     tables::Schedule,
 };
 
-/// The steps that are taken before each further thread is started, so that a short stretch starts none.
-const STEPS_PER_THREAD: usize = 3;
-
 pub struct PoolSchedule<'a> {
-    turns: Turns<'a>,
-    /// The worker of the build's own thread. It is kept from one short stretch of steps to the next.
-    held: RefCell<Option<BorrowedWorker<'a>>>,
+    pool: &'a Pool,
+    share: BuildShare,
+    workers: usize,
+    /// `None` during a pause.
+    loans: RefCell<Option<(Borrower, mpsc::Receiver<Option<Loan>>)>>,
     report: &'a dyn Fn(f64),
 }
 
-#[derive(Clone, Copy)]
-struct Turns<'a> {
-    pool: &'a Pool,
-    share: BuildShare,
-}
-
-impl<'a> Turns<'a> {
-    /// Makes sure that a thread holds a worker which is not wanted back.
-    fn take(self, thread: usize, held: &mut Option<BorrowedWorker<'a>>) -> io::Result<()> {
-        if held.as_ref().is_none_or(BorrowedWorker::is_wanted_back) {
-            *held = None;
-            *held = Some(self.pool.borrow_worker(thread as u64, self.share).ok_or(io::ErrorKind::Interrupted)?);
-        }
-        Ok(())
-    }
-}
-
 impl<'a> PoolSchedule<'a> {
-    pub fn new(pool: &'a Pool, share: BuildShare, report: &'a dyn Fn(f64)) -> Self {
-        Self { turns: Turns { pool, share }, held: RefCell::default(), report }
+    /// It uses up to so many workers.
+    pub fn new(pool: &'a Pool, share: BuildShare, workers: usize, report: &'a dyn Fn(f64)) -> Self {
+        Self { pool, share, workers: workers.clamp(1, pool.workers()), loans: RefCell::default(), report }
     }
 }
 
 impl Schedule for PoolSchedule<'_> {
     fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
-        let (turns, held) = (self.turns, &mut *self.held.borrow_mut());
-        let help = move |number| {
-            pool::be_nice();
-            let mut held = None;
-            while turns.take(number, &mut held).is_ok() && step() {}
+        let (pool, share, mut loans) = (self.pool, self.share, self.loans.borrow_mut());
+        let (borrower, loans) = &*loans.get_or_insert_with(|| {
+            let (borrower, loans) = mpsc::channel();
+            (0..self.workers as u64).for_each(|key| pool.lend(key, share, borrower.clone()));
+            (borrower, loans)
+        });
+        // Works on a loan for as long as it may, and returns whether there is more to do.
+        let work = |loan: Loan, between_steps: &dyn Fn()| {
+            while !pool.wants_back(&loan) {
+                if !step() {
+                    drop(borrower.send(Some(loan)));
+                    return false;
+                }
+                between_steps();
+            }
+            pool.lend(loan.key, share, borrower.clone());
+            true
         };
         thread::scope(|scope| {
-            let mut threads = 1;
-            for steps in 1.. {
-                turns.take(0, held)?;
-                if !step() {
-                    break;
+            // If the system has no thread to give, the loan goes back and fewer workers do the work.
+            let start_helpers = || {
+                if let Ok(Some(loan)) = loans.try_recv() {
+                    let _ = thread::Builder::new().name("tables".into()).spawn_scoped(scope, || work(loan, &|| ()));
                 }
-                if steps % STEPS_PER_THREAD == 0 && threads < turns.pool.workers() {
-                    // If the system has no thread to give, those that there are do the work.
-                    let _ = thread::Builder::new().name("tables".into()).spawn_scoped(scope, move || help(threads));
-                    threads += 1;
+            };
+            loop {
+                let loan = loans.recv().ok().flatten().ok_or(io::ErrorKind::Interrupted)?;
+                if !work(loan, &start_helpers) {
+                    return Ok::<_, io::Error>(());
                 }
             }
-            // The others may be waiting for this very worker before they find that nothing is left.
-            held.take_if(|_| threads > 1);
-            Ok(())
         })
     }
 
     fn pause(&self) {
-        self.held.take();
+        self.loans.take();
     }
 
     fn report(&self, share: f64) {

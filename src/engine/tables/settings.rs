@@ -4,7 +4,7 @@ use crate::tables::Store;
 
 /// The most that tables take by default on a machine of any size. It holds the largest set while it
 /// is built, with the one that it replaces.
-const MOST_BY_DEFAULT: usize = 6 << 30;
+const MOST_BY_DEFAULT: usize = 4 << 30;
 /// The memory that is assumed where the system does not tell.
 const ASSUMED_MEMORY: usize = 2 << 30;
 
@@ -75,7 +75,7 @@ mod tests {
         let mebibytes = |budget, memory: usize| {
             TableSettings { budget, ..Default::default() }.budgets(memory << 20).map(|bytes| bytes >> 20)
         };
-        assert_eq!([mebibytes(None, 2048), mebibytes(None, 65_536)], [[1024, 1792], [6144, 57_344]]);
+        assert_eq!([mebibytes(None, 2048), mebibytes(None, 65_536)], [[1024, 1792], [4096, 57_344]]);
         assert_eq!(mebibytes(Some(100 << 20), 2048), [100, 100]);
     }
 }
