@@ -63,7 +63,8 @@ def test_the_workers_fit_in_a_given_cpu_limit(limit: str, workers: int) -> None:
 
 
 @pytest.mark.parametrize(
-    "name", ["4x4:spiral", "4x4:blank-first", "4x4:home-1-1-single-tile", "4x4:spiral:compact", "4x4:spiral:large"]
+    "name",
+    ["4x4:spiral", "4x4:blank-first", "4x4:home-1-1-single-tile", "4x4:spiral:compact", "4x4:spiral:multi-tile:large"],
 )
 def test_the_memory_covers_a_set_under_any_name(name: str, tmp_path: Path) -> None:
     needed = build_memory(name, tmp_path)

@@ -17,7 +17,6 @@ comes first. Only on 4x4 does a home take more than the corner, namely one on an
 4x4 edge: [1560, 200]
 4x4 compact: [190, 200]
 4x4 edge compact: [210, 200]
-4x4 large: [2790, 530]
 4x5: [560, 110]
 4x6: [255, 50]
 5x5: [475, 60]
