@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Write},
+    sync::Arc,
     time::Instant,
 };
 
@@ -13,7 +14,7 @@ use super::{Failure, Outcome, flags::TableDir, output};
 use crate::{
     engine::{self, Engine},
     puzzle::{Layout, Metric, Shape, Space},
-    tables::{Form, Origin, Recipe, Store, StoreError, StoredFile, Subject},
+    tables::{Form, Origin, Recipe, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
 };
 
 pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, and \
@@ -207,10 +208,28 @@ fn build(engine: &Engine, store: &Store, recipe: Recipe) -> Result<(), Failure> 
         return Ok(writeln!(io::stdout(), "{} is built already", file.path.display())?);
     }
     let (claim, progress) = (claim.map_err(Failure::other)?.expect("it has waited"), output::table_progress(""));
-    let set = engine.tables().build(recipe, &|share| progress(subject, share));
+    let report = |share| progress(subject, share);
+    let smaller = save_smaller_sets(engine, store, &recipe, &report);
+    let set = engine.tables().build(SetBuilder::new(recipe).reusing(smaller), &report);
     let set = set.with_context(|| format!("cannot build {subject}")).map_err(Failure::Other)?;
     let path = claim.save(&set).map_err(Failure::other)?;
     drop(progress);
     let (time, bytes) = (began.elapsed(), HumanBytes(set.bytes as u64));
     Ok(writeln!(io::stdout(), "Built {} in {time:.1?}; it takes {bytes} in memory", path.display())?)
+}
+
+/// Saves the subject's smaller sets, which a command reads in milliseconds and searches with while it
+/// reads a large one. No one asked for them, so a failure goes unreported. Returns the one that
+/// the recipe can be made from, if that was among them.
+fn save_smaller_sets(engine: &Engine, store: &Store, recipe: &Recipe, report: &dyn Fn(f64)) -> Option<Arc<TableSet>> {
+    let saved: Vec<_> = store.list("tables").iter().filter_map(|file| file.recipe().ok()).collect();
+    let mut last = None;
+    for smaller in Recipe::all(recipe.subject).into_iter().take_while(|other| other != recipe) {
+        if !saved.contains(&smaller) {
+            let claim = store.claim(&smaller, Origin::Automatic, || false).ok()??;
+            let set = last.insert(Arc::new(engine.tables().build(SetBuilder::new(smaller), report).ok()?));
+            let _ = claim.save(set);
+        }
+    }
+    last.filter(|_| recipe.form == Form::Signposts)
 }

@@ -41,6 +41,7 @@ static GOOD: LazyLock<Vec<u8>> = LazyLock::new(|| {
     });
     assert!(said.iter().any(|said| said.contains("built already")), "{said:?}");
     assert!(!folder.path(FILE).with_extension("partial").exists());
+    assert!(folder.run(&["tables", "list"]).out.contains("7-6-compact\tautomatic\twhole"));
     fs::read(folder.path(FILE)).unwrap()
 });
 

@@ -99,8 +99,8 @@ impl TableManager {
     }
 
     /// Builds a set on the workers, and hands it over. It hears of the share that is done.
-    pub fn build(&self, recipe: Recipe, report: &dyn Fn(f64)) -> io::Result<TableSet> {
-        SetBuilder::new(recipe).run(&PoolSchedule::new(&self.pool, BuildShare::Half, usize::MAX, report))
+    pub fn build(&self, builder: SetBuilder, report: &dyn Fn(f64)) -> io::Result<TableSet> {
+        builder.run(&PoolSchedule::new(&self.pool, BuildShare::Half, usize::MAX, report))
     }
 
     /// Blocks while any set is on its way, and reports each build's share that is done.
