@@ -71,14 +71,16 @@ impl Connection {
         }
         // Whoever gives one board a time limit wants the command to end by then.
         let lifetime = if time_limit.is_some() && boards == 1 { Lifetime::Job } else { Lifetime::Command };
-        let engine = Engine::start(self.engine_settings(lifetime, boards))?;
+        let mut settings = self.engine_settings(lifetime);
+        settings.tables = TableSettings { boards, may_map: true, ..settings.tables };
+        let engine = Engine::start(settings)?;
         Ok(Session { client: local(engine.clone(), time_limit), engine: Some(engine) })
     }
 
-    pub fn engine_settings(&self, lifetime: Lifetime, boards: usize) -> engine::Settings {
+    pub fn engine_settings(&self, lifetime: Lifetime) -> engine::Settings {
         let default = engine::Settings::default();
         let workers = self.workers.map_or(default.workers, Into::into);
-        engine::Settings { workers, tables: TableSettings { boards, ..self.tables.settings(lifetime) }, ..default }
+        engine::Settings { workers, tables: self.tables.settings(lifetime), ..default }
     }
 
     /// A new connection to the daemon, if one is named.

@@ -53,7 +53,13 @@ pub struct TableUse {
 impl TableUse {
     pub fn settings(&self, lifetime: Lifetime) -> TableSettings {
         let budget = self.table_mb.map(|mebibytes| (mebibytes as usize).saturating_mul(1 << 20));
-        TableSettings { store: self.folder.store(), writes: !self.no_table_writes, budget, lifetime, boards: 0 }
+        TableSettings {
+            store: self.folder.store(),
+            writes: !self.no_table_writes,
+            budget,
+            lifetime,
+            ..TableSettings::default()
+        }
     }
 }
 

@@ -84,6 +84,7 @@ pub fn list(
                 () = shared.sleep_until(deadline) => Err(shared.out_of_time(Error::ListUnfinished)),
                 listing = listing => listing.map_err(|_| Error::Internal("the search panicked")),
             }?;
+            shared.check_tables()?;
             shared.metrics.nodes.inc_by(listing.nodes);
             (iteration, has_sent) = (listing.iteration, has_sent || !listing.found.is_empty());
             // Better tables mean starting again, which would repeat any solution that has been sent.

@@ -148,6 +148,7 @@ impl Accepted {
 
     /// Plays the plan on the board as it was sent, and only then lets it into the cache.
     async fn replay(&self, bounds: Bounds, store: bool) -> Result<Solution, Error> {
+        self.shared.check_tables()?;
         let (shared, problem) = (self.shared.clone(), self.request.problem.clone());
         let moves = bounds.best.as_ref().map_or(0, |plan| plan.moves().len());
         let replay = move || {

@@ -1,8 +1,11 @@
 //! The budgets that open calls share, and what one call holds of them.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
@@ -23,6 +26,9 @@ const SMALL_MESSAGE_BYTES: usize = 128 << 10;
 const LARGE_REQUEST_BYTES: usize = 64 << 20;
 /// The bytes of larger replies to unary calls. A stream's are covered by its job's permit.
 const LARGE_REPLY_BYTES: usize = 256 << 20;
+/// The time that is allowed for each byte of a larger request. tonic decodes it on a thread that serves
+/// the network, in about a quarter of that, so spacing them out leaves those threads to other calls.
+const DECODING_PER_BYTE: Duration = Duration::from_nanos(20);
 
 /// Whether so much of a budget is in use that calls which wait for their clients must give way.
 fn is_scarce(used: usize, size: usize) -> bool {
@@ -65,6 +71,8 @@ pub struct Capacity {
     slots: [Budget; 3],
     large_requests: Budget,
     large_replies: Budget,
+    /// When the next large request may be decoded.
+    next_decoding: Mutex<Instant>,
 }
 
 impl Capacity {
@@ -73,6 +81,7 @@ impl Capacity {
             slots: [CALLS_PER_JOB * engine.settings().max_jobs, BATCHES, SUPPORT_CALLS].map(Budget::new),
             large_requests: Budget::new(LARGE_REQUEST_BYTES),
             large_replies: Budget::new(LARGE_REPLY_BYTES),
+            next_decoding: Mutex::new(Instant::now()),
             engine,
         })
     }
@@ -136,8 +145,18 @@ impl Lease {
         Ok(())
     }
 
-    pub fn count_request(&self) {
+    /// Counts a request that has come whole, and waits for its turn to be decoded.
+    pub async fn take_request(&self, bytes: usize) {
         self.requests.fetch_add(1, Relaxed);
+        if bytes > SMALL_MESSAGE_BYTES {
+            let turn = {
+                let mut next = self.capacity.next_decoding.lock();
+                let turn = Instant::now().max(*next);
+                *next = turn + DECODING_PER_BYTE * bytes as u32;
+                turn
+            };
+            tokio::time::sleep_until(turn.into()).await;
+        }
     }
 
     /// Whether this is a batch that has answered every item with so many replies.
@@ -148,7 +167,7 @@ impl Lease {
     /// Whether the call holds something that others are short of. Unless it is `idle`, it may hold
     /// permits of the engine's too.
     pub fn is_needed(&self, idle: bool) -> bool {
-        let Capacity { engine, slots, large_requests, large_replies } = &*self.capacity;
+        let Capacity { engine, slots, large_requests, large_replies, .. } = &*self.capacity;
         // The items of batches get half of the permits.
         let permits = engine.settings().max_jobs.div_ceil(if self.kind == Kind::Batch { 2 } else { 1 });
         slots[self.kind as usize].is_scarce()

@@ -54,7 +54,7 @@ impl Inbound {
                 if self.is_gzip && message[0] == 1 {
                     message = self.unpack(&message[PREFIX_BYTES..]).await?;
                 }
-                self.lease.count_request();
+                self.lease.take_request(message.len()).await;
                 yield message;
             }
             if !source.read.is_empty() {

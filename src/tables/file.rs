@@ -3,8 +3,10 @@
 //! A file carries its own recipe, so it stays usable when a later release prefers another.
 
 use std::{
-    io::{self, Read, Write},
+    fs::File,
+    io::{self, Read, Seek, Write},
     ops::Range,
+    time::SystemTime,
 };
 
 use xxhash_rust::xxh3::Xxh3;
@@ -146,6 +148,37 @@ impl<R: Read> Reader<R> {
         let mut stored = [0; CHECKSUM_BYTES];
         self.file.read_exact(&mut stored)?;
         (stored == self.checksum.digest128().to_le_bytes()).then_some(self.recipe).ok_or(FileError::Checksum)
+    }
+}
+
+impl Reader<File> {
+    /// Checks the set where it lies in the system's cache, which is several times as fast as reading
+    /// it. The set can be trusted for as long as the stamp holds.
+    pub fn map(mut self) -> Result<(TableSet, FileStamp), FileError> {
+        let (stamp, mut tables) = (FileStamp::of(self.file.try_clone()?)?, Vec::new());
+        for spec in self.specs()? {
+            let start = self.file.stream_position()?;
+            let pages = Pages::mapped(&self.file, start, spec.bytes())?;
+            self.checksum.update(pages.bytes());
+            self.file.seek_relative(spec.bytes() as i64)?;
+            tables.push((spec, pages));
+        }
+        Ok((self.finish().map(|recipe| TableSet::new(recipe, tables))?, stamp))
+    }
+}
+
+/// An open file, and when it was last written.
+pub struct FileStamp(File, SystemTime);
+
+impl FileStamp {
+    fn of(file: File) -> io::Result<Self> {
+        let modified = file.metadata()?.modified()?;
+        Ok(Self(file, modified))
+    }
+
+    /// Whether nothing has been written to it since. Renaming, replacing or removing it does no harm.
+    pub fn holds(&self) -> bool {
+        self.0.metadata().and_then(|now| now.modified()).is_ok_and(|modified| modified == self.1)
     }
 }
 

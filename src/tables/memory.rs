@@ -1,21 +1,33 @@
 //! Memory for tables, whose look-ups are scattered and so bound by TLB and cache misses.
 #![allow(unsafe_code)]
 
-use std::{io, sync::atomic::AtomicU32};
+use std::{fs::File, io, sync::atomic::AtomicU32};
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 
-/// Zeroed anonymous memory, on huge pages where the system has them.
+/// Memory of its own or a file's, on huge pages where the system has them.
 pub struct Pages(MmapMut);
 
 impl Pages {
     /// `bytes` must be a multiple of 8.
     pub fn zeroed(bytes: usize) -> io::Result<Self> {
-        let map = MmapMut::map_anon(bytes)?;
+        MmapMut::map_anon(bytes).map(Self::advised)
+    }
+
+    /// Some bytes of a file, which need not be aligned and so must only be read as bytes.
+    pub fn mapped(file: &File, offset: u64, bytes: usize) -> io::Result<Self> {
+        // SAFETY: this cannot be made safe against another process that writes into the file. slided
+        // never does, since it renames whole files into place. Against others, every look-up checks its
+        // bounds, and no answer is given once the file has changed (`FileStamp`). Truncating the file can
+        // end the process, so only commands map files.
+        unsafe { MmapOptions::new().offset(offset).len(bytes).no_reserve_swap().map_copy(file) }.map(Self::advised)
+    }
+
+    fn advised(map: MmapMut) -> Self {
         // Advice only: without huge pages the tables are slower and just as right.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self(map))
+        Self(map)
     }
 
     #[inline(always)]

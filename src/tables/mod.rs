@@ -22,6 +22,7 @@ mod view;
 pub use automaton::Automaton;
 pub use builder::SetBuilder;
 use file::FileError;
+pub use file::FileStamp;
 use memory::Pages;
 pub use memory::prefetch;
 pub use recipe::{Form, Recipe, Subject};

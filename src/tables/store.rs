@@ -14,7 +14,7 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{FileError, Recipe, Subject, TableSet, file};
+use super::{FileError, FileStamp, Recipe, Subject, TableSet, file};
 
 /// The most that the `auto` folder holds. The least recently used files make room.
 const AUTO_BYTES: u64 = 4 << 30;
@@ -185,11 +185,22 @@ impl StoredFile {
         self.with_reader(file::Reader::read)
     }
 
-    /// Makes a file that was saved unasked the last to be removed.
+    pub fn map(&self) -> Result<(TableSet, FileStamp), StoreError> {
+        self.with_reader(file::Reader::map)
+    }
+
+    /// Makes a file that was saved unasked the last to be removed. The time is kept on its lock file,
+    /// since a change of its own would look like a write to a process that has mapped it.
     pub fn mark_used(&self) {
         if self.origin == Origin::Automatic {
-            let _ = File::options().write(true).open(&self.path).and_then(|file| file.set_modified(SystemTime::now()));
+            let _ =
+                File::create(self.path.with_extension("lock")).and_then(|lock| lock.set_modified(SystemTime::now()));
         }
+    }
+
+    fn last_used(&self) -> SystemTime {
+        let marked = fs::metadata(self.path.with_extension("lock")).and_then(|lock| lock.modified());
+        marked.map_or(self.modified, |marked| marked.max(self.modified))
     }
 
     /// Renames a damaged file, so that it is not read again. Returns its new path.
@@ -227,7 +238,7 @@ impl Claim {
 fn make_room(folder: &Path, bytes: u64, bound: u64) -> io::Result<()> {
     let files = files_in(folder, Origin::Automatic).into_iter().filter(|file| !file.has_extension("lock"));
     let mut kept = bytes;
-    for file in files.sorted_by_key(|file| file.modified).rev() {
+    for file in files.sorted_by_cached_key(StoredFile::last_used).rev() {
         kept += file.bytes;
         if kept > bound {
             fs::remove_file(&file.path)?;
@@ -262,6 +273,26 @@ mod tests {
         };
         let expected = [".4-4-signposts.tables Signposts", ".tables Compact"];
         assert_eq!(store.list("tables").iter().map(describe).collect_vec(), expected);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_mapped_set_is_trusted_until_its_file_is_written_to() {
+        use std::io::Write;
+
+        let folder = tempfile::tempdir().unwrap();
+        let (store, subject) = (Store::new(folder.path().into()), Subject::named("2x4-home-0-0-single-tile").unwrap());
+        let built = SetBuilder::new(Recipe::drawn(subject, &[".A AA BB BB"])).run(&TwoThreads).unwrap();
+        let save = || store.claim(&built.recipe, Origin::Automatic, || false).unwrap().unwrap().save(&built).unwrap();
+        let mut writer = File::options().write(true).open(save()).unwrap();
+        writer.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        let file = store.list("tables").remove(0);
+        let (mapped, stamp) = file.map().unwrap();
+        file.mark_used();
+        save();
+        assert!(mapped.entries().eq(built.entries()) && stamp.holds());
+        writer.write_all(b"x").unwrap();
+        assert!(!stamp.holds());
     }
 
     #[test]

@@ -32,8 +32,8 @@ impl Ledger {
     pub fn record(mut self, choices: &[Choice], work: f64) {
         let taken = choices.iter().map(|choice| choice.total(work)).fold(work, f64::min);
         let mut has_grown = false;
-        for Choice { recipe, .. } in choices.iter().filter(|choice| choice.file.is_none()) {
-            let saving = taken - (plan::load_time(recipe) + work / plan::speed(recipe));
+        for choice @ Choice { recipe, .. } in choices.iter().filter(|choice| choice.file.is_none()) {
+            let saving = taken - (choice.load_time() + work / plan::speed(recipe));
             if saving >= Self::LEAST_SAVING {
                 *self.savings.entry(recipe.label()).or_default() += saving;
                 has_grown = true;

@@ -15,7 +15,7 @@ mod state;
 
 use std::{io, sync::Arc, thread, time::Duration};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, RwLock};
 
 pub use self::{
     inventory::{TableInfo, TableKind, TableState},
@@ -26,7 +26,7 @@ use super::{
     clock::Clock,
     pool::{self, BuildShare, Pool},
 };
-use crate::tables::{Recipe, SetBuilder, Subject, TableSet, additive};
+use crate::tables::{FileStamp, Recipe, SetBuilder, Subject, TableSet, additive};
 
 /// The most subjects that are reviewed at once. Only one of them may be a long build.
 const MAX_REVIEWS: usize = 4;
@@ -41,12 +41,22 @@ pub struct TableManager {
     clock: Clock,
     state: Mutex<State>,
     review_ended: Condvar,
+    /// The files that searches have read in place.
+    mapped: RwLock<Vec<FileStamp>>,
 }
 
 impl TableManager {
     pub(super) fn new(settings: TableSettings, pool: Arc<Pool>, clock: Clock) -> Arc<Self> {
         let budgets = settings.budgets(settings::memory());
-        Arc::new(Self { settings, budgets, pool, clock, state: Mutex::default(), review_ended: Condvar::new() })
+        Arc::new(Self {
+            settings,
+            budgets,
+            pool,
+            clock,
+            state: Mutex::default(),
+            review_ended: Condvar::new(),
+            mapped: RwLock::default(),
+        })
     }
 
     /// The best tables in memory for a subject. With no `nodes`, a search is beginning.
@@ -67,6 +77,11 @@ impl TableManager {
             let _ = spawn(move || review.run());
         }
         tables
+    }
+
+    /// Whether all tables that searches have used are as they were when they were checked.
+    pub(super) fn are_intact(&self) -> bool {
+        self.mapped.read().iter().all(FileStamp::holds)
     }
 
     /// Loads or builds sets in the background, one after another, and keeps them in memory.
@@ -119,7 +134,7 @@ impl TableManager {
         let work: Vec<_> = self.state.lock().entries.iter().map(|(&subject, entry)| (subject, entry.work)).collect();
         for (subject, work) in work.into_iter().filter(|&(_, work)| work > Ledger::LEAST_SAVING) {
             Ledger::read(store, subject)
-                .record(&review::choices(subject, Some(store), |file| file.recipe().ok()), work);
+                .record(&review::choices(subject, &self.settings, |file| file.recipe().ok()), work);
         }
     }
 

@@ -38,8 +38,11 @@ pub fn build_time(recipe: &Recipe) -> f64 {
     1e-3 + per_entry(recipe).0 * recipe.entry_count() as f64
 }
 
-pub fn load_time(recipe: &Recipe) -> f64 {
-    2e-3 + 1.2e-9 * per_entry(recipe).1 * recipe.entry_count() as f64
+/// How a file's tables get into memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loading {
+    Copy,
+    Map,
 }
 
 /// One way to get tables: from a file, or else by building them.
@@ -47,18 +50,25 @@ pub fn load_time(recipe: &Recipe) -> f64 {
 pub struct Choice {
     pub recipe: Recipe,
     pub file: Option<StoredFile>,
+    pub loading: Loading,
     /// The time that counts against it, which is less than it takes if that is owed to it already.
     pub price: f64,
 }
 
 impl Choice {
-    pub fn new(recipe: Recipe, file: Option<StoredFile>) -> Self {
-        let unpriced = Self { recipe, file, price: 0.0 };
+    pub fn new(recipe: Recipe, file: Option<StoredFile>, loading: Loading) -> Self {
+        let unpriced = Self { recipe, file, loading, price: 0.0 };
         Self { price: unpriced.time(), ..unpriced }
     }
 
+    /// The time that its file takes to load, or would if it had one.
+    pub fn load_time(&self) -> f64 {
+        let per_byte = if self.loading == Loading::Map { 0.25e-9 } else { 1.2e-9 };
+        2e-3 + per_byte * per_entry(&self.recipe).1 * self.recipe.entry_count() as f64
+    }
+
     pub fn time(&self) -> f64 {
-        if self.file.is_some() { load_time(&self.recipe) } else { build_time(&self.recipe) }
+        if self.file.is_some() { self.load_time() } else { build_time(&self.recipe) }
     }
 
     /// The time to get these tables and do some work, given as the time that it takes with none.
@@ -94,7 +104,7 @@ mod tests {
 
     fn choices(width: usize, height: usize, metric: Metric) -> Vec<Choice> {
         let subject = Subject { space: Space { shape: Shape::of(width, height), home: 0 }, metric };
-        Recipe::all(subject).into_iter().map(|recipe| Choice::new(recipe, None)).collect()
+        Recipe::all(subject).into_iter().map(|recipe| Choice::new(recipe, None, Loading::Copy)).collect()
     }
 
     #[test]

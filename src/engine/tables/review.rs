@@ -5,9 +5,9 @@ use std::{io, sync::Arc, time::Duration};
 use itertools::Itertools;
 
 use super::{
-    Lifetime, TableKind, TableManager, TableState,
+    Lifetime, TableKind, TableManager, TableSettings, TableState,
     ledger::Ledger,
-    plan::{self, Choice},
+    plan::{self, Choice, Loading},
     schedule::PoolSchedule,
     state::{Entry, Fetch, State},
 };
@@ -24,7 +24,7 @@ const LONG_BUILD: f64 = 2.0;
 const BRIEF_BUILD: f64 = 0.1;
 /// A build uses a worker for each so many seconds, since sharing out a level has a cost of its own.
 const WORK_PER_WORKER: f64 = 0.02;
-/// A large set takes gigabytes, so it is never built on more than this much [reuse](super::TableSettings::reuse).
+/// A large set takes gigabytes, so it is never built on more than this much [reuse](TableSettings::reuse).
 const LARGE_REUSE: f64 = 10.0;
 /// Later commands are expected to gain this many times what earlier ones would have.
 const LEDGER_REUSE: f64 = 2.0;
@@ -32,12 +32,13 @@ const LEDGER_REUSE: f64 = 2.0;
 /// Every set that a subject can have, from its file where `recipe_of` finds one that can be used.
 pub fn choices(
     subject: Subject,
-    store: Option<&Store>,
+    settings: &TableSettings,
     mut recipe_of: impl FnMut(&StoredFile) -> Option<Recipe>,
 ) -> Vec<Choice> {
-    let files = store.into_iter().flat_map(|store| store.list("tables")).filter(|file| file.subject == subject);
-    let saved = files.filter_map(|file| Some(Choice::new(recipe_of(&file)?, Some(file))));
-    let all = saved.chain(Recipe::all(subject).into_iter().map(|recipe| Choice::new(recipe, None)));
+    let (store, loading) = (settings.store.iter(), settings.loading(subject));
+    let files = store.flat_map(|store| store.list("tables")).filter(|file| file.subject == subject);
+    let saved = files.filter_map(|file| Some(Choice::new(recipe_of(&file)?, Some(file), loading)));
+    let all = saved.chain(Recipe::all(subject).into_iter().map(|recipe| Choice::new(recipe, None, loading)));
     all.unique_by(|choice| choice.recipe.clone()).collect()
 }
 
@@ -78,7 +79,7 @@ impl Review {
     pub fn choices(&self) -> Vec<Choice> {
         let is_ruled_out = |file: &StoredFile| self.with_entry(|entry| entry.failed.contains(&(file.clone(), false)));
         let recipe_of = |file: &StoredFile| (!is_ruled_out(file)).then(|| self.usable(file, file.recipe()))?;
-        choices(self.subject, self.manager.settings.store.as_ref(), recipe_of)
+        choices(self.subject, &self.manager.settings, recipe_of)
     }
 
     /// What to get next, whether a user asked for it, and its share of busy workers.
@@ -109,7 +110,7 @@ impl Review {
         for choice in &mut choices {
             let owed = ledger.as_ref().map_or(0.0, |ledger| LEDGER_REUSE * ledger.saving(&choice.recipe));
             let is_free = settings.lifetime == Lifetime::Daemon && is_requested(choice);
-            choice.price = if is_free { 0.0 } else { (choice.price - owed).max(plan::load_time(&choice.recipe)) };
+            choice.price = if is_free { 0.0 } else { (choice.price - owed).max(choice.load_time()) };
         }
 
         // Even before any search, a set that costs nothing is better than none.
@@ -127,16 +128,24 @@ impl Review {
     /// Gets a set into memory, and returns whether that worked.
     pub fn fetch(&mut self, choice: &Choice, is_requested: bool, share: BuildShare) -> bool {
         let fetched = match &choice.file {
-            Some(file) => self.load(&choice.recipe, file, is_requested),
+            Some(file) => self.load(choice, file, is_requested),
             None => self.build(&choice.recipe, is_requested, share),
         };
         self.with_entry(|entry| entry.fetch = None);
         fetched.is_some()
     }
 
-    fn load(&self, recipe: &Recipe, file: &StoredFile, is_requested: bool) -> Option<()> {
-        self.reserve(recipe, TableState::Loading, file.bytes as usize, is_requested)?;
-        self.install(Arc::new(self.usable(file, file.load())?), plan::load_time(recipe));
+    fn load(&self, choice: &Choice, file: &StoredFile, is_requested: bool) -> Option<()> {
+        self.reserve(&choice.recipe, TableState::Loading, file.bytes as usize, is_requested)?;
+        let set = match choice.loading {
+            Loading::Copy => self.usable(file, file.load())?,
+            Loading::Map => {
+                let (set, stamp) = self.usable(file, file.map())?;
+                self.manager.mapped.write().push(stamp);
+                set
+            }
+        };
+        self.install(Arc::new(set), choice.load_time());
         self.manager.settings.writable_store().inspect(|_| file.mark_used());
         Some(())
     }

@@ -1,6 +1,7 @@
 //! What tables may take, and how much use they can expect.
 
-use crate::tables::Store;
+use super::plan::Loading;
+use crate::tables::{Store, Subject};
 
 /// The most that tables take by default on a machine of any size. It holds the largest set while it
 /// is built, with the one that it replaces.
@@ -42,6 +43,8 @@ pub struct TableSettings {
     pub lifetime: Lifetime,
     /// The boards that a job is known to have.
     pub boards: usize,
+    /// Whether files may be mapped, which lets another process end this one by truncating them.
+    pub may_map: bool,
 }
 
 impl TableSettings {
@@ -59,6 +62,12 @@ impl TableSettings {
     /// did. By default, the second may go beyond the share of the `memory` that the first stays within.
     pub(super) fn budgets(&self, memory: usize) -> [usize; 2] {
         self.budget.map_or([(memory / 2).min(MOST_BY_DEFAULT), memory / 8 * 7], |budget| [budget; 2])
+    }
+
+    /// A mapped file is ready sooner. It may lack huge pages, so searches that can be long get a copy.
+    pub(super) fn loading(&self, subject: Subject) -> Loading {
+        let is_brief = subject.space.shape.cells() <= 16 && self.boards <= 10_000;
+        if self.may_map && is_brief { Loading::Map } else { Loading::Copy }
     }
 
     pub(super) fn writable_store(&self) -> Option<&Store> {
