@@ -20,6 +20,11 @@
 // Much of what the daemon needs of the engine has no other caller.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+/// Compiles and runs the README's example with the other documentation tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 // Each module uses only those above it.
 mod puzzle;
 

@@ -20,6 +20,7 @@ mod list;
 mod metrics;
 mod offload;
 mod pool;
+mod priority;
 mod proof;
 mod request;
 mod scramble;

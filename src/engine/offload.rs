@@ -13,7 +13,7 @@ use std::{
 
 use tokio::sync::Semaphore;
 
-use super::error::Error;
+use super::{error::Error, priority::Priority};
 
 /// The work that may be waiting for each thread before new calls are refused.
 const BACKLOG: Duration = Duration::from_millis(500);
@@ -81,6 +81,7 @@ impl Offload {
         let thread = queue.threads.clone().acquire_owned().await;
         let running = tokio::task::spawn_blocking(move || {
             let _held = (charge, thread);
+            Priority::Offload.apply();
             work()
         });
         running.await.map_err(|_| Error::Internal("a task panicked"))

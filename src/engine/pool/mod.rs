@@ -32,11 +32,7 @@ pub use self::{
     queue::{Account, BuildShare},
     task::{Slice, Task},
 };
-use super::clock::Clock;
-
-/// Workers yield to the threads that serve the network, whose work is short and urgent.
-#[cfg(target_os = "linux")]
-const WORKER_NICENESS: i32 = 10;
+use super::{clock::Clock, priority::Priority};
 
 pub struct Pool {
     clock: Clock,
@@ -162,7 +158,7 @@ impl Pool {
     }
 
     fn work(&self, index: usize) {
-        be_nice();
+        Priority::Worker.apply();
         let mut debts = Debts::default();
         while !self.stopped.load(Relaxed) {
             if !self.run_next(index, &mut debts) {
@@ -208,12 +204,4 @@ impl Pool {
         }
         (more.then(|| Queued { deadline: queued.task.deadline(now), ..queued }), now - slice.began)
     }
-}
-
-/// Gives the calling thread a worker's priority, where threads have priorities of their own.
-pub fn be_nice() {
-    // A refusal costs some latency under load, and nothing else.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::getpriority_process(Some(rustix::process::getpid()))
-        .and_then(|main| rustix::process::setpriority_process(None, main + WORKER_NICENESS));
 }

@@ -24,7 +24,8 @@ pub use self::{
 use self::{ledger::Ledger, plan::Choice, review::Review, schedule::PoolSchedule, state::State};
 use super::{
     clock::Clock,
-    pool::{self, BuildShare, Pool},
+    pool::{BuildShare, Pool},
+    priority::Priority,
 };
 use crate::tables::{FileStamp, Recipe, SetBuilder, Subject, TableSet, additive};
 
@@ -158,7 +159,7 @@ impl TableManager {
 fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let thread = thread::Builder::new().name("tables".into());
     let nicely = move || {
-        pool::be_nice();
+        Priority::Worker.apply();
         work();
     };
     thread.spawn(nicely).map(drop)
