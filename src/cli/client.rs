@@ -70,7 +70,7 @@ impl Connection {
             return Ok(Session { client: Client::new(transport), engine: None });
         }
         // Whoever gives one board a time limit wants the command to end by then.
-        let lifetime = if time_limit.is_some() && boards == 1 { Lifetime::Job } else { Lifetime::Command };
+        let lifetime = if time_limit.is_some() && boards == 1 { Lifetime::TimedCommand } else { Lifetime::Command };
         let mut settings = self.engine_settings(lifetime);
         settings.tables = TableSettings { boards, may_map: true, ..settings.tables };
         let engine = Engine::start(settings)?;

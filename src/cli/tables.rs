@@ -158,10 +158,7 @@ impl Selection {
                 }
             }
         }
-        let is_full = |file: &&StoredFile| !Recipe::quick(file.subject).iter().any(|quick| file.is_labelled(quick));
-        for recipe in
-            self.sets.iter().filter(|recipe| !files.iter().filter(is_full).any(|file| file.subject == recipe.subject))
-        {
+        for recipe in self.sets.iter().filter(|recipe| !files.iter().any(|file| stands_for(file, recipe))) {
             outcome = Outcome::No;
             writeln!(io::stdout(), "{} is missing", store(&self.tables)?.path(recipe, Origin::Requested).display())?;
         }
@@ -176,6 +173,14 @@ impl Selection {
         self.sets.into_iter().try_for_each(|recipe| build(&engine, &store, recipe))?;
         Ok(Outcome::Yes)
     }
+}
+
+/// Whether a file is a set by that name. Either form of a full set will do for the other.
+fn stands_for(file: &StoredFile, recipe: &Recipe) -> bool {
+    let is_quick = Recipe::quick(file.subject).iter().any(|quick| file.is_labelled(quick));
+    let large = Recipe::large(file.subject);
+    let is_large = large.as_ref().is_some_and(|large| file.is_labelled(large));
+    file.subject == recipe.subject && !is_quick && is_large == (large.as_ref() == Some(recipe))
 }
 
 /// The whole file of a recipe that was asked for, if there is one. Damaged ones are set aside.
@@ -204,12 +209,14 @@ fn build(engine: &Engine, store: &Store, recipe: Recipe) -> Result<(), Failure> 
         true
     };
     let claim = store.claim(&recipe, Origin::Requested, wait);
-    if let Some(file) = find(store, &recipe) {
-        return Ok(writeln!(io::stdout(), "{} is built already", file.path.display())?);
-    }
-    let (claim, progress) = (claim.map_err(Failure::other)?.expect("it has waited"), output::table_progress(""));
+    let (found, progress) = (find(store, &recipe), output::table_progress(""));
     let report = |share| progress(subject, share);
     let smaller = save_smaller_sets(engine, store, &recipe, &report);
+    if let Some(file) = found {
+        drop(progress);
+        return Ok(writeln!(io::stdout(), "{} is built already", file.path.display())?);
+    }
+    let claim = claim.map_err(Failure::other)?.expect("it has waited");
     let set = engine.tables().build(SetBuilder::new(recipe).reusing(smaller), &report);
     let set = set.with_context(|| format!("cannot build {subject}")).map_err(Failure::Other)?;
     let path = claim.save(&set).map_err(Failure::other)?;
@@ -219,8 +226,8 @@ fn build(engine: &Engine, store: &Store, recipe: Recipe) -> Result<(), Failure> 
 }
 
 /// Saves the subject's smaller sets, which a command reads in milliseconds and searches with while it
-/// reads a large one. No one asked for them, so a failure goes unreported. Returns the one that
-/// the recipe can be made from, if that was among them.
+/// reads a large one. No one asked for them, so a failure goes unreported. Returns the last that
+/// it built, if the recipe might be made from that.
 fn save_smaller_sets(engine: &Engine, store: &Store, recipe: &Recipe, report: &dyn Fn(f64)) -> Option<Arc<TableSet>> {
     let saved: Vec<_> = store.list("tables").iter().filter_map(|file| file.recipe().ok()).collect();
     let mut last = None;

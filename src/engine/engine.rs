@@ -99,7 +99,7 @@ impl Engine {
         &self.shared.offload
     }
 
-    pub fn tables(&self) -> &Arc<TableManager> {
+    pub fn tables(&self) -> &TableManager {
         &self.shared.tables
     }
 

@@ -7,7 +7,7 @@ use prometheus_client::metrics::{
 
 pub struct Metrics {
     pub nodes: Counter,
-    /// Jobs started. Requests that join a running job do not count.
+    /// Requests that neither the cache nor a table could answer, less those that joined a running job.
     pub searches: Counter,
     pub panics: Counter,
     pub cache_hits: Counter,

@@ -3,7 +3,7 @@
 //! `solve` has what happens behind the door. A request that the `cache` cannot answer joins a `job`,
 //! whose `strategy` runs on the `pool` with the `tables` that are in memory.
 //!
-//! [`hint`], [`grade`], [`scramble`] and [`list`] build the other calls from requests.
+//! [`hint()`], [`grade()`], [`scramble()`] and [`list()`] build the other calls from requests.
 
 mod admission;
 mod bounds;

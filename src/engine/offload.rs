@@ -12,6 +12,7 @@ use std::{
 };
 
 use tokio::sync::Semaphore;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{error::Error, priority::Priority};
 
@@ -78,13 +79,19 @@ impl Offload {
         if queue.backlog.fetch_add(charge.1, Relaxed) >= self.max_backlog && whose == Work::NewCall {
             return Err(Error::Overloaded);
         }
-        let thread = queue.threads.clone().acquire_owned().await;
-        let running = tokio::task::spawn_blocking(move || {
-            let _held = (charge, thread);
-            Priority::Offload.apply();
-            work()
-        });
-        running.await.map_err(|_| Error::Internal("a task panicked"))
+        // A task of its own takes the thread. This future may be in a stream whose client has stopped
+        // reading, and a thread that was granted to it there would be lost to everyone.
+        let thread = queue.threads.clone().acquire_owned();
+        let running = AbortOnDropHandle::new(tokio::spawn(async move {
+            let held = (charge, thread.await);
+            let run = move || {
+                let _held = held;
+                Priority::Offload.apply();
+                work()
+            };
+            tokio::task::spawn_blocking(run).await
+        }));
+        running.await.flatten().map_err(|_| Error::Internal("a task panicked"))
     }
 }
 
@@ -100,6 +107,16 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
+
+    #[tokio::test]
+    async fn work_that_no_one_polls_keeps_no_thread_from_the_rest() {
+        let (offload, (release, released)) = (Offload::new(1), mpsc::channel::<()>());
+        let mut first = pin!(offload.run(Work::Admitted, BACKLOG, move || released.recv().is_err()));
+        let mut forgotten = pin!(offload.run(Work::Admitted, BACKLOG, || 1));
+        assert!(first.as_mut().now_or_never().is_none() && forgotten.as_mut().now_or_never().is_none());
+        drop(release);
+        assert_eq!(offload.run(Work::Admitted, BACKLOG, || 2).await.unwrap(), 2);
+    }
 
     #[tokio::test]
     async fn a_full_backlog_refuses_new_calls_and_delays_neither_brief_nor_admitted_work() {

@@ -25,7 +25,7 @@ pub struct Shared {
     pub pool: Arc<Pool>,
     pub offload: Offload,
     pub cache: Cache,
-    pub tables: Arc<TableManager>,
+    pub tables: TableManager,
     /// The running jobs, so that equal requests share one.
     pub jobs: DashMap<(Key, Quality), Arc<Job>>,
     pub beams: BeamMemory,

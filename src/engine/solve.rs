@@ -36,7 +36,7 @@ pub const REPLAY_PER_MOVE: u64 = 10;
 pub struct Accepted {
     shared: Arc<Shared>,
     request: Request,
-    recalled: Option<Found>,
+    found: Option<Found>,
     permit: Option<Permit>,
 }
 
@@ -49,23 +49,23 @@ struct Found {
 
 impl Accepted {
     pub fn new(shared: Arc<Shared>, request: Request) -> Result<Self, Error> {
-        let recalled = recall(&shared, &request.problem, request.quality);
+        let found = look_up(&shared, &request.problem, request.quality);
         let permit = match &request.admission {
-            _ if recalled.as_ref().is_some_and(|recalled| is_short(&recalled.bounds)) => None,
+            _ if found.as_ref().is_some_and(|found| is_short(&found.bounds)) => None,
             Admission::Now => Some(shared.admit()?),
             Admission::Held(permit) => Some(permit.clone()),
             Admission::Queue => None,
         };
-        Ok(Self { shared, request, recalled, permit })
+        Ok(Self { shared, request, found, permit })
     }
 
     pub async fn answer(mut self, monitor: Monitor) -> Result<Answer, Error> {
-        let is_free = self.recalled.as_ref().is_some_and(|recalled| is_short(&recalled.bounds));
+        let is_free = self.found.as_ref().is_some_and(|found| is_short(&found.bounds));
         if self.permit.is_none() && !is_free {
             self.permit = self.queue().await?;
         }
-        let Found { bounds, nodes, cached } = match self.recalled.take() {
-            Some(recalled) => recalled,
+        let Found { bounds, nodes, cached } = match self.found.take() {
+            Some(found) => found,
             None => self.search(monitor).await?,
         };
         let (unproven, permit) = (unproven(&bounds), self.permit.take().filter(|_| !is_short(&bounds)));
@@ -164,7 +164,7 @@ impl Accepted {
 }
 
 /// What can be had in microseconds: from the cache, or from a table of the whole board.
-fn recall(shared: &Shared, Problem { position, metric, .. }: &Problem, quality: Quality) -> Option<Found> {
+fn look_up(shared: &Shared, Problem { position, metric, .. }: &Problem, quality: Quality) -> Option<Found> {
     if let Some(bounds) = shared.cache.get(&Key::new(position, *metric)).filter(|bounds| quality.is_met(bounds)) {
         shared.metrics.cache_hits.inc();
         return Some(Found { bounds, nodes: 0, cached: true });

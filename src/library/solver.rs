@@ -183,7 +183,8 @@ pub struct Search<T = Solution>(Result<Handle<T>, Error>);
 impl<T> Search<T> {
     /// Blocks this thread until there is an answer.
     pub fn wait(self) -> Result<T, Error> {
-        pollster::block_on(self)
+        // Within a tokio task, polling spends a budget that only yielding to the runtime would refill.
+        pollster::block_on(tokio::task::coop::unconstrained(self))
     }
 
     /// How far a search from [`Solver::start`] has come. It is `None` until that has needed a worker.
@@ -200,5 +201,22 @@ impl<T> Future for Search<T> {
             Ok(handle) => handle.poll_unpin(cx).map_err(Error::of_engine),
             Err(error) => Poll::Ready(Err(error.clone())),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_solver_can_block_and_be_dropped_within_async_code() {
+        let (solver, puzzle) = (Solver::with_workers(1).unwrap(), Puzzle::new(6, 6).unwrap());
+        for board in (0..300).map(|seed| puzzle.shuffle(seed)) {
+            let solution = solver.solve(&board.to_string(), Duration::from_millis(2)).unwrap();
+            assert!(puzzle.verify(&board, &solution.directions()).unwrap().is_solved);
+        }
+        let orphan = solver.start(&puzzle, &puzzle.shuffle(0), Quality::Optimal, Duration::MAX);
+        drop(solver);
+        assert!(matches!(orphan.await, Err(Error::Failed(_))));
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
@@ -97,6 +97,7 @@ impl Capacity {
             capacity: self.clone(),
             kind,
             large_request: Mutex::default(),
+            has_large_request: AtomicBool::new(false),
             large_reply: Mutex::default(),
             requests: AtomicU64::new(0),
         }))
@@ -115,6 +116,8 @@ pub struct Lease {
     _slot: OwnedSemaphorePermit,
     /// As large as the call's largest request, since tonic never shrinks its buffer.
     large_request: Mutex<Option<OwnedSemaphorePermit>>,
+    /// Set while it waits for that share too, since one may be granted while no one is polling.
+    has_large_request: AtomicBool,
     large_reply: Mutex<Option<OwnedSemaphorePermit>>,
     /// The messages that have come.
     requests: AtomicU64,
@@ -127,6 +130,7 @@ impl Lease {
         if bytes > held {
             // Giving the smaller share back first keeps two calls from waiting for each other's.
             *self.large_request.lock() = None;
+            self.has_large_request.store(true, Relaxed);
             let budget = &self.capacity.large_requests;
             let share = match self.kind {
                 Kind::Batch => budget.free.clone().acquire_many_owned(bytes as u32).await.expect("it is never closed"),
@@ -171,7 +175,7 @@ impl Lease {
         // The items of batches get half of the permits.
         let permits = engine.settings().max_jobs.div_ceil(if self.kind == Kind::Batch { 2 } else { 1 });
         slots[self.kind as usize].is_scarce()
-            || (self.large_request.lock().is_some() && large_requests.is_scarce())
+            || (self.has_large_request.load(Relaxed) && large_requests.is_scarce())
             || (self.large_reply.lock().is_some() && large_replies.is_scarce())
             || (self.kind != Kind::Support && !idle && is_scarce(engine.load().admitted, permits))
     }

@@ -9,7 +9,7 @@ use std::{
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use itertools::Itertools;
@@ -18,6 +18,8 @@ use super::{FileError, FileStamp, Recipe, Subject, TableSet, file};
 
 /// The most that the `auto` folder holds. The least recently used files make room.
 const AUTO_BYTES: u64 = 4 << 30;
+/// A file that was written this recently may not be whole yet.
+const COPYING: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -39,7 +41,7 @@ impl StoreError {
     }
 
     /// Whether the fault is the system's, such as a shortage of descriptors, and so may be gone later.
-    pub fn may_pass(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::Write { .. } | Self::Unusable { cause: FileError::Io(_), .. })
     }
 }
@@ -203,6 +205,12 @@ impl StoredFile {
         marked.map_or(self.modified, |marked| marked.max(self.modified))
     }
 
+    /// Whether an error may only mean that someone is still copying the file in.
+    pub fn may_be_arriving(&self, error: &StoreError) -> bool {
+        let is_short = matches!(error, StoreError::Unusable { cause: FileError::Length, .. });
+        is_short && self.modified.elapsed().unwrap_or_default() < COPYING
+    }
+
     /// Renames a damaged file, so that it is not read again. Returns its new path.
     pub fn set_aside(&self) -> io::Result<PathBuf> {
         let aside = self.path.with_extension("damaged");
@@ -253,8 +261,6 @@ fn make_room(folder: &Path, bytes: u64, bound: u64) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::tables::{Form, SetBuilder, TwoThreads};
 

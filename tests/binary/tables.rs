@@ -49,6 +49,7 @@ fn folder_with(bytes: &[u8]) -> Folder {
     let folder = Folder::new();
     fs::create_dir(folder.path("tables")).unwrap();
     fs::write(folder.path(FILE), bytes).unwrap();
+    File::options().write(true).open(folder.path(FILE)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     folder
 }
 
@@ -81,6 +82,20 @@ async fn a_damaged_file_is_named_and_set_aside() {
         assert!(daemon.folder.path(FILE).with_extension("damaged").exists());
         assert_right_answer(&daemon).await;
     }
+}
+
+#[tokio::test]
+async fn a_file_that_is_being_copied_in_is_used_once_it_is_whole() {
+    let daemon = Daemon::start_in(folder_with(&[]), &["--cache-mb=0"], &[]);
+    let mut copy = File::create(daemon.folder.path(FILE)).unwrap();
+    copy.write_all(&GOOD[..1000]).unwrap();
+    assert_right_answer(&daemon).await;
+    tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+    copy.write_all(&GOOD[1000..]).unwrap();
+    eventually("the tables", || {
+        daemon.folder.run(&["solve", BOARD, "--server", &daemon.address]);
+        daemon.log().contains("full tables are in use").then_some(())
+    });
 }
 
 #[tokio::test]

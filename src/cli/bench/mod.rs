@@ -103,7 +103,7 @@ impl Bench {
         }
         let workers = self.connection.workers.unwrap_or(1).into();
         let mut settings =
-            engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings(Lifetime::Job) };
+            engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings(Lifetime::TimedCommand) };
         settings.tables.writes = false;
         let engine = Engine::start(settings)?;
         let subjects =

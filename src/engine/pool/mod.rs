@@ -120,7 +120,6 @@ impl Pool {
     pub fn lend(&self, key: u64, share: BuildShare, borrower: Borrower) {
         let (task, owner) = (Box::new(Lend { key, share, to: Some(borrower) }), Owner::Build(share));
         self.enqueue(self.shard(key), Queued { task, owner, deadline: None, submitted: None });
-        self.shard(key).newcomer.fetch_or(share == BuildShare::Most, Relaxed);
         self.wake_one();
     }
 

@@ -53,11 +53,7 @@ impl BuildShare {
 
     /// The time that jobs get between two of its turns.
     fn interval(self) -> Duration {
-        match self {
-            Self::Most => Duration::ZERO,
-            Self::Half => SLICE,
-            Self::Fifth => 4 * SLICE,
-        }
+        if self == Self::Fifth { 4 * SLICE } else { SLICE }
     }
 }
 

@@ -93,7 +93,11 @@ fn a_long_job_advances_under_an_endless_flood_of_new_ones() {
 
 #[test]
 fn a_build_gets_its_share_of_a_busy_worker_and_all_of_an_idle_one() {
-    for (share, expected) in [(BuildShare::Half, "a#a#a#a#a#a#a#a####"), (BuildShare::Fifth, "aaaa#aaaa##########")] {
+    for (share, expected) in [
+        (BuildShare::Most, "a#a#a#a#a#a#a#a####"),
+        (BuildShare::Half, "a#a#a#a#a#a#a#a####"),
+        (BuildShare::Fifth, "aaaa#aaaa##########"),
+    ] {
         let mut simulation = Simulation::new();
         let task = Box::new(simulation.task('#', 99, None));
         simulation.pool.shards[0].push(Queued { task, owner: Owner::Build(share), deadline: None, submitted: None });

@@ -5,23 +5,24 @@
 //! makes a `review`: it asks the `plan` whether another set would repay its cost, and loads or builds
 //! it within the memory that the `state` accounts for. No worker ever waits for a disk.
 
-mod inventory;
+mod info;
 mod ledger;
 mod plan;
 mod review;
 mod schedule;
 mod settings;
+mod shared;
 mod state;
 
-use std::{io, sync::Arc, thread, time::Duration};
+use std::{collections::BTreeMap, io, sync::Arc, thread, time::Duration};
 
 use parking_lot::{Condvar, Mutex, RwLock};
 
 pub use self::{
-    inventory::{TableInfo, TableKind, TableState},
+    info::{TableInfo, TableKind, TableState},
     settings::{Lifetime, TableSettings},
 };
-use self::{ledger::Ledger, plan::Choice, review::Review, schedule::PoolSchedule, state::State};
+use self::{ledger::Ledger, plan::Choice, review::Review, schedule::PoolSchedule, shared::Shared, state::State};
 use super::{
     clock::Clock,
     pool::{BuildShare, Pool},
@@ -34,45 +35,28 @@ const MAX_REVIEWS: usize = 4;
 /// How often whoever waits for a build hears of its progress.
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
-pub struct TableManager {
-    settings: TableSettings,
-    /// By whether a user asked for the set that is being added.
-    budgets: [usize; 2],
-    pool: Arc<Pool>,
-    clock: Clock,
-    state: Mutex<State>,
-    review_ended: Condvar,
-    /// The files that searches have read in place.
-    mapped: RwLock<Vec<FileStamp>>,
-}
+#[derive(Clone)]
+pub struct TableManager(Arc<Shared>);
 
 impl TableManager {
-    pub(super) fn new(settings: TableSettings, pool: Arc<Pool>, clock: Clock) -> Arc<Self> {
-        let budgets = settings.budgets(settings::memory());
-        Arc::new(Self {
-            settings,
-            budgets,
-            pool,
-            clock,
-            state: Mutex::default(),
-            review_ended: Condvar::new(),
-            mapped: RwLock::default(),
-        })
+    pub(super) fn new(settings: TableSettings, pool: Arc<Pool>, clock: Clock) -> Self {
+        let (budget, state, mapped) = (settings.budget(settings::memory()), Mutex::default(), RwLock::default());
+        Self(Arc::new(Shared { settings, budget, pool, clock, state, review_ended: Condvar::new(), mapped }))
     }
 
     /// The best tables in memory for a subject. With no `nodes`, a search is beginning.
-    pub(super) fn request(self: &Arc<Self>, subject: Subject, nodes: Option<u64>) -> Option<Arc<TableSet>> {
+    pub(super) fn request(&self, subject: Subject, nodes: Option<u64>) -> Option<Arc<TableSet>> {
         if subject.space.shape.cells() > additive::MAX_CELLS {
             return None;
         }
-        let (now, mut state) = (self.clock.now(), self.state.lock());
+        let (now, mut state) = (self.0.clock.now(), self.0.state.lock());
         let has_room = state.reviews < MAX_REVIEWS;
         let entry = state.entry(subject, now);
         entry.work += nodes.unwrap_or(0) as f64 * plan::NODE_TIME * entry.speed;
         (entry.searches, entry.used) = (entry.searches + usize::from(nodes.is_none()), now);
         let (tables, (work, time)) = (entry.tables.clone(), entry.next_review);
         if has_room && !entry.is_in_review && (entry.work > work || now >= time) {
-            let review = Review::begin(self.clone(), &mut state, subject);
+            let review = Review::begin(self.0.clone(), &mut state, subject);
             drop(state);
             // If the system has no thread to give, the review ends here and is made later.
             let _ = spawn(move || review.run());
@@ -82,41 +66,41 @@ impl TableManager {
 
     /// Whether all tables that searches have used are as they were when they were checked.
     pub(super) fn are_intact(&self) -> bool {
-        self.mapped.read().iter().all(FileStamp::holds)
+        self.0.mapped.read().iter().all(FileStamp::holds)
     }
 
     /// Loads or builds sets in the background, one after another, and keeps them in memory.
-    pub fn prepare(self: &Arc<Self>, recipes: Vec<Recipe>) -> io::Result<()> {
+    pub fn prepare(&self, recipes: Vec<Recipe>) -> io::Result<()> {
         let manager = self.clone();
         spawn(move || {
             for recipe in recipes {
                 let (subject, review) = (recipe.subject, manager.wait_for_review(recipe.subject));
-                manager.state.lock().entry(subject, manager.clock.now()).requested = Some(recipe);
+                manager.0.state.lock().entry(subject, manager.0.clock.now()).prepared = Some(recipe);
                 review.run();
             }
         })
     }
 
     /// Gets a subject's fastest saved set into memory, or its strongest quick one, and no other after that.
-    pub fn warm(self: &Arc<Self>, subject: Subject) -> Option<TableKind> {
+    pub fn warm(&self, subject: Subject) -> Option<TableKind> {
         let mut review = self.wait_for_review(subject);
         let mut choices = review.choices();
         choices.retain(|choice| choice.file.is_some() || TableKind::of(&choice.recipe) == TableKind::Quick);
         choices.sort_by(|a, b| plan::speed(&b.recipe).total_cmp(&plan::speed(&a.recipe)));
         let ready = choices.into_iter().find(|choice| review.fetch(choice, true, BuildShare::Half));
-        review.make_last();
+        review.freeze();
         ready.map(|Choice { recipe, .. }| TableKind::of(&recipe))
     }
 
-    fn wait_for_review(self: &Arc<Self>, subject: Subject) -> Review {
-        let mut state = self.state.lock();
-        self.review_ended.wait_while(&mut state, |state| state.entry(subject, self.clock.now()).is_in_review);
-        Review::begin(self.clone(), &mut state, subject)
+    fn wait_for_review(&self, subject: Subject) -> Review {
+        let mut state = self.0.state.lock();
+        self.0.review_ended.wait_while(&mut state, |state| state.entry(subject, self.0.clock.now()).is_in_review);
+        Review::begin(self.0.clone(), &mut state, subject)
     }
 
     /// Builds a set on the workers, and hands it over. It hears of the share that is done.
     pub fn build(&self, builder: SetBuilder, report: &dyn Fn(f64)) -> io::Result<TableSet> {
-        builder.run(&PoolSchedule::new(&self.pool, BuildShare::Half, usize::MAX, report))
+        builder.run(&PoolSchedule::new(&self.0.pool, BuildShare::Half, usize::MAX, report))
     }
 
     /// Blocks while any set is on its way, and reports each build's share that is done.
@@ -125,34 +109,55 @@ impl TableManager {
     }
 
     /// Ends a command: blocks until what is being built has been saved, and records what other sets would have saved.
-    pub fn finish(self: &Arc<Self>, report: impl Fn(Subject, f64)) {
-        let Some(store) = self.settings.writable_store() else { return };
-        self.state.lock().is_closing = true;
-        let is_patient = self.settings.lifetime == Lifetime::Command;
+    pub fn finish(&self, report: impl Fn(Subject, f64)) {
+        let Some(store) = self.0.settings.writable_store() else { return };
+        self.0.state.lock().is_closing = true;
+        let is_patient = self.0.settings.lifetime == Lifetime::Command;
         // A set that is in use already only needs writing, which is brief beside its build.
         let is_awaited = |fetch: &state::Fetch| fetch.will_be_saved && (is_patient || fetch.reserved == 0);
         self.wait_while(|state| state.fetches().any(is_awaited), report);
-        let work: Vec<_> = self.state.lock().entries.iter().map(|(&subject, entry)| (subject, entry.work)).collect();
+        let work: Vec<_> = self.0.state.lock().entries.iter().map(|(&subject, entry)| (subject, entry.work)).collect();
         for (subject, work) in work.into_iter().filter(|&(_, work)| work > Ledger::LEAST_SAVING) {
             Ledger::read(store, subject)
-                .record(&review::choices(subject, &self.settings, |file| file.recipe().ok()), work);
+                .record(&review::choices(subject, &self.0.settings, |file| file.recipe().ok()), work);
         }
     }
 
     fn wait_while(&self, is_busy: impl Fn(&State) -> bool, report: impl Fn(Subject, f64)) {
-        let mut state = self.state.lock();
+        let mut state = self.0.state.lock();
         while is_busy(&state) {
-            if self.review_ended.wait_for(&mut state, REPORT_EVERY).timed_out() {
+            if self.0.review_ended.wait_for(&mut state, REPORT_EVERY).timed_out() {
                 let building = state.fetches().find(|fetch| fetch.state == TableState::Building);
                 building.inspect(|fetch| report(fetch.recipe.subject, fetch.share));
             }
         }
     }
 
+    /// For each subject and kind, the set that is nearest to being used. Quick sets on disk are left out.
+    pub fn inventory(&self) -> Vec<TableInfo> {
+        let mut found = BTreeMap::new();
+        let mut note =
+            |subject, kind, state, bytes| found.insert((subject, kind), TableInfo { subject, kind, state, bytes });
+        for file in self.0.settings.store.iter().flat_map(|store| store.list("tables")) {
+            if !Recipe::quick(file.subject).iter().any(|quick| file.is_labelled(quick)) {
+                note(file.subject, TableKind::Full, TableState::OnDisk, file.bytes);
+            }
+        }
+        for (&subject, entry) in &self.0.state.lock().entries {
+            if let Some(fetch) = &entry.fetch {
+                note(subject, TableKind::of(&fetch.recipe), fetch.state, 0);
+            }
+            if let Some(set) = &entry.tables {
+                note(subject, TableKind::of(&set.recipe), TableState::Ready, set.bytes as u64);
+            }
+        }
+        found.into_values().collect()
+    }
+
     /// The memory that tables hold or have reserved.
     #[cfg(test)]
     pub fn bytes(&self) -> usize {
-        self.state.lock().bytes()
+        self.0.state.lock().bytes()
     }
 }
 

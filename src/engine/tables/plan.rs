@@ -51,7 +51,7 @@ pub struct Choice {
     pub recipe: Recipe,
     pub file: Option<StoredFile>,
     pub loading: Loading,
-    /// The time that counts against it, which is less than it takes if that is owed to it already.
+    /// The time that counts against it: what it takes, less what it would have saved earlier commands.
     pub price: f64,
 }
 

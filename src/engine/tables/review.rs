@@ -5,10 +5,12 @@ use std::{io, sync::Arc, time::Duration};
 use itertools::Itertools;
 
 use super::{
-    Lifetime, TableKind, TableManager, TableSettings, TableState,
+    info::{TableKind, TableState},
     ledger::Ledger,
     plan::{self, Choice, Loading},
     schedule::PoolSchedule,
+    settings::{Lifetime, TableSettings},
+    shared::Shared,
     state::{Entry, Fetch, State},
 };
 use crate::{
@@ -28,6 +30,8 @@ const WORK_PER_WORKER: f64 = 0.02;
 const LARGE_REUSE: f64 = 10.0;
 /// Later commands are expected to gain this many times what earlier ones would have.
 const LEDGER_REUSE: f64 = 2.0;
+/// More than the indexes and automaton of any set take.
+const MOST_INDEX_BYTES: u64 = 32 << 20;
 
 /// Every set that a subject can have, from its file where `recipe_of` finds one that can be used.
 pub fn choices(
@@ -42,27 +46,37 @@ pub fn choices(
     all.unique_by(|choice| choice.recipe.clone()).collect()
 }
 
+/// The memory of a file's set. Its indexes and automaton are not in the file.
+fn loaded_bytes(file: &StoredFile) -> usize {
+    (file.bytes + file.bytes.clamp(MOST_INDEX_BYTES / 256, MOST_INDEX_BYTES)) as usize
+}
+
+fn would_be_second_long_build(state: &State, recipe: &Recipe) -> bool {
+    let is_long = |recipe: &Recipe| plan::build_time(recipe) > LONG_BUILD;
+    is_long(recipe) && state.fetches().any(|fetch| fetch.state == TableState::Building && is_long(&fetch.recipe))
+}
+
 /// The sole right to change a subject's tables.
 pub struct Review {
-    manager: Arc<TableManager>,
+    shared: Arc<Shared>,
     subject: Subject,
-    is_last: bool,
+    is_frozen: bool,
 }
 
 impl Review {
-    pub fn begin(manager: Arc<TableManager>, state: &mut State, subject: Subject) -> Self {
-        state.entry(subject, manager.clock.now()).is_in_review = true;
+    pub fn begin(shared: Arc<Shared>, state: &mut State, subject: Subject) -> Self {
+        state.entry(subject, shared.clock.now()).is_in_review = true;
         state.reviews += 1;
-        Self { manager, subject, is_last: false }
+        Self { shared, subject, is_frozen: false }
     }
 
     /// Keeps the subject's tables as they are from now on.
-    pub fn make_last(mut self) {
-        self.is_last = true;
+    pub fn freeze(mut self) {
+        self.is_frozen = true;
     }
 
     fn with_entry<T>(&self, action: impl FnOnce(&mut Entry) -> T) -> T {
-        action(self.manager.state.lock().entry(self.subject, self.manager.clock.now()))
+        action(self.shared.state.lock().entry(self.subject, self.shared.clock.now()))
     }
 
     pub fn run(mut self) {
@@ -79,34 +93,34 @@ impl Review {
     pub fn choices(&self) -> Vec<Choice> {
         let is_ruled_out = |file: &StoredFile| self.with_entry(|entry| entry.failed.contains(&(file.clone(), false)));
         let recipe_of = |file: &StoredFile| (!is_ruled_out(file)).then(|| self.usable(file, file.recipe()))?;
-        choices(self.subject, &self.manager.settings, recipe_of)
+        choices(self.subject, &self.shared.settings, recipe_of)
     }
 
     /// What to get next, whether a user asked for it, and its share of busy workers.
     fn choose(&self, mut choices: Vec<Choice>) -> Option<(Choice, bool, BuildShare)> {
-        let settings = &self.manager.settings;
+        let settings = &self.shared.settings;
         let ledger = settings.writable_store().filter(|_| settings.lifetime == Lifetime::Command);
         let (ledger, large) = (ledger.map(|store| Ledger::read(store, self.subject)), Recipe::large(self.subject));
-        let (budgets, now) = (self.manager.budgets, self.manager.clock.now());
+        let (budget, now) = (self.shared.budget, self.shared.clock.now());
 
-        let state = self.manager.state.lock();
+        let state = self.shared.state.lock();
         let entry = state.entries.get(&self.subject).filter(|_| !state.is_closing)?;
-        let (reuse, wanted) = (settings.reuse(entry.searches), entry.requested.as_ref());
+        let (reuse, wanted) = (settings.reuse(entry.searches), entry.prepared.as_ref());
         let is_requested = |choice: &Choice| {
             wanted == Some(&choice.recipe) || choice.file.as_ref().is_some_and(|file| file.origin == Origin::Requested)
         };
-        let is_long = |recipe: &Recipe| plan::build_time(recipe) > LONG_BUILD;
-        let has_long_build = state.fetches().any(|fetch| fetch.state == TableState::Building && is_long(&fetch.recipe));
-        let is_open = |choice: &Choice| {
-            let (Choice { recipe, file, .. }, is_requested) = (choice, is_requested(choice));
-            let bytes = file.as_ref().map(|file| file.bytes as usize).or(entry.peaks.get(&recipe.label()).copied());
-            let room = budgets[usize::from(is_requested)].checked_sub(bytes.unwrap_or(0));
+        let is_eligible = |choice: &Choice| {
+            let Choice { recipe, file, .. } = choice;
+            let bytes = file.as_ref().map(loaded_bytes).or(entry.peaks.get(&recipe.label()).copied());
+            let fits = state.victims(recipe, bytes.unwrap_or(0), is_requested(choice), budget, now).is_some();
             let is_too_large = Some(recipe) == large.as_ref() && choice.time() > LARGE_REUSE * entry.work / entry.speed;
-            let must_wait = file.is_none() && (is_too_large || (has_long_build && is_long(recipe)));
-            let fits = room.and_then(|room| state.victims(room, is_requested, now)).is_some();
-            plan::speed(recipe) > entry.speed && (wanted == Some(recipe) || (fits && !must_wait))
+            let must_wait = file.is_none() && (is_too_large || would_be_second_long_build(&state, recipe));
+            // Whoever prepares a smaller form does not want the larger.
+            let is_declined =
+                !is_requested(choice) && wanted.is_some_and(|wanted| plan::speed(recipe) > plan::speed(wanted));
+            plan::speed(recipe) > entry.speed && (wanted == Some(recipe) || (fits && !must_wait && !is_declined))
         };
-        choices.retain(is_open);
+        choices.retain(is_eligible);
         for choice in &mut choices {
             let owed = ledger.as_ref().map_or(0.0, |ledger| LEDGER_REUSE * ledger.saving(&choice.recipe));
             let is_free = settings.lifetime == Lifetime::Daemon && is_requested(choice);
@@ -118,7 +132,7 @@ impl Review {
         let next = plan::first_step(&choices, target);
         // Searches give up more of their time to a build that they will gain from themselves.
         let share = match (next.time() < LONG_BUILD, settings.lifetime) {
-            (true, Lifetime::Job | Lifetime::Command) => BuildShare::Most,
+            (true, Lifetime::TimedCommand | Lifetime::Command) => BuildShare::Most,
             (is_short, _) if is_short || next.time() < 2.0 * entry.work / entry.speed => BuildShare::Half,
             _ => BuildShare::Fifth,
         };
@@ -136,17 +150,17 @@ impl Review {
     }
 
     fn load(&self, choice: &Choice, file: &StoredFile, is_requested: bool) -> Option<()> {
-        self.reserve(&choice.recipe, TableState::Loading, file.bytes as usize, is_requested)?;
+        self.reserve(&choice.recipe, TableState::Loading, loaded_bytes(file), is_requested)?;
         let set = match choice.loading {
             Loading::Copy => self.usable(file, file.load())?,
             Loading::Map => {
                 let (set, stamp) = self.usable(file, file.map())?;
-                self.manager.mapped.write().push(stamp);
+                self.shared.mapped.write().push(stamp);
                 set
             }
         };
-        self.install(Arc::new(set), choice.load_time());
-        self.manager.settings.writable_store().inspect(|_| file.mark_used());
+        self.install(Arc::new(set), choice.load_time(), is_requested);
+        self.shared.settings.writable_store().inspect(|_| file.mark_used());
         Some(())
     }
 
@@ -155,7 +169,7 @@ impl Review {
         let bytes = builder.peak_bytes();
         self.with_entry(|entry| entry.peaks.insert(recipe.label(), bytes));
         self.reserve(recipe, TableState::Building, bytes, is_requested)?;
-        let store = self.manager.settings.writable_store().filter(|_| cost > BRIEF_BUILD);
+        let store = self.shared.settings.writable_store().filter(|_| cost > BRIEF_BUILD);
         let claim = match store.map(|store| self.claim(store, recipe, is_requested)) {
             Some(Ok(Some(claim))) => Some(claim),
             // Another process has built it or is building it, and a review will find its file.
@@ -171,18 +185,18 @@ impl Review {
         let report = |done| self.with_entry(|entry| entry.fetch.iter_mut().for_each(|fetch| fetch.share = done));
         let builder = builder.reusing(self.with_entry(|entry| entry.tables.clone()));
         let built =
-            builder.run(&PoolSchedule::new(&self.manager.pool, share, (cost / WORK_PER_WORKER) as usize, &report));
+            builder.run(&PoolSchedule::new(&self.shared.pool, share, (cost / WORK_PER_WORKER) as usize, &report));
         let failed = |error: &io::Error| {
             if error.kind() != io::ErrorKind::Interrupted {
                 tracing::error!(tables = %subject, "cannot build tables: {error}");
             }
         };
         let set = Arc::new(built.inspect_err(failed).ok()?);
-        self.install(set.clone(), cost);
-        match claim.map(|claim| claim.save(&set)).zip(store) {
-            Some((Ok(_), store)) => Ledger::read(store, subject).clear(),
-            Some((Err(error), _)) => _ = self.warn_unsaved(&error),
-            None => {}
+        self.install(set.clone(), cost, is_requested);
+        if let Some((claim, store)) = claim.zip(store) {
+            // Even if the set cannot be saved, or each later command would build it again.
+            Ledger::read(store, subject).clear();
+            drop(claim.save(&set).inspect_err(|error| _ = self.warn_unsaved(error)));
         }
         Some(())
     }
@@ -200,7 +214,7 @@ impl Review {
     }
 
     fn warn_unsaved(&self, error: &StoreError) -> Option<Claim> {
-        if !std::mem::replace(&mut self.manager.state.lock().has_warned_of_writes, true) {
+        if !std::mem::replace(&mut self.shared.state.lock().has_warned_of_writes, true) {
             tracing::warn!("{error}; keeping tables in memory only");
         }
         None
@@ -208,26 +222,32 @@ impl Review {
 
     /// Takes memory from the budget, and evicts what must make room.
     fn reserve(&self, recipe: &Recipe, doing: TableState, bytes: usize, is_requested: bool) -> Option<()> {
-        let (budget, now) = (self.manager.budgets[usize::from(is_requested)], self.manager.clock.now());
-        let mut state = self.manager.state.lock();
+        let (budget, now) = (self.shared.budget, self.shared.clock.now());
+        let mut state = self.shared.state.lock();
         let mut freed = state.sweep();
-        let victims = budget.checked_sub(bytes).and_then(|room| state.victims(room, is_requested, now));
+        let must_wait = doing == TableState::Building && !is_requested && would_be_second_long_build(&state, recipe);
+        let victims = state.victims(recipe, bytes, is_requested, budget, now).filter(|_| !must_wait);
         if let Some(victims) = &victims {
             freed.extend(victims.iter().filter_map(|&victim| state.evict(victim, now)));
             let fetch =
                 Fetch { recipe: recipe.clone(), state: doing, reserved: bytes, will_be_saved: false, share: 0.0 };
             state.entry(self.subject, now).fetch = Some(fetch);
-        } else if state.entry(self.subject, now).requested.take_if(|wanted| wanted == recipe).is_some() {
-            let [needed, budget] = [bytes, budget].map(|bytes| bytes >> 20);
+        } else if state
+            .entry(self.subject, now)
+            .prepared
+            .take_if(|wanted| wanted == recipe && bytes > budget.all)
+            .is_some()
+        {
+            let [needed, budget] = [bytes, budget.all].map(|bytes| bytes >> 20);
             tracing::error!(tables = %self.subject, "they need {needed} MiB, and do not fit in a --table-mb of {budget}");
         }
         drop(state);
         victims.map(drop)
     }
 
-    fn install(&self, set: Arc<TableSet>, cost: f64) {
+    fn install(&self, set: Arc<TableSet>, cost: f64, is_requested: bool) {
         let (kind, form) = (TableKind::of(&set.recipe), set.recipe.label());
-        self.manager.state.lock().install(set, cost, self.manager.clock.now());
+        self.shared.state.lock().install(set, cost, is_requested, self.shared.clock.now());
         if kind == TableKind::Full {
             tracing::info!(tables = %self.subject, form, "full tables are in use");
         }
@@ -237,16 +257,17 @@ impl Review {
     fn usable<T>(&self, file: &StoredFile, read: Result<T, StoreError>) -> Option<T> {
         let error = match read {
             Ok(read) => return Some(read),
+            Err(error) if file.may_be_arriving(&error) => return None,
             Err(error) => error,
         };
-        let failure = (file.clone(), error.may_pass());
+        let failure = (file.clone(), error.is_transient());
         let is_new = self.with_entry(|entry| {
             let is_new = !entry.failed.contains(&failure);
             entry.failed.retain(|(other, _)| other.path != file.path);
             entry.failed.push(failure);
             is_new
         });
-        match (error.is_damage() && self.manager.settings.writes).then(|| file.set_aside()) {
+        match (error.is_damage() && self.shared.settings.writes).then(|| file.set_aside()) {
             Some(Ok(aside)) => tracing::warn!("{error}; moved it to {}", aside.display()),
             _ if is_new => tracing::warn!("{error}"),
             _ => {}
@@ -257,13 +278,13 @@ impl Review {
 
 impl Drop for Review {
     fn drop(&mut self) {
-        let (now, mut state) = (self.manager.clock.now(), self.manager.state.lock());
+        let (now, mut state) = (self.shared.clock.now(), self.shared.state.lock());
         let entry = state.entry(self.subject, now);
-        (entry.is_in_review, entry.fetch) = (self.is_last, None);
+        (entry.is_in_review, entry.fetch) = (self.is_frozen, None);
         entry.next_review = (WORK_GROWTH * entry.work, now + INTERVAL);
         state.reviews -= 1;
         let _freed = state.sweep();
         drop(state);
-        self.manager.review_ended.notify_all();
+        self.shared.review_ended.notify_all();
     }
 }

@@ -8,10 +8,10 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{inventory::TableState, plan};
+use super::{info::TableState, plan, settings::Budget};
 use crate::tables::{Recipe, StoredFile, Subject, TableSet};
 
-/// A set gives way to one that no one asked for only after it has gone unused for this many times
+/// Except to one that is being prepared, a set gives way only after it has gone unused for this many times
 /// as long as it took to get. So a mix of shapes that does not fit settles, and is not rebuilt in turn.
 const IDLE_FACTOR: f64 = 10.0;
 
@@ -21,12 +21,14 @@ pub struct Entry {
     /// How fast searches are with those tables, and the seconds that getting them took.
     pub speed: f64,
     pub cost: f64,
+    /// Whether a user asked for those tables.
+    pub is_requested: bool,
     /// The searches so far, and the seconds that they would have taken with no tables.
     pub searches: usize,
     pub work: f64,
     pub used: Instant,
-    /// The set that a user asked for. A subject that has one keeps its tables.
-    pub requested: Option<Recipe>,
+    /// The set that `--prepare` names. A subject that has one keeps its tables.
+    pub prepared: Option<Recipe>,
     /// Whether a thread has the subject in hand, and the work or time after which one should.
     pub is_in_review: bool,
     pub next_review: (f64, Instant),
@@ -68,10 +70,11 @@ impl State {
             tables: None,
             speed: 1.0,
             cost: 0.0,
+            is_requested: false,
             searches: 0,
             work: 0.0,
             used: now,
-            requested: None,
+            prepared: None,
             is_in_review: false,
             next_review: (0.0, now),
             fetch: None,
@@ -94,16 +97,29 @@ impl State {
         self.retired.extract_if(.., |set| is_unheld(set)).collect()
     }
 
-    /// The subjects whose sets must go so that the rest take at most `bytes`, if that can be done.
-    pub fn victims(&self, bytes: usize, for_request: bool, now: Instant) -> Option<Vec<Subject>> {
+    /// The subjects whose sets must go to make room for so many bytes of a recipe, if that can be done.
+    pub fn victims(
+        &self,
+        recipe: &Recipe,
+        bytes: usize,
+        is_requested: bool,
+        budget: Budget,
+        now: Instant,
+    ) -> Option<Vec<Subject>> {
+        let is_prepared = |entry: &Entry| entry.prepared.as_ref() == Some(recipe);
+        let is_urgent = self.entries.get(&recipe.subject).is_some_and(is_prepared);
         let gives_way = |entry: &Entry| {
-            let is_idle = for_request || now - entry.used >= Duration::from_secs_f64(IDLE_FACTOR * entry.cost);
-            is_idle && !entry.is_in_review && entry.requested.is_none()
+            let is_idle = is_urgent || now - entry.used >= Duration::from_secs_f64(IDLE_FACTOR * entry.cost);
+            is_prepared(entry) || (is_idle && !entry.is_in_review && entry.prepared.is_none())
         };
         let sets = self.entries.values().filter_map(|entry| Some((entry, entry.tables.as_ref()?)));
-        let mut sets =
-            sets.filter(|(entry, set)| gives_way(entry) && is_unheld(set)).sorted_by_key(|(entry, _)| entry.used);
-        let (mut excess, mut victims) = (self.bytes().saturating_sub(bytes), Vec::new());
+        let requested: usize = sets.clone().filter(|(entry, _)| entry.is_requested).map(|(_, set)| set.bytes).sum();
+        let most = if is_requested { budget.all } else { budget.all.min(budget.unasked.saturating_add(requested)) };
+        // Where the bound on unasked sets is the one that binds, evicting a requested set makes no room.
+        let helps = |entry: &Entry| most == budget.all || !entry.is_requested;
+        let sets = sets.filter(|(entry, set)| gives_way(entry) && helps(entry) && is_unheld(set));
+        let mut sets = sets.sorted_by_key(|(entry, _)| entry.used);
+        let (mut excess, mut victims) = (self.bytes().saturating_sub(most.checked_sub(bytes)?), Vec::new());
         while excess > 0 {
             let (_, set) = sets.next()?;
             excess = excess.saturating_sub(set.bytes);
@@ -120,11 +136,57 @@ impl State {
     }
 
     /// Gives searches a set that took so many seconds to get.
-    pub fn install(&mut self, set: Arc<TableSet>, cost: f64, now: Instant) {
+    pub fn install(&mut self, set: Arc<TableSet>, cost: f64, is_requested: bool, now: Instant) {
         let entry = self.entry(set.recipe.subject, now);
-        (entry.speed, entry.cost, entry.used) = (plan::speed(&set.recipe), cost, now);
+        (entry.speed, entry.cost, entry.is_requested, entry.used) = (plan::speed(&set.recipe), cost, is_requested, now);
         entry.fetch.iter_mut().for_each(|fetch| fetch.reserved = 0);
         let replaced = entry.tables.replace(set);
         self.retired.extend(replaced);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tables::{SetBuilder, TwoThreads};
+
+    fn recipe(home: &str) -> Recipe {
+        Recipe::quick(Subject::named(&format!("2x4-home-{home}-single-tile")).unwrap()).remove(0)
+    }
+
+    /// A state that holds one set, which took a second to get, and that set's bytes.
+    fn holding(is_requested: bool, now: Instant) -> (State, usize) {
+        let (mut state, set) = (State::default(), SetBuilder::new(recipe("0-0")).run(&TwoThreads).unwrap());
+        let bytes = set.bytes;
+        state.install(set.into(), 1.0, is_requested, now);
+        (state, bytes)
+    }
+
+    #[test]
+    fn a_requested_set_leaves_the_others_their_own_budget() {
+        let now = Instant::now();
+        let (state, bytes) = holding(true, now);
+        let victims =
+            |needed| state.victims(&recipe("0-1"), needed, false, Budget { unasked: 100, all: 2 * bytes }, now);
+        assert_eq!([victims(100), victims(101)], [Some(vec![]), None]);
+    }
+
+    #[test]
+    fn a_set_in_use_gives_way_only_to_one_that_is_being_prepared() {
+        let now = Instant::now();
+        let ((mut state, bytes), other) = (holding(true, now), recipe("0-1"));
+        let victims = |state: &State, seconds| {
+            state.victims(
+                &other,
+                bytes,
+                true,
+                Budget { unasked: bytes, all: bytes },
+                now + Duration::from_secs(seconds),
+            )
+        };
+        let evicted = Some(vec![recipe("0-0").subject]);
+        assert_eq!([victims(&state, 9), victims(&state, 10)], [None, evicted.clone()]);
+        state.entry(other.subject, now).prepared = Some(other.clone());
+        assert_eq!(victims(&state, 0), evicted);
     }
 }
