@@ -18,6 +18,14 @@ impl Block {
         movable.flat_map(move |from| cells(self.zone & geometry.around(1 << from)).map(move |to| (from, to)))
     }
 
+    /// The same by direction, the horizontal ones first: the tiles that can move, and what that adds to a cell.
+    pub fn movable(self, Geometry { width, left_column, .. }: Geometry) -> [(u32, isize); 4] {
+        let Self { map, zone } = self;
+        let sources = [(zone << 1) & !left_column, (zone & !left_column) >> 1, zone << width, zone >> width];
+        let steps = [-1, 1, -(width as isize), width as isize];
+        std::array::from_fn(|way| (map & sources[way], steps[way]))
+    }
+
     pub fn map_after(self, from: usize, to: usize) -> u32 {
         self.map ^ (1 << from | 1 << to)
     }
@@ -79,15 +87,6 @@ impl Geometry {
             }
             zone = grown;
         }
-    }
-
-    /// Whether a move between two neighbouring cells leads towards a third.
-    pub fn is_towards(self, from: usize, to: usize, goal: usize) -> bool {
-        let along = |cell: usize| {
-            let (cell, width) = (cell as u8, self.width as u8);
-            if from.abs_diff(to) == 1 { cell % width } else { cell / width }
-        };
-        along(to).abs_diff(along(goal)) < along(from).abs_diff(along(goal))
     }
 
     /// Whether an odd number of a map's tiles lie on dark chessboard squares. Each move changes that.

@@ -41,39 +41,61 @@ impl<'a> Walk<'a> {
     /// Makes moves that are `downhill` until there is none. Returns the cell that each leaves.
     pub fn finish(mut self, mut downhill: impl FnMut(TileMove) -> bool) -> Vec<usize> {
         let Pattern { space, tiles, zones, .. } = self.pattern;
-        let (geometry, mut route, mut moves) = (zones.geometry, Vec::with_capacity(64), Vec::with_capacity(32));
-        loop {
-            // Moves towards a tile's home are the likeliest, and horizontal ones are cached.
-            moves.clear();
-            moves.extend(geometry.block(self.map, self.blank).moves(geometry).map(|(from, to)| {
-                let home = usize::from(self.homes[usize::from(self.order[place(self.map, from)])]);
-                (2 * u8::from(!geometry.is_towards(from, to, home)) + u8::from(from.abs_diff(to) > 1), from, to)
-            }));
-            let mut tries = (0..4).flat_map(|turn| moves.iter().filter(move |&&(kind, ..)| kind == turn));
-            let Some(&(_, from, to)) = tries.find(|&&(_, from, to)| downhill(self.tile_move(from, to))) else { break };
-            self.take(self.tile_move(from, to));
-            route.push(from);
+        let mut route = Vec::with_capacity(64);
+        while let Some(made) = self.find(&mut downhill) {
+            self.take(made);
+            route.push(made.from);
             assert!(route.len() < 1000, "the table has a cycle");
         }
-        let home = self.map == *tiles && geometry.block(self.map, self.blank).zone >> space.home & 1 == 1;
+        let home = self.map == *tiles && zones.geometry.block(self.map, self.blank).zone >> space.home & 1 == 1;
         assert!(home && self.rank == 0, "the table does not lead home");
         route
     }
 
-    fn places(&self, from: usize, to: usize) -> (usize, usize) {
-        (place(self.map, from), place(self.map ^ 1 << from, to))
+    /// The first move that is downhill. Those towards a tile's home are the likeliest, and the entries
+    /// of horizontal ones are cached, so they are tried in that order.
+    fn find(&self, downhill: &mut impl FnMut(TileMove) -> bool) -> Option<TileMove> {
+        let geometry = self.pattern.zones.geometry;
+        let mut untried = geometry.block(self.map, self.blank).movable(geometry);
+        for only_towards in [true, false] {
+            for (movable, step) in &mut untried {
+                for from in cells(*movable) {
+                    let to = from.wrapping_add_signed(*step);
+                    if only_towards && !self.is_towards_home(from, to) {
+                        continue;
+                    }
+                    *movable ^= 1 << from;
+                    let tried = self.tile_move(from, to);
+                    if downhill(tried) {
+                        return Some(tried);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    fn is_towards_home(&self, from: usize, to: usize) -> bool {
+        let home = usize::from(self.homes[usize::from(self.order[place(self.map, from)])]);
+        let lines = &self.pattern.zones.coordinates[usize::from(from.abs_diff(to) > 1)];
+        lines[home].cmp(&lines[from]) == to.cmp(&from)
     }
 
     fn tile_move(&self, from: usize, to: usize) -> TileMove {
-        let (before, after) = self.places(from, to);
-        TileMove { from, to, map: self.map, rank: self.rank, shift: order::shift(&self.order, before, after) }
+        let shift = if from.abs_diff(to) == 1 {
+            0
+        } else {
+            order::shift(&self.order, place(self.map, from), place(self.map ^ 1 << from, to))
+        };
+        TileMove { from, to, map: self.map, rank: self.rank, shift }
     }
 
     fn take(&mut self, TileMove { from, to, map, rank, shift }: TileMove) {
-        let (before, after) = self.places(from, to);
-        if before != after {
-            let tile = self.order.remove(before);
-            self.order.insert(after, tile);
+        // The tile changes places with each that it passes.
+        if shift != 0 {
+            let (before, after) = (place(map, from), place(map ^ 1 << from, to));
+            (before..after).for_each(|at| self.order.swap(at, at + 1));
+            (after..before).rev().for_each(|at| self.order.swap(at, at + 1));
         }
         (self.map, self.rank, self.blank) = (map ^ (1 << from | 1 << to), rank.wrapping_add_signed(shift), from);
     }

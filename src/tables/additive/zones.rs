@@ -25,6 +25,8 @@ const HIGH_BITS: u32 = 12;
 /// The blocks of all patterns that have one shape and number of tiles.
 pub struct Zones {
     pub geometry: Geometry,
+    /// The column of each cell, and its row.
+    pub coordinates: [[u8; super::MAX_CELLS]; 2],
     /// The rank of a map's low bits among those with as many set.
     low_rank: [u16; 1 << LOW_BITS],
     /// The number of maps with smaller high bits.
@@ -40,7 +42,10 @@ impl Zones {
         let maps =
             iter::successors(Some((1 << tiles) - 1), next_map).take_while(|&map| map <= geometry.all).collect_vec();
         let entries = vec![MapZones::NONE; maps.len()];
-        let mut zones = Self { geometry, low_rank: [0; _], high_rank: [0; _], entries, blocks: Vec::new() };
+        let coordinates =
+            [std::array::from_fn(|cell| shape.xy(cell).0 as u8), std::array::from_fn(|cell| shape.xy(cell).1 as u8)];
+        let mut zones =
+            Self { geometry, coordinates, low_rank: [0; _], high_rank: [0; _], entries, blocks: Vec::new() };
         for (rank, &map) in maps.iter().enumerate().rev() {
             zones.high_rank[(map >> LOW_BITS) as usize] = rank as u32;
         }
