@@ -1,6 +1,9 @@
 //! `slided train`, which is for working on slided and so is left out of the help.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Context;
 use clap::Args;
@@ -14,16 +17,18 @@ pub struct Train {
     /// The weights depend on this alone
     #[arg(long, default_value = "1")]
     seed: u64,
-    /// The file to write, such as src/search/shorten/weights.bin
-    output: PathBuf,
+    /// The folder to write the files to, such as src/search/shorten/weights
+    folder: PathBuf,
 }
 
 impl Train {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let weights = shorten::train(self.seed, &mut |line| eprintln!("{line}"));
-        fs::write(&self.output, weights)
-            .with_context(|| format!("cannot write {}", self.output.display()))
-            .map_err(Failure::Other)?;
+        let failed = |path: &Path| format!("cannot write {}", path.display());
+        fs::create_dir_all(&self.folder).with_context(|| failed(&self.folder)).map_err(Failure::Other)?;
+        for (name, weights) in shorten::train(self.seed, &|line| eprintln!("{line}")) {
+            let path = self.folder.join(name);
+            fs::write(&path, weights).with_context(|| failed(&path)).map_err(Failure::Other)?;
+        }
         Ok(Outcome::Yes)
     }
 }

@@ -1,27 +1,37 @@
-//! How each state of a beam was reached, in half a byte a state.
+//! How each state of a beam was reached, in half a byte a state, or a word where moves are runs.
 //!
-//! A layer has four bits for each state of the layer before it, one for each direction, set where
-//! that child was kept. Children are kept in the order of those bits, so a state's index is the
-//! rank of its bit. Parent pointers would be eight times the size, and would bound the width of a
-//! long search before the states themselves did.
+//! A layer has a bit for each move from each state of the layer before it, set where that child was
+//! kept. Children are kept in the order of those bits, so a state's index is the rank of its bit.
+//! Parent pointers would bound the width of a long search before the states themselves did.
 
-use crate::puzzle::Direction;
+use std::iter::repeat_n;
+
+use crate::puzzle::{Direction, Metric};
+
+/// The bits of an [`Origin`] that hold the length of a run.
+const RUN_BITS: u32 = 4;
+/// The most tiles that a beam slides in one move.
+pub const MAX_RUN: usize = 1 << RUN_BITS;
 
 /// A state's parent, as its index in its layer, and the move from it.
 #[derive(Clone, Copy, Default)]
 pub struct Origin(u32);
 
 impl Origin {
-    pub fn new(parent: usize, direction: Direction) -> Self {
-        Self((parent as u32) << 2 | direction as u32)
+    pub fn new(parent: usize, direction: Direction, tiles: usize) -> Self {
+        Self(((parent as u32) << 2 | direction as u32) << RUN_BITS | (tiles as u32 - 1))
     }
 
     pub fn parent(self) -> usize {
-        self.0 as usize >> 2
+        self.0 as usize >> (2 + RUN_BITS)
     }
 
     pub fn direction(self) -> Direction {
-        Direction::from_bits(self.0 as usize)
+        Direction::from_bits(self.0 as usize >> RUN_BITS)
+    }
+
+    pub fn tiles(self) -> usize {
+        self.0 as usize % MAX_RUN + 1
     }
 }
 
@@ -30,18 +40,21 @@ pub struct BackPointers {
     words: Vec<u64>,
     /// The first word of each layer below the root.
     starts: Vec<usize>,
+    /// The low bits of an origin that are always zero in the metric.
+    unused_bits: u32,
 }
 
 impl BackPointers {
     /// The memory for a beam that keeps at most `states` in each of its layers.
-    pub const fn bytes(states: usize, layers: usize) -> usize {
-        (states.div_ceil(16) + 1) * layers * size_of::<u64>()
+    pub fn bytes(states: usize, layers: usize, metric: Metric) -> usize {
+        (states.div_ceil(1 << unused_bits(metric)) + 1) * layers * size_of::<u64>()
     }
 
-    pub fn reset(&mut self, states: usize, layers: usize) {
+    pub fn reset(&mut self, states: usize, layers: usize, metric: Metric) {
+        self.unused_bits = unused_bits(metric);
         self.words.clear();
         self.starts.clear();
-        self.words.reserve_exact(states.div_ceil(16) * layers);
+        self.words.reserve_exact(states.div_ceil(1 << self.unused_bits) * layers);
         self.starts.reserve_exact(layers);
     }
 
@@ -51,13 +64,13 @@ impl BackPointers {
 
     pub fn begin_layer(&mut self, parents: usize) {
         self.starts.push(self.words.len());
-        self.words.resize(self.words.len() + parents.div_ceil(16), 0);
+        self.words.resize(self.words.len() + parents.div_ceil(1 << self.unused_bits), 0);
     }
 
     /// Adds a state to the newest layer. Origins must come in ascending order.
     #[inline(always)]
-    pub fn keep(&mut self, Origin(bit): Origin) {
-        let start = self.starts.last().expect("a layer has begun");
+    pub fn keep(&mut self, origin: Origin) {
+        let (start, bit) = (self.starts.last().expect("a layer has begun"), origin.0 >> self.unused_bits);
         self.words[start + bit as usize / 64] |= 1 << (bit % 64);
     }
 
@@ -68,11 +81,15 @@ impl BackPointers {
                 index = beyond;
             } else {
                 let rest = (0..index).fold(word, |rest, _| rest & (rest - 1));
-                return (Origin(read as u32 * 64 + rest.trailing_zeros()), read + 1);
+                return (Origin((read as u32 * 64 + rest.trailing_zeros()) << self.unused_bits), read + 1);
             }
         }
         unreachable!("the layer holds the state")
     }
+}
+
+fn unused_bits(metric: Metric) -> u32 {
+    if metric == Metric::SingleTile { RUN_BITS } else { 0 }
 }
 
 /// A walk back to the root. Through a wide beam that takes milliseconds, so it can be paused.
@@ -83,9 +100,9 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// Starts from a child of a state in the newest layer.
-    pub fn new(back_pointers: &BackPointers, origin: Origin) -> Self {
-        Self { layer: back_pointers.layers(), origin, backwards: vec![origin.direction()] }
+    /// Starts from a child of a state that is `layer` moves from the root.
+    pub fn new(layer: usize, origin: Origin) -> Self {
+        Self { layer, origin, backwards: vec![origin.direction(); origin.tiles()] }
     }
 
     /// Reads about `words` of the back pointers, and returns the moves from the root once it is there.
@@ -94,9 +111,10 @@ impl Trace {
             self.layer -= 1;
             let (origin, read) = back_pointers.origin(self.layer, self.origin.parent());
             self.origin = origin;
-            self.backwards.push(origin.direction());
+            self.backwards.extend(repeat_n(origin.direction(), origin.tiles()));
             words = words.checked_sub(read)?;
         }
-        Some(self.backwards.iter().rev().copied().collect())
+        self.backwards.reverse();
+        Some(std::mem::take(&mut self.backwards))
     }
 }

@@ -1,4 +1,4 @@
-//! Beam search on a grid of up to 256 cells, for any [`Score`].
+//! Beam search for any [`Score`], in either metric.
 //!
 //! A layer holds states that are equally many moves from the root. Their children are only scored,
 //! as small [`Candidate`]s. The best `width` of those are then built, and each has its own children
@@ -9,13 +9,11 @@
 //! only about `width` states. Repeats are found in a lossy table, which can forget a state or,
 //! rarely, mistake one.
 
-use multiversion::multiversion;
-
-use super::back_pointers::{BackPointers, Origin, Trace};
+use super::{
+    back_pointers::{BackPointers, MAX_RUN, Origin, Trace},
+    score::{Block, Root, Score, Step, hash_after},
+};
 use crate::puzzle::{Direction, Metric, Shape};
-
-/// One move, in the fixed-point unit of all scores.
-pub const MOVE: i32 = 256;
 
 /// The most candidates read to find a layer's cut-off. The width is then off by some 5%.
 const SAMPLE: usize = 512;
@@ -23,33 +21,15 @@ const SAMPLE: usize = 512;
 const BATCH: usize = 64;
 /// Slots in the table of seen states for each state of a layer, so about the layers remembered.
 const SEEN_PER_STATE: usize = 4;
-/// What a change of direction adds to a score in the multi-tile metric.
-const TURN_TOLL: i32 = 2 * MOVE;
+/// A narrow beam remembers more layers, lest it go round in circles.
+const MIN_SEEN: usize = 1024;
+/// The bits of the hash below the score in a rank, which break ties.
+const TIE_BITS: u32 = 6;
+/// Sets of directions, with a bit for each.
+const VERTICAL: u8 = 0b0011;
+const HORIZONTAL: u8 = 0b1100;
 
-/// A move of the blank.
-#[derive(Clone, Copy, Default)]
-pub struct Step {
-    pub from: u8,
-    pub to: u8,
-}
-
-/// An estimate of the moves that a state still needs, in two parts: one that adds up along the
-/// path, and one that is taken afresh at its end. Implementations must inline, so that they are
-/// compiled for the processor that [`Beam::advance`] finds.
-pub trait Score {
-    type State: Clone;
-
-    /// A number for the tile in a cell, unique on the grid.
-    fn tile(state: &Self::State, cell: u8) -> u8;
-    /// What the step adds to the first part.
-    fn change(&self, state: &Self::State, step: Step, direction: Direction) -> i32;
-    /// The second part, after the step.
-    fn outlook(&self, state: &Self::State, step: Step, direction: Direction) -> i32;
-    /// Makes `child` the state after the step.
-    fn slide(&self, state: &Self::State, step: Step, direction: Direction, child: &mut Self::State);
-}
-
-/// The most that a search will be asked for, and how it counts moves.
+/// The most that a search will be asked for, and what its moves are.
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub width: usize,
@@ -57,79 +37,63 @@ pub struct Limits {
     pub metric: Metric,
 }
 
-/// Where a search starts.
-pub struct Root<State> {
-    pub shape: Shape,
-    pub state: State,
-    pub blank: u8,
-    /// The blank's home, if the search is to stop where every tile's number is that of its cell.
-    pub goal: Option<u8>,
-    pub limits: Limits,
-}
-
 /// A child that has been scored but not built.
 #[derive(Clone, Copy, Default)]
-pub struct Candidate {
+struct Candidate {
     hash: u64,
-    /// The changes along its path, and the tolls.
+    /// The first part of its score.
     sum: i32,
-    /// The score above six bits of the hash, which break ties.
     rank: i32,
     origin: Origin,
-    step: Step,
+    blank: u16,
 }
 
-impl Candidate {
-    /// The score, less the first part of the root's.
-    pub fn score(self) -> i32 {
-        self.rank >> 6
+/// The best child of a layer.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    /// The moves from the root.
+    pub depth: usize,
+    pub score: i32,
+    pub is_goal: bool,
+    origin: Origin,
+}
+
+impl Leaf {
+    /// Begins to find the moves to it.
+    pub fn trace(self) -> Trace {
+        Trace::new(self.depth - 1, self.origin)
     }
 }
 
-pub enum Progress {
-    /// The work allowed is used up.
-    Paused,
-    /// A layer is complete, and its children are scored.
-    Layer,
-    Solved(Candidate),
-}
-
 /// The buffers of a search, which serve again for the next.
-pub struct Beam<S: Score> {
-    /// For each cell, its neighbour in each direction, or itself at the edge.
-    neighbours: Vec<[u8; 4]>,
-    toll: i32,
-    goal_hash: Option<u64>,
-    solved: Option<Candidate>,
+#[derive(Default)]
+pub struct Beam {
+    /// The shape that `open` is for, with the directions that stay on the grid from each cell.
+    shape: Option<Shape>,
+    open: Vec<u8>,
+    /// What each direction adds to the number of a cell.
+    strides: [isize; 4],
+    has_runs: bool,
+    /// The size of a state.
+    blocks: usize,
     /// The layer that `candidates` came from, and the one being built of them.
-    parents: Vec<S::State>,
-    states: Vec<S::State>,
+    parents: Vec<Block>,
+    states: Vec<Block>,
+    /// The state in the course of a run.
+    scratch: Vec<Block>,
     built: usize,
     max_states: usize,
     candidates: Vec<Candidate>,
     children: Vec<Candidate>,
+    /// The lowest rank among the children so far, and that child's origin. A goal ranks lowest of all.
+    lowest: (i32, Origin),
+    best: Option<Leaf>,
     /// The next candidate to look at, and the worst rank to keep. None between layers.
     cursor: Option<(usize, i32)>,
     sample: Vec<i32>,
     seen: Vec<u32>,
     back_pointers: BackPointers,
     nodes: u64,
-}
-
-/// Odd random numbers. A state's hash is the sum over its tiles of `KEYS[tile] * KEYS[256 + cell]`.
-static KEYS: [u64; 512] = {
-    let (mut keys, mut index, mut key) = ([0; 512], 0, 1_u64);
-    while index < keys.len() {
-        key = (key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(index as u64);
-        keys[index] = (key ^ key >> 32) | 1;
-        index += 1;
-    }
-    keys
-};
-
-#[inline(always)]
-fn key(tile: u8, cell: u8) -> u64 {
-    KEYS[usize::from(tile)].wrapping_mul(KEYS[256 + usize::from(cell)])
 }
 
 /// Empties a buffer. One that is too small is freed first, so that its contents are not copied.
@@ -141,92 +105,85 @@ fn make_room<T>(buffer: &mut Vec<T>, capacity: usize) {
     }
 }
 
-impl<S: Score> Default for Beam<S> {
-    fn default() -> Self {
-        Self {
-            neighbours: Vec::new(),
-            toll: 0,
-            goal_hash: None,
-            solved: None,
-            parents: Vec::new(),
-            states: Vec::new(),
-            built: 0,
-            max_states: 0,
-            candidates: Vec::new(),
-            children: Vec::new(),
-            cursor: None,
-            sample: Vec::new(),
-            seen: Vec::new(),
-            back_pointers: BackPointers::default(),
-            nodes: 0,
-        }
+/// The most children of a state other than the root.
+pub fn branching(shape: Shape, metric: Metric) -> usize {
+    match metric {
+        Metric::SingleTile => 3,
+        Metric::MultiTile => (shape.width().max(shape.height()) - 1).min(2 * MAX_RUN),
     }
 }
 
-impl<S: Score> Beam<S> {
-    /// The greatest width at which a search of this depth stays within `bytes`.
-    pub fn widest(bytes: usize, depth: usize) -> usize {
-        let buffers = 2 * (size_of::<S::State>() + 3 * size_of::<Candidate>()) + 2 * SEEN_PER_STATE * size_of::<u32>();
-        let per_state = buffers + depth.div_ceil(2);
-        (bytes.saturating_sub(BackPointers::bytes(1, depth)) / per_state * 7 / 8).max(1)
+impl Beam {
+    /// The greatest width, up to that of `limits`, at which a search stays within `bytes`.
+    pub fn widest(bytes: usize, shape: Shape, blocks: usize, Limits { width, depth, metric }: Limits) -> usize {
+        let layer = blocks * size_of::<Block>() + branching(shape, metric) * size_of::<Candidate>();
+        let pointers = BackPointers::bytes(1024, depth, metric).div_ceil(1024);
+        let per_state = 2 * layer + 2 * SEEN_PER_STATE * size_of::<u32>() + pointers;
+        (bytes.saturating_sub(BackPointers::bytes(1, depth, metric)) / per_state * 7 / 8).min(width).max(1)
     }
 
     /// Forgets the last search and scores the children of a root, which must not be the goal.
-    pub fn start(&mut self, score: &S, root: Root<S::State>) {
-        let Root { shape, state, blank, goal, limits: Limits { width: max_width, depth: max_depth, metric } } = root;
-        let (width, height) = (shape.width(), shape.height());
-        self.neighbours.clear();
-        for y in 0..height {
-            self.neighbours.extend((0..width).map(|x| {
-                let ends =
-                    [(x, y.max(1) - 1), (x, (y + 1).min(height - 1)), (x.max(1) - 1, y), ((x + 1).min(width - 1), y)];
-                ends.map(|(x, y)| shape.cell(x, y) as u8)
-            }));
+    pub fn start<S: Score>(&mut self, score: &S, root: &Root, Limits { width, depth, metric }: Limits) {
+        let shape = score.shape();
+        if self.shape.replace(shape) != Some(shape) {
+            let open = |cell| shape.neighbours(cell).map(|(way, _)| 1 << way as u8).sum::<u8>();
+            self.open = (0..shape.cells()).map(open).collect();
+            self.strides = [-(shape.width() as isize), shape.width() as isize, -1, 1];
         }
-        self.toll = if metric == Metric::MultiTile { TURN_TOLL } else { 0 };
-
-        self.max_states = max_width + max_width / 8;
+        (self.has_runs, self.blocks) = (metric == Metric::MultiTile, root.state.len());
+        self.max_states = width + width / 8;
         for states in [&mut self.parents, &mut self.states] {
-            make_room(states, self.max_states);
+            make_room(states, self.max_states * self.blocks);
         }
         for candidates in [&mut self.candidates, &mut self.children] {
-            make_room(candidates, 3 * self.max_states + 1);
+            make_room(candidates, branching(shape, metric) * (self.max_states + 1));
         }
-        self.seen = vec![0; (SEEN_PER_STATE * max_width).next_power_of_two().max(1024)];
-        self.back_pointers.reset(self.max_states, max_depth);
+        self.scratch.clone_from(&root.state);
+        self.seen = vec![0; (SEEN_PER_STATE * width).max(MIN_SEEN.min(4 * width * depth)).next_power_of_two()];
+        self.back_pointers.reset(self.max_states, depth, metric);
 
-        let hash_of = |blank: u8, tile: &dyn Fn(u8) -> u8| {
-            let cells = (0..shape.cells()).map(|cell| cell as u8).filter(|&cell| cell != blank);
-            cells.fold(0, |hash: u64, cell| hash.wrapping_add(key(tile(cell), cell)))
-        };
-        self.goal_hash = goal.map(|home| hash_of(home, &|cell| cell));
-        let hash = goal.map_or(1 << 31, |_| hash_of(blank, &|cell| S::tile(&state, cell)));
-        (self.solved, self.cursor, self.built) = (None, None, 1);
-        self.states.push(state);
-        self.is_new(hash);
-        self.expand(score, 0, Candidate { hash, step: Step { from: blank, to: blank }, ..Candidate::default() });
+        self.states.extend_from_slice(&root.state);
+        (self.built, self.lowest.0) = (1, i32::MAX);
+        self.is_new(root.hash);
+        let candidate = Candidate { hash: root.hash, sum: root.sum, blank: root.blank as u16, ..Candidate::default() };
+        self.expand(score, candidate, None);
         self.end_layer();
     }
 
-    /// Goes on with the current layer, or begins the next with about `width` states, and takes
-    /// the states that it builds off `work`.
-    pub fn advance(&mut self, score: &S, width: usize, work: &mut usize) -> Progress {
-        advance_with_simd(self, score, width, work)
+    /// Goes on with the current layer, or begins the next with about `width` states, and takes the
+    /// children that it scores off `work`. Returns whether the layer is complete.
+    pub fn advance<S: Score>(&mut self, score: &S, width: usize, work: &mut usize) -> bool {
+        let (mut next, cutoff) = self.cursor.unwrap_or_else(|| (0, self.begin_layer(width)));
+        while next < self.candidates.len() {
+            self.cursor = Some((next, cutoff));
+            if *work == 0 {
+                return false;
+            }
+            let end = self.candidates.len().min(next + BATCH);
+            let (mut kept, mut count) = ([0; BATCH], 0);
+            for index in next..end {
+                kept[count % BATCH] = index as u32;
+                count += usize::from(self.candidates[index].rank <= cutoff);
+            }
+            let mut fresh = 0;
+            for index in 0..count {
+                let candidate = kept[index];
+                kept[fresh] = candidate;
+                fresh += usize::from(self.is_new(self.candidates[candidate as usize].hash));
+            }
+            let before = self.children.len();
+            for &index in &kept[..fresh.min(self.max_states - self.built)] {
+                self.build(score, self.candidates[index as usize]);
+            }
+            (next, *work) = (end, work.saturating_sub(self.children.len() - before + 1));
+        }
+        self.end_layer();
+        true
     }
 
-    /// The moves from the root to the current candidates.
-    pub fn depth(&self) -> usize {
-        self.back_pointers.layers() + usize::from(self.cursor.is_none())
-    }
-
-    /// Whether the last layer left no child: every state within reach has been seen.
-    pub fn has_died_out(&self) -> bool {
-        self.candidates.is_empty()
-    }
-
-    /// The best child of the last layer.
-    pub fn best(&self) -> Option<Candidate> {
-        self.candidates.iter().copied().min_by_key(|candidate| candidate.rank)
+    /// The best child of the last complete layer. There is none once every state within reach has been seen.
+    pub fn best(&self) -> Option<Leaf> {
+        self.best
     }
 
     /// The states scored, over all searches.
@@ -238,19 +195,14 @@ impl<S: Score> Beam<S> {
         &self.back_pointers
     }
 
-    /// Begins to find the moves to a candidate that the last call of [`Self::advance`] left.
-    pub fn trace(&self, candidate: Candidate) -> Trace {
-        Trace::new(&self.back_pointers, candidate.origin)
-    }
-
-    /// The whole of [`Self::trace`] at once, for narrow beams.
-    pub fn path_to(&self, candidate: Candidate) -> Vec<Direction> {
-        self.trace(candidate).advance(&self.back_pointers, usize::MAX).expect("the trace has no limit")
+    /// The whole of [`Leaf::trace`] at once, for narrow beams.
+    pub fn path_to(&self, leaf: Leaf) -> Vec<Direction> {
+        leaf.trace().advance(&self.back_pointers, usize::MAX).expect("the trace has no limit")
     }
 
     fn begin_layer(&mut self, width: usize) -> i32 {
         self.back_pointers.begin_layer(self.built);
-        self.built = 0;
+        (self.built, self.lowest.0) = (0, i32::MAX);
         let count = self.candidates.len();
         if count <= width {
             return i32::MAX;
@@ -262,10 +214,15 @@ impl<S: Score> Beam<S> {
     }
 
     fn end_layer(&mut self) {
+        let ((rank, origin), depth) = (self.lowest, self.back_pointers.layers() + 1);
+        let (is_goal, has_children) = (rank == i32::MIN, !self.children.is_empty());
+        let score = if is_goal { 0 } else { rank >> TIE_BITS };
+        self.best = has_children.then_some(Leaf { depth, score, is_goal, origin });
         self.nodes += self.children.len() as u64;
         std::mem::swap(&mut self.parents, &mut self.states);
         std::mem::swap(&mut self.candidates, &mut self.children);
         self.children.clear();
+        self.states.clear();
         self.cursor = None;
     }
 
@@ -275,72 +232,62 @@ impl<S: Score> Beam<S> {
         std::mem::replace(&mut self.seen[slot], hash as u32) != hash as u32
     }
 
-    /// Builds a candidate's state and scores its children.
     #[inline(always)]
-    fn build(&mut self, score: &S, candidate: Candidate) {
-        let (index, parent) = (self.built, &self.parents[candidate.origin.parent()]);
-        if index == self.states.len() {
-            self.states.push(parent.clone());
-        }
-        score.slide(parent, candidate.step, candidate.origin.direction(), &mut self.states[index]);
-        self.back_pointers.keep(candidate.origin);
-        self.built += 1;
-        self.expand(score, index, candidate);
+    fn step(&self, from: usize, direction: Direction) -> Step {
+        Step { from, to: from.wrapping_add_signed(self.strides[direction as usize]), direction }
     }
 
+    /// Builds a candidate's state and scores its children.
     #[inline(always)]
-    fn expand(&mut self, score: &S, index: usize, parent: Candidate) {
-        let (state, blank) = (&self.states[index], parent.step.to);
-        let neighbours = self.neighbours[usize::from(blank)];
+    fn build<S: Score>(&mut self, score: &S, candidate: Candidate) {
+        let (origin, start) = (candidate.origin, self.states.len());
+        let (direction, stride) = (origin.direction(), self.strides[origin.direction() as usize]);
+        self.states.extend_from_slice(&self.parents[origin.parent() * self.blocks..][..self.blocks]);
+        for behind in (1..origin.tiles() as isize + 1).rev() {
+            let step = self.step(usize::from(candidate.blank).wrapping_add_signed(-behind * stride), direction);
+            score.slide(&mut self.states[start..], step);
+        }
+        self.back_pointers.keep(origin);
+        self.built += 1;
+        self.expand(score, candidate, Some(direction));
+    }
+
+    /// Scores the children of the state that was built last.
+    #[inline(always)]
+    fn expand<S: Score>(&mut self, score: &S, parent: Candidate, last: Option<Direction>) {
+        let (index, blank) = (self.built - 1, usize::from(parent.blank));
+        let closed = last.map_or(0, |last| match self.has_runs {
+            true if last.is_vertical() => VERTICAL,
+            true => HORIZONTAL,
+            false => 1 << last.opposite() as u8,
+        });
         // As a mask, the open directions cost one unpredictable branch rather than four.
-        let is_open = |way: usize| u32::from(neighbours[way] != blank && neighbours[way] != parent.step.from) << way;
-        let mut open = is_open(0) | is_open(1) | is_open(2) | is_open(3);
+        let mut open = self.open[blank] & !closed;
         while open != 0 {
             let direction = Direction::from_bits(open.trailing_zeros() as usize);
             open &= open - 1;
-            let step = Step { from: blank, to: neighbours[direction as usize] };
-            let tile = S::tile(state, step.to);
-            let hash = parent.hash.wrapping_add(key(tile, step.from)).wrapping_sub(key(tile, step.to));
-            let toll = if direction == parent.origin.direction() { 0 } else { self.toll };
-            let sum = parent.sum + toll + score.change(state, step, direction);
-            let rank = (sum + score.outlook(state, step, direction)) << 6 | (hash >> 58) as i32;
-            let child = Candidate { hash, sum, rank, origin: Origin::new(index, direction), step };
-            if Some(hash) == self.goal_hash {
-                self.solved = Some(child);
+            let (mut step, mut child) = (self.step(blank, direction), parent);
+            for tiles in 1..MAX_RUN + 1 {
+                let state = if tiles == 1 { &self.states[index * self.blocks..] } else { &self.scratch };
+                child.hash = hash_after(child.hash, score.tile(state, step.to), step);
+                child.sum += score.change(state, step);
+                let estimate = child.sum + score.outlook(state, step);
+                child.rank = estimate << TIE_BITS | (child.hash >> (u64::BITS - TIE_BITS)) as i32;
+                (child.origin, child.blank) = (Origin::new(index, direction, tiles), step.to as u16);
+                let rank = if child.hash == 0 { i32::MIN } else { child.rank };
+                if rank < self.lowest.0 {
+                    self.lowest = (rank, child.origin);
+                }
+                self.children.push(child);
+                if !self.has_runs || self.open[step.to] & 1 << direction as u8 == 0 {
+                    break;
+                }
+                if tiles == 1 {
+                    self.scratch.copy_from_slice(&self.states[index * self.blocks..]);
+                }
+                score.slide(&mut self.scratch, step);
+                step = self.step(step.to, direction);
             }
-            self.children.push(child);
         }
     }
-}
-
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl+avx512dq+bmi1+bmi2", "x86_64+avx2+bmi1+bmi2"))]
-fn advance_with_simd<S: Score>(beam: &mut Beam<S>, score: &S, width: usize, work: &mut usize) -> Progress {
-    if let Some(goal) = beam.solved {
-        return Progress::Solved(goal);
-    }
-    let (mut next, cutoff) = beam.cursor.unwrap_or_else(|| (0, beam.begin_layer(width)));
-    while next < beam.candidates.len() {
-        beam.cursor = Some((next, cutoff));
-        if *work == 0 {
-            return Progress::Paused;
-        }
-        let end = beam.candidates.len().min(next + BATCH);
-        let (mut kept, mut count) = ([0; BATCH], 0);
-        for index in next..end {
-            kept[count % BATCH] = index as u32;
-            count += usize::from(beam.candidates[index].rank <= cutoff);
-        }
-        let mut fresh = 0;
-        for index in 0..count {
-            let candidate = kept[index];
-            kept[fresh] = candidate;
-            fresh += usize::from(beam.is_new(beam.candidates[candidate as usize].hash));
-        }
-        for &index in &kept[..fresh.min(beam.max_states - beam.built)] {
-            beam.build(score, beam.candidates[index as usize]);
-        }
-        (next, *work) = (end, work.saturating_sub(fresh + 1));
-    }
-    beam.end_layer();
-    beam.solved.map_or(Progress::Layer, Progress::Solved)
 }

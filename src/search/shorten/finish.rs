@@ -1,39 +1,79 @@
-//! One beam from a board of up to 10x10 to its goal, scored by the [`Network`].
+//! One beam from a board that the [`Network`] knows to its goal.
 
 use super::{
     back_pointers::Trace,
-    beam::{Beam, Limits, MOVE, Progress},
+    beam::{Beam, Leaf, Limits, branching},
     network::Network,
     pace::STEP_WORK,
-    weights::Weights,
+    score::MOVE,
+    weights::Set,
 };
-use crate::puzzle::{Board, Metric, Moves, Position, Symmetry};
+use crate::puzzle::{Board, Metric, Moves, Position, Shape, Symmetry};
 
-/// The work of one state, in the unit of [`STEP_WORK`].
-pub const STATE_WORK: usize = 3;
+/// The work of scoring one child, in the unit of [`STEP_WORK`].
+const CHILD_WORK: usize = 5;
 /// The words of back pointers that one step reads.
 const TRACE_WORDS: usize = 100_000;
 /// The narrowest that the beam gets when time runs short. Narrower ones lose their way.
 const MIN_WIDTH: usize = 12;
 /// A beam always plans for this many layers more, since it may overrun the expected length.
-const LAST_LAYERS: usize = 8;
+const LAST_LAYERS: usize = 4;
+/// The score must fall by a move in this many layers, or the beam is only creeping.
+const SLOWEST_FALL: i32 = 16;
 
 pub enum Outcome {
     Working,
     /// The beam is as deep as the known solution is long.
     NoShorter,
-    /// The beam has lost its way, though there was room for a shorter solution.
-    Stranded,
+    /// The beam has lost its way after these moves.
+    Stalled(Moves),
     Solved(Moves),
 }
 
+/// The best leaf that a beam has had, by which it is seen to arrive or to stall.
+pub struct Record {
+    leaf: Leaf,
+    /// That of the last layer, or the most there is once the beam has died out.
+    depth: usize,
+    /// The layers without a better leaf after which the beam has stalled.
+    patience: usize,
+}
+
+impl Record {
+    pub fn new(beam: &Beam, metric: Metric) -> Self {
+        let leaf = beam.best().expect("the root has a move");
+        Self { leaf, depth: leaf.depth, patience: if metric == Metric::SingleTile { 60 } else { 30 } }
+    }
+
+    /// Takes note of the layer that the beam has just completed.
+    pub fn note(&mut self, beam: &Beam) {
+        self.depth = beam.best().map_or(usize::MAX, |best| best.depth);
+        let fall = |best: &Leaf| (best.depth - self.leaf.depth) as i32 * MOVE / SLOWEST_FALL;
+        let better = beam.best().filter(|best| best.is_goal || best.score < self.leaf.score - fall(best));
+        self.leaf = better.unwrap_or(self.leaf);
+    }
+
+    /// Whether the beam has arrived or stalled.
+    pub fn is_final(&self) -> bool {
+        self.leaf.is_goal || self.depth - self.leaf.depth > self.patience
+    }
+
+    pub fn leaf(&self) -> Leaf {
+        self.leaf
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+}
+
 pub struct Finish {
-    network: Network,
+    network: Network<'static>,
     symmetry: Symmetry,
-    max_width: usize,
-    expected_depth: usize,
-    max_depth: usize,
+    limits: Limits,
+    state_work: usize,
     known: usize,
+    record: Record,
     trace: Option<Trace>,
 }
 
@@ -42,54 +82,63 @@ pub struct Finish {
 pub struct Allowance {
     pub width: usize,
     pub bytes: usize,
-    /// The single-tile length of a solution that is known already.
+    /// The length of a solution that is known already.
     pub known: usize,
+}
+
+/// The work of one state of a beam, with its children.
+pub fn state_work(shape: Shape, metric: Metric) -> usize {
+    // Cells at the edges have fewer single moves, and a run has to be made as well as scored.
+    if metric == Metric::SingleTile { 2 * CHILD_WORK } else { CHILD_WORK * branching(shape, metric) * 9 / 8 }
 }
 
 impl Finish {
     /// Starts `beam` on a board that is not yet at its goal.
-    pub fn start(beam: &mut Beam<Network>, board: &Board, goal: &Board, metric: Metric, allowance: Allowance) -> Self {
+    pub fn start(beam: &mut Beam, board: &Board, goal: &Board, metric: Metric, allowance: Allowance) -> Self {
         let (position, symmetry) = Position::canonical(board, goal);
-        let network = Network::new(Weights::shipped(position.shape()), position.space());
-        let (mut root, estimate) = network.root(&position, Limits { width: 0, depth: 0, metric });
-        let estimate = ((estimate.sum + estimate.outlook) / MOVE).max(position.manhattan() as i32) as usize;
-        // Solutions with long runs take more single moves.
-        let (expected_depth, max_depth) = match metric {
-            Metric::SingleTile => (estimate.min(allowance.known), allowance.known.min(estimate * 3 / 2 + 60)),
-            Metric::MultiTile => (estimate * 5 / 4, 2 * estimate + 100),
-        };
-        let max_width = allowance.width.max(MIN_WIDTH).min(Beam::<Network>::widest(allowance.bytes, max_depth));
-        root.limits = Limits { width: max_width, depth: max_depth, metric };
-        beam.start(&network, root);
-        Self { network, symmetry, max_width, expected_depth, max_depth, known: allowance.known, trace: None }
+        let shape = position.shape();
+        let network = Network::new(Set::of(shape, metric).shipped(), position.space());
+        let (root, estimate) = network.root(&position);
+        let depth = allowance.known.min((estimate.max(0) / MOVE) as usize * 3 / 2 + 100);
+        let limits = Limits { width: allowance.width.max(MIN_WIDTH), depth, metric };
+        let limits = Limits { width: Beam::widest(allowance.bytes, shape, root.state.len(), limits), ..limits };
+        beam.start(&network, &root, limits);
+        let (state_work, record) = (state_work(shape, metric), Record::new(beam, metric));
+        Self { network, symmetry, limits, state_work, known: allowance.known, record, trace: None }
     }
 
     pub fn width(&self) -> usize {
-        self.max_width
+        self.limits.width
+    }
+
+    /// Makes the beam stall where it is.
+    pub fn give_up(&mut self) {
+        self.trace.get_or_insert_with(|| self.record.leaf().trace());
     }
 
     /// Does one step, with the beam narrowed if `work_left` would not see it to the end.
-    pub fn step(&mut self, beam: &mut Beam<Network>, work_left: usize) -> Outcome {
+    pub fn step(&mut self, beam: &mut Beam, work_left: usize) -> Outcome {
+        let leaf = self.record.leaf();
         if let Some(trace) = &mut self.trace {
-            let path = trace.advance(beam.back_pointers(), TRACE_WORDS);
-            return path.map_or(Outcome::Working, |path| Outcome::Solved(self.symmetry.outward(path.into_iter())));
+            let Some(path) = trace.advance(beam.back_pointers(), TRACE_WORDS) else { return Outcome::Working };
+            let moves = self.symmetry.outward(path.into_iter());
+            return if leaf.is_goal { Outcome::Solved(moves) } else { Outcome::Stalled(moves) };
         }
-        // The further a beam has overrun, the further it is likely still to go.
-        let layers = self.expected_depth.abs_diff(beam.depth()) + LAST_LAYERS;
-        let width = (work_left / STATE_WORK / layers).max(MIN_WIDTH).min(self.max_width);
-        let mut states = STEP_WORK / STATE_WORK;
-        loop {
-            match beam.advance(&self.network, width, &mut states) {
-                Progress::Paused => return Outcome::Working,
-                Progress::Solved(goal) => {
-                    self.trace = Some(beam.trace(goal));
-                    return Outcome::Working;
-                }
-                Progress::Layer if beam.depth() >= self.max_depth || beam.has_died_out() => {
-                    return if self.max_depth < self.known { Outcome::Stranded } else { Outcome::NoShorter };
-                }
-                Progress::Layer => {}
+        // The longer a beam has gone without progress, the further it is likely still to go.
+        let expected = (leaf.score.max(0) / MOVE) as usize + self.record.depth() - leaf.depth;
+        let layers = expected.min(self.known.saturating_sub(self.record.depth())) + LAST_LAYERS;
+        let width = (work_left / self.state_work / layers).max(MIN_WIDTH).min(self.limits.width);
+        let mut children = STEP_WORK / CHILD_WORK;
+        while !self.record.is_final() && self.record.depth() < self.limits.depth {
+            if !beam.advance(&self.network, width, &mut children) {
+                return Outcome::Working;
             }
+            self.record.note(beam);
         }
+        if !self.record.is_final() && self.limits.depth == self.known {
+            return Outcome::NoShorter;
+        }
+        self.trace = Some(self.record.leaf().trace());
+        Outcome::Working
     }
 }

@@ -1,10 +1,10 @@
 //! Ever shorter solutions, for as long as there is time.
 //!
 //! A [`Shortener`] makes one *attempt* after another, each with a wider beam than the last, and
-//! sizes the final one to end just in time. On a board of up to 10x10 an attempt is a single
-//! [`beam`] scored by a learned [`network`] (see [`finish`]). A larger board is first brought down
-//! to that size by [`staging`], which also takes over when a beam strands a tile and never arrives.
-//! [`train`] makes the network's [`weights`].
+//! sizes the final one to end just in time. On a board that a set of [`weights`] knows, an attempt is
+//! a single [`beam`] scored by a learned [`network`] (see [`finish`]). A larger board is first brought
+//! down to that size by a [`sweep`] and by [`staging`], which also takes over where a beam stalls.
+//! [`train`] makes the weights.
 
 mod back_pointers;
 mod beam;
@@ -12,9 +12,13 @@ mod comparison;
 mod finish;
 mod network;
 mod pace;
+mod pairs;
 mod patch;
+mod score;
+mod simd;
 mod staging;
 mod stretch;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod training;
@@ -22,16 +26,15 @@ mod weights;
 
 use beam::Beam;
 use comparison::Comparison;
-use finish::{Allowance, Finish, Outcome, STATE_WORK};
-use network::Network;
+use finish::{Allowance, Finish, Outcome, state_work};
 use pace::Pace;
 pub use pace::Time;
 use staging::Staging;
 use stretch::Stretch;
 pub use training::train;
-use weights::MAX_SIDE;
+use weights::Set;
 
-use crate::puzzle::{Board, Metric, Moves, Position, Shape, scramble::Random};
+use crate::puzzle::{Board, Metric, Moves, Position, Shape, Symmetry, scramble::Random};
 
 /// The width of the first attempt, which on a 5x5 board takes under a millisecond.
 const FIRST_WIDTH: usize = 16;
@@ -39,11 +42,10 @@ const FIRST_WIDTH: usize = 16;
 /// large steps waste little, and an attempt that would take more than one part in `GROWTH` of the
 /// time left is given all of it instead.
 const GROWTH: usize = 8;
-/// The beam on a staged core is sized as if it had this many layers, about twice what it has. The
-/// time saved is for a second try, without which a stranded tile would waste all the staging.
-const CORE_LAYERS: usize = 1200;
+/// A beam on a staged core is sized as if it had this many layers for each cell.
+const CORE_LAYERS_PER_CELL: usize = 4;
 /// The memory for the network's tables, a working board and other things of fixed size.
-const FIXED_BYTES: usize = 384 << 10;
+const FIXED_BYTES: usize = 512 << 10;
 
 /// One worker's search for a shorter solution.
 pub struct Shortener {
@@ -54,7 +56,7 @@ pub struct Shortener {
     pace: Pace,
     phase: Phase,
     /// Kept from one attempt to the next, since freeing a wide one takes longer than a step.
-    beam: Beam<Network>,
+    beam: Beam,
     /// The width of the latest attempt, and zero before the first.
     width: usize,
     /// Whether time or memory rules out a wider attempt than the latest.
@@ -65,15 +67,21 @@ pub struct Shortener {
 
 enum Phase {
     Idle,
-    Staging(Box<Staging>),
-    Finishing(Box<Finish>, Setting),
+    Staging(Box<Attempt>),
+    Finishing(Box<Attempt>, Box<Finish>),
     Comparing(Comparison),
 }
 
-/// What makes a beam's moves into a whole solution.
-enum Setting {
-    Stretch(Stretch),
-    Core(Box<Staging>),
+/// A search of one stretch, from its first staged move to its last.
+struct Attempt {
+    stretch: Stretch,
+    /// From the stretch's boards to the position that is staged.
+    symmetry: Symmetry,
+    staging: Staging,
+    /// The length of the stretch in the best solution.
+    known: usize,
+    /// Whether the network is given the whole stretch.
+    is_direct: bool,
 }
 
 impl Shortener {
@@ -100,19 +108,8 @@ impl Shortener {
         let work_left = self.pace.work_left(time);
         self.phase = match std::mem::replace(&mut self.phase, Phase::Idle) {
             Phase::Idle => self.begin(best, work_left),
-            Phase::Staging(staging) => self.stage(staging, best, work_left),
-            Phase::Finishing(mut finish, setting) => match (finish.step(&mut self.beam, work_left), setting) {
-                (Outcome::Working, setting) => Phase::Finishing(finish, setting),
-                (Outcome::Solved(moves), setting) => self.judge(setting, &moves),
-                (Outcome::NoShorter, _) => Phase::Idle,
-                (Outcome::Stranded, setting) => {
-                    let mut staging = match setting {
-                        Setting::Core(staging) => staging,
-                        Setting::Stretch(_) => self.staging(best),
-                    };
-                    if staging.shrink_core() { Phase::Staging(staging) } else { Phase::Idle }
-                }
-            },
+            Phase::Staging(attempt) => self.stage(attempt, best, work_left),
+            Phase::Finishing(attempt, finish) => self.finish(attempt, finish, work_left),
             Phase::Comparing(comparison) => match comparison.step(best) {
                 Ok(shorter) => return shorter,
                 Err(comparison) => Phase::Comparing(comparison),
@@ -131,24 +128,26 @@ impl Shortener {
         if shape.is_line() || best.is_empty() {
             return Phase::Idle;
         }
-        if shape.height() > MAX_SIDE {
-            let distances =
-                self.position.tiles().iter().enumerate().map(|(cell, &home)| shape.distance(cell, home.into()));
-            self.widen(work_left / Staging::work_per_width(Staging::moves_for(shape.width(), distances)));
-            return Phase::Staging(self.staging(best));
-        }
-        let (stretch, board, goal) = if self.is_widest {
+        let is_direct = shape.height() <= Set::of(shape, self.metric).side();
+        let (stretch, board, goal) = if self.is_widest && is_direct {
             Stretch::random(&self.position, best, &mut self.random)
         } else {
-            Stretch::whole(&self.position, self.variant % 2 == 1)
+            Stretch::whole(&self.position, is_direct && self.variant % 2 == 1)
         };
-        let known = best.len() - stretch.kept();
-        // The first attempt stays narrow whatever the time: `known` is still far too long to plan by.
-        self.widen(if self.width == 0 { usize::MAX } else { work_left / (STATE_WORK * known) });
-        let allowance = Allowance { width: self.width, bytes: self.beam_bytes(best), known };
-        let phase = self.finish(Setting::Stretch(stretch), &board, &goal, allowance);
-        self.is_widest |= matches!(&phase, Phase::Finishing(finish, _) if finish.width() < self.width);
-        phase
+        let (position, symmetry) = Position::canonical(&board, &goal);
+        let known = if is_direct { stretch.known(best, self.metric) } else { best.len() };
+        self.widen(if !is_direct {
+            work_left / Staging::work_per_width(Staging::expected_moves(&position))
+        } else if self.width == 0 {
+            // The first attempt stays narrow whatever the time: `known` is still far too long to plan by.
+            usize::MAX
+        } else {
+            work_left / (state_work(shape, self.metric) * known)
+        });
+        // Its beam lives beside the network's, and gets an eighth of the memory.
+        let (seed, bytes) = (self.random.below(1 << 16), self.beam_bytes(best) / 8);
+        let staging = Staging::new(&position, self.metric, seed as u64, self.width, bytes);
+        self.stage(Box::new(Attempt { stretch, symmetry, staging, known, is_direct }), best, work_left)
     }
 
     /// Sets the width of a new attempt, given the width that would take all the time left.
@@ -166,36 +165,49 @@ impl Shortener {
         self.max_bytes.saturating_sub(FIXED_BYTES + 3 * best.len().div_ceil(4))
     }
 
-    /// Its beam lives beside the network's, and gets an eighth of the memory.
-    fn staging(&self, best: &Moves) -> Box<Staging> {
-        Box::new(Staging::new(&self.position, self.metric, self.variant, self.width, self.beam_bytes(best) / 8))
-    }
-
-    fn stage(&mut self, mut staging: Box<Staging>, best: &Moves, work_left: usize) -> Phase {
-        let nodes = staging.nodes();
-        let core = staging.step(work_left);
-        self.staging_nodes += staging.nodes() - nodes;
-        let Some((board, goal)) = core else { return Phase::Staging(staging) };
-        let width = (work_left / (STATE_WORK * CORE_LAYERS)).min(self.width.saturating_mul(GROWTH));
-        let known = best.len().saturating_sub(staging.moves());
-        let allowance = Allowance { width, bytes: self.beam_bytes(best), known };
-        self.finish(Setting::Core(staging), &board, &goal, allowance)
-    }
-
-    fn finish(&mut self, setting: Setting, board: &Board, goal: &Board, allowance: Allowance) -> Phase {
+    fn stage(&mut self, mut attempt: Box<Attempt>, best: &Moves, work_left: usize) -> Phase {
+        let nodes = attempt.staging.nodes();
+        let core = attempt.staging.step(work_left);
+        self.staging_nodes += attempt.staging.nodes() - nodes;
+        let Some((board, goal)) = core else { return Phase::Staging(attempt) };
         if board == goal {
-            return self.judge(setting, &Moves::default());
+            return self.judge(*attempt, &Moves::default());
         }
-        let allowance = Allowance { bytes: allowance.bytes / 8 * 7, ..allowance };
-        Phase::Finishing(Box::new(Finish::start(&mut self.beam, board, goal, self.metric, allowance)), setting)
+        let work_left = work_left.saturating_sub(attempt.staging.last_resort());
+        let affordable =
+            work_left / (state_work(board.shape(), self.metric) * CORE_LAYERS_PER_CELL * board.shape().cells());
+        let width = if attempt.is_direct { self.width } else { affordable.min(self.width.saturating_mul(GROWTH)) };
+        let allowance = Allowance { width, bytes: self.beam_bytes(best) / 8 * 7, known: attempt.known };
+        let finish = Box::new(Finish::start(&mut self.beam, &board, &goal, self.metric, allowance));
+        self.is_widest |= attempt.is_direct && finish.width() < width;
+        Phase::Finishing(attempt, finish)
     }
 
-    fn judge(&self, setting: Setting, found: &Moves) -> Phase {
-        let stretch = match setting {
-            Setting::Stretch(stretch) => stretch,
-            Setting::Core(staging) => Stretch::after(staging.into_moves()),
-        };
-        Phase::Comparing(Comparison::new(stretch.splice(found), self.metric))
+    fn finish(&mut self, mut attempt: Box<Attempt>, mut finish: Box<Finish>, work_left: usize) -> Phase {
+        // The staged moves are worth more than a beam's last few.
+        if !attempt.is_direct && attempt.staging.can_shrink() && attempt.staging.is_late(work_left) {
+            finish.give_up();
+        }
+        // They also leave time for a second beam, should the first stall.
+        let spare = work_left.saturating_sub(attempt.staging.last_resort()) / 4 * 3;
+        match finish.step(&mut self.beam, if attempt.is_direct { work_left } else { spare }) {
+            Outcome::Working => Phase::Finishing(attempt, finish),
+            Outcome::Solved(moves) => self.judge(*attempt, &moves),
+            Outcome::Stalled(moves) if attempt.staging.can_shrink() => {
+                attempt.staging.shrink_core(&moves);
+                attempt.is_direct = false;
+                Phase::Staging(attempt)
+            }
+            Outcome::Stalled(_) | Outcome::NoShorter => Phase::Idle,
+        }
+    }
+
+    fn judge(&self, Attempt { stretch, symmetry, staging, .. }: Attempt, last: &Moves) -> Phase {
+        let mut found = staging.into_moves();
+        last.iter().for_each(|direction| found.push_cancelling(direction));
+        // A large board is searched whole and forwards, and copying its moves would take many steps.
+        let solution = if stretch.is_plain() { found } else { stretch.splice(&symmetry.outward(found.iter())) };
+        Phase::Comparing(Comparison::new(solution, self.metric))
     }
 }
 

@@ -5,8 +5,8 @@
 
 use std::time::Duration;
 
-/// The work of one step, about 0.2 ms. The unit is one state of a beam on a patch.
-pub const STEP_WORK: usize = 2400;
+/// The work of one step, about 0.2 ms. The unit is about 40 ns.
+pub const STEP_WORK: usize = 5000;
 
 /// The part of the time left that is planned for. The rest absorbs errors in the estimates.
 const MARGIN: f64 = 0.96;

@@ -5,34 +5,44 @@
 //! its distance from home. With a plain Manhattan distance, half of all moves gain and the rest
 //! lose alike, and a patch soon has no gain left; a convex cost still finds it worthwhile to set a
 //! near tile back for a far one.
+//!
+//! The network's costs for pairs of neighbours see only offsets, so they hold here too.
 
 use std::array;
 
-use super::beam::{Limits, MOVE, Root, Score, Step};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+
+use super::{
+    pairs::{self, BLANK_CODE, Pairs, WALL_CODE, WAYS},
+    score::{Block, MOVE, Root, Score, Step},
+    weights::Set,
+};
 use crate::{
-    puzzle::{Direction, Position, Shape},
+    puzzle::{Metric, Position, Shape},
     search::constructive::{Construction, Point},
 };
 
-/// The side of a patch, or its area's root on a thin board. A state then fills four cache lines.
-const SIDE: i32 = 15;
+/// The side of a patch, or its area's root on a thin board.
+const SIDE: i32 = 13;
 const CELLS: usize = (SIDE * SIDE) as usize;
+/// With room for the lead, a state fills six cache lines.
+const CELL_SLOTS: usize = 188;
 /// The blank may be this far from the lead at no cost.
 const SLACK: i32 = 1;
 
-/// The cost of a tile's offset from home, in moves. The terms come from a coordinate search on
-/// random 20x20 boards.
+/// The cost of a tile's offset from home, in moves. The terms were tuned with those of the legs.
 fn cost(dx: usize, dy: usize) -> f32 {
     let square = (dx * dx + dy * dy) as f32;
-    0.3 * square.min(1.0) + 0.2 * (dx + dy) as f32 + 0.7 * square.sqrt() + 0.08 * square
+    0.2 * square.min(1.0) + 0.12 * (dx + dy) as f32 + square.sqrt() + 0.12 * square
 }
 
-#[derive(Clone)]
-#[repr(align(64))]
-pub struct State {
-    tiles: [u8; CELLS],
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct State {
+    /// For each cell, its tile and that tile's code. One more stands for what lies beyond the edges.
+    cells: [[u8; 2]; CELL_SLOTS],
     /// The lead's cell, which may be outside the patch.
-    lead: Point,
+    lead: [i32; 2],
 }
 
 /// The tile that draws the blank until it is home, and the cost of each cell between the two.
@@ -53,17 +63,33 @@ struct Tile {
 pub struct Patch {
     /// What one cell more along an axis costs, by the offset across it and then the one along it.
     slopes: Vec<[i16; Position::MAX_SIDE]>,
+    pairs: &'static Pairs,
+    /// What their costs count for, in sixteenths.
+    pair_gain: i32,
+    shape: Shape,
     xy: [[i16; 2]; 256],
+    around: [[u8; WAYS]; 256],
     tiles: [Tile; 256],
     lead: Lead,
 }
 
+#[inline(always)]
+fn view(state: &[Block]) -> &State {
+    &cast_slice(&state[..Patch::BLOCKS])[0]
+}
+
 impl Patch {
-    pub fn new(board: Shape) -> Self {
+    pub const BLOCKS: usize = size_of::<State>() / size_of::<Block>();
+
+    pub fn new(board: Shape, metric: Metric) -> Self {
         let slope = |along, across| ((cost(along + 1, across) - cost(along, across)) * MOVE as f32) as i16;
         Self {
             slopes: (0..board.height()).map(|across| array::from_fn(|along| slope(along, across))).collect(),
+            pairs: &Set::of(board, metric).shipped().pairs,
+            pair_gain: if metric == Metric::SingleTile { 20 } else { 32 },
+            shape: Shape::of(1, 1),
             xy: [[0; 2]; 256],
+            around: [[0; WAYS]; 256],
             tiles: [Tile::default(); 256],
             lead: Lead { tile: Point::new(0, 0), pull: 0 },
         }
@@ -71,16 +97,11 @@ impl Patch {
 
     /// Moves the patch to the blank, leaning towards the lead. `urgency` is what each cell between
     /// a tile and its home costs beyond the usual.
-    pub fn cut(
-        &mut self,
-        board: &Construction,
-        lead: Lead,
-        urgency: impl Fn(Point) -> i32,
-        limits: Limits,
-    ) -> Root<State> {
+    pub fn cut(&mut self, board: &Construction, lead: Lead, urgency: impl Fn(Point) -> i32) -> Root {
         let (workspace, region) = (board.workspace(), board.region());
         let width = region.width.min(SIDE);
         let height = region.height.min(CELLS as i32 / width);
+        self.reshape(Shape::of(width as usize, height as usize));
         let (blank, lead_cell) = (workspace.blank(), workspace.cell_of(lead.tile));
         let start = |blank: i32, lead: i32, size: i32, first: i32, room: i32| {
             (blank + (lead - blank).clamp(-size / 4, size / 4) - size / 2).clamp(first, first + room - size)
@@ -89,59 +110,84 @@ impl Patch {
             start(blank.x, lead_cell.x, width, region.corner.x, region.width),
             start(blank.y, lead_cell.y, height, region.corner.y, region.height),
         );
-        for y in 0..height {
-            for x in 0..width {
-                let (cell, tile) = ((y * width + x) as usize, workspace.tile_at(corner + Point::new(x, y)));
-                let home = [tile.x - corner.x, tile.y - corner.y].map(|at| at as i16);
-                self.xy[cell] = [x as i16, y as i16];
-                self.tiles[cell] = Tile { home, urgency: urgency(tile), is_lead: tile == lead.tile };
-            }
+        let mut state = State { lead: [lead_cell.x - corner.x, lead_cell.y - corner.y], ..State::zeroed() };
+        for cell in 0..self.shape.cells() {
+            let tile = workspace.tile_at(corner + self.point(cell));
+            let home = [tile.x - corner.x, tile.y - corner.y].map(|at| at as i16);
+            self.tiles[cell] = Tile { home, urgency: urgency(tile), is_lead: tile == lead.tile };
+            state.cells[cell] = [cell as u8, self.code(cell, home) as u8];
         }
         self.lead = Lead { tile: lead.tile - corner, ..lead };
-        let state = State { tiles: array::from_fn(|cell| cell as u8), lead: lead_cell - corner };
-        let blank = ((blank.y - corner.y) * width + blank.x - corner.x) as u8;
-        Root { shape: Shape::of(width as usize, height as usize), state, blank, goal: None, limits }
+        let blank = ((blank.y - corner.y) * width + blank.x - corner.x) as usize;
+        (state.cells[blank][1], state.cells[CELLS][1]) = (BLANK_CODE as u8, WALL_CODE as u8);
+        Root { state: cast_slice(&[state]).to_vec(), blank, sum: 0, hash: 1 << 31 }
+    }
+
+    fn reshape(&mut self, shape: Shape) {
+        if std::mem::replace(&mut self.shape, shape) != shape {
+            for cell in 0..shape.cells() {
+                let (x, y) = shape.xy(cell);
+                self.xy[cell] = [x as i16, y as i16];
+                self.around[cell] = pairs::around(shape, cell).map(|beside| beside.unwrap_or(CELLS) as u8);
+            }
+        }
     }
 
     #[inline(always)]
-    fn point(&self, cell: u8) -> Point {
-        let [x, y] = self.xy[usize::from(cell)];
+    fn point(&self, cell: usize) -> Point {
+        let [x, y] = self.xy[cell % 256];
         Point::new(x.into(), y.into())
     }
 
     #[inline(always)]
+    fn code(&self, cell: usize, home: [i16; 2]) -> usize {
+        let [x, y] = self.xy[cell % 256];
+        pairs::code((home[0] - x).into(), (home[1] - y).into())
+    }
+
+    #[inline(always)]
     fn lead_after(&self, state: &State, step: Step) -> Point {
-        if self.tiles[usize::from(Self::tile(state, step.to))].is_lead { self.point(step.from) } else { state.lead }
+        let is_lead = self.tiles[usize::from(state.cells[step.to][0])].is_lead;
+        if is_lead { self.point(step.from) } else { Point::new(state.lead[0], state.lead[1]) }
     }
 }
 
 impl Score for Patch {
-    type State = State;
-
     #[inline(always)]
-    fn tile(state: &State, cell: u8) -> u8 {
-        state.tiles[usize::from(cell)]
+    fn shape(&self) -> Shape {
+        self.shape
     }
 
     #[inline(always)]
-    fn change(&self, state: &State, step: Step, direction: Direction) -> i32 {
-        let (tile, axis) = (&self.tiles[usize::from(Self::tile(state, step.to))], usize::from(direction.is_vertical()));
-        let distance = |cell: u8, axis: usize| self.xy[usize::from(cell)][axis].abs_diff(tile.home[axis]);
+    fn tile(&self, state: &[Block], cell: usize) -> usize {
+        view(state).cells[cell][0].into()
+    }
+
+    #[inline(always)]
+    fn change(&self, state: &[Block], step: Step) -> i32 {
+        let (tile, axis) = (&self.tiles[self.tile(state, step.to)], usize::from(step.direction.is_vertical()));
+        let distance = |cell: usize, axis: usize| self.xy[cell % 256][axis].abs_diff(tile.home[axis]);
         let (old, new) = (distance(step.to, axis), distance(step.from, axis));
         let slope = self.slopes[usize::from(distance(step.to, 1 - axis))][usize::from(old.min(new))];
-        (i32::from(new) - i32::from(old)) * (i32::from(slope) + tile.urgency)
+        let own = (i32::from(new) - i32::from(old)) * (i32::from(slope) + tile.urgency);
+        let cells = &view(state).cells;
+        let beside = |cell: usize, way: usize| cells[usize::from(self.around[cell % 256][way])][1].into();
+        let codes = [cells[step.to][1].into(), self.code(step.from, tile.home)];
+        own + self.pairs.change(step, codes, beside) * self.pair_gain / 16
     }
 
     #[inline(always)]
-    fn outlook(&self, state: &State, step: Step, _: Direction) -> i32 {
-        let lead = self.lead_after(state, step);
+    fn outlook(&self, state: &[Block], step: Step) -> i32 {
+        let lead = self.lead_after(view(state), step);
         i32::from(lead != self.lead.tile) * self.lead.pull * (lead.distance(self.point(step.to)) - SLACK).max(0)
     }
 
     #[inline(always)]
-    fn slide(&self, state: &State, step: Step, _: Direction, child: &mut State) {
-        child.clone_from(state);
-        child.lead = self.lead_after(state, step);
-        child.tiles[usize::from(step.from)] = Self::tile(state, step.to);
+    fn slide(&self, state: &mut [Block], step: Step) {
+        let state: &mut State = &mut cast_slice_mut(&mut state[..Self::BLOCKS])[0];
+        let (lead, [tile, _]) = (self.lead_after(state, step), state.cells[step.to]);
+        state.lead = [lead.x, lead.y];
+        state.cells[step.from] = [tile, self.code(step.from, self.tiles[usize::from(tile)].home) as u8];
+        state.cells[step.to][1] = BLANK_CODE as u8;
     }
 }

@@ -4,17 +4,19 @@
 //! on a [`Patch`] around the blank. One tile, the *lead*, gives the blank somewhere to go, and the
 //! beam picks among the many ways of moving it the one that does most for all the other tiles.
 //!
-//! At first the lead is a tile that is far from home, and is taken only part of the way. That sends
-//! the blank to wherever there is most to gain, and stirs the whole board towards its goal. Once no
+//! A [`Sweep`] has brought nearly all tiles near their homes before the first leg. At first the lead
+//! is one of the few that are still far, and is taken only part of the way. Once no
 //! tile is far, the lead is the next tile that the constructive solver would place. That solver
 //! takes over for one tile whenever the legs get nowhere, and for all of them when time runs out,
 //! so staging always ends.
 
 use super::{
-    beam::{Beam, Limits, MOVE, Progress},
+    beam::{Beam, Limits},
     pace::STEP_WORK,
     patch::{Lead, Patch},
-    weights::MAX_SIDE,
+    score::MOVE,
+    sweep::Sweep,
+    weights::Set,
 };
 use crate::{
     puzzle::{Board, Metric, Moves, Position, Shape},
@@ -35,18 +37,24 @@ struct LegSettings {
     patience: usize,
 }
 
-// Most of these numbers were tuned on random 10x10 and 20x20 boards, for the shortest solutions at
-// equal work. `FILLING`, `WIDE`, `STEEP` and `INSISTENCE` are estimates.
+// The numbers for filling were tuned together by an evolution strategy on random 20x20 and 40x40
+// boards, for the shortest solutions at equal work. Those for stirring are estimates.
 const STIRRING: LegSettings =
     LegSettings { depth: 32, stride: 20, urgency: 5 * MOVE / 2, pull: 4 * MOVE, patience: 200 };
-const FILLING: LegSettings =
-    LegSettings { depth: 32, stride: 16, urgency: 5 * MOVE / 2, pull: 5 * MOVE / 4, patience: 56 };
-/// A beam narrower than `WIDE` wanders when it looks far ahead, and is better off with short legs.
-const NARROW_FILLING: LegSettings =
-    LegSettings { depth: 16, stride: 8, urgency: 3 * MOVE, pull: 3 * MOVE / 2, patience: 20 };
-const WIDE: usize = 160;
+
+impl LegSettings {
+    /// A narrow beam wanders when it looks far ahead, and is better off with short legs.
+    fn filling(width: usize) -> Self {
+        let doublings = width.ilog2() as usize;
+        let (depth, stride) = ((35 + 26 * doublings) / 10, (10 + 5 * doublings) / 4);
+        Self { depth, stride, urgency: 13 * MOVE / 5, pull: 17 * MOVE / 10, patience: 26 }
+    }
+}
+
+/// The single moves that a leg counts for each of its runs, in the multi-tile metric.
+const MOVES_PER_RUN: usize = 2;
 /// Stirring ends when no tile is further than this from home. After that it gains too little a move.
-const NEAR: i32 = 18;
+const NEAR: i32 = 21;
 /// Stirring also ends once it has given up on this many tiles. Ending at the first wastes most of its gain.
 const MAX_ABANDONED: usize = 16;
 /// The part of its distance from home at which a stirred tile is left, in percent.
@@ -54,9 +62,9 @@ const LEFT_AT: i32 = 40;
 /// In choosing a tile to stir, a cell from its home counts as much as this many from the blank.
 const FETCH_CELLS: i32 = 5;
 /// The urgency of tiles already in the line, of the few after the lead, and of the rest of two lines.
-const PLACED_URGENCY: i32 = 11 * MOVE / 10;
-const NEXT_URGENCY: i32 = MOVE / 2;
-const LATER_URGENCY: i32 = MOVE / 7;
+const PLACED_URGENCY: i32 = 3 * MOVE / 4;
+const NEXT_URGENCY: i32 = 3 * MOVE / 10;
+const LATER_URGENCY: i32 = 2 * MOVE / 7;
 
 /// A lead that is to be left further from home than this pulls harder, in proportion.
 const STEEP: i32 = 12;
@@ -65,12 +73,16 @@ const INSISTENCE: i32 = 3;
 
 /// The beam layers that are searched for each move made, over a whole board.
 const LAYERS_PER_MOVE: usize = 2;
-/// The work of a layer apart from its states, and of cutting a patch.
-const LAYER_WORK: usize = 2;
-const PATCH_WORK: usize = 25;
-/// The constructive moves, and the cells scanned, that make one unit of work.
-const MOVES_PER_WORK: usize = 3;
-const CELLS_PER_WORK: usize = 24;
+/// The work of a child on a patch, of a layer apart from its children, and of cutting a patch.
+const CHILD_WORK: usize = 3;
+const LAYER_WORK: usize = 6;
+const PATCH_WORK: usize = 80;
+/// The constructive moves, the cells scanned and the cells swept that make one unit of work.
+const MOVES_PER_WORK: usize = 2;
+const CELLS_PER_WORK: usize = 12;
+const SWEPT_PER_WORK: usize = 3;
+/// The distance from home at which tiles are taken to be after a sweep.
+const SWEPT_DISTANCE: usize = 4;
 /// The narrowest beam that does better than the constructive solver.
 const MIN_WIDTH: usize = 4;
 /// One part in this many of the time, up to about 0.15 s, is held back so that the core is sure to be
@@ -78,7 +90,7 @@ const MIN_WIDTH: usize = 4;
 const RESERVE_PARTS: usize = 12;
 const MAX_RESERVE: usize = 1000 * STEP_WORK;
 /// The core is given the time of this many moves.
-const CORE_MOVES: usize = 1500;
+const CORE_MOVES: usize = 2500;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Subgoal {
@@ -90,22 +102,26 @@ enum Subgoal {
 
 /// A guess at the moves that staging will have made in the end, and when to guess again.
 #[derive(Default)]
-struct Forecast {
+struct Projection {
     total: usize,
     review_at: usize,
 }
 
 pub struct Staging {
     construction: Construction,
-    patch: Patch,
-    beam: Beam<Patch>,
+    sweep: Option<Sweep>,
+    /// Made when the first leg needs it, which on most small boards is never.
+    patch: Option<Patch>,
+    beam: Beam,
     metric: Metric,
-    /// How much further than usual this variant looks ahead, which sets it on another course.
+    /// How much further than usual this attempt looks ahead, which sets it on another course.
     extra_depth: usize,
     /// The longest side to leave to the network.
     core: usize,
     max_width: usize,
-    forecast: Forecast,
+    /// The width of the latest leg.
+    width: usize,
+    projection: Projection,
     /// The work held back for the core, fixed at the first step.
     reserve: Option<usize>,
     stirring: bool,
@@ -115,38 +131,52 @@ pub struct Staging {
     subgoal: Option<Subgoal>,
     /// The least that the subgoal has had left to do, and the moves since.
     record: (i32, usize),
-    /// The width of the leg being searched.
-    leg: Option<usize>,
+    is_in_leg: bool,
 }
 
 impl Staging {
     /// About what tiles at these distances from home take. On a thin board they cannot pass each other freely.
-    pub fn moves_for(board_width: usize, distances: impl Iterator<Item = usize>) -> usize {
+    fn moves_for(board_width: usize, distances: impl Iterator<Item = usize>) -> usize {
         let per_cell = if board_width <= 3 { 3 } else { 2 };
         distances.filter(|&distance| distance > 0).map(|distance| per_cell * (distance + 3)).sum()
     }
 
-    /// The work of staging and finishing a board, for each unit of width.
-    pub fn work_per_width(expected_moves: usize) -> usize {
-        (expected_moves + CORE_MOVES) * LAYERS_PER_MOVE
+    /// About what is left for the legs, once a position has been swept.
+    pub fn expected_moves(position: &Position) -> usize {
+        let shape = position.shape();
+        let distances = position.tiles().iter().enumerate().map(|(cell, &home)| shape.distance(cell, home.into()));
+        let most = if shape.width() > 3 { SWEPT_DISTANCE } else { usize::MAX };
+        Self::moves_for(shape.width(), distances.map(|distance| distance.min(most)))
     }
 
-    pub fn new(position: &Position, metric: Metric, variant: usize, width: usize, bytes: usize) -> Self {
+    /// The work of staging and finishing a board, for each unit of width. A state has two or three children.
+    pub fn work_per_width(expected_moves: usize) -> usize {
+        (expected_moves + CORE_MOVES) * LAYERS_PER_MOVE * 5 * CHILD_WORK / 2
+    }
+
+    pub fn new(position: &Position, metric: Metric, seed: u64, width: usize, bytes: usize) -> Self {
+        let (shape, side) = (position.shape(), Set::of(position.shape(), metric).side());
+        let limits = Limits { width: width.max(MIN_WIDTH), depth: 2 * STIRRING.depth, metric };
+        let mut construction = Construction::new(position);
+        // Lines that are full already come off first, so that the sweep leaves them alone.
+        let sweep = construction.next_gap(side).map(|_| Sweep::new(&construction, metric, seed));
         Self {
-            construction: Construction::new(position),
-            patch: Patch::new(position.shape()),
+            construction,
+            sweep,
+            patch: None,
             beam: Beam::default(),
             metric,
-            extra_depth: variant % 4,
-            core: position.shape().height().min(MAX_SIDE),
-            max_width: width.max(MIN_WIDTH).min(Beam::<Patch>::widest(bytes, 2 * STIRRING.depth)),
-            forecast: Forecast::default(),
+            extra_depth: seed as usize % 4,
+            core: shape.height().min(side),
+            max_width: Beam::widest(bytes, shape, Patch::BLOCKS, limits),
+            width: MIN_WIDTH,
+            projection: Projection::default(),
             reserve: None,
-            stirring: true,
+            stirring: shape.height() > side,
             abandoned: Vec::new(),
             subgoal: None,
             record: (0, 0),
-            leg: None,
+            is_in_leg: false,
         }
     }
 
@@ -154,26 +184,31 @@ impl Staging {
         self.beam.nodes()
     }
 
-    pub fn moves(&self) -> usize {
+    fn moves(&self) -> usize {
         self.construction.workspace().moves().len()
     }
 
     /// Does one step, and returns the core and its goal once nothing else is left.
     pub fn step(&mut self, work_left: usize) -> Option<(Board, Board)> {
-        let work_left =
-            work_left.saturating_sub(*self.reserve.get_or_insert((work_left / RESERVE_PARTS).min(MAX_RESERVE)));
-        let moves_left = self.moves_left();
-        let affordable = (work_left / Self::work_per_width(moves_left)).saturating_sub(LAYER_WORK);
-        // The constructive solver makes up to four times the moves of the forecast. Running late loses everything.
-        let hurry = work_left < 8 * moves_left / MOVES_PER_WORK + 40 * CORE_MOVES;
+        if self.sweep.is_some() {
+            self.sweep();
+            return None;
+        }
+        let (moves_left, hurry) = (self.moves_left(), self.is_late(work_left));
+        let reserve = *self.reserve.get_or_insert((work_left / RESERVE_PARTS).min(MAX_RESERVE));
+        let affordable = (work_left.saturating_sub(reserve + self.last_resort()) / Self::work_per_width(moves_left))
+            .saturating_sub(1);
+        if hurry && self.moves() > 0 {
+            self.core = 2;
+        }
         let mut work = STEP_WORK;
         while work > 0 {
-            if let Some(width) = self.leg {
-                self.search(width, &mut work);
+            if self.is_in_leg {
+                self.search(&mut work);
                 continue;
             }
             self.stirring &= !hurry;
-            let Some(subgoal) = self.next_subgoal(&mut work) else { return Some(self.core_boards()) };
+            let Some(subgoal) = self.next_subgoal(&mut work) else { return Some(core_of(&self.construction)) };
             if hurry || self.is_stuck(subgoal) {
                 let before = self.moves();
                 match subgoal {
@@ -185,18 +220,35 @@ impl Staging {
                 }
                 work = work.saturating_sub(1 + self.moves().abs_diff(before) / MOVES_PER_WORK);
             } else {
-                self.begin_leg(subgoal, affordable.max(MIN_WIDTH).min(self.max_width));
+                self.width = affordable.max(MIN_WIDTH).min(self.max_width);
+                self.begin_leg(subgoal);
                 work = work.saturating_sub(PATCH_WORK);
             }
         }
         None
     }
 
-    /// Makes the core smaller, unless it is already the least there is.
-    pub fn shrink_core(&mut self) -> bool {
-        let before = self.core;
-        self.core = before.saturating_sub(2).max(2);
-        self.core < before
+    /// Whether there is only just the time for the constructive solver to finish. Running late loses everything.
+    pub fn is_late(&mut self, work_left: usize) -> bool {
+        work_left < self.last_resort()
+    }
+
+    /// The work of finishing with the constructive solver. That makes up to four times the moves of
+    /// the projection, and all moves then have to be counted.
+    pub fn last_resort(&mut self) -> usize {
+        8 * self.moves_left() / MOVES_PER_WORK + self.moves() / 4 + 8 * STEP_WORK
+    }
+
+    pub fn can_shrink(&self) -> bool {
+        self.core > 2
+    }
+
+    /// Takes the moves of a beam that has stalled on the core, and makes the core smaller than what
+    /// is still unsolved.
+    pub fn shrink_core(&mut self, moves: &Moves) {
+        moves.iter().for_each(|direction| self.construction.slide(direction));
+        let smaller = (2..self.core).rev().find(|&core| self.construction.next_gap(core).is_some());
+        (self.core, self.projection, self.reserve) = (smaller.unwrap_or(2), Projection::default(), None);
     }
 
     pub fn into_moves(self) -> Moves {
@@ -205,26 +257,26 @@ impl Staging {
 
     fn moves_left(&mut self) -> usize {
         let moves = self.moves();
-        if moves >= self.forecast.review_at {
+        if moves >= self.projection.review_at {
             let (workspace, region) = (self.construction.workspace(), self.construction.region());
             let distances = region.cells().map(|cell| workspace.tile_at(cell).distance(cell) as usize);
             let left = Self::moves_for(region.width as usize, distances);
-            self.forecast = Forecast { total: moves + left, review_at: moves + left / 16 };
+            self.projection = Projection { total: moves + left, review_at: moves + left / 16 };
         }
-        self.forecast.total - moves
+        self.projection.total.saturating_sub(moves)
     }
 
-    fn core_boards(&self) -> (Board, Board) {
-        let (workspace, region) = (self.construction.workspace(), self.construction.region());
-        let shape = Shape::of(region.width as usize, region.height as usize);
-        let number = |tile: Point| {
-            let offset = tile - region.corner;
-            (offset.y * region.width + offset.x) as usize
-        };
-        let board =
-            super::board(shape, number(workspace.home()), region.cells().map(|cell| number(workspace.tile_at(cell))));
-        let goal = super::board(shape, number(workspace.home()), 0..shape.cells());
-        (board, goal)
+    fn sweep(&mut self) {
+        let mut work = 0;
+        while work < STEP_WORK
+            && let Some(sweep) = &mut self.sweep
+        {
+            if sweep.is_done() {
+                self.sweep = None;
+            } else {
+                work += sweep.cross(&mut self.construction) / SWEPT_PER_WORK + PATCH_WORK;
+            }
+        }
     }
 
     fn next_subgoal(&mut self, work: &mut usize) -> Option<Subgoal> {
@@ -269,7 +321,7 @@ impl Staging {
     /// Notes the subgoal's progress, and says whether it has made none for too long.
     fn is_stuck(&mut self, subgoal: Subgoal) -> bool {
         let workspace = self.construction.workspace();
-        let (tile, leg) = subgoal.lead(self.max_width);
+        let (tile, leg) = subgoal.lead(self.width);
         let cell = workspace.cell_of(tile);
         let left = 3 * cell.distance(tile) + cell.distance(workspace.blank());
         if Some(subgoal) == self.subgoal && left < self.record.0 {
@@ -280,8 +332,8 @@ impl Staging {
         self.record.1 > leg.patience
     }
 
-    fn begin_leg(&mut self, subgoal: Subgoal, width: usize) {
-        let (tile, leg) = subgoal.lead(self.max_width);
+    fn begin_leg(&mut self, subgoal: Subgoal) {
+        let (tile, leg) = subgoal.lead(self.width);
         // Far tiles have steep costs, which the lead's must keep up with. It also insists as it waits.
         let percent = match subgoal {
             Subgoal::Stir { until, .. } => (until * 100 / STEEP).max(100) + INSISTENCE * self.record.1 as i32,
@@ -298,25 +350,32 @@ impl Staging {
                 _ => 0,
             },
         };
-        let limits = Limits { width, depth: leg.depth + self.extra_depth, metric: self.metric };
-        let root = self.patch.cut(&self.construction, lead, urgency, limits);
-        self.beam.start(&self.patch, root);
-        self.leg = Some(width);
+        let limits = Limits { width: self.width, depth: self.depth(leg), metric: self.metric };
+        let region = self.construction.region();
+        let shape = Shape::of(region.width as usize, region.width.max(region.height) as usize);
+        let patch = self.patch.get_or_insert_with(|| Patch::new(shape, self.metric));
+        let root = patch.cut(&self.construction, lead, urgency);
+        self.beam.start(patch, &root, limits);
+        self.is_in_leg = true;
+    }
+
+    /// The layers of a leg's beam.
+    fn depth(&self, leg: LegSettings) -> usize {
+        (leg.depth + self.extra_depth) / if self.metric == Metric::SingleTile { 1 } else { MOVES_PER_RUN }
     }
 
     /// Goes on with the leg's beam, and makes its moves once that is deep enough.
-    fn search(&mut self, width: usize, work: &mut usize) {
-        let subgoal = self.subgoal.expect("a leg has a subgoal");
-        let (_, leg) = subgoal.lead(self.max_width);
-        if let Progress::Paused = self.beam.advance(&self.patch, width, work) {
+    fn search(&mut self, work: &mut usize) {
+        let (subgoal, patch) = self.subgoal.zip(self.patch.as_ref()).expect("a leg has a subgoal and a patch");
+        let ((_, leg), mut children) = (subgoal.lead(self.width), work.div_ceil(CHILD_WORK));
+        let is_complete = self.beam.advance(patch, self.width, &mut children);
+        *work = (children * CHILD_WORK).saturating_sub(LAYER_WORK);
+        if !is_complete || self.beam.best().is_some_and(|best| best.depth < self.depth(leg)) {
             return;
         }
-        *work = work.saturating_sub(LAYER_WORK);
-        if self.beam.depth() < leg.depth + self.extra_depth {
-            return;
-        }
-        self.leg = None;
+        self.is_in_leg = false;
         let path = self.beam.best().map(|best| self.beam.path_to(best)).unwrap_or_default();
+        let leg = LegSettings { stride: path.len() * leg.stride / leg.depth, ..leg };
         let Subgoal::Fill { line, place } = subgoal else {
             return path.into_iter().take(leg.stride).for_each(|direction| self.construction.slide(direction));
         };
@@ -337,7 +396,21 @@ impl Subgoal {
     fn lead(self, width: usize) -> (Point, LegSettings) {
         match self {
             Self::Stir { tile, .. } => (tile, STIRRING),
-            Self::Fill { line, place } => (line.cell(place), if width < WIDE { NARROW_FILLING } else { FILLING }),
+            Self::Fill { line, place } => (line.cell(place), LegSettings::filling(width)),
         }
     }
+}
+
+/// What a construction has not finished, as a board and its goal.
+pub fn core_of(construction: &Construction) -> (Board, Board) {
+    let (workspace, region) = (construction.workspace(), construction.region());
+    let shape = Shape::of(region.width as usize, region.height as usize);
+    let number = |tile: Point| {
+        let offset = tile - region.corner;
+        (offset.y * region.width + offset.x) as usize
+    };
+    let board =
+        super::board(shape, number(workspace.home()), region.cells().map(|cell| number(workspace.tile_at(cell))));
+    let goal = super::board(shape, number(workspace.home()), 0..shape.cells());
+    (board, goal)
 }

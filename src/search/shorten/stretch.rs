@@ -5,7 +5,7 @@
 //! makes other errors. That is what sets variants apart, and what is left to try once a beam is as wide
 //! as memory allows.
 
-use crate::puzzle::{Board, Moves, Position, scramble::Random};
+use crate::puzzle::{Board, Metric, Moves, Position, scramble::Random};
 
 /// The moves that stay, on either side of the stretch.
 #[derive(Default)]
@@ -16,11 +16,6 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    /// Everything that follows some moves.
-    pub fn after(moves: Moves) -> Self {
-        Self { before: moves, ..Self::default() }
-    }
-
     /// The whole way, with the board to search from and the one to reach.
     pub fn whole(position: &Position, backwards: bool) -> (Self, Board, Board) {
         Self { backwards, ..Self::default() }.with_ends(position)
@@ -35,9 +30,15 @@ impl Stretch {
         Self { before, after, backwards: random.below(2) == 1 }.with_ends(position)
     }
 
-    /// The number of moves that stay.
-    pub fn kept(&self) -> usize {
-        self.before.len() + self.after.len()
+    /// The length of the stretch in the solution that it was taken from.
+    pub fn known(&self, best: &Moves, metric: Metric) -> usize {
+        let moves = best.iter_from(self.before.len()).take(best.len() - self.before.len() - self.after.len());
+        metric.length(&moves.collect()) as usize
+    }
+
+    /// Whether this is the whole way forwards, so that what is found needs no splicing.
+    pub fn is_plain(&self) -> bool {
+        self.before.is_empty() && self.after.is_empty() && !self.backwards
     }
 
     /// The whole solution, given the moves that the search found.

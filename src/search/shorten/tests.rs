@@ -106,3 +106,31 @@ fn too_little_memory_for_any_beam_does_no_harm() {
         shorten_within(&oracle::random_position(Shape::of(side, side), 0, 3), Metric::SingleTile, 0, 60, 0);
     }
 }
+
+#[test]
+fn the_finished_part_of_a_large_board_costs_nothing() {
+    // The scrambled corner holds the blank's home, so the rest is whole lines.
+    let (corner, shape) = (oracle::random_position(Shape::of(16, 16), 0, 4), Shape::of(40, 40));
+    let embed = |cell: usize| shape.cell(cell % 16, cell / 16);
+    let mut homes: Vec<_> = (0..shape.cells()).collect();
+    corner.tiles().iter().enumerate().for_each(|(cell, &home)| homes[embed(cell)] = embed(home.into()));
+    let (position, _) = Position::canonical(&board(shape, 0, homes), &board(shape, 0, 0..shape.cells()));
+    assert!(ratio(&position, &shorten(&position, 0, 400)) < 2.4);
+}
+
+#[test]
+fn short_of_time_a_huge_board_still_gets_most_of_its_gain() {
+    let position = oracle::random_position(Shape::of(60, 60), 0, 2);
+    assert!(ratio(&position, &shorten(&position, 0, 500)) < 2.3);
+}
+
+#[test]
+fn multi_tile_solutions_of_small_boards_are_as_short_as_breadth_first_search_finds() {
+    let goal = oracle::goal(Shape::of(3, 3), 0);
+    let (distances, mut random) = (oracle::distances(&goal, Metric::MultiTile), Random::new(1));
+    for variant in 0..4 {
+        let board = random.uniform(&goal);
+        let moves = shorten_within(&Position::canonical(&board, &goal).0, Metric::MultiTile, variant, 100, 32 << 20);
+        assert_eq!(Metric::MultiTile.length(&moves), distances[&board], "{board}");
+    }
+}

@@ -1,50 +1,55 @@
-//! The learned numbers: what they are, and where each lies in the file.
+//! The learned numbers: what they are, and where each lies in a file.
 //!
-//! The file holds two sets, one for small boards and one for the rest. Each is a plain array of
-//! little-endian `i16`. The trainer keeps an `f32` at the same index for each, so both sides find a
-//! weight through the functions here. Within a set no weight belongs to a shape: coordinates count
-//! from the top left, so a small board is a corner of a large one.
+//! Each [`Set`] has a file, which is a plain array of little-endian `i16`. The trainer keeps an
+//! `f32` at the same index for each, so both sides find a weight through the functions here. No
+//! weight belongs to a shape: coordinates count from the top left, so a small board is a corner of
+//! a large one.
 //!
 //! A *row* has a number for each hidden unit. Every row serves both axes, with its halves swapped
 //! for the vertical one, so a board and its transpose get the same score and teach the same thing.
 
-use std::{array, ops::Range};
+use std::{array, ops::Range, sync::OnceLock};
 
-use crate::puzzle::Shape;
+use itertools::iproduct;
 
-/// The longest side that the network knows.
-pub const MAX_SIDE: usize = 10;
-/// The longest side of the boards that have a set of weights to themselves.
-pub const SMALL_SIDE: usize = 7;
-/// The hidden units: four AVX-512 registers. They are most of a state's size.
-pub const UNITS: usize = 128;
-/// The fraction bits of a factor. A unit sums products of two, so it has twice as many, and a
-/// range of 128 either way. A sum that wraps makes the score useless, so range comes before precision.
-pub const FACTOR_BITS: u32 = 4;
+use super::{
+    pairs::{self, Pairs},
+    simd::{Row, UNITS},
+};
+use crate::puzzle::{Metric, Shape};
 
-/// How far along each axis a tile's [`code`] tells offsets apart.
-const REACH: isize = 3;
-const SPAN: usize = 2 * REACH as usize + 1;
-pub const BLANK_CODE: usize = SPAN * SPAN;
-pub const CODES: usize = BLANK_CODE + 1;
+/// The longest side that any set knows.
+const MAX_SIDE: usize = 12;
+/// The fraction bits of a factor, of a unit's sum and of its output. A sum adds up the high halves
+/// of products of two factors.
+pub const FACTOR_BITS: u32 = 11;
+pub const SUM_BITS: u32 = 2 * FACTOR_BITS - i16::BITS;
+pub const OUTPUT_BITS: u32 = 12;
+
+/// Room for every offset along one axis. It is a power of two, so that a mask takes the place of a bounds check.
+const OFFSET_SLOTS: usize = (2 * MAX_SIDE).next_power_of_two();
 
 const fn after(previous: Range<usize>, count: usize) -> Range<usize> {
     previous.end..previous.end + count
 }
 
-pub const FACTORS: Range<usize> = 0..2 * MAX_SIDE * MAX_SIDE * UNITS;
 /// The row that each unit's sum starts from.
-pub const BIASES: Range<usize> = after(FACTORS, UNITS);
+pub const BIASES: Range<usize> = 0..UNITS;
 /// The row of what each unit is worth in moves.
 pub const OUTPUTS: Range<usize> = after(BIASES, UNITS);
 pub const GATES: Range<usize> = after(OUTPUTS, MAX_SIDE * UNITS);
 pub const OFFSETS: Range<usize> = after(GATES, MAX_SIDE * MAX_SIDE);
-pub const PAIRS: Range<usize> = after(OFFSETS, CODES * CODES);
-pub const COUNT: usize = PAIRS.end;
+pub const PAIRS: Range<usize> = after(OFFSETS, pairs::COUNT);
+/// The factors are last, since their number depends on the set.
+pub const FIRST_FACTOR: usize = PAIRS.end;
+/// The cost of a tile at home and of two such tiles. It stays zero, so that finished lines do not change a score.
+pub const NO_COST: usize = OFFSETS.start;
 
-/// The row for a tile or the blank, by its coordinate and that of its home along one axis.
-pub const fn factor(is_blank: bool, at: usize, home: usize) -> usize {
-    FACTORS.start + ((is_blank as usize * MAX_SIDE + home) * MAX_SIDE + at) * UNITS
+/// The row for a tile or the blank, by its coordinate and that of its home along one axis. The rows
+/// of a shorter side come before the others.
+pub fn factor(is_blank: bool, at: usize, home: usize) -> usize {
+    let shell = at.max(home);
+    FIRST_FACTOR + (2 * (shell * shell + shell + at - home) + usize::from(is_blank)) * UNITS
 }
 
 /// The row that is added to the outputs, by a coordinate of the blank.
@@ -57,44 +62,121 @@ pub fn offset(dx: usize, dy: usize) -> usize {
     OFFSETS.start + dx.max(dy) * MAX_SIDE + dx.min(dy)
 }
 
-/// The cost of two tiles side by side, by their codes. For one above the other, use [`transposed`] codes.
-pub const fn pair(left: usize, right: usize) -> usize {
-    PAIRS.start + left * CODES + right
+/// The cost of a pair, by its entry in [`pairs::NUMBERS`].
+#[inline(always)]
+pub fn pair(number: u16) -> u16 {
+    if number == 0 { NO_COST as u16 } else { PAIRS.start as u16 + number }
 }
 
-/// A tile's way home in brief: exact when it is near, and only a heading when it is far.
-pub fn code(dx: isize, dy: isize) -> usize {
-    let clamp = |offset: isize| (offset.clamp(-REACH, REACH) + REACH) as usize;
-    clamp(dx) * SPAN + clamp(dy)
+/// The boards that share one file of weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Set {
+    Small,
+    Large,
+    MultiTile,
 }
 
-pub const fn transposed(code: usize) -> usize {
-    if code == BLANK_CODE { code } else { code % SPAN * SPAN + code / SPAN }
-}
-
-/// One set of weights.
-#[derive(Clone, Copy)]
-pub struct Weights<'a>(pub &'a [u8]);
-
-impl Weights<'_> {
-    pub fn shipped(shape: Shape) -> Self {
-        static FILE: &[u8; 2 * 2 * COUNT] = include_bytes!("weights.bin");
-        let (small, large) = FILE.split_at(2 * COUNT);
-        Self(if shape.height() <= SMALL_SIDE { small } else { large })
-    }
-
-    pub fn get(self, index: usize) -> i16 {
-        i16::from_le_bytes([self.0[2 * index], self.0[2 * index + 1]])
-    }
-
-    /// The row that begins at an index, as axis 0 (horizontal) or 1 (vertical) uses it.
-    pub fn row(self, start: usize, axis: usize) -> [i16; UNITS] {
-        let (bytes, _) = self.0[2 * start..][..2 * UNITS].as_chunks();
-        let mut row = array::from_fn(|unit| i16::from_le_bytes(bytes[unit]));
-        if axis == 1 {
-            let (low, high) = row.split_at_mut(UNITS / 2);
-            low.swap_with_slice(high);
+impl Set {
+    /// The set for a board, or for the core of one that is too large for any.
+    pub fn of(shape: Shape, metric: Metric) -> Self {
+        match metric {
+            Metric::SingleTile if shape.height() <= Self::Small.side() => Self::Small,
+            Metric::SingleTile => Self::Large,
+            Metric::MultiTile => Self::MultiTile,
         }
-        row
+    }
+
+    pub const fn name(self) -> &'static str {
+        ["small", "large", "multi-tile"][self as usize]
+    }
+
+    pub const fn metric(self) -> Metric {
+        if matches!(self, Self::MultiTile) { Metric::MultiTile } else { Metric::SingleTile }
+    }
+
+    /// The longest side of its boards.
+    pub const fn side(self) -> usize {
+        [7, MAX_SIDE, 10][self as usize]
+    }
+
+    /// The number of its weights.
+    pub const fn count(self) -> usize {
+        FIRST_FACTOR + 2 * self.side() * self.side() * UNITS
+    }
+
+    /// The contents of its file.
+    pub fn file(self) -> &'static [u8] {
+        match self {
+            Self::Small => include_bytes!("weights/small.bin"),
+            Self::Large => include_bytes!("weights/large.bin"),
+            Self::MultiTile => include_bytes!("weights/multi-tile.bin"),
+        }
+    }
+
+    pub fn shipped(self) -> &'static Weights {
+        static ALL: [OnceLock<Weights>; 3] = [const { OnceLock::new() }; 3];
+        ALL[self as usize].get_or_init(|| Weights::read(self, self.file()))
+    }
+}
+
+/// What a tile's way home costs, and its code for [`Pairs`].
+#[derive(Clone, Copy, Default)]
+pub struct Offset {
+    pub cost: i16,
+    pub code: u8,
+}
+
+/// The contents of one file, laid out for searching. Rows come in twos: for the horizontal axis,
+/// which is axis 0, and for the vertical one.
+pub struct Weights {
+    /// The biases, the outputs and the gates.
+    rows: Vec<[Row; 2]>,
+    /// For tiles and for the blank, by the home's coordinate and then the cell's.
+    factors: [Vec<[Row; 2]>; 2],
+    side: usize,
+    offsets: [[Offset; OFFSET_SLOTS]; OFFSET_SLOTS],
+    pub pairs: Pairs,
+}
+
+impl Weights {
+    pub fn read(set: Set, file: &[u8]) -> Self {
+        let (words, side) = (file.as_chunks().0, set.side());
+        let get = |index: usize| i16::from_le_bytes(words[index]);
+        let rows = |start: usize| {
+            let words = &words[start..][..UNITS];
+            let mut rows = [Row(array::from_fn(|unit| i16::from_le_bytes(words[unit]))); 2];
+            let (low, high) = rows[1].0.split_at_mut(UNITS / 2);
+            low.swap_with_slice(high);
+            rows
+        };
+        let factors = |is_blank| iproduct!(0..side, 0..side).map(move |(home, at)| rows(factor(is_blank, at, home)));
+        let (mut offsets, reach) =
+            ([[Offset::default(); OFFSET_SLOTS]; OFFSET_SLOTS], 1 - side as isize..side as isize);
+        for (dx, dy) in iproduct!(reach.clone(), reach) {
+            offsets[dx as usize % OFFSET_SLOTS][dy as usize % OFFSET_SLOTS] =
+                Offset { cost: get(offset(dx.unsigned_abs(), dy.unsigned_abs())), code: pairs::code(dx, dy) as u8 };
+        }
+        Self {
+            rows: (0..GATES.end).step_by(UNITS).map(rows).collect(),
+            factors: [false, true].map(|is_blank| factors(is_blank).collect()),
+            side,
+            offsets,
+            pairs: Pairs::new(|index| get(PAIRS.start + index)),
+        }
+    }
+
+    /// The row of biases, outputs or gates that begins at an index.
+    pub fn row(&self, start: usize, axis: usize) -> &Row {
+        &self.rows[start / UNITS][axis]
+    }
+
+    #[inline(always)]
+    pub fn factor(&self, is_blank: bool, axis: usize, at: [usize; 2], home: [usize; 2]) -> &Row {
+        &self.factors[usize::from(is_blank)][home[axis] * self.side + at[axis]][axis]
+    }
+
+    #[inline(always)]
+    pub fn offset(&self, [x, y]: [usize; 2], [home_x, home_y]: [usize; 2]) -> Offset {
+        self.offsets[home_x.wrapping_sub(x) % OFFSET_SLOTS][home_y.wrapping_sub(y) % OFFSET_SLOTS]
     }
 }

@@ -1,217 +1,239 @@
 //! The network in floating point, and the gradient of its error on a lesson.
 
-use std::array;
-
+use itertools::izip;
 use multiversion::multiversion;
 
 use super::{
-    super::weights::{self, BLANK_CODE, UNITS},
-    episode::{Example, LESSON_SIZE},
+    super::{simd::UNITS, weights},
+    game::Lesson,
+    terms::{ExampleTerms, Mark, Terms},
 };
-use crate::puzzle::Position;
 
 /// What an error in a lesson's level counts for, against errors within it. More drowns the small
-/// differences in noise, and less lets the scale drift. In short runs on 7x7, 0.1 beat 0.02 and 0.5.
+/// differences in noise, and less lets the scale drift: in short runs, both 0.02 and 0.3 did worse.
 const LEVEL_WEIGHT: f32 = 0.08;
-/// Errors are clipped to these, so that a stranded beam does not outweigh the others.
+/// Errors are clipped to these, so that a stalled beam does not outweigh the others.
 const MAX_ERROR: f32 = 6.0;
-const MAX_LEVEL_ERROR: f32 = 20.0;
+const MAX_LEVEL_ERROR: f32 = 5.0;
 /// A unit's sum is pushed back from beyond this, well before its fixed-point form would wrap.
-const MAX_SUM: f32 = 48.0;
-const PUSH_BACK: f32 = 0.05;
+const MAX_SUM: f32 = 200.0;
+const PUSH_BACK: f32 = 0.01;
+/// The numbers that are added side by side, in an order that is the same on every processor.
+const LANES: usize = 16;
+const HALF: usize = UNITS / 2;
 
-type Row = [f32; UNITS];
-const ZEROS: Row = [0.0; UNITS];
-const ONES: Row = [1.0; UNITS];
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Row([f32; UNITS]);
 
-/// The weights that a position uses. A pair is a horizontal row and a vertical one.
-struct Features {
-    factors: Vec<[usize; 2]>,
-    outputs: [[usize; 2]; 2],
-    costs: Vec<usize>,
-    sides: [usize; 2],
-}
+const ZEROS: Row = Row([0.0; UNITS]);
 
-/// The values within the network for one position.
+/// The values within the network for one example.
 struct Pass {
-    features: Features,
-    /// For each axis, the sum of the factors of tiles at home. Their product is the goal's sum.
-    at_home: [Row; 2],
     sums: Row,
     outputs: Row,
     estimate: f32,
 }
 
+/// The buffers for one lesson after another.
+#[derive(Default)]
+pub struct Learner {
+    terms: Terms,
+    passes: Vec<Pass>,
+    errors: Vec<f32>,
+}
+
 /// Adds a lesson's gradient to `gradient`.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub fn accumulate(values: &[f32], lesson: &[Example], gradient: &mut [f32]) {
-    let mut passes = Vec::with_capacity(LESSON_SIZE);
-    for example in lesson {
-        let pass = Pass::forward(values, &example.position);
-        passes.push((pass.estimate - example.moves, pass));
-    }
-    let level = passes.iter().map(|(error, _)| error).sum::<f32>() / LESSON_SIZE as f32;
-    for (error, pass) in &passes {
-        let own = (error - level).clamp(-MAX_ERROR, MAX_ERROR);
-        pass.backward(values, own + LEVEL_WEIGHT * level.clamp(-MAX_LEVEL_ERROR, MAX_LEVEL_ERROR), gradient);
-    }
+pub fn accumulate(learner: &mut Learner, values: &[f32], lesson: &Lesson, gradient: &mut [f32]) {
+    learner.forward(values, lesson);
+    let errors = izip!(&learner.passes, &lesson.examples).map(|(pass, example)| pass.estimate - example.label);
+    let level = errors.clone().sum::<f32>() / lesson.examples.len() as f32;
+    let shared = LEVEL_WEIGHT * level.clamp(-MAX_LEVEL_ERROR, MAX_LEVEL_ERROR);
+    learner.errors.clear();
+    learner.errors.extend(errors.map(|error| (error - level).clamp(-MAX_ERROR, MAX_ERROR) + shared));
+    learner.backward(values, gradient);
 }
 
-impl Features {
-    fn of(position: &Position) -> Self {
-        let shape = position.shape();
-        let (width, height, at_home) = (shape.width(), shape.height(), weights::code(0, 0));
-        let mut factors = Vec::with_capacity(shape.cells());
-        let mut costs = Vec::with_capacity(3 * shape.cells());
-        let mut codes = Vec::with_capacity(shape.cells());
-        for (cell, &tile) in position.tiles().iter().enumerate() {
-            let ((x, y), (home_x, home_y)) = (shape.xy(cell), shape.xy(tile.into()));
-            let is_blank = cell == position.blank();
-            factors.push([weights::factor(is_blank, x, home_x), weights::factor(is_blank, y, home_y)]);
-            let (dx, dy) = (home_x as isize - x as isize, home_y as isize - y as isize);
-            let code = if is_blank { BLANK_CODE } else { weights::code(dx, dy) };
-            codes.push(code);
-            // Tiles at home keep their cost of nothing, so finished lines do not change the score.
-            if !is_blank && code != at_home {
-                costs.push(weights::offset(dx.unsigned_abs(), dy.unsigned_abs()));
-            }
-            if x > 0 && [codes[cell - 1], code] != [at_home; 2] {
-                costs.push(weights::pair(codes[cell - 1], code));
-            }
-            if y > 0 && [codes[cell - width], code] != [at_home; 2] {
-                costs.push(weights::pair(weights::transposed(codes[cell - width]), weights::transposed(code)));
-            }
-        }
-        let gates = <[usize; 2]>::from(shape.xy(position.blank())).map(weights::gate);
-        Self { factors, outputs: [[weights::OUTPUTS.start; 2], gates], costs, sides: [width, height] }
-    }
+/// The rows that are added to an example's sums, and to its outputs, each with the axis that uses it.
+#[inline(always)]
+fn plain_rows(example: &ExampleTerms) -> [impl Iterator<Item = (usize, usize)>; 2] {
+    let [x, y] = example.blank.map(weights::gate);
+    let rows = |start, count| [(start, 0), (start, 1), (x, 0), (y, 1)].into_iter().take(count);
+    [rows(weights::BIASES.start, 2), rows(weights::OUTPUTS.start, 4)]
 }
 
-impl Pass {
+#[inline(always)]
+fn activity(sum: f32) -> f32 {
+    if sum > 0.0 { sum } else { 0.0 }
+}
+
+impl Learner {
     #[inline(always)]
-    fn forward(values: &[f32], position: &Position) -> Self {
-        let features = Features::of(position);
-        let (mut sums, mut outputs, mut at_home) = (ZEROS, ZEROS, [ZEROS; 2]);
-        for &[x, y] in &features.factors {
-            add_product(&mut sums, row(values, x), row(values, y));
+    fn forward(&mut self, values: &[f32], lesson: &Lesson) {
+        self.terms.list(lesson);
+        self.passes.clear();
+        let (mut path_sums, mut path_cost) = (ZEROS, 0.0);
+        for example in &self.terms.examples {
+            let [start, middle, end] = example.marks;
+            path_cost += self.add_terms(values, start, middle, &mut path_sums);
+            let (mut sums, mut outputs) = (path_sums, ZEROS);
+            let cost = path_cost + self.add_terms(values, middle, end, &mut sums);
+            for (total, rows) in izip!([&mut sums, &mut outputs], plain_rows(example)) {
+                for (start, axis) in rows {
+                    add_row(&mut total.0, row(values, start), axis);
+                }
+            }
+            let mut lanes = [0.0; LANES];
+            for (sums, outputs) in izip!(sums.0.as_chunks::<LANES>().0, outputs.0.as_chunks::<LANES>().0) {
+                for lane in 0..LANES {
+                    lanes[lane] += activity(sums[lane]) * outputs[lane];
+                }
+            }
+            self.passes.push(Pass { sums, outputs, estimate: cost + lanes.iter().sum::<f32>() });
         }
-        for (total, side) in at_home.iter_mut().zip(features.sides) {
-            for at in 0..side {
-                add_product(total, row(values, weights::factor(false, at, at)), &ONES);
+    }
+
+    /// Adds the products between two marks to `sums`, and returns the costs between them.
+    #[inline(always)]
+    fn add_terms(&self, values: &[f32], start: Mark, end: Mark, sums: &mut Row) -> f32 {
+        let mut total = *sums;
+        for &([x, y], sign) in &self.terms.products[start.products..end.products] {
+            let (x, y) = (row(values, x), row(values, y));
+            for unit in 0..HALF {
+                total.0[unit] += sign * x[unit] * y[unit + HALF];
+                total.0[unit + HALF] += sign * x[unit + HALF] * y[unit];
             }
         }
-        add_product(&mut sums, &negated(&at_home[0]), &at_home[1]);
-        let terms = [[weights::BIASES.start; 2], features.outputs[0], features.outputs[1]];
-        for (index, [x, y]) in terms.into_iter().enumerate() {
-            let total = if index == 0 { &mut sums } else { &mut outputs };
-            add_product(total, row(values, x), &ONES);
-            add_product(total, &ONES, row(values, y));
-        }
-        let costs: f32 = features.costs.iter().map(|&index| values[index]).sum();
-        let estimate = (0..UNITS).fold(costs, |total, unit| total + sums[unit].max(0.0) * outputs[unit]);
-        Self { features, at_home, sums, outputs, estimate }
+        *sums = total;
+        self.terms.costs[start.costs..end.costs].iter().map(|&(index, sign)| sign * values[usize::from(index)]).sum()
     }
 
     #[inline(always)]
-    fn backward(&self, values: &[f32], error: f32, gradient: &mut [f32]) {
-        for &index in &self.features.costs {
-            gradient[index] += error;
-        }
-        let (mut by_sum, mut by_output, mut swapped) = (ZEROS, ZEROS, ZEROS);
-        for unit in 0..UNITS {
-            let sum = self.sums[unit];
-            let excess = sum - sum.clamp(-MAX_SUM, MAX_SUM);
-            by_sum[unit] = if sum > 0.0 { error * self.outputs[unit] } else { 0.0 } + PUSH_BACK * excess;
-            by_output[unit] = error * sum.max(0.0);
-        }
-        add_product(&mut swapped, &ONES, &by_sum);
-        for &[x, y] in &self.features.factors {
-            add_product(row_mut(gradient, x), &by_sum, row(values, y));
-            add_product(row_mut(gradient, y), &swapped, row(values, x));
-        }
-        for (axis, by) in [&by_sum, &swapped].into_iter().enumerate() {
-            let other = negated(&self.at_home[1 - axis]);
-            for at in 0..self.features.sides[axis] {
-                add_product(row_mut(gradient, weights::factor(false, at, at)), by, &other);
+    fn backward(&self, values: &[f32], gradient: &mut [f32]) {
+        let (mut by_path_sum, mut path_error) = (ZEROS, 0.0);
+        for (example, pass, &error) in izip!(&self.terms.examples, &self.passes, &self.errors).rev() {
+            let (mut by_sum, mut by_output) = (ZEROS, ZEROS);
+            for unit in 0..UNITS {
+                let sum = pass.sums.0[unit];
+                let excess = if sum.abs() > MAX_SUM { sum - MAX_SUM.copysign(sum) } else { 0.0 };
+                let slope = if sum >= 0.0 { pass.outputs.0[unit] } else { 0.0 };
+                by_sum.0[unit] = error * slope + PUSH_BACK * excess;
+                by_output.0[unit] = error * activity(sum);
+                by_path_sum.0[unit] += by_sum.0[unit];
             }
+            for (by, rows) in izip!([&by_sum, &by_output], plain_rows(example)) {
+                for (start, axis) in rows {
+                    add_row(row_mut(gradient, start), &by.0, axis);
+                }
+            }
+            path_error += error;
+            let [start, middle, end] = example.marks;
+            self.charge_terms(values, [middle, end], &by_sum, error, gradient);
+            self.charge_terms(values, [start, middle], &by_path_sum, path_error, gradient);
         }
-        let [outputs, gates] = self.features.outputs;
-        for ([x, y], by) in [([weights::BIASES.start; 2], &by_sum), (outputs, &by_output), (gates, &by_output)] {
-            add_product(row_mut(gradient, x), by, &ONES);
-            add_product(row_mut(gradient, y), &ONES, by);
+    }
+
+    /// Adds to the gradient of the terms between two marks, given that of the sums and of the estimate.
+    #[inline(always)]
+    fn charge_terms(&self, values: &[f32], [start, end]: [Mark; 2], by: &Row, error: f32, gradient: &mut [f32]) {
+        for &(index, sign) in &self.terms.costs[start.costs..end.costs] {
+            gradient[usize::from(index)] += sign * error;
+        }
+        for &([x, y], sign) in &self.terms.products[start.products..end.products] {
+            let (to, other) = (row_mut(gradient, x), row(values, y));
+            for unit in 0..HALF {
+                to[unit] += sign * by.0[unit] * other[unit + HALF];
+                to[unit + HALF] += sign * by.0[unit + HALF] * other[unit];
+            }
+            let (to, other) = (row_mut(gradient, y), row(values, x));
+            for unit in 0..HALF {
+                to[unit + HALF] += sign * by.0[unit] * other[unit];
+                to[unit] += sign * by.0[unit + HALF] * other[unit + HALF];
+            }
         }
     }
 }
 
 #[inline(always)]
-fn row(values: &[f32], start: usize) -> &Row {
+fn row(values: &[f32], start: usize) -> &[f32; UNITS] {
     values[start..].first_chunk().expect("the row is within the weights")
 }
 
 #[inline(always)]
-fn row_mut(values: &mut [f32], start: usize) -> &mut Row {
+fn row_mut(values: &mut [f32], start: usize) -> &mut [f32; UNITS] {
     values[start..].first_chunk_mut().expect("the row is within the weights")
 }
 
+/// Adds a row, with its halves swapped for the vertical axis.
 #[inline(always)]
-fn negated(row: &Row) -> Row {
-    array::from_fn(|unit| -row[unit])
-}
-
-/// Adds the product of a horizontal row and a vertical one, whose halves are swapped.
-#[inline(always)]
-fn add_product(total: &mut Row, horizontal: &Row, vertical: &Row) {
-    const HALF: usize = UNITS / 2;
+fn add_row(total: &mut [f32; UNITS], row: &[f32; UNITS], axis: usize) {
+    let (first, second) = (&row[axis * HALF..][..HALF], &row[(1 - axis) * HALF..][..HALF]);
     for unit in 0..HALF {
-        total[unit] += horizontal[unit] * vertical[unit + HALF];
-        total[unit + HALF] += horizontal[unit + HALF] * vertical[unit];
+        total[unit] += first[unit];
+        total[unit + HALF] += second[unit];
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::{
-        super::super::{
-            beam::{Limits, MOVE},
-            network::Network,
-            weights::Weights,
+        super::{
+            super::{
+                network::Network,
+                score::{MOVE, Root},
+                weights::Set,
+            },
+            course::Course,
+            game::Game,
+            model::Model,
         },
-        super::model::KINDS,
         *,
     };
-    use crate::puzzle::{Metric, Shape, oracle};
+    use crate::puzzle::{Shape, oracle};
 
-    fn shipped_values(shape: Shape) -> Vec<f32> {
-        let value = |index, scale| f32::from(Weights::shipped(shape).get(index)) / scale;
-        KINDS.iter().flat_map(|kind| kind.range.clone().map(|index| value(index, kind.scale))).collect()
+    fn lesson(set: Set, shape: Shape, home: usize) -> Lesson {
+        Game::new(Course::of(set), &oracle::goal(shape, home), 5).play(set.shipped()).swap_remove(2)
     }
 
     #[test]
-    fn floating_and_fixed_point_networks_agree() {
-        for (width, height, home) in [(2, 5, 0), (5, 5, 12), (6, 9, 7), (10, 10, 0)] {
-            let position = oracle::random_position(Shape::of(width, height), home, 5);
-            let values = shipped_values(position.shape());
-            let limits = Limits { width: 1, depth: 1, metric: Metric::SingleTile };
-            let (_, fixed) = Network::new(Weights::shipped(position.shape()), position.space()).root(&position, limits);
-            let floating = Pass::forward(&values, &position).estimate;
-            assert!((floating - (fixed.sum + fixed.outlook) as f32 / MOVE as f32).abs() < 0.05);
+    fn floating_and_fixed_point_networks_agree_along_a_lesson() {
+        for (set, width, height, home) in [(Set::Small, 2, 7, 0), (Set::MultiTile, 5, 5, 12), (Set::Large, 9, 12, 7)] {
+            let (lesson, mut learner) = (lesson(set, Shape::of(width, height), home), Learner::default());
+            learner.forward(Model::from_file(set, set.file(), 1.0).values(), &lesson);
+            let network = Network::new(set.shipped(), lesson.start.space());
+            let ((mut root, _), mut moves) = (network.root(&lesson.start), lesson.moves.iter());
+            for (example, pass) in izip!(&lesson.examples, &learner.passes) {
+                let mut follow = |root: &mut Root, count: u8| {
+                    moves.by_ref().take(count.into()).fold(None, |_, &way| Some(root.slide(&network, way)))
+                };
+                let on_path = follow(&mut root, example.moves);
+                let fixed = follow(&mut root.clone(), example.detour).or(on_path).unwrap();
+                // Each tile's products are rounded down to a 64th.
+                let error = pass.estimate - fixed as f32 / MOVE as f32;
+                assert!(error.abs() < 0.5 + (width * height) as f32 / 25.0, "{error} in {set:?}");
+            }
         }
     }
 
     #[test]
     fn the_gradient_agrees_with_finite_differences() {
         const STEP: f32 = 1.0 / 512.0;
-        let shape = Shape::of(4, 5);
-        let (values, position) = (shipped_values(shape), oracle::random_position(shape, 1, 9));
-        let mut gradient = vec![0.0; weights::COUNT];
-        Pass::forward(&values, &position).backward(&values, 1.0, &mut gradient);
-        for index in (0..weights::COUNT).step_by(23) {
+        let (lesson, mut learner) = (lesson(Set::Small, Shape::of(4, 5), 1), Learner::default());
+        let mut values = Model::from_file(Set::Small, Set::Small.file(), 1.0).values().to_vec();
+        let mut gradient = vec![0.0; values.len()];
+        learner.forward(&values, &lesson);
+        learner.errors = vec![1.0; lesson.examples.len()];
+        learner.backward(&values, &mut gradient);
+        assert!(gradient.iter().step_by(23).filter(|slope| slope.abs() > 1.0).count() > 10);
+        for index in (0..values.len()).step_by(23) {
             let [low, high] = [-STEP, STEP].map(|step| {
-                let mut values = values.clone();
                 values[index] += step;
-                Pass::forward(&values, &position).estimate
+                learner.forward(&values, &lesson);
+                values[index] -= step;
+                learner.passes.iter().map(|pass| pass.estimate).sum::<f32>()
             });
-            assert!(((high - low) / (2.0 * STEP) - gradient[index]).abs() < 0.25, "weight {index}");
+            assert!(((high - low) / (2.0 * STEP) - gradient[index]).abs() < 0.3, "weight {index}");
         }
     }
 }

@@ -1,136 +1,114 @@
 //! Learning the network's weights from its own searches on random boards.
 //!
-//! Each round plays some [`episode`]s with the current weights while the [`model`] is fitted to
-//! earlier ones. Boards begin at 3x3 and grow, because a beam that never reaches the goal teaches
-//! nothing.
+//! Each round plays a segment of some [`game`]s with the current weights while the [`model`] is
+//! fitted to earlier ones. The small set starts from nothing, on boards that begin at 3x3 and grow,
+//! because a beam that never reaches the goal teaches little. The other sets start from it.
 //!
-//! The result depends on the seed alone. Every episode has its own seed, the fitting runs on one
+//! The result depends on the seed alone. Every game has its own seed, the fitting runs on one
 //! thread, and its arithmetic is only what IEEE 754 specifies exactly, in a fixed order.
 
-mod episode;
+mod course;
+mod game;
 mod gradient;
 mod model;
+mod terms;
 
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
-use super::weights::{MAX_SIDE, SMALL_SIDE, Weights};
-use crate::puzzle::{Board, Layout, Shape, scramble::Random};
-use episode::{Episode, Lesson};
+use super::weights::{Set, Weights};
+use crate::puzzle::{Layout, Metric, Shape, scramble::Random};
+use course::Course;
+use game::{Game, Lesson, Tally};
 use model::Model;
 
-const EPISODES_PER_ROUND: usize = 16;
-/// The rounds over which the learning rate rises from nothing.
+/// The games that are played side by side.
+const GAMES: usize = 16;
+/// The rounds over which the learning rate rises from nothing. From there it falls to nothing at the end.
 const WARM_UP: usize = 50;
-/// Boards grow once this part of the largest are solved, as a mean over about `MASTERY_EPISODES`.
-/// Until then, half of all episodes are of that size.
-const MASTERY: f32 = 0.85;
-const MASTERY_EPISODES: f32 = 150.0;
+/// Mastery is a mean over about this many games, divided by their height. Until the largest boards
+/// are mastered, half of all games are of that size.
+const MASTERY_GAMES: f32 = 750.0;
 /// The lessons kept. More are drawn from more boards, but were labelled by older weights.
-const MEMORY: usize = 6000;
+const MEMORY: usize = 20_000;
 /// The lessons in one step of the optimiser, and how often each is used on average.
-const BATCH: usize = 48;
+const BATCH: usize = 64;
 const REUSE: usize = 2;
+/// About the runs of a solution for each of its single moves, which scales the first score in that metric.
+const RUNS_PER_MOVE: f32 = 0.45;
 
-/// What one set of weights is trained on.
-struct Curriculum {
-    /// The heights of its boards in ascending order, each as often as it should come up.
-    heights: &'static [usize],
-    rounds: usize,
+/// The name and the contents of each file of weights. The shipped ones were made with seed 1.
+/// Progress goes to `report`, a line at a time.
+pub fn train(seed: u64, report: &(dyn Fn(&str) + Sync)) -> [(String, Vec<u8>); 3] {
+    let small = follow(Course::of(Set::Small), None, seed, report);
+    let from_small = |set| follow(Course::of(set), Some(&small), seed, report);
+    let (large, multi_tile) = rayon::join(|| from_small(Set::Large), || from_small(Set::MultiTile));
+    [(Set::Small, small), (Set::Large, large), (Set::MultiTile, multi_tile)]
+        .map(|(set, file)| (format!("{}.bin", set.name()), file))
 }
 
-/// Small boards have a curriculum of their own: in a shared one, the long solutions of large boards
-/// would be most of the lessons. The second curriculum is short because it is not stable: over 1800
-/// rounds, with the learning rate high for longer, it stopped solving large boards.
-const CURRICULA: [Curriculum; 2] = [
-    Curriculum { heights: &[4, 5, 5, 5, 5, 6, 6, 6, SMALL_SIDE, SMALL_SIDE], rounds: 4000 },
-    Curriculum { heights: &[6, 7, 8, 9, MAX_SIDE], rounds: 480 },
-];
-
-/// The contents of `weights.bin`, which was made with seed 1. Progress goes to `report`, a line at a time.
-pub fn train(seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> {
-    CURRICULA.iter().flat_map(|curriculum| follow(curriculum, seed, report)).collect()
-}
-
-fn follow(&Curriculum { heights, rounds }: &Curriculum, seed: u64, report: &mut dyn FnMut(&str)) -> Vec<u8> {
-    let mut random = Random::new(seed);
-    let mut model = Model::new(&mut random);
-    let mut lessons = VecDeque::<Lesson>::new();
-    let (mut side, mut mastery, mut fresh, mut tally) = (3, 0.0, 0, Tally::default());
+fn follow(course: Course, small: Option<&[u8]>, seed: u64, report: &(dyn Fn(&str) + Sync)) -> Vec<u8> {
+    let (Course { set, heights, rounds, .. }, mut random) = (course, Random::new(seed));
+    let gain = if set.metric() == Metric::MultiTile { RUNS_PER_MOVE } else { 1.0 };
+    let (mut model, mut side) = match small {
+        Some(file) => (Model::from_file(set, file, gain), Set::Small.side()),
+        None => (Model::new(set, &mut random), 3),
+    };
+    let (mut games, mut lessons) = (Vec::new(), VecDeque::<Lesson>::new());
+    let (mut mastery, mut fresh, mut ended) = (0.0, 0, Vec::new());
     for round in 1..=rounds {
-        if mastery > MASTERY && heights.last() > Some(&side) {
+        let report = |news: &str| report(&format!("{}, round {round} of {rounds}: {news}", set.name()));
+        if mastery > course.mastery && heights.last() > Some(&side) {
             model.extend_to(side);
             (side, mastery) = (side + 1, 0.0);
-            report(&format!("round {round} of {rounds}: boards grow to {side}x{side}"));
+            report(&format!("boards grow to {side}x{side}"));
         }
-        let goals: Vec<_> = (0..EPISODES_PER_ROUND)
-            .map(|_| {
-                let is_newest = mastery <= MASTERY && random.below(2) == 0;
-                let height = if is_newest { side } else { heights[random.below(heights.len())].min(side) };
-                (choose_goal(&mut random, height), random.below(u32::MAX as usize) as u64)
-            })
-            .collect();
-        let rate = (round as f32 / WARM_UP as f32).min(1.0 - round as f32 / rounds as f32);
-        let bytes = model.to_bytes();
+        while games.len() < GAMES {
+            let is_newest = mastery <= course.mastery && random.below(2) == 0;
+            let height = if is_newest { side } else { heights[random.below(heights.len())].min(side) };
+            games.push(new_game(course, &mut random, height));
+        }
+        let rate = course.rate * (round as f32 / WARM_UP as f32).min(1.0 - round as f32 / rounds as f32);
+        let weights = Weights::read(set, &model.to_bytes());
         let learn = || {
             for _ in 0..(fresh * REUSE).div_ceil(BATCH) {
                 model.learn((0..BATCH).map(|_| &lessons[random.below(lessons.len())]), rate);
             }
         };
-        let play = || -> Vec<_> {
-            goals.par_iter().with_max_len(1).map(|(goal, seed)| episode::play(Weights(&bytes), goal, *seed)).collect()
-        };
-        let ((), episodes) = rayon::join(learn, play);
+        let play = || games.par_iter_mut().with_max_len(1).flat_map_iter(|game| game.play(&weights)).collect();
+        let ((), new): (_, Vec<_>) = rayon::join(learn, play);
 
-        fresh = episodes.iter().map(|episode| episode.lessons.len()).sum();
-        for (episode, (goal, _)) in episodes.into_iter().zip(&goals) {
-            if goal.shape().height() == side {
-                mastery += (f32::from(episode.moves.is_some()) - mastery) / MASTERY_EPISODES;
-            }
-            tally.add(&episode);
-            lessons.extend(episode.lessons);
-        }
+        fresh = new.len();
+        lessons.extend(new);
         lessons.drain(..lessons.len().saturating_sub(MEMORY));
-        if round % rounds.div_ceil(10) == 0 {
-            report(&format!("round {round} of {rounds}: {}", std::mem::take(&mut tally).summary()));
+        for game in games.extract_if(.., |game| game.is_over()) {
+            if game.height == side {
+                mastery += (f32::from(game.tally.stalls == 0) - mastery) / (MASTERY_GAMES / side as f32);
+            }
+            ended.push(game.tally);
+        }
+        if round % rounds.div_ceil(20) == 0 {
+            report(&summary(&std::mem::take(&mut ended)));
         }
     }
     model.to_bytes()
 }
 
-/// Mostly a square with the blank in a corner, like the boards that people bring.
-fn choose_goal(random: &mut Random, height: usize) -> Board {
+/// Mostly a square with the blank's home in a corner, like the boards that people bring.
+fn new_game(course: Course, random: &mut Random, height: usize) -> Game {
     let width = if random.below(4) == 0 { 2 + random.below(height - 1) } else { height };
     let mut goal = Layout::BlankFirst.board(Shape::of(width, height));
     if random.below(3) == 0 {
         goal.swap(0, random.below(width * height));
     }
-    goal
+    Game::new(course, &goal, random.below(u32::MAX as usize) as u64)
 }
 
-#[derive(Default)]
-struct Tally {
-    episodes: usize,
-    solved: usize,
-    moves: usize,
-    manhattan: usize,
-}
-
-impl Tally {
-    fn add(&mut self, episode: &Episode) {
-        self.episodes += 1;
-        if let Some(moves) = episode.moves {
-            self.solved += 1;
-            self.moves += moves;
-            self.manhattan += episode.manhattan;
-        }
-    }
-
-    fn summary(&self) -> String {
-        let ratio = self.moves as f64 / self.manhattan as f64;
-        format!("solved {} of {} boards, in {ratio:.3} times their Manhattan sum", self.solved, self.episodes)
-    }
+fn summary(games: &[Tally]) -> String {
+    let sum = |of: fn(&Tally) -> usize| games.iter().map(of).sum::<usize>();
+    let (ratio, stalls) = (sum(|game| game.moves) as f64 / sum(|game| game.manhattan) as f64, sum(|game| game.stalls));
+    format!("{} boards took {ratio:.3} times their Manhattan sum, with {stalls} stalls", games.len())
 }
 
 #[cfg(test)]
@@ -141,9 +119,26 @@ mod tests {
     fn weights_depend_on_the_seed_and_not_on_the_threads() {
         let train = |seed, threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| follow(&Curriculum { heights: &[4], rounds: 4 }, seed, &mut |_| ()))
+            pool.install(|| follow(Course { rounds: 4, ..Course::of(Set::Small) }, None, seed, &|_| ()))
         };
         assert!(train(1, 1) == train(1, 3));
         assert!(train(1, 1) != train(2, 1));
+    }
+
+    #[test]
+    fn a_short_course_learns_to_solve_small_boards() {
+        let course = Course { heights: &[3], rounds: 40, ..Course::of(Set::Small) };
+        let moves = |file: &[u8]| -> usize {
+            let (weights, mut random) = (Weights::read(Set::Small, file), Random::new(2));
+            let play = |mut game: Game| {
+                while !game.is_over() {
+                    game.play(&weights);
+                }
+                game.tally.moves
+            };
+            (0..40).map(|_| new_game(course, &mut random, 3)).map(play).sum()
+        };
+        let untrained = Model::new(Set::Small, &mut Random::new(1)).to_bytes();
+        assert!(moves(&follow(course, None, 1, &|_| ())) < moves(&untrained) * 9 / 10);
     }
 }

@@ -2,34 +2,20 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use itertools::{iproduct, izip};
+use multiversion::multiversion;
 
 use super::{
     super::{
-        beam::MOVE,
-        weights::{self, COUNT, FACTOR_BITS, MAX_SIDE, UNITS},
+        score::MOVE,
+        simd::UNITS,
+        weights::{self, FACTOR_BITS, OUTPUT_BITS, SUM_BITS, Set},
     },
-    episode::Lesson,
-    gradient,
+    game::Lesson,
+    gradient::{self, Learner},
 };
 use crate::puzzle::scramble::Random;
-
-/// Weights that share a fixed-point scale and a learning rate.
-pub struct Kind {
-    pub range: Range<usize>,
-    pub scale: f32,
-    rate: f32,
-}
-
-/// In the order of the file. The rates are lower where a weight acts on more of the score.
-pub const KINDS: [Kind; 6] = [
-    Kind { range: weights::FACTORS, scale: (1 << FACTOR_BITS) as f32, rate: 0.008 },
-    Kind { range: weights::BIASES, scale: (1 << (2 * FACTOR_BITS)) as f32, rate: 0.008 },
-    Kind { range: weights::OUTPUTS, scale: MOVE as f32, rate: 0.003 },
-    Kind { range: weights::GATES, scale: MOVE as f32, rate: 0.001 },
-    Kind { range: weights::OFFSETS, scale: MOVE as f32, rate: 0.008 },
-    Kind { range: weights::PAIRS, scale: MOVE as f32, rate: 0.004 },
-];
 
 /// How fast Adam's means of the gradient and of its square follow.
 const MEAN_RATE: f32 = 0.1;
@@ -38,24 +24,58 @@ const SQUARE_RATE: f32 = 0.005;
 const TINY: f32 = 1e-12;
 const EPSILON: f32 = 1e-3;
 
+/// Weights that share a fixed-point scale and a learning rate.
+struct Kind {
+    range: Range<usize>,
+    scale: f32,
+    rate: f32,
+}
+
+/// In the order of the file. The rates are lower where a weight acts on more of the score.
+fn kinds(set: Set) -> [Kind; 6] {
+    let kind = |range, bits: u32, rate| Kind { range, scale: (1 << bits) as f32, rate };
+    [
+        kind(weights::BIASES, SUM_BITS, 0.008),
+        kind(weights::OUTPUTS, OUTPUT_BITS, 0.003),
+        kind(weights::GATES, OUTPUT_BITS, 0.001),
+        kind(weights::OFFSETS, MOVE.ilog2(), 0.008),
+        kind(weights::PAIRS, MOVE.ilog2(), 0.004),
+        kind(weights::FIRST_FACTOR..set.count(), FACTOR_BITS, 0.008),
+    ]
+}
+
+/// Numbers that begin on a cache line, as rows then do.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([f32; 16]);
+
 pub struct Model {
-    values: Vec<f32>,
-    gradient: Vec<f32>,
-    means: Vec<f32>,
-    squares: Vec<f32>,
+    set: Set,
+    values: Vec<Line>,
+    gradient: Vec<Line>,
+    means: Vec<Line>,
+    squares: Vec<Line>,
     /// How much of `squares` is still their first value of zero.
     unfilled: f32,
+    learner: Learner,
 }
 
 impl Model {
+    fn zeros(set: Set) -> Self {
+        let lines = set.count() * size_of::<f32>() / size_of::<Line>();
+        let [values, gradient, means, squares] = [(); 4].map(|()| vec![Line::default(); lines]);
+        Self { set, values, gradient, means, squares, unfilled: 1.0, learner: Learner::default() }
+    }
+
     /// A score that is mostly distance, and units that each watch some kind of tile near some place.
-    pub fn new(random: &mut Random) -> Self {
-        let mut values = vec![0.0; COUNT];
+    pub fn new(set: Set, random: &mut Random) -> Self {
+        let mut model = Self::zeros(set);
+        let (values, side): (&mut [f32], _) = (cast_slice_mut(&mut model.values), set.side());
         let mut uniform = |low: f32, high: f32| low + (high - low) * random.below(1 << 16) as f32 / 65536.0;
         for unit in 0..UNITS {
             let (centre, radius) = (uniform(-0.5, 4.0), uniform(1.0, 3.0));
             let bump = |distance: f32| 0.6 * (1.0 - distance.abs() / radius).max(0.0);
-            for (at, home) in iproduct!(0..MAX_SIDE, 0..MAX_SIDE) {
+            for (at, home) in iproduct!(0..side, 0..side) {
                 let (from, to) = (at as f32, home as f32);
                 let passes = bump(centre - centre.clamp(from.min(to), from.max(to)));
                 let travel = 0.5 + 0.1 * (to - from).abs();
@@ -70,16 +90,28 @@ impl Model {
             }
             values[weights::OUTPUTS.start + unit] = uniform(-0.1, 0.1);
         }
-        for (dx, dy) in iproduct!(0..MAX_SIDE, 0..MAX_SIDE) {
+        for (dx, dy) in iproduct!(0..side, 0..side) {
             values[weights::offset(dx, dy)] = 0.7 * (dx + dy) as f32 + ((dx * dx + dy * dy) as f32).sqrt();
         }
-        let [gradient, means, squares] = [(); 3].map(|()| vec![0.0; COUNT]);
-        Self { values, gradient, means, squares, unfilled: 1.0 }
+        model
+    }
+
+    /// Starts from the file of a set whose sides are no longer, with its score multiplied by `gain`.
+    pub fn from_file(set: Set, file: &[u8], gain: f32) -> Self {
+        let mut model = Self::zeros(set);
+        let values: &mut [f32] = cast_slice_mut(&mut model.values);
+        for Kind { range, scale, .. } in kinds(set) {
+            let gain = if (weights::OUTPUTS.start..weights::FIRST_FACTOR).contains(&range.start) { gain } else { 1.0 };
+            for (value, &word) in izip!(&mut values[range.clone()], &file.as_chunks().0[range.start..]) {
+                *value = gain * f32::from(i16::from_le_bytes(word)) / scale;
+            }
+        }
+        model
     }
 
     /// Gives a coordinate that no board has had yet the weights of the one before it.
     pub fn extend_to(&mut self, new: usize) {
-        let values = &mut self.values;
+        let values: &mut [f32] = cast_slice_mut(&mut self.values);
         for (other, is_blank) in iproduct!(0..=new, [false, true]) {
             for (at, home) in [(new, other), (other, new)] {
                 let source = weights::factor(is_blank, at.saturating_sub(1), home.saturating_sub(1));
@@ -93,28 +125,50 @@ impl Model {
         values.copy_within(weights::gate(new - 1)..weights::gate(new), weights::gate(new));
     }
 
+    #[cfg(test)]
+    pub fn values(&self) -> &[f32] {
+        cast_slice(&self.values)
+    }
+
     /// Takes one step, at a fraction `rate` of the full learning rates.
     pub fn learn<'a>(&mut self, lessons: impl Iterator<Item = &'a Lesson>, rate: f32) {
-        lessons.for_each(|lesson| gradient::accumulate(&self.values, lesson, &mut self.gradient));
+        let gradient = cast_slice_mut(&mut self.gradient);
+        for lesson in lessons {
+            gradient::accumulate(&mut self.learner, cast_slice(&self.values), lesson, gradient);
+        }
+        gradient[weights::NO_COST] = 0.0;
         self.unfilled = (self.unfilled * (1.0 - SQUARE_RATE)).max(TINY);
-        for kind in &KINDS {
-            let rate = rate * kind.rate * (1.0 - self.unfilled).sqrt();
+        for kind in kinds(self.set) {
             let [values, gradients, means, squares] =
                 [&mut self.values, &mut self.gradient, &mut self.means, &mut self.squares]
-                    .map(|all| &mut all[kind.range.clone()]);
-            for (value, gradient, mean, square) in izip!(values, gradients, means, squares) {
-                let gradient = std::mem::take(gradient) + TINY;
-                *mean += MEAN_RATE * (gradient - *mean);
-                *square += SQUARE_RATE * (gradient * gradient - *square);
-                *value -= rate * *mean / (square.sqrt() + EPSILON);
-            }
+                    .map(|all| &mut cast_slice_mut(all)[kind.range.clone()]);
+            adam(values, gradients, means, squares, rate * kind.rate * (1.0 - self.unfilled).sqrt());
         }
     }
 
     /// The weights as they are in the file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let scaled =
-            KINDS.iter().flat_map(|kind| self.values[kind.range.clone()].iter().map(|value| value * kind.scale));
-        scaled.flat_map(|value| (value.round() as i16).to_le_bytes()).collect()
+        let mut words = vec![[0; 2]; self.set.count()];
+        for Kind { range, scale, .. } in kinds(self.set) {
+            round(&cast_slice(&self.values)[range.clone()], scale, &mut words[range]);
+        }
+        words.into_flattened()
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn adam(values: &mut [f32], gradients: &mut [f32], means: &mut [f32], squares: &mut [f32], rate: f32) {
+    for (value, gradient, mean, square) in izip!(values, gradients, means, squares) {
+        let gradient = std::mem::take(gradient) + TINY;
+        *mean += MEAN_RATE * (gradient - *mean);
+        *square += SQUARE_RATE * (gradient * gradient - *square);
+        *value -= rate * *mean / (square.sqrt() + EPSILON);
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn round(values: &[f32], scale: f32, words: &mut [[u8; 2]]) {
+    for (value, word) in izip!(values, words) {
+        *word = ((value * scale).round_ties_even() as i16).to_le_bytes();
     }
 }

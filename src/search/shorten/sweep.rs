@@ -1,0 +1,207 @@
+//! Bringing every tile of a large board near its home, at little more than the cost of making the moves.
+//!
+//! The blank crosses the board again and again, along each axis in turn. While it never turns back
+//! it enters no cell twice, so each move's gain can be read off the board beforehand, and the best
+//! crossing within a band is a longest path in an acyclic graph, found as by Viterbi's algorithm.
+//!
+//! The gain is that of a convex cost. By the Manhattan distance alone, near tiles would arrive
+//! first, and then be in the way of all the others.
+
+use std::array;
+
+use crate::{
+    puzzle::{Direction, Metric, scramble::Random},
+    search::constructive::{Construction, Point},
+};
+
+/// The most lanes of a band.
+const LANES: usize = 32;
+const UNREACHED: i32 = i32::MIN / 2;
+/// Sweeping ends at this mean distance from home, in tenths of a cell. After that, beams gain more a move.
+const NEAR: i32 = 36;
+/// It also ends after this many crossings that gain nothing.
+const PATIENCE: usize = 40;
+/// The ends of crossings are drawn from beyond the edges too, and more so as tiles get nearer: by the
+/// square of the side, over this times the mean distance. Otherwise the edges would be left behind.
+const MARGIN_DIVISOR: i32 = 50;
+
+/// The best gains with which the blank gets to each lane, at one place along the band.
+#[derive(Clone, Copy)]
+struct Slice {
+    /// From the slice before.
+    entered: [i32; LANES],
+    /// After moving across from a lower lane, or from a higher one.
+    rising: [i32; LANES],
+    falling: [i32; LANES],
+}
+
+/// The way of one crossing. In its frame `x` is along the band and `y` across it, from the corner of the region.
+#[derive(Clone, Copy)]
+struct Band {
+    corner: Point,
+    is_vertical: bool,
+    start: Point,
+    end: i32,
+    first_lane: i32,
+    lanes: usize,
+}
+
+pub struct Sweep {
+    random: Random,
+    metric: Metric,
+    is_vertical: bool,
+    slices: Vec<Slice>,
+    cells: i32,
+    /// The Manhattan sum.
+    distance: i32,
+    /// The least that it has been, and the crossings since.
+    record: (i32, usize),
+}
+
+/// What a tile's move takes off the square of its distance, when its home is this far ahead of it.
+#[inline(always)]
+fn gain(ahead: i32) -> i32 {
+    2 * ahead - 1
+}
+
+impl Band {
+    /// Takes an offset on the board to one in the frame, or back.
+    fn turn(self, point: Point) -> Point {
+        if self.is_vertical { Point::new(point.y, point.x) } else { point }
+    }
+
+    fn home(self, board: &Construction, cell: Point) -> Point {
+        self.turn(board.workspace().tile_at(self.corner + self.turn(cell)) - self.corner)
+    }
+}
+
+impl Sweep {
+    /// It keeps to the board's region, which must not change until it is done.
+    pub fn new(board: &Construction, metric: Metric, seed: u64) -> Self {
+        let (workspace, region) = (board.workspace(), board.region());
+        let tiles = region.cells().filter(|&cell| cell != workspace.blank());
+        let (distance, cells) =
+            (tiles.map(|cell| workspace.tile_at(cell).distance(cell)).sum(), region.width * region.height);
+        let (random, slices) = (Random::new(seed), Vec::new());
+        Self { random, metric, is_vertical: true, slices, cells, distance, record: (distance, 0) }
+    }
+
+    pub fn is_done(&self) -> bool {
+        10 * self.distance <= NEAR * self.cells || self.record.1 > PATIENCE
+    }
+
+    /// Makes one crossing, and returns the cells that it looked at.
+    pub fn cross(&mut self, board: &mut Construction) -> usize {
+        let mean = (self.distance / self.cells).max(1);
+        let band = self.choose_band(board, mean);
+        // A move across the band, or in the multi-tile metric a run, must gain about what moves do on
+        // average. The prices were tuned on 40x40 and 100x100 boards.
+        let (price, toll) = if self.metric == Metric::SingleTile { (mean * 11 / 10, 0) } else { (0, 7 * mean) };
+        let best = self.fill_slices(board, band, price, toll);
+        let last_lane = (0..band.lanes).max_by_key(|&lane| best[lane]).expect("the band has a lane");
+        for direction in self.path_to(band, last_lane, toll).into_iter().rev() {
+            let (cell, next) = (board.workspace().blank(), board.workspace().blank() + Point::unit(direction));
+            let tile = board.workspace().tile_at(next);
+            self.distance += tile.distance(cell) - tile.distance(next);
+            board.slide(direction);
+        }
+        self.record =
+            if self.distance < self.record.0 { (self.distance, 0) } else { (self.record.0, self.record.1 + 1) };
+        band.lanes * self.slices.len()
+    }
+
+    /// Of two random ends, takes the one where neighbours' homes lie further apart.
+    fn choose_band(&mut self, board: &Construction, mean: i32) -> Band {
+        self.is_vertical ^= true;
+        let corner = board.region().corner;
+        let band = Band { corner, is_vertical: self.is_vertical, start: corner, end: 0, first_lane: 0, lanes: 0 };
+        let size = band.turn(Point::new(board.region().width, board.region().height));
+        let lanes = size.y.min(if self.metric == Metric::SingleTile { LANES / 2 } else { LANES } as i32);
+        let start = band.turn(board.workspace().blank() - corner);
+        let first_lane = (start.y - lanes / 2).clamp(0, size.y - lanes);
+        let margin = (size.x * size.x / (MARGIN_DIVISOR * mean)).min(size.x);
+        let ends = [(); 2].map(|()| self.random.below((size.x + 2 * margin) as usize) as i32 - margin);
+        let disorder = |&x: &i32| -> i32 {
+            let home = |y| band.home(board, Point::new(x, y));
+            (first_lane + 1..first_lane + lanes).map(|y| home(y).distance(home(y - 1))).sum()
+        };
+        let end = ends.map(|x| x.clamp(0, size.x - 1)).into_iter().max_by_key(disorder).expect("there are two");
+        Band { start, end, first_lane, lanes: lanes as usize, ..band }
+    }
+
+    /// The forward pass. Returns the best gain with which each lane of the last slice is reached.
+    fn fill_slices(&mut self, board: &Construction, band: Band, price: i32, toll: i32) -> [i32; LANES] {
+        let (heading, lanes) = ((band.end - band.start.x).signum(), band.lanes.min(LANES));
+        let mut best = [UNREACHED; LANES];
+        best[(band.start.y - band.first_lane) as usize] = 0;
+        self.slices.clear();
+        for along in 0..(band.end - band.start.x).abs() + 1 {
+            let mut slice = Slice { entered: best, rising: [UNREACHED; LANES], falling: [UNREACHED; LANES] };
+            // A tile moves against the blank.
+            let mut across = [0; LANES];
+            for (lane, across) in across.iter_mut().enumerate().take(lanes) {
+                let cell = Point::new(band.start.x + heading * along, band.first_lane + lane as i32);
+                let offset = band.home(board, cell) - cell;
+                *across = offset.y;
+                slice.entered[lane] += gain(-heading * offset.x);
+            }
+            let (mut rising, mut falling) = (UNREACHED, UNREACHED);
+            for up in 1..lanes {
+                let down = lanes - 1 - up;
+                rising = rising.max(slice.entered[up - 1] - toll) + gain(-across[up]) - price;
+                falling = falling.max(slice.entered[down + 1] - toll) + gain(across[down]) - price;
+                (slice.rising[up], slice.falling[down]) = (rising, falling);
+            }
+            best = array::from_fn(|lane| slice.entered[lane].max(slice.rising[lane]).max(slice.falling[lane]));
+            self.slices.push(slice);
+        }
+        best
+    }
+
+    /// The backward pass. Returns the moves from the last to the first.
+    fn path_to(&self, band: Band, mut lane: usize, toll: i32) -> Vec<Direction> {
+        let turn = |direction: Direction| if band.is_vertical { direction.transposed() } else { direction };
+        let mut backwards = Vec::with_capacity(4 * self.slices.len());
+        for Slice { entered, rising, falling } in self.slices.iter().rev() {
+            let (gains, direction, back) =
+                if rising[lane] > falling[lane] { (rising, Direction::Down, -1) } else { (falling, Direction::Up, 1) };
+            let mut goes_across = gains[lane] > entered[lane];
+            while goes_across {
+                backwards.push(turn(direction));
+                lane = lane.wrapping_add_signed(back);
+                goes_across = gains[lane] > entered[lane] - toll;
+            }
+            backwards.push(turn(if band.end > band.start.x { Direction::Right } else { Direction::Left }));
+        }
+        // The blank starts in the first slice.
+        backwards.pop();
+        backwards
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::puzzle::{Shape, oracle};
+
+    #[test]
+    fn most_moves_of_a_sweep_bring_a_tile_nearer() {
+        for (width, height, metric) in
+            [(40, 40, Metric::SingleTile), (9, 70, Metric::SingleTile), (40, 40, Metric::MultiTile)]
+        {
+            let mut position = oracle::random_position(Shape::of(width, height), 17, 1);
+            let (mut board, before) = (Construction::new(&position), position.manhattan());
+            let mut sweep = Sweep::new(&board, metric, 1);
+            while !sweep.is_done() {
+                sweep.cross(&mut board);
+            }
+            let moves = board.into_moves();
+            moves.iter().for_each(|direction| position.slide(direction));
+            assert_eq!(sweep.distance, position.manhattan() as i32);
+            assert!(
+                position.manhattan() < before / 4 && metric.length(&moves) < 2 * before,
+                "{width}x{height} {metric:?}"
+            );
+        }
+    }
+}

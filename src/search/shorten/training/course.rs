@@ -1,0 +1,70 @@
+//! What each set of weights is trained on, and how its examples are labelled.
+
+use super::super::weights::Set;
+
+/// A beam's width, and the most layers that it has.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub width: usize,
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub set: Set,
+    /// The heights of its boards in ascending order, each as often as it should come up.
+    pub heights: &'static [usize],
+    pub rounds: usize,
+    /// The part of the full learning rates at which it starts.
+    pub rate: f32,
+    /// Boards grow once this part of the largest are solved with no stall.
+    pub mastery: f32,
+    /// The beam that plays a segment of a game. Wider ones play better but yield no more lessons.
+    pub segment: Size,
+    /// The beam that labels an example. A deeper one gives better labels, and so fewer in the time.
+    pub look_ahead: Size,
+    /// The moves of the path that one lesson covers, and the most random ones that lead off it.
+    pub lesson_moves: usize,
+    pub max_detour: usize,
+    /// The most that a stall adds to the moves expected. On large boards its true cost would drown all else.
+    pub max_fine: f32,
+}
+
+impl Course {
+    pub const fn of(set: Set) -> Self {
+        let small = Self {
+            set,
+            heights: &[4, 5, 5, 5, 6, 6, 7, 7],
+            rounds: 24_000,
+            rate: 1.0,
+            mastery: 0.7,
+            segment: Size { width: 16, depth: 300 },
+            look_ahead: Size { width: 5, depth: 10 },
+            lesson_moves: 9,
+            max_detour: 3,
+            max_fine: f32::INFINITY,
+        };
+        match set {
+            Set::Small => small,
+            Set::Large => Self {
+                heights: &[8, 9, 10, 10, 10, 11, 11, 12],
+                rounds: 6000,
+                rate: 0.25,
+                mastery: 0.8,
+                max_fine: 10.0,
+                ..small
+            },
+            Set::MultiTile => Self {
+                heights: &[4, 5, 5, 5, 6, 6, 6, 7, 8, 9, 10, 10],
+                rounds: 4500,
+                rate: 0.25,
+                mastery: 0.8,
+                segment: Size { width: 14, depth: 300 },
+                look_ahead: Size { width: 3, depth: 7 },
+                max_detour: 1,
+                max_fine: 5.0,
+                ..small
+            },
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! A random board being solved by a narrow beam, a segment at a time, and what there is to learn from it.
+//!
+//! A beam only ever compares states that are near each other, so the differences between such
+//! states matter more than their level. The two get their labels in different ways:
+//!
+//! - Within a [`Lesson`], states from around one part of the path, each is labelled by a short look
+//!   ahead. Such labels are cheap and have little noise.
+//! - The lesson as a whole is shifted to the moves that the path still took, blended with the later
+//!   estimates as in TD(λ). A look ahead cannot set the level: where it is stuck, its labels rise
+//!   without end, and flatten the score everywhere else.
+//!
+//! Where the beam stalls, the constructive solver fills the outer lines and the game goes on with
+//! the rest. So every game ends, and a stall is charged for.
+
+use super::{
+    super::{
+        beam::{Beam, Leaf, Limits},
+        finish::Record,
+        network::Network,
+        score::{MOVE, Root, Score},
+        staging::core_of,
+        weights::Weights,
+    },
+    course::{Course, Size},
+};
+use crate::{
+    puzzle::{Board, Direction, Metric, Position, scramble::Random},
+    search::constructive::Construction,
+};
+
+/// One state in this many along the path leads to an example.
+const SPACING: usize = 2;
+/// The weight of the path's own length against the next lesson's estimate.
+const LAMBDA: f32 = 0.85;
+
+pub struct Example {
+    /// The moves along the path since the last example, and then those off it.
+    pub moves: u8,
+    pub detour: u8,
+    pub label: f32,
+}
+
+pub struct Lesson {
+    pub start: Position,
+    /// Those of each example in turn.
+    pub moves: Vec<Direction>,
+    pub examples: Vec<Example>,
+}
+
+/// A lesson whose level is yet to be set.
+struct Draft {
+    lesson: Lesson,
+    /// The sums over its examples of the moves made before each, and of the estimate.
+    time: f32,
+    estimate: f32,
+}
+
+pub struct Game {
+    course: Course,
+    position: Position,
+    random: Random,
+    /// That of the whole board.
+    pub height: usize,
+    pub tally: Tally,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub moves: usize,
+    pub manhattan: usize,
+    pub stalls: usize,
+}
+
+fn in_moves(score: i32) -> f32 {
+    score as f32 / MOVE as f32
+}
+
+impl Game {
+    pub fn new(course: Course, goal: &Board, seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        let (position, _) = Position::canonical(&random.uniform(goal), goal);
+        let tally = Tally { manhattan: position.manhattan() as usize, ..Tally::default() };
+        Self { course, position, random, height: goal.shape().height(), tally }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.position.is_solved()
+    }
+
+    /// Plays a segment.
+    pub fn play(&mut self, weights: &Weights) -> Vec<Lesson> {
+        if self.is_over() {
+            return Vec::new();
+        }
+        let (network, mut beam) = (Network::new(weights, self.position.space()), Beam::default());
+        let ((root, _), limits) = (network.root(&self.position), self.limits(self.course.segment));
+        beam.start(&network, &root, limits);
+        let mut record = Record::new(&beam, limits.metric);
+        while !record.is_final() && record.depth() < limits.depth {
+            beam.advance(&network, limits.width, &mut { usize::MAX });
+            record.note(&beam);
+        }
+        let end = record.leaf();
+        let drafts = self.follow(&network, &mut beam, root, end);
+        let mut rest = in_moves(end.score).max(0.0);
+        self.tally.moves += end.depth;
+        if record.is_final() && !end.is_goal {
+            let moves = self.fill_outer_lines();
+            let (_, estimate) = Network::new(weights, self.position.space()).root(&self.position);
+            let after = if self.is_over() { 0.0 } else { in_moves(estimate).max(0.0) };
+            rest = (moves as f32 + after).min(rest + self.course.max_fine);
+            self.tally.moves += moves;
+            self.tally.stalls += 1;
+        }
+        set_levels(drafts, end.depth as f32 + rest)
+    }
+
+    fn limits(&self, Size { width, depth }: Size) -> Limits {
+        Limits { width, depth, metric: self.course.set.metric() }
+    }
+
+    /// Makes the moves to a leaf, and takes examples on the way.
+    fn follow(&mut self, network: &Network, beam: &mut Beam, mut root: Root, end: Leaf) -> Vec<Draft> {
+        let (path, look_ahead) = (beam.path_to(end), self.limits(self.course.look_ahead));
+        let moves: Vec<_> = (1..).zip(path.chunk_by(|a, b| look_ahead.metric == Metric::MultiTile && a == b)).collect();
+        let (mut drafts, mut aside) = (Vec::new(), root.clone());
+        for part in moves.chunks(self.course.lesson_moves) {
+            let lesson = Lesson { start: self.position.clone(), moves: Vec::new(), examples: Vec::new() };
+            let (mut draft, mut taken) = (Draft { lesson, time: 0.0, estimate: 0.0 }, 0);
+            for &(time, run) in part {
+                let (Lesson { moves, examples, .. }, mut estimate) = (&mut draft.lesson, 0);
+                for &direction in run {
+                    estimate = root.slide(network, direction);
+                    self.position.slide(direction);
+                    moves.push(direction);
+                }
+                if self.random.below(SPACING) == 0 {
+                    aside.copy_from(&root);
+                    let on_path = moves.len();
+                    let estimate = in_moves(self.detour(network, &mut aside, moves).unwrap_or(estimate));
+                    let label = look(network, beam, &aside, look_ahead).unwrap_or(estimate);
+                    examples.push(Example {
+                        moves: (on_path - taken) as u8,
+                        detour: (moves.len() - on_path) as u8,
+                        label,
+                    });
+                    (draft.time, draft.estimate, taken) =
+                        (draft.time + time as f32, draft.estimate + estimate, moves.len());
+                }
+            }
+            drafts.extend((taken > 0).then_some(draft));
+        }
+        drafts
+    }
+
+    /// Adds a few random moves, and returns the score after them. Without those, every example would
+    /// be one that the search had chosen for its luck.
+    fn detour(&mut self, network: &Network, root: &mut Root, moves: &mut Vec<Direction>) -> Option<i32> {
+        let (shape, mut estimate) = (network.shape(), None);
+        for _ in 0..self.random.below(self.course.max_detour + 1) {
+            let (mut direction, mut tiles) = (Direction::from_bits(self.random.below(4)), 1);
+            if self.course.set.metric() == Metric::MultiTile {
+                if moves.last().is_some_and(|last| last.is_vertical() == direction.is_vertical()) {
+                    direction = direction.transposed();
+                }
+                tiles += self.random.below(shape.height() - 1);
+            }
+            for _ in 0..tiles {
+                if shape.step(root.blank, direction).is_some() {
+                    estimate = Some(root.slide(network, direction));
+                    moves.push(direction);
+                }
+            }
+        }
+        estimate
+    }
+
+    /// Leaves a smaller board, and returns the moves that took.
+    fn fill_outer_lines(&mut self) -> usize {
+        let (mut construction, metric) = (Construction::new(&self.position), self.course.set.metric());
+        let Some(core) = (2..self.position.shape().height()).rev().find(|&core| construction.next_gap(core).is_some())
+        else {
+            self.position = Position::solved(self.position.space());
+            return metric.length(&construction.step().expect("one block is left")) as usize;
+        };
+        while construction.next_gap(core).is_some() {
+            construction.place_next(core);
+        }
+        let (board, goal) = core_of(&construction);
+        self.position = Position::canonical(&board, &goal).0;
+        metric.length(construction.workspace().moves()) as usize
+    }
+}
+
+/// The moves from a state by a look ahead, unless that dies out. It may take back the moves that led
+/// here, which teaches that no move changes the distance by more than one. Without that, training fails.
+fn look(network: &Network, beam: &mut Beam, root: &Root, limits: Limits) -> Option<f32> {
+    if root.hash == 0 {
+        return Some(0.0);
+    }
+    beam.start(network, root, limits);
+    loop {
+        match beam.best()? {
+            Leaf { depth, is_goal: true, .. } => return Some(depth as f32),
+            Leaf { depth, score, .. } if depth == limits.depth => return Some(depth as f32 + in_moves(score).max(1.0)),
+            _ => beam.advance(network, limits.width, &mut { usize::MAX }),
+        };
+    }
+}
+
+/// Shifts each lesson's labels, from the last lesson backwards, given when the game is expected to end.
+fn set_levels(drafts: Vec<Draft>, mut arrival: f32) -> Vec<Lesson> {
+    let shifted = |Draft { mut lesson, time, estimate }| {
+        let count = lesson.examples.len() as f32;
+        let shift = arrival - (time + lesson.examples.iter().map(|example| example.label).sum::<f32>()) / count;
+        lesson.examples.iter_mut().for_each(|example| example.label += shift);
+        arrival = LAMBDA * arrival + (1.0 - LAMBDA) * (time + estimate) / count;
+        lesson
+    };
+    drafts.into_iter().rev().map(shifted).collect()
+}
