@@ -10,7 +10,7 @@ from pathlib import Path
 from chart import CHART
 from support import Json, background, free_port, run, until, write_certificate
 
-CONTROLLERS = "deployment,replicaset,serviceaccount,disruption,horizontalpodautoscaling"
+CONTROLLERS = "deployment,replicaset,serviceaccount,disruption,horizontalpodautoscaling,job"
 
 
 @dataclass(frozen=True)

@@ -99,3 +99,12 @@ def test_the_autoscaler_waits_out_a_burst_and_follows_lasting_load(cluster: Clus
         # With a shorter delay, the same load has lasted long enough.
         cluster.install("--set=autoscaling.scaleUpDelaySeconds=1")
         assert len(admitted_pods(cluster, 3)) == 3
+
+
+def test_the_proof_job_gets_a_pod_for_each_of_its_first_shares(cluster: Cluster) -> None:
+    cluster.kubectl("create", "--validate=strict", f"--filename={DEPLOY / 'prove-job.yaml'}")
+    (job,) = cluster.list("jobs")
+    pods = admitted_pods(cluster, job["spec"]["parallelism"])
+    shares = {int(pod["metadata"]["annotations"]["batch.kubernetes.io/job-completion-index"]) for pod in pods}
+    assert shares == set(range(job["spec"]["parallelism"]))
+    assert f"--part=$(SHARE)/{job['spec']['completions']}" in pods[0]["spec"]["containers"][0]["args"]

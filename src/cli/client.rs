@@ -24,11 +24,13 @@ use super::{
 };
 use crate::{
     engine::{self, Engine, Lifetime, TableSettings},
+    puzzle::Problem,
     rpc::{
         CONNECTION_WINDOW, Service,
         proto::{self, solve_response::Event, solver_service_client::SolverServiceClient},
     },
     server::Tokens,
+    tables::{Recipe, Subject},
 };
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -152,6 +154,14 @@ pub struct Session {
 }
 
 impl Session {
+    /// Blocks until this process has the full tables for a problem, if there are any. A daemon looks after its own.
+    pub fn get_full_tables(&self, problem: &Problem) {
+        let recipe = Recipe::full(Subject { space: problem.position.space(), metric: problem.metric });
+        if let Some((engine, recipe)) = self.engine.as_ref().zip(recipe) {
+            engine.tables().prepare_now(recipe, output::table_progress(""));
+        }
+    }
+
     /// Blocks while this process is getting better tables.
     pub fn wait_for_tables(&self) {
         self.engine.iter().for_each(|engine| engine.tables().wait(output::table_progress("")));

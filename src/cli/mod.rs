@@ -10,6 +10,7 @@ mod hint;
 mod input;
 mod log;
 mod output;
+mod prove;
 mod render;
 mod resend;
 mod scramble;
@@ -46,6 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Solve),
+    Prove(prove::Prove),
     Check(check::Check),
     Hint(hint::Hint),
     Scramble(scramble::Scramble),
@@ -85,6 +87,7 @@ impl Command {
         }
         match self {
             Self::Solve(command) => command.run().await,
+            Self::Prove(command) => command.run().await,
             Self::Check(command) => command.run().await,
             Self::Hint(command) => command.run().await,
             Self::Scramble(command) => command.run().await,

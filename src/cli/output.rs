@@ -1,27 +1,35 @@
-//! Prints results on standard output, and progress on standard error if that is a terminal.
+//! Prints results on standard output, and progress on standard error.
 
 use std::{
     borrow::Cow,
-    cell::LazyCell,
+    cell::{Cell, LazyCell},
     collections::BTreeMap,
     fmt::Display,
     io::{self, IsTerminal, Write},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use clap::Args;
 use futures_util::{FutureExt, Stream, StreamExt};
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
+use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, flags::Notation};
+pub use crate::rpc::rough;
 use crate::{rpc::proto, tables::Subject};
 
 /// Wider or higher boards would not fit a terminal.
 const MAX_DRAWN_SIDE: i32 = 30;
 /// The status of a process that SIGINT ended.
 const INTERRUPTED: i32 = 130;
+/// Where there is no terminal, progress gets a line after this long, and then at this interval.
+const FIRST_STATUS: Duration = Duration::from_secs(10);
+const STATUS_EVERY: Duration = Duration::from_secs(60);
+
+/// What is printed if Ctrl-C ends the process.
+static ON_INTERRUPT: Mutex<String> = Mutex::new(String::new());
 
 #[derive(Args)]
 pub struct Output {
@@ -37,6 +45,7 @@ pub struct Printer {
     printed: usize,
     outcome: Outcome,
     pub progress: ProgressBar,
+    next_status: Cell<Instant>,
 }
 
 impl Printer {
@@ -50,7 +59,24 @@ impl Printer {
             printed: 0,
             outcome: Outcome::Yes,
             progress: progress_bar(boards as u64, template),
+            next_status: Cell::new(Instant::now() + FIRST_STATUS),
         }
+    }
+
+    /// Shows how far the work on one board has come: on a terminal always, and in a log now and then.
+    pub fn status(&self, text: impl Display) {
+        if !self.progress.is_hidden() {
+            self.progress.set_message(text.to_string());
+        } else if Instant::now() >= self.next_status.get() {
+            self.next_status.set(Instant::now() + STATUS_EVERY);
+            self.note(format_args!("slided: after {}: {text}", HumanDuration(self.progress.elapsed())));
+        }
+    }
+
+    /// Prints a line on standard error.
+    pub fn note(&self, text: impl Display) {
+        // With that closed, there is nowhere to say so.
+        let _ = self.progress.suspend(|| writeln!(io::stderr(), "{}", plain(&text.to_string())));
     }
 
     /// Whether there are several boards, so that each gets one line and no picture.
@@ -143,6 +169,11 @@ pub fn table_progress(purpose: &str) -> impl Fn(Subject, f64) {
     }
 }
 
+/// Sets what there is to show for the work so far, should Ctrl-C end it.
+pub fn say_on_interrupt(text: String) {
+    *ON_INTERRUPT.lock() = text + "\n";
+}
+
 /// Ends the process on Ctrl-C, whatever it is doing, without leaving a progress bar behind.
 pub fn exit_on_interrupt() {
     let mut watch = Box::pin(async {
@@ -150,6 +181,7 @@ pub fn exit_on_interrupt() {
             if io::stderr().is_terminal() {
                 eprint!("\r\x1b[2K");
             }
+            let _ = write!(io::stderr(), "{}", plain(&ON_INTERRUPT.lock()));
             std::process::exit(INTERRUPTED);
         }
     });
@@ -201,6 +233,34 @@ pub fn verdict(summary: &proto::Summary) -> String {
         format!("the shortest has at least {}", summary.lower_bound())
     };
     format!("{}{metric}, {proof}", count(summary.length(), "move"))
+}
+
+/// A summary in a line or two.
+pub fn solution(summary: &proto::Summary, notation: Notation) -> String {
+    let effort = format!("{} in {:.1?}", count(summary.nodes, "node"), elapsed(summary));
+    format!("{} ({effort}){}", verdict(summary), moves_line(&summary.moves, notation))
+}
+
+fn moves_line(moves: &str, notation: Notation) -> String {
+    if moves.is_empty() { String::new() } else { format!("\nMoves ({}): {moves}", notation.convention()) }
+}
+
+/// `between 96 and 100 moves`.
+pub fn bounds(progress: &proto::Progress) -> String {
+    let upper = progress.best_length.map_or("?".to_owned(), |length| length.to_string());
+    format!("between {} and {upper} moves", progress.lower_bound())
+}
+
+/// The bounds, the effort and any forecast of a running search.
+pub fn progress(progress: &proto::Progress) -> String {
+    let time_left = progress.proof_time_left.and_then(|time| time.try_into().ok());
+    let forecast = time_left.map_or(String::new(), |time| format!(", {} left", rough(time)));
+    format!("{}, {}{forecast}", bounds(progress), count(progress.nodes, "node"))
+}
+
+/// The bounds and the best solution of a search that has been stopped.
+pub fn unproven(progress: &proto::Progress, notation: Notation) -> String {
+    format!("The shortest solution has {}.{}", bounds(progress), moves_line(&progress.best_moves, notation))
 }
 
 pub fn elapsed(summary: &proto::Summary) -> Duration {

@@ -71,7 +71,7 @@ impl Solve {
             [board] if self.all => self.list(&mut session.client, with_board(board), &printer).await?,
             [board] => {
                 let summary = self.follow(&mut session.client, with_board(board), &printer).await;
-                printer.result(summary, |summary| (Outcome::Yes, self.describe(summary)))?;
+                printer.result(summary, |summary| (Outcome::Yes, output::solution(summary, self.notation)))?;
             }
             _ if self.all || self.steps => {
                 return Err(Failure::bad_input(anyhow::anyhow!("--all and --steps take one board")));
@@ -100,14 +100,17 @@ impl Solve {
         if !self.output.json {
             printer.line(output::draw(&board).trim_end())?;
         }
+        let mut latest = proto::Progress::default();
         let show = |event| {
             match event {
-                Event::Progress(progress) => {
-                    let upper = progress.best_length.map_or("?".to_owned(), |length| length.to_string());
-                    let nodes = output::count(progress.nodes, "node");
-                    printer
-                        .progress
-                        .set_message(format!("between {} and {upper} moves, {nodes}", progress.lower_bound()));
+                Event::Progress(mut progress) => {
+                    // A solution is sent once, and a long one not at all.
+                    if progress.best_moves.is_empty() && progress.best_length == latest.best_length {
+                        progress.best_moves = std::mem::take(&mut latest.best_moves);
+                    }
+                    printer.status(output::progress(&progress));
+                    output::say_on_interrupt(output::unproven(&progress, self.notation));
+                    latest = progress;
                 }
                 Event::Move(made) => {
                     let cells = [made.tile, 0].map(|tile| board.tiles.iter().position(|&other| other == tile));
@@ -126,12 +129,6 @@ impl Solve {
             Ok(())
         };
         client::solve(client, request, show).await
-    }
-
-    fn describe(&self, summary: &proto::Summary) -> String {
-        let effort = format!("{} in {:.1?}", output::count(summary.nodes, "node"), output::elapsed(summary));
-        let moves = format!("\nMoves ({}): {}", self.notation.convention(), summary.moves);
-        format!("{} ({effort}){}", output::verdict(summary), if summary.moves.is_empty() { "" } else { &moves })
     }
 
     async fn list(&self, client: &mut Client, request: proto::SolveRequest, printer: &Printer) -> Result<(), Failure> {

@@ -3,6 +3,7 @@
 use std::{io, sync::Arc};
 
 use dashmap::DashMap;
+use futures_util::FutureExt;
 use tokio::runtime;
 use tokio_util::sync::CancellationToken;
 
@@ -14,6 +15,7 @@ use super::{
     handle::{Handle, Monitor},
     metrics::{Load, Metrics},
     offload::Offload,
+    part::{self, PartAnswer, PartRequest},
     pool::Pool,
     request::Request,
     shared::Shared,
@@ -87,6 +89,13 @@ impl Engine {
     pub fn solve(&self, request: Request) -> Result<Handle, Error> {
         let (accepted, monitor) = (Accepted::new(self.shared.clone(), request)?, Monitor::default());
         Ok(Handle::start(&self.runtime, monitor.clone(), accepted.answer(monitor)))
+    }
+
+    /// Starts on one part of a proof, unless it is refused.
+    pub fn search_part(&self, request: PartRequest) -> Result<Handle<PartAnswer>, Error> {
+        let (permit, monitor) = (self.shared.admit()?, Monitor::default());
+        let search = part::search(self.shared.clone(), request, monitor.clone());
+        Ok(Handle::start(&self.runtime, monitor, search.inspect(move |_| drop(permit))))
     }
 
     /// Gives a handle to a call that is built from requests.

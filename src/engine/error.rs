@@ -10,6 +10,8 @@ pub enum Error {
     Unproven { lower: u32, upper: Option<u32> },
     #[error("time ran out before all optimal solutions were listed")]
     ListUnfinished,
+    #[error("time ran out before the part was searched")]
+    PartUnfinished,
     #[error("time ran out before all boards were dealt; a far distance may be out of reach, or may not exist")]
     ScrambleUnfinished,
     #[error("internal fault: {0}")]
@@ -19,7 +21,7 @@ pub enum Error {
 impl Error {
     /// Whether more time might have helped.
     pub fn is_time_out(&self) -> bool {
-        matches!(self, Self::Unproven { .. } | Self::ListUnfinished | Self::ScrambleUnfinished)
+        matches!(self, Self::Unproven { .. } | Self::ListUnfinished | Self::PartUnfinished | Self::ScrambleUnfinished)
     }
 }
 

@@ -19,6 +19,7 @@ use super::{
     job::Job,
     request::{Answer, Progress},
 };
+use crate::puzzle::{Problem, Solution};
 
 /// Where a request shows the job that it is waiting for.
 pub type Monitor = Arc<Mutex<Option<Arc<Job>>>>;
@@ -61,6 +62,13 @@ impl<T> Handle<T> {
     /// How far the search has come, once it has begun.
     pub fn progress(&self) -> Option<Progress> {
         self.monitor.lock().as_ref().map(|job| job.progress())
+    }
+
+    /// The best solution so far, if it has at most `max_moves`.
+    pub fn best(&self, problem: &Problem, max_moves: usize) -> Option<Solution> {
+        let bounds = self.monitor.lock().as_ref()?.bounds();
+        let plan = bounds.best.filter(|plan| plan.all.len() <= max_moves)?;
+        Solution::replayed(problem, problem.symmetry.outward(plan.moves()), bounds.lower)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
@@ -23,10 +23,19 @@ pub struct State {
     pub panicked: bool,
 }
 
+/// The paths to which the job for one part of a proof keeps. Its bounds hold only of those.
+pub struct Scope {
+    pub prefixes: Vec<Moves>,
+    pub parts: u32,
+    pub max_length: u32,
+}
+
 pub struct Job {
     pub position: Position,
     pub metric: Metric,
     pub quality: Quality,
+    pub scope: Option<Scope>,
+    time_left: Mutex<Option<Duration>>,
     state: watch::Sender<State>,
     nodes: AtomicU64,
     /// The deadline of each waiting request. `None` once the job has been given up.
@@ -39,10 +48,21 @@ impl Job {
             position,
             metric,
             quality,
+            scope: None,
+            time_left: Mutex::default(),
             state: watch::Sender::new(State { bounds: bounds.trimmed(), panicked: false }),
             nodes: AtomicU64::new(0),
             deadlines: Mutex::new(Some(vec![deadline])),
         }
+    }
+
+    pub fn within(self, scope: Scope) -> Self {
+        Self { scope: Some(scope), ..self }
+    }
+
+    /// Whether these bounds leave nothing to search for.
+    pub fn is_done(&self, bounds: &Bounds) -> bool {
+        bounds.is_proven() || self.scope.as_ref().is_some_and(|scope| bounds.lower > scope.max_length)
     }
 
     /// Whether most boards of this size are proven in a millisecond or so.
@@ -87,14 +107,19 @@ impl Job {
     pub fn progress(&self) -> Progress {
         let bounds = self.bounds();
         let best_length = bounds.upper().map(|upper| upper as usize);
-        Progress { lower_bound: bounds.lower as usize, best_length, nodes: self.nodes() }
+        let proof_time_left = *self.time_left.lock();
+        Progress { lower_bound: bounds.lower as usize, best_length, nodes: self.nodes(), proof_time_left }
+    }
+
+    pub fn set_time_left(&self, time: Duration) {
+        *self.time_left.lock() = Some(time);
     }
 
     /// Adds to what is known. Waiters are woken only if that settles the job; they hear of the rest
     /// at the next [`Self::announce`].
     pub fn learn(&self, bounds: Bounds) {
         let bounds = bounds.trimmed();
-        self.state.send_if_modified(|state| state.bounds.merge(bounds) && state.bounds.is_proven());
+        self.state.send_if_modified(|state| state.bounds.merge(bounds) && self.is_done(&state.bounds));
     }
 
     pub fn raise(&self, lower: u32) {

@@ -1,12 +1,12 @@
 //! Lists every optimal solution, as fast as the client takes them.
 //!
 //! The search goes to the pool for a slice and comes back with what it found, so a client that
-//! stops reading holds no worker.
+//! stops reading holds no worker. While no task is waiting there, it is split to have a piece for each worker.
 
 use std::{sync::Arc, time::Instant};
 
 use async_stream::try_stream;
-use futures_util::Stream;
+use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
 use tokio::sync::oneshot;
 
 use super::{
@@ -71,26 +71,33 @@ pub fn list(
             iteration
         };
         let (mut tables, mut has_sent) = (shared.tables.request(subject, None), false);
-        let mut iteration = (length > 0).then(|| start(&tables));
+        let submit = |iteration| {
+            let (reply, listing) = oneshot::channel();
+            let listing_task = ListTask(Some((Listing { iteration: Some(iteration), found: Vec::new(), nodes: 0 }, reply)));
+            shared.pool.submit(0, account.clone(), listing_task);
+            listing
+        };
+        let mut pieces: FuturesUnordered<_> = (length > 0).then(|| submit(start(&tables))).into_iter().collect();
         if length == 0 {
             yield first.solution;
         }
-        while iteration.is_some() {
-            let (reply, listing) = oneshot::channel();
-            let task = ListTask(Some((Listing { iteration, found: Vec::new(), nodes: 0 }, reply)));
-            shared.pool.submit(0, account.clone(), task);
+        while !pieces.is_empty() {
             let listing = tokio::select! {
                 biased;
                 () = shared.sleep_until(deadline) => Err(shared.out_of_time(Error::ListUnfinished)),
-                listing = listing => listing.map_err(|_| Error::Internal("the search panicked")),
+                listing = pieces.next() => listing.and_then(Result::ok).ok_or(Error::Internal("the search panicked")),
             }?;
             shared.check_tables()?;
             shared.metrics.nodes.inc_by(listing.nodes);
-            (iteration, has_sent) = (listing.iteration, has_sent || !listing.found.is_empty());
+            has_sent |= !listing.found.is_empty();
             // Better tables mean starting again, which would repeat any solution that has been sent.
             let newest = shared.tables.request(subject, Some(listing.nodes));
             if !has_sent && newest.as_ref().map(Arc::as_ptr) != tables.as_ref().map(Arc::as_ptr) {
-                (iteration, tables) = (Some(start(&newest)), newest);
+                (pieces, tables) = ([submit(start(&newest))].into_iter().collect(), newest);
+            } else if let Some(mut iteration) = listing.iteration {
+                let has_room = pieces.len() + 1 < shared.pool.workers() && shared.pool.waiting_tasks() == 0;
+                pieces.extend(has_room.then(|| iteration.split()).flatten().map(submit));
+                pieces.push(submit(iteration));
             }
             for moves in listing.found {
                 let solution = Solution::replayed(&problem, problem.symmetry.outward(moves.iter()), length);

@@ -3,7 +3,8 @@
 //! `solve` has what happens behind the door. A request that the `cache` cannot answer joins a `job`,
 //! whose `strategy` runs on the `pool` with the `tables` that are in memory.
 //!
-//! [`hint()`], [`grade()`], [`scramble()`] and [`list()`] build the other calls from requests.
+//! [`hint()`], [`grade()`], [`scramble()`] and [`list()`] build the other calls from requests. A `part` of a
+//! long proof is a job of its own.
 
 mod admission;
 mod bounds;
@@ -12,6 +13,7 @@ mod clock;
 #[allow(clippy::module_inception)]
 mod engine;
 mod error;
+mod forecast;
 mod grade;
 mod handle;
 mod hint;
@@ -19,6 +21,7 @@ mod job;
 mod list;
 mod metrics;
 mod offload;
+mod part;
 mod pool;
 mod priority;
 mod proof;
@@ -36,11 +39,13 @@ mod waiter;
 pub use admission::Admission;
 pub use engine::{Engine, Settings};
 pub use error::Error;
+pub use forecast::LONGEST_FORECAST;
 pub use grade::{MAX_GRADED_MOVES, grade};
 pub use handle::Handle;
 pub use hint::{HintRequest, hint};
 pub use list::list;
 pub use offload::{Work, cost};
+pub use part::{MAX_PART_LENGTH, MAX_PARTS, PartAnswer, PartRequest};
 pub use request::{Answer, Progress, Quality, Request};
 pub use scramble::{ScrambleRequest, scramble};
 pub use tables::{Lifetime, TableInfo, TableKind, TableSettings, TableState};

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::job::Job;
 use crate::{
-    search::exact::{self, Iteration, Outcome, Wanted},
+    search::exact::{self, Iteration, Outcome, Sampling, Wanted},
     tables::TableSet,
 };
 
@@ -21,17 +21,30 @@ use crate::{
 struct Round {
     number: u64,
     unfinished: usize,
+    /// The proof's nodes when it began.
+    nodes_before: u64,
 }
 
 pub struct Proof {
     job: Arc<Job>,
     round: Mutex<Round>,
     steps: AtomicU64,
+    nodes: AtomicU64,
 }
 
 impl Proof {
     pub fn new(job: Arc<Job>) -> Self {
-        Self { job, round: Mutex::default(), steps: AtomicU64::new(0) }
+        Self { job, round: Mutex::default(), steps: AtomicU64::new(0), nodes: AtomicU64::new(0) }
+    }
+
+    pub fn nodes(&self) -> u64 {
+        self.nodes.load(Relaxed)
+    }
+
+    /// The nodes of the present round.
+    pub fn round_nodes(&self) -> u64 {
+        let before = self.round.lock().nodes_before;
+        self.nodes() - before
     }
 
     pub fn steps(&self) -> u64 {
@@ -57,9 +70,20 @@ impl Part {
     }
 
     fn restart(&mut self, proof: &Proof, round: &mut Round) {
-        *round = Round { number: round.number + 1, unfinished: 1 };
+        *round = Round { number: round.number + 1, unfinished: 1, nodes_before: proof.nodes() };
         (self.round, self.bound) = (round.number, proof.job.bounds().lower);
-        self.iteration.restart(self.bound);
+        match &proof.job.scope {
+            Some(scope) => self.iteration.restart_within(self.bound, &scope.prefixes),
+            None => self.iteration.restart(self.bound),
+        }
+    }
+
+    pub fn tables(&self) -> Option<&Arc<TableSet>> {
+        self.tables.as_ref()
+    }
+
+    pub fn sample(&self, bound: u32) -> Box<dyn Sampling> {
+        self.iteration.sample(bound)
     }
 
     pub fn uses(&self, tables: Option<&Arc<TableSet>>) -> bool {
@@ -76,6 +100,7 @@ impl Part {
         let mut nodes = 0;
         let outcome = self.iteration.step(&mut nodes);
         proof.job.count(nodes);
+        proof.nodes.fetch_add(nodes, Relaxed);
         let more = match outcome {
             Outcome::Paused => {
                 proof.steps.fetch_add(1, Relaxed);
@@ -98,7 +123,7 @@ impl Part {
         }
         round.unfinished -= 1;
         // A part that found a solution may go on to its end before it sees that the job is done.
-        let last = round.unfinished == 0 && !proof.job.bounds().is_proven();
+        let last = round.unfinished == 0 && !proof.job.is_done(&proof.job.bounds());
         if last {
             proof.job.raise(exact::next_bound(self.bound, proof.job.metric));
             self.restart(proof, &mut round);

@@ -1,6 +1,10 @@
 //! What a caller asks of the engine, and what it gets back.
 
-use std::{ops::RangeInclusive, sync::Arc, time::Instant};
+use std::{
+    ops::RangeInclusive,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::{
     admission::{Admission, Permit},
@@ -74,4 +78,6 @@ pub struct Progress {
     pub best_length: Option<usize>,
     /// The positions that the search has generated.
     pub nodes: u64,
+    /// An estimate of what a proof still needs, once a search for one has run for a second or two.
+    pub proof_time_left: Option<Duration>,
 }

@@ -10,8 +10,11 @@
 
 use std::{sync::Arc, time::Instant};
 
+use parking_lot::Mutex;
+
 use super::{
     bounds::Bounds,
+    forecast::Forecast,
     job::Job,
     pool::{Account, Pool, Slice, Task},
     proof::{Part, Proof},
@@ -63,6 +66,7 @@ struct Searches {
     account: Account,
     proof: Proof,
     shorteners: Shorteners,
+    forecast: Mutex<Forecast>,
 }
 
 /// One worker's share of a job.
@@ -78,7 +82,9 @@ impl SearchTask {
     pub fn start(job: Arc<Job>, shared: &Arc<Shared>, key: u64, caller_is_idle: bool) {
         let start = if caller_is_idle && job.is_small() { Pool::run_or_submit } else { Pool::submit };
         let (account, proof, shorteners) = (Account::default(), Proof::new(job.clone()), Shorteners::default());
-        let searches = Arc::new(Searches { job, shared: shared.clone(), account: account.clone(), proof, shorteners });
+        let forecast = Mutex::default();
+        let searches =
+            Arc::new(Searches { job, shared: shared.clone(), account: account.clone(), proof, shorteners, forecast });
         start(&shared.pool, key, account, Self { searches, has_run: false, part: None });
     }
 
@@ -133,11 +139,17 @@ impl Task for SearchTask {
             self.part = Some(Part::begin(&self.searches.proof, self.tables(None)));
         }
 
+        if let (Quality::Optimal, Some(part)) = (job.quality, &self.part)
+            && let Some(mut forecast) = self.searches.forecast.try_lock()
+        {
+            forecast.update(&job, &self.searches.proof, part, slice.began, || slice.is_over());
+        }
+
         let before = job.bounds();
         let (mut bounds, mut exact_nodes, mut more) = (before.clone(), 0, true);
         while more {
             let ratio = StepRatio::of(&job, &bounds);
-            more = !bounds.is_proven() && !self.is_surplus(ratio);
+            more = !job.is_done(&bounds) && !self.is_surplus(ratio);
             if more {
                 let nodes = self.step(&bounds, ratio, deadline);
                 exact_nodes += if ratio.expects_proof() { nodes } else { 0 };

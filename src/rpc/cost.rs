@@ -52,6 +52,10 @@ pub fn list(message: &proto::ListSolutionsRequest) -> Duration {
     problem(&message.board, &message.goal)
 }
 
+pub fn part(message: &proto::SearchPartRequest) -> Duration {
+    problem(&message.board, &message.goal)
+}
+
 pub fn hint(message: &proto::HintRequest) -> Duration {
     let proto::HintRequest { board, goal, plan, played, .. } = message;
     problem(board, goal) + playing(plan, board) + playing(played, board)

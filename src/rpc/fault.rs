@@ -1,7 +1,12 @@
 //! Every way in which a call can fail, and the status that it gets.
 
-use std::{collections::HashMap, fmt::Display, time::Duration};
+use std::{
+    collections::HashMap,
+    fmt::{self, Display},
+    time::Duration,
+};
 
+use indicatif::HumanDuration;
 use tonic::{Code, Status, metadata::MetadataValue};
 use tonic_types::{ErrorDetails, StatusExt};
 
@@ -22,8 +27,8 @@ pub enum Fault {
     Unsolvable(#[from] Unsolvable),
     #[error(transparent)]
     Engine(#[from] engine::Error),
-    #[error("{error}. The limit was {limit}")]
-    TimeRanOut { error: engine::Error, limit: Limit },
+    #[error("{error}. The limit was {limit}{outlook}")]
+    TimeRanOut { error: engine::Error, limit: Limit, outlook: Box<Outlook> },
     #[error("the call's gRPC deadline has passed")]
     DeadlinePassed,
     #[error("requests may be compressed with gzip, or not at all")]
@@ -34,7 +39,40 @@ pub enum Fault {
     Stalled(Duration),
 }
 
+/// What a search had to show when its time ran out.
+#[derive(Debug, Default)]
+pub struct Outlook {
+    time_left: Option<Duration>,
+    best_moves: Option<String>,
+}
+
+impl Display for Outlook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(time) = self.time_left {
+            write!(f, ". The forecast for the rest of the proof is {}", rough(time))?;
+        }
+        self.best_moves.as_ref().map_or(Ok(()), |moves| write!(f, ". The best solution so far is {moves}"))
+    }
+}
+
+/// A forecast, to no more digits than it deserves.
+pub fn rough(time: Duration) -> String {
+    if time >= engine::LONGEST_FORECAST {
+        "over 10,000 years".to_owned()
+    } else {
+        format!("about {}", HumanDuration(time))
+    }
+}
+
 impl Fault {
+    /// Adds to a time-out what the search had reached.
+    pub fn with_outlook(mut self, progress: Option<engine::Progress>, best_moves: Option<String>) -> Self {
+        if let Self::TimeRanOut { outlook, .. } = &mut self {
+            **outlook = Outlook { time_left: progress.and_then(|progress| progress.proof_time_left), best_moves };
+        }
+        self
+    }
+
     pub fn invalid(field: impl Into<String>, cause: impl Display) -> Self {
         Self::Invalid { field: field.into(), cause: cause.to_string() }
     }
@@ -46,7 +84,7 @@ impl Fault {
             Self::Unsolvable(_) => (Code::FailedPrecondition, "UNSOLVABLE"),
             Self::TimeRanOut { .. }
             | Self::DeadlinePassed
-            | Self::Engine(Unproven { .. } | ListUnfinished | ScrambleUnfinished) => {
+            | Self::Engine(Unproven { .. } | ListUnfinished | PartUnfinished | ScrambleUnfinished) => {
                 (Code::DeadlineExceeded, "TIME_RAN_OUT")
             }
             Self::UnknownEncoding => (Code::Unimplemented, "UNKNOWN_ENCODING"),
@@ -66,7 +104,11 @@ impl From<Fault> for Status {
         match &fault {
             Fault::Invalid { field, cause } => _ = details.add_bad_request_violation(field, cause),
             Fault::Engine(engine::Error::Overloaded) => _ = details.set_retry_info(Some(PUSHBACK)),
-            Fault::TimeRanOut { error, limit } => {
+            Fault::TimeRanOut { error, limit, outlook } => {
+                facts.extend(
+                    outlook.time_left.map(|time| ("proof_time_left".to_owned(), format!("{}s", time.as_secs()))),
+                );
+                facts.extend(outlook.best_moves.clone().map(|moves| ("best_moves".to_owned(), moves)));
                 facts.insert("limit".to_owned(), format!("{}s", limit.time.as_secs_f64()));
                 facts.insert("limit_source".to_owned(), limit.source.name().to_owned());
                 if let engine::Error::Unproven { lower, upper } = error {

@@ -9,6 +9,7 @@ mod fault;
 mod hint;
 mod info;
 mod list;
+mod part;
 mod render;
 mod reply;
 mod request;
@@ -18,8 +19,8 @@ mod solve;
 mod timing;
 mod verify;
 
-pub use fault::{Fault, PUSHBACK};
-pub use request::searchable;
+pub use fault::{Fault, PUSHBACK, rough};
+pub use request::{notation, problem, searchable};
 pub use service::{CONNECTION_WINDOW, MAX_REQUEST_BYTES, STREAM_WINDOW, Service};
 pub use timing::{Arrival, grpc_timeout};
 

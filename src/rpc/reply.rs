@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Fault, proto, timing::Limit};
 use crate::{
-    engine::{Answer, Engine, Work, cost},
+    engine::{Answer, Engine, Handle, Progress, Work, cost},
     puzzle::{
         Board, Direction, Layout, Metric, Move, Moves, Problem, Shape,
         notation::{self, Notation},
@@ -13,6 +13,8 @@ use crate::{
 
 /// The most text of moves in one reply: clients' default limit of 4 MiB, less room for the other fields.
 const MAX_TEXT_BYTES: usize = (4 << 20) - (64 << 10);
+/// The most text of a solution that is not yet the answer. A status holds it three times, and clients take 8 KiB of trailers.
+const MAX_BEST_BYTES: usize = 1000;
 /// The nanoseconds that writing takes for each move.
 const WRITE_PER_MOVE: u64 = 10;
 
@@ -93,6 +95,24 @@ pub fn text(notation: Notation, start: &Board, moves: &Moves) -> Result<String, 
         let cause = "the solution's text would pass the 4 MiB limit of a reply; use NOTATION_NONE and take the moves from Solve's stream";
         Fault::invalid("notation", cause)
     })
+}
+
+pub fn progress(progress: Progress, limit: Limit) -> proto::Progress {
+    proto::Progress {
+        lower_bound: Some(progress.lower_bound as i32),
+        best_length: progress.best_length.map(|length| length as i32),
+        nodes: progress.nodes as i64,
+        elapsed: Some(limit.elapsed()),
+        proof_time_left: progress.proof_time_left.map(Into::into),
+        best_moves: String::new(),
+    }
+}
+
+/// The length and the text of a running search's best solution, if that is short enough to send on the way.
+pub fn best_moves(handle: &Handle, problem: &Problem, notation: Notation) -> Option<(u32, String)> {
+    let best = handle.best(problem, MAX_BEST_BYTES)?;
+    let text = notation::write(notation, &problem.board, best.moves(), MAX_BEST_BYTES).ok();
+    text.filter(|text| !text.is_empty()).map(|text| (best.length(), text))
 }
 
 /// The summary of an answer, which is handed back since it may hold a permit.

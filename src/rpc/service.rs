@@ -6,7 +6,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
-    Fault, batch, check, cost, hint, info, list,
+    Fault, batch, check, cost, hint, info, list, part,
     proto::{
         solver_service_server::{SolverService, SolverServiceServer},
         *,
@@ -73,6 +73,7 @@ impl SolverService for Service {
     type CheckBatchStream = Replies<CheckBatchResponse>;
     type SolveBatchStream = Replies<SolveBatchResponse>;
     type ListSolutionsStream = Replies<ListSolutionsResponse>;
+    type SearchPartStream = Replies<SearchPartResponse>;
     type ScrambleStream = Replies<ScrambleResponse>;
 
     async fn check(&self, request: Request<CheckRequest>) -> Reply<CheckResponse> {
@@ -96,6 +97,10 @@ impl SolverService for Service {
     async fn list_solutions(&self, request: Request<ListSolutionsRequest>) -> Reply<Self::ListSolutionsStream> {
         let call = self.read(request, cost::list, list::Call::read);
         streamed(call.await?.stream(self.engine.clone())?)
+    }
+
+    async fn search_part(&self, request: Request<SearchPartRequest>) -> Reply<Self::SearchPartStream> {
+        streamed(self.read(request, cost::part, part::Call::read).await?.stream(&self.engine)?)
     }
 
     async fn hint(&self, request: Request<HintRequest>) -> Reply<HintResponse> {

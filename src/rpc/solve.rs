@@ -15,12 +15,12 @@ use super::{
     timing::{Limit, Timing},
 };
 use crate::{
-    engine::{Admission, Answer, Engine, Handle, Quality, Request},
+    engine::{self, Admission, Answer, Engine, Handle, Quality, Request},
     puzzle::{Problem, notation::Notation},
 };
 
 const BEST_TIME_LIMIT: Duration = Duration::from_secs(1);
-const PROGRESS_EVERY: Duration = Duration::from_millis(125);
+pub const PROGRESS_EVERY: Duration = Duration::from_millis(125);
 /// The time to send a solution's moves, for each unit of its board's Manhattan sum.
 const SENDING_PER_DISTANCE: Duration = Duration::from_micros(4);
 
@@ -49,24 +49,34 @@ impl Call {
         Ok(engine.solve(Request::new(self.problem.clone(), self.quality, self.limit.deadline(), admission))?)
     }
 
+    /// The fault for an error, which after a time-out has what the search had reached.
+    fn explain(&self, error: engine::Error, handle: &Handle) -> Fault {
+        let upper = if let engine::Error::Unproven { upper, .. } = error { upper } else { None };
+        let best = reply::best_moves(handle, &self.problem, self.notation).filter(|&(length, _)| Some(length) == upper);
+        self.limit.explain(error).with_outlook(handle.progress(), best.map(|(_, moves)| moves))
+    }
+
     pub fn stream(self, engine: Arc<Engine>) -> Result<impl Stream<Item = Result<proto::SolveResponse, Fault>>, Fault> {
         let mut handle = self.start(&engine, Admission::Now)?;
-        let Self { problem, notation, streams_moves, limit, .. } = self;
         let event = |event| proto::SolveResponse { event: Some(event) };
         Ok(try_stream! {
+            let mut sent_length = None;
             let answer = loop {
                 if let Ok(outcome) = tokio::time::timeout(PROGRESS_EVERY, &mut handle).await {
-                    break outcome.map_err(|error| limit.explain(error))?;
+                    break outcome.map_err(|error| self.explain(error, &handle))?;
                 }
                 if let Some(progress) = handle.progress() {
-                    yield event(Event::Progress(proto::Progress {
-                        lower_bound: Some(progress.lower_bound as i32),
-                        best_length: progress.best_length.map(|length| length as i32),
-                        nodes: progress.nodes as i64,
-                        elapsed: Some(limit.elapsed()),
-                    }));
+                    let mut progress = reply::progress(progress, self.limit);
+                    if let Some((length, moves)) = reply::best_moves(&handle, &self.problem, self.notation) {
+                        progress.best_length = Some(length as i32);
+                        if sent_length.replace(length) != Some(length) {
+                            progress.best_moves = moves;
+                        }
+                    }
+                    yield event(Event::Progress(progress));
                 }
             };
+            let Self { problem, notation, streams_moves, limit, .. } = self;
             drop(handle);
             // Written first, so that a text that is too long fails the call before any move is sent.
             let (summary, answer) = reply::summary(&engine, problem.clone(), answer, notation, limit).await?;
@@ -82,7 +92,9 @@ impl Call {
 
     /// Answers an item of a batch, which waits for room rather than being refused.
     pub async fn summarise(self, engine: &Engine) -> Result<(proto::Summary, Answer), Fault> {
-        let answer = self.start(engine, Admission::Queue)?.await.map_err(|error| self.limit.explain(error))?;
+        let mut handle = self.start(engine, Admission::Queue)?;
+        let answer = (&mut handle).await.map_err(|error| self.explain(error, &handle))?;
+        drop(handle);
         reply::summary(engine, self.problem, answer, self.notation, self.limit).await
     }
 }

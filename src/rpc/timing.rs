@@ -65,7 +65,11 @@ impl Limit {
 
     /// The fault for an error of the engine's, which names this limit if that is what ended the call.
     pub fn explain(self, error: engine::Error) -> Fault {
-        if error.is_time_out() { Fault::TimeRanOut { error, limit: self } } else { error.into() }
+        if error.is_time_out() {
+            Fault::TimeRanOut { error, limit: self, outlook: Box::default() }
+        } else {
+            error.into()
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod commands;
 mod faults;
 mod harness;
 mod observing;
+mod proofs;
 mod tables;
 mod unasked_tables;
 

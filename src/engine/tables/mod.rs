@@ -73,12 +73,22 @@ impl TableManager {
     pub fn prepare(&self, recipes: Vec<Recipe>) -> io::Result<()> {
         let manager = self.clone();
         spawn(move || {
-            for recipe in recipes {
-                let (subject, review) = (recipe.subject, manager.wait_for_review(recipe.subject));
-                manager.0.state.lock().entry(subject, manager.0.clock.now()).prepared = Some(recipe);
-                review.run();
-            }
+            recipes.into_iter().for_each(|recipe| manager.review_for(recipe).run());
         })
+    }
+
+    /// The same for one set, blocking until it is there and reporting the share of its build that is done.
+    pub fn prepare_now(&self, recipe: Recipe, report: impl Fn(Subject, f64)) {
+        let review = self.review_for(recipe);
+        // If the system has no thread to give, searches go on with the tables that they have.
+        let _ = spawn(move || review.run());
+        self.wait(report);
+    }
+
+    fn review_for(&self, recipe: Recipe) -> Review {
+        let (subject, review) = (recipe.subject, self.wait_for_review(recipe.subject));
+        self.0.state.lock().entry(subject, self.0.clock.now()).prepared = Some(recipe);
+        review
     }
 
     /// Gets a subject's fastest saved set into memory, or its strongest quick one, and no other after that.

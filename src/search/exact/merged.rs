@@ -18,7 +18,7 @@ use super::{
     stack::{Batch, Stack},
 };
 use crate::{
-    puzzle::Position,
+    puzzle::{Metric, Position},
     tables::{
         Recipe, TableSet, View,
         merged::{Word, line},
@@ -139,6 +139,12 @@ impl<const VIEWS: usize> Expander for Merged<VIEWS> {
     type State = State<VIEWS>;
     /// By child and view.
     type Scratch = Box<[[Evaluation; VIEWS]; CHILDREN]>;
+
+    const METRIC: Metric = Metric::MultiTile;
+
+    fn stratum(&self, state: &Self::State) -> u32 {
+        state.evaluations.iter().map(|evaluation| u32::from(evaluation.distance)).sum()
+    }
 
     fn estimate(&self) -> u32 {
         self.root.evaluations.iter().map(|evaluation| evaluation.distance).max().unwrap_or(0).into()

@@ -6,6 +6,8 @@
 //!
 //! With tables, searches run in batches (`batched`), and `additive`, `signposts` or `merged` expands
 //! the nodes. Without, `plain` searches any shape with a heuristic from `estimate`.
+//!
+//! For long proofs, [`prefixes`] divides an iteration among machines, and `sampling` forecasts its size.
 
 mod additive;
 mod batched;
@@ -14,6 +16,8 @@ mod estimate;
 mod merged;
 mod path_tree;
 mod plain;
+pub mod prefixes;
+mod sampling;
 mod signposts;
 mod stack;
 #[cfg(test)]
@@ -23,6 +27,7 @@ use std::sync::Arc;
 
 pub use additive::read_off;
 pub use estimate::lower_bound;
+pub use sampling::Sampling;
 
 use crate::{
     puzzle::{Metric, Moves, Position},
@@ -48,6 +53,12 @@ pub trait Iteration: Send {
     /// Starts afresh, on all paths of up to `bound` moves. The bound must be a true lower bound of
     /// at least 1 and at least the estimate, and in the single-tile metric of the distance's parity.
     fn restart(&mut self, bound: u32);
+
+    /// The same, on the paths that begin with one of some [`prefixes`]. The bound need be true only of those.
+    fn restart_within(&mut self, bound: u32, prefixes: &[Moves]);
+
+    /// Starts to estimate the nodes of the whole iteration with a bound, which is as for [`Self::restart`].
+    fn sample(&self, bound: u32) -> Box<dyn Sampling>;
 
     /// Works for about a tenth of a millisecond, and adds the nodes it generates to `nodes`.
     fn step(&mut self, nodes: &mut u64) -> Outcome;

@@ -79,6 +79,10 @@ impl PathTree {
         backwards.into_iter().rev().collect()
     }
 
+    pub fn run(&self, index: u32) -> Run {
+        self.links[index as usize].run
+    }
+
     pub fn is_due_a_sweep(&self) -> bool {
         self.len >= FEWEST_SWEPT.max(GROWTH * self.kept)
     }

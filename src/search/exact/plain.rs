@@ -4,11 +4,14 @@
 //! one grid, a tile at a time. In the multi-tile metric a move that goes on in the last direction
 //! is free.
 
+use std::marker::PhantomData;
+
 use super::{
     Iteration, Outcome,
     estimate::{Estimate, Grid},
+    sampling::{Sampling, Stratified, Tree},
 };
-use crate::puzzle::{Direction, Metric, Position};
+use crate::puzzle::{Direction, Metric, Moves, Position};
 
 /// The nodes that one step generates on a small board. Each costs more as lines grow longer.
 const STEP_NODES: usize = 4096;
@@ -30,6 +33,8 @@ pub struct Plain<H> {
     estimate: u32,
     bound: u32,
     path: Vec<Frame>,
+    /// The prefixes that are yet to be searched.
+    prefixes: Vec<Moves>,
     step_nodes: usize,
 }
 
@@ -37,12 +42,45 @@ impl<H: Estimate> Plain<H> {
     pub fn new(position: &Position) -> Self {
         let grid = Grid::new(position);
         let (heuristic, step_nodes) = (H::new(&grid), STEP_NODES * 16 / (12 + position.shape().height()));
-        Self { estimate: heuristic.remaining(None), grid, heuristic, bound: 0, path: Vec::new(), step_nodes }
+        let estimate = heuristic.remaining(None);
+        Self { estimate, grid, heuristic, bound: 0, path: Vec::new(), prefixes: Vec::new(), step_nodes }
     }
 
     fn slide(&mut self, direction: Direction) {
         let shift = self.grid.slide(direction);
         self.heuristic.update(&self.grid, &shift);
+    }
+
+    /// Makes the next untried move from the end of the path, and keeps it if it is within the bound.
+    #[inline(always)]
+    fn try_next(&mut self) -> bool {
+        let frame = self.path.last_mut().expect("the path has a node");
+        let direction = Direction::from_bits(frame.untried.trailing_zeros() as usize);
+        frame.untried &= frame.untried - 1;
+        let last = Some(direction);
+        let cost = frame.cost + u32::from(H::METRIC == Metric::SingleTile || frame.last != last);
+        self.slide(direction);
+        if cost + self.heuristic.remaining(last) > self.bound {
+            self.slide(direction.opposite());
+            return false;
+        }
+        let untried =
+            if self.heuristic.is_solved() { 0 } else { self.grid.open() & !(1 << direction.opposite() as u8) };
+        self.path.push(Frame { last, cost, untried });
+        true
+    }
+
+    /// Sets out from the root along a prefix, as far as the bound allows. Its last move is left for the
+    /// search to make, since that may reach the goal.
+    fn follow(&mut self, prefix: &Moves) {
+        self.path.push(Frame { last: None, cost: 0, untried: self.grid.open() });
+        for (made, direction) in (1..).zip(prefix.iter()) {
+            let frame = self.path.last_mut().expect("the path has a node");
+            frame.untried &= 1 << direction as u8;
+            if made == prefix.len() || frame.untried == 0 || !self.try_next() {
+                break;
+            }
+        }
     }
 
     fn retreat(&mut self) {
@@ -58,40 +96,50 @@ impl<H: Estimate> Iteration for Plain<H> {
     }
 
     fn restart(&mut self, bound: u32) {
+        self.restart_within(bound, &[Moves::default()]);
+    }
+
+    fn restart_within(&mut self, bound: u32, prefixes: &[Moves]) {
         while !self.path.is_empty() {
             self.retreat();
         }
-        self.bound = bound;
-        self.path.push(Frame { last: None, cost: 0, untried: self.grid.open() });
+        (self.bound, self.prefixes) = (bound, prefixes.to_vec());
+    }
+
+    fn sample(&self, bound: u32) -> Box<dyn Sampling> {
+        let mut root = self.clone();
+        root.restart_within(bound, &[]);
+        root.follow(&Moves::default());
+        Stratified::boxed(Clones(PhantomData), root)
     }
 
     fn step(&mut self, nodes: &mut u64) -> Outcome {
         let pause = *nodes + self.step_nodes as u64;
         while *nodes < pause {
-            let Some(frame) = self.path.last_mut() else { return Outcome::Exhausted };
+            let Some(frame) = self.path.last() else {
+                let Some(prefix) = self.prefixes.pop() else { return Outcome::Exhausted };
+                *nodes += prefix.len() as u64;
+                self.follow(&prefix);
+                continue;
+            };
             if frame.untried == 0 {
                 self.retreat();
                 continue;
             }
-            let direction = Direction::from_bits(frame.untried.trailing_zeros() as usize);
-            frame.untried &= frame.untried - 1;
-            let last = Some(direction);
-            let cost = frame.cost + u32::from(H::METRIC == Metric::SingleTile || frame.last != last);
             *nodes += 1;
-            self.slide(direction);
-            if cost + self.heuristic.remaining(last) > self.bound {
-                self.slide(direction.opposite());
-            } else if self.heuristic.is_solved() {
-                self.path.push(Frame { last, cost, untried: 0 });
+            if self.try_next() && self.heuristic.is_solved() {
                 return Outcome::Found(self.path.iter().filter_map(|frame| frame.last).collect());
-            } else {
-                self.path.push(Frame { last, cost, untried: self.grid.open() & !(1 << direction.opposite() as u8) });
             }
         }
         Outcome::Paused
     }
 
     fn split(&mut self) -> Option<Box<dyn Iteration>> {
+        if !self.prefixes.is_empty() && (self.prefixes.len() > 1 || !self.path.is_empty()) {
+            let (prefixes, mut given) = (self.prefixes.split_off(self.prefixes.len() / 2), self.clone());
+            given.restart_within(self.bound, &prefixes);
+            return Some(Box::new(given));
+        }
         // What is untried nearest the root is the largest piece.
         let depth =
             self.path.iter().position(|frame| frame.untried != 0).filter(|depth| depth + 1 < self.path.len())?;
@@ -101,5 +149,34 @@ impl<H: Estimate> Iteration for Plain<H> {
         }
         self.path[depth].untried = 0;
         Some(Box::new(given))
+    }
+}
+
+/// A tree whose nodes are whole searches, each at the end of its path.
+struct Clones<H>(PhantomData<H>);
+
+impl<H: Estimate> Tree for Clones<H> {
+    type Node = Plain<H>;
+
+    fn expand(&mut self, parents: &[Plain<H>], children: &mut Vec<Plain<H>>) -> u64 {
+        let mut generated = 0;
+        for parent in parents {
+            // Only the last frame is ever used again.
+            let mut search = parent.clone();
+            search.path.drain(..search.path.len() - 1);
+            while search.path[0].untried != 0 {
+                generated += 1;
+                if search.try_next() {
+                    children.push(search.clone());
+                    search.retreat();
+                }
+            }
+        }
+        generated
+    }
+
+    fn stratum(&self, node: &Plain<H>) -> u32 {
+        let Frame { last, cost, .. } = node.path[node.path.len() - 1];
+        cost + node.heuristic.remaining(last)
     }
 }

@@ -17,7 +17,7 @@ use super::{
     stack::{BATCH, Batch, Node, Stack},
 };
 use crate::{
-    puzzle::{Direction, Position, Shape},
+    puzzle::{Direction, Metric, Position, Shape},
     tables::{
         Automaton, TableSet, View,
         additive::{
@@ -212,6 +212,12 @@ fn passing() -> [[i32; 16]; 16] {
 impl Expander for Signposts {
     type State = State;
     type Scratch = Scratch;
+
+    const METRIC: Metric = Metric::SingleTile;
+
+    fn stratum(&self, state: &State) -> u32 {
+        u16::from_le_bytes(state.slack).into()
+    }
 
     fn estimate(&self) -> u32 {
         self.estimates[0].max(self.estimates[1])

@@ -8,7 +8,7 @@ use super::{
     children::Children,
     path_tree::{Link, PathTree, Run},
 };
-use crate::puzzle::Moves;
+use crate::puzzle::{Direction, Moves};
 
 /// The most nodes that are expanded together. More hide more latency, but stray further from
 /// depth-first order, which lengthens the last iteration.
@@ -58,9 +58,39 @@ impl<S: Copy> Stack<S> {
     }
 
     pub fn restart(&mut self, state: S, bound: u32) {
-        (self.nodes[0], self.len) = (Node { state, left: bound as u16, link: PathTree::ROOT }, 1);
+        self.clear();
+        self.push_root(state, bound);
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
         self.paths.clear();
         self.solutions.clear();
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Pushes a node that has no moves behind it.
+    pub fn push_root(&mut self, state: S, left: u32) {
+        if self.nodes.len() == self.len {
+            self.grow(1);
+        }
+        self.nodes[self.len] = Node { state, left: left as u16, link: PathTree::ROOT };
+        self.len += 1;
+    }
+
+    /// Of the nodes from `first` on, keeps only the one whose last move was this, and returns whether it was there.
+    pub fn keep_child(&mut self, first: usize, direction: Direction, count: usize) -> bool {
+        let is_wanted = |run: Run| run.direction == direction && usize::from(run.count) == count;
+        let child = self.nodes[first..self.len].iter().find(|node| is_wanted(self.paths.run(node.link))).copied();
+        self.len = first + usize::from(child.is_some());
+        child.map(|child| self.nodes[first] = child).is_some()
+    }
+
+    pub fn nodes(&self) -> &[Node<S>] {
+        &self.nodes[..self.len]
     }
 
     pub fn empty_batch(&self) -> Batch<S> {
@@ -69,10 +99,15 @@ impl<S: Copy> Stack<S> {
 
     /// Moves the top nodes to a batch, and returns whether there were any.
     pub fn pop(&mut self, batch: &mut Batch<S>) -> bool {
+        self.pop_up_to(BATCH, batch)
+    }
+
+    #[inline(always)]
+    pub fn pop_up_to(&mut self, most: usize, batch: &mut Batch<S>) -> bool {
         if self.paths.is_due_a_sweep() {
             self.sweep();
         }
-        batch.len = self.len.min(BATCH);
+        batch.len = self.len.min(most);
         self.len -= batch.len;
         batch.nodes[..batch.len].copy_from_slice(&self.nodes[self.len..][..batch.len]);
         batch.len > 0
@@ -155,7 +190,6 @@ mod tests {
     use xxhash_rust::xxh3::xxh3_64_with_seed;
 
     use super::*;
-    use crate::puzzle::Direction;
 
     #[test]
     fn memory_follows_the_depth_and_not_the_nodes_and_every_path_survives() {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::*;
 use crate::{
-    puzzle::{Board, Direction, Shape, Space, oracle},
+    puzzle::{Board, Direction, Shape, Space, oracle, scramble::Random},
     tables::{Automaton, Form, Recipe, SetBuilder, Subject, TwoThreads},
 };
 
@@ -95,6 +95,75 @@ fn searches_find_the_true_distance_throughout_small_spaces() {
             }
         }
     });
+}
+
+/// The length of the shortest solution that a part holds, up to a bound.
+fn shortest_in(
+    mut search: Box<dyn Iteration>,
+    position: &Position,
+    metric: Metric,
+    part: &[Moves],
+    most: u32,
+) -> Option<u32> {
+    let mut bound = search.estimate().max(1);
+    while bound <= most {
+        search.restart_within(bound, part);
+        let mut pieces = search.split().into_iter().collect_vec();
+        for piece in pieces.iter_mut().chain([&mut search]) {
+            loop {
+                match piece.step(&mut 0) {
+                    Outcome::Found(moves) => {
+                        assert!(oracle::solves(position, moves.iter()) && metric.length(&moves) == bound);
+                        return Some(bound);
+                    }
+                    Outcome::Paused => {}
+                    Outcome::Exhausted => break,
+                }
+            }
+        }
+        bound = next_bound(bound, metric);
+    }
+    None
+}
+
+#[test]
+fn parts_with_different_tables_and_automata_together_find_the_true_distance() {
+    for_each_space(|tables, goal, distances, metric| {
+        let mut random = Random::new(3);
+        let boards = distances.iter().filter(|&(board, _)| board != goal);
+        for (board, &truth) in boards.step_by(distances.len().div_ceil(25)) {
+            // Backwards, the blank's home is another and these tables do not apply.
+            let (ends, tables) =
+                if random.below(5) == 0 { ([goal, board], None) } else { ([board, goal], Some(tables)) };
+            let (position, parts) = (Position::canonical(ends[0], ends[1]).0, [2, 3, 5][random.below(3)]);
+            let lengths = (0..parts).filter_map(|part| {
+                let (tables, wanted) =
+                    [(tables, Wanted::One), (tables, Wanted::One), (tables, Wanted::All), (None, Wanted::One)]
+                        [random.below(4)];
+                let search = iteration(&position, metric, tables.cloned(), wanted);
+                shortest_in(search, &position, metric, &prefixes::of_part(&position, metric, part, parts), truth)
+            });
+            assert_eq!(lengths.min(), Some(truth), "{board} in {metric:?}");
+        }
+    });
+}
+
+#[test]
+fn a_sample_comes_near_the_nodes_of_its_iteration() {
+    for (metric, has_tables) in iproduct!(METRICS, [true, false]) {
+        let position = oracle::random_position(Shape::of(3, 4), 0, 4);
+        let recipe = Recipe::drawn(Subject { space: position.space(), metric }, &[".AA BBA BCC DDD"]);
+        let mut search = iteration(&position, metric, has_tables.then(|| build(recipe)), Wanted::One);
+        let (mut bound, mut nodes) = (search.estimate(), 0);
+        while nodes < 100_000 {
+            (bound, nodes) = (next_bound(bound, metric), 0);
+            search.restart(bound);
+            while !matches!(search.step(&mut nodes), Outcome::Exhausted) {}
+        }
+        let mut sampling = search.sample(bound);
+        let ratio = std::iter::repeat_with(|| sampling.step()).flatten().next().unwrap() / nodes as f64;
+        assert!((0.5..2.0).contains(&ratio), "{ratio} in {metric:?}");
+    }
 }
 
 /// Every optimal solution, by walking downhill in the true distances.

@@ -27,7 +27,7 @@ use super::{
     stack::{BATCH, Batch, Stack},
 };
 use crate::{
-    puzzle::{Direction, Moves, Position},
+    puzzle::{Direction, Metric, Moves, Position},
     tables::{
         Automaton, Recipe, TableSet,
         additive::{Entry, MapZones, Placement, Table},
@@ -184,6 +184,13 @@ impl Axis<'_> {
 impl<const VIEWS: usize, const PATTERNS: usize> Expander for Additive<VIEWS, PATTERNS> {
     type State = State<VIEWS, PATTERNS>;
     type Scratch = [[Evaluation; NUMBERS]; VIEWS];
+
+    const METRIC: Metric = Metric::SingleTile;
+
+    fn stratum(&self, state: &Self::State) -> u32 {
+        let slack = state.slack[..self.views.len()].iter().map(|&slack| slack as u32);
+        slack.clone().min().unwrap_or(0) << 16 | slack.sum::<u32>()
+    }
 
     fn estimate(&self) -> u32 {
         self.estimates.into_iter().max().unwrap_or(0)

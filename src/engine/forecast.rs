@@ -1,0 +1,94 @@
+//! How long a job's proof will still take.
+//!
+//! The iterations that are left are sized by sampling, and the rate is that of the job so far with
+//! its present tables. It takes the best solution to be optimal. If that is not, the proof is shorter.
+
+use std::{
+    sync::{Arc, Weak},
+    time::{Duration, Instant},
+};
+
+use super::{
+    bounds::Bounds,
+    job::Job,
+    proof::{Part, Proof},
+};
+use crate::{
+    search::exact::{self, Sampling},
+    tables::TableSet,
+};
+
+/// How long a search runs before its first forecast, and with new tables before the next.
+const FIRST_AFTER: Duration = Duration::from_secs(1);
+const RATE_TIME: Duration = Duration::from_millis(250);
+/// The last iterations are sampled. Each is several times the one before, so the rest count for little.
+const SAMPLED: usize = 3;
+/// Beyond this bound even a sample would take too long, and no proof is within reach.
+const MAX_SAMPLED_BOUND: u32 = 400;
+/// The longest forecast: 10,000 years, which is the most that a protobuf `Duration` holds.
+pub const LONGEST_FORECAST: Duration = Duration::from_secs(315_576_000_000);
+/// An iteration that has overrun its estimate is taken to have this share of it left.
+const OVERRUN: f64 = 0.05;
+
+#[derive(Default)]
+pub struct Forecast {
+    began: Option<Instant>,
+    /// The tables that the rest is for, when they came into use, and the proof's nodes by then.
+    epoch: Option<(Weak<TableSet>, Instant, u64)>,
+    /// The nodes of the iterations that have been sampled, by bound.
+    sizes: Vec<(u32, f64)>,
+    sampling: Option<(u32, Box<dyn Sampling>)>,
+}
+
+impl Forecast {
+    /// Samples until `is_over`, if anything is left to sample, and otherwise tells the job its forecast.
+    pub fn update(&mut self, job: &Job, proof: &Proof, part: &Part, now: Instant, is_over: impl Fn() -> bool) {
+        let tables = part.tables().map_or_else(Weak::new, Arc::downgrade);
+        if !self.epoch.as_ref().is_some_and(|(known, ..)| known.ptr_eq(&tables)) {
+            *self =
+                Self { began: self.began.or(Some(now)), epoch: Some((tables, now, proof.nodes())), ..Self::default() };
+        }
+        let (Some(began), Some((_, since, nodes_then))) = (self.began, &self.epoch) else { return };
+        if now - began < FIRST_AFTER || now - *since < RATE_TIME {
+            return;
+        }
+        let bounds = job.bounds();
+        let rate = (proof.nodes() - nodes_then) as f64 / (now - *since).as_secs_f64();
+        let left: Vec<_> = iterations_left(job, &bounds).rev().take(SAMPLED).collect();
+        if left.first() > Some(&MAX_SAMPLED_BOUND) {
+            return job.set_time_left(LONGEST_FORECAST);
+        }
+        let mut nodes = 0.0;
+        for bound in left {
+            let Some(size) = self.size(bound, part, &is_over) else { return };
+            let size = size / f64::from(job.scope.as_ref().map_or(1, |scope| scope.parts));
+            nodes += if bound == bounds.lower { (size - proof.round_nodes() as f64).max(OVERRUN * size) } else { size };
+        }
+        job.set_time_left(
+            Duration::try_from_secs_f64(nodes / rate).map_or(LONGEST_FORECAST, |time| time.min(LONGEST_FORECAST)),
+        );
+    }
+
+    fn size(&mut self, bound: u32, part: &Part, is_over: impl Fn() -> bool) -> Option<f64> {
+        if let Some(&(_, size)) = self.sizes.iter().find(|&&(sampled, _)| sampled == bound) {
+            return Some(size);
+        }
+        self.sampling.take_if(|(other, _)| *other != bound);
+        let (_, sampling) = self.sampling.get_or_insert_with(|| (bound, part.sample(bound)));
+        loop {
+            if let Some(size) = sampling.step() {
+                self.sizes.push((bound, size));
+                self.sampling = None;
+                return Some(size);
+            } else if is_over() {
+                return None;
+            }
+        }
+    }
+}
+
+/// The bounds that have to be searched in vain before the job is done.
+fn iterations_left(job: &Job, bounds: &Bounds) -> impl DoubleEndedIterator<Item = u32> {
+    let end = bounds.upper().or(job.scope.as_ref().map(|scope| scope.max_length + 1)).unwrap_or(0);
+    (bounds.lower..end).step_by(exact::next_bound(0, job.metric) as usize)
+}

@@ -1,0 +1,84 @@
+//! Searches one part of a proof.
+//!
+//! Its job is its own and stays out of the cache, since its bounds hold for the part alone.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use super::{
+    bounds::{Bounds, Plan},
+    error::Error,
+    handle::Monitor,
+    job::{Job, Scope},
+    offload::Work,
+    request::Quality,
+    shared::Shared,
+    strategy::SearchTask,
+};
+use crate::{
+    puzzle::{Moves, Problem, Solution},
+    search::exact::{self, prefixes},
+};
+
+/// The most parts of a proof, and the longest solutions that one looks for.
+pub const MAX_PARTS: u32 = 1_000_000;
+pub const MAX_PART_LENGTH: u32 = 10_000;
+/// About how long cutting the tree takes for each part, and at most.
+const CUT_PER_PART: Duration = Duration::from_micros(100);
+const LONGEST_CUT: Duration = Duration::from_millis(500);
+
+pub struct PartRequest {
+    pub problem: Arc<Problem>,
+    pub max_length: u32,
+    pub part: u32,
+    pub parts: u32,
+    pub deadline: Instant,
+}
+
+pub struct PartAnswer {
+    /// The shortest that the part holds. Its lower bound is zero.
+    pub solution: Option<Solution>,
+    pub nodes: u64,
+}
+
+/// Gives a job up when it is dropped.
+struct Attendance(Arc<Job>, Instant);
+
+impl Drop for Attendance {
+    fn drop(&mut self) {
+        self.0.leave(self.1);
+    }
+}
+
+pub(super) async fn search(shared: Arc<Shared>, request: PartRequest, monitor: Monitor) -> Result<PartAnswer, Error> {
+    let PartRequest { problem, max_length, part, parts, deadline } = request;
+    if problem.position.is_solved() {
+        return Ok(PartAnswer { solution: Solution::replayed(&problem, Moves::default(), 0), nodes: 0 });
+    }
+    let (position, metric) = (problem.position.clone(), problem.metric);
+    let make_job = move || {
+        let bounds = Bounds { lower: exact::lower_bound(&position, metric), best: None };
+        let scope = Scope { prefixes: prefixes::of_part(&position, metric, part, parts), parts, max_length };
+        Job::new(position, metric, Quality::Optimal, bounds, deadline).within(scope)
+    };
+    let job = Arc::new(shared.offload.run(Work::Admitted, (CUT_PER_PART * parts).min(LONGEST_CUT), make_job).await?);
+    let (_attendance, mut states) = (Attendance(job.clone(), deadline), job.watch());
+    *monitor.lock() = Some(job.clone());
+    shared.metrics.searches.inc();
+    SearchTask::start(job.clone(), &shared, part.into(), false);
+    let state = tokio::select! {
+        biased;
+        state = states.wait_for(|state| state.panicked || job.is_done(&state.bounds)) => state.map(|state| state.clone()).ok(),
+        () = shared.sleep_until(deadline) => return Err(shared.out_of_time(Error::PartUnfinished)),
+    };
+    let bounds = state.filter(|state| !state.panicked).ok_or(Error::Internal("the search panicked"))?.bounds;
+    shared.check_tables()?;
+    let replay = |plan: Plan| {
+        let solution = Solution::replayed(&problem, problem.symmetry.outward(plan.moves()), 0);
+        solution.ok_or(Error::Internal("a solution failed its replay"))
+    };
+    let solution = bounds.best.filter(|plan| plan.length <= max_length).map(replay).transpose()?;
+    Ok(PartAnswer { solution, nodes: job.nodes() })
+}

@@ -1,0 +1,66 @@
+//! SearchPart.
+
+use std::sync::Arc;
+
+use async_stream::try_stream;
+use futures_util::Stream;
+
+use super::{
+    Fault,
+    proto::{self, search_part_response::Event},
+    reply, request,
+    solve::PROGRESS_EVERY,
+    timing::{Limit, Timing},
+};
+use crate::{
+    engine::{Engine, MAX_PART_LENGTH, MAX_PARTS, PartAnswer, PartRequest},
+    puzzle::notation::Notation,
+    search::exact::prefixes::SCHEME,
+};
+
+/// A request that has been validated.
+pub struct Call {
+    request: PartRequest,
+    notation: Notation,
+    limit: Limit,
+}
+
+impl Call {
+    pub fn read(message: &proto::SearchPartRequest, timing: Timing) -> Result<Self, Fault> {
+        let (notation, limit) = (request::notation(message.notation)?, timing.limit(message.time_limit, None)?);
+        let max_length = message.max_length.ok_or_else(|| Fault::invalid("max_length", "it is missing"))?;
+        let max_length = request::within("max_length", max_length, 0..=MAX_PART_LENGTH as i32)? as u32;
+        let parts = request::number("parts", message.parts, 1, 1..=MAX_PARTS as i32)?;
+        let (part, parts) = (request::within("part", message.part, 0..=parts - 1)? as u32, parts as u32);
+        let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
+        let request = PartRequest { problem, max_length, part, parts, deadline: limit.deadline() };
+        Ok(Self { request, notation, limit })
+    }
+
+    pub fn stream(
+        self,
+        engine: &Engine,
+    ) -> Result<impl Stream<Item = Result<proto::SearchPartResponse, Fault>> + use<>, Fault> {
+        let Self { request, notation, limit } = self;
+        let (problem, mut handle) = (request.problem.clone(), engine.search_part(request)?);
+        let event = |event| proto::SearchPartResponse { event: Some(event) };
+        Ok(try_stream! {
+            let PartAnswer { solution, nodes } = loop {
+                if let Ok(outcome) = tokio::time::timeout(PROGRESS_EVERY, &mut handle).await {
+                    break outcome.map_err(|error| limit.explain(error).with_outlook(handle.progress(), None))?;
+                }
+                if let Some(progress) = handle.progress() {
+                    yield event(Event::Progress(reply::progress(progress, limit)));
+                }
+            };
+            let moves = solution.as_ref().map(|solution| reply::text(notation, &problem.board, solution.moves()));
+            yield event(Event::Result(proto::PartResult {
+                scheme: SCHEME.to_owned(),
+                length: solution.as_ref().map(|solution| solution.length() as i32),
+                moves: moves.transpose()?.unwrap_or_default(),
+                nodes: nodes as i64,
+                elapsed: Some(limit.elapsed()),
+            }));
+        })
+    }
+}
