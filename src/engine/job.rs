@@ -13,9 +13,18 @@ use tokio::sync::watch;
 
 use super::{
     bounds::{Bounds, Plan},
+    offload::cost,
     request::{Progress, Quality},
 };
 use crate::puzzle::{Metric, Moves, Position};
+
+/// The nanoseconds that mapping back, replaying and writing out take for each move.
+const FINISHING_PER_MOVE: u64 = 25;
+
+/// When a search must end for a solution of so many moves to be sent by a deadline. That matters when there are millions.
+pub fn search_end(deadline: Instant, moves: usize) -> Instant {
+    deadline.checked_sub(cost(moves, FINISHING_PER_MOVE)).unwrap_or(deadline)
+}
 
 #[derive(Clone)]
 pub struct State {

@@ -12,7 +12,11 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{clock::Clock, job::Job, request::Quality};
+use super::{
+    clock::Clock,
+    job::{Job, search_end},
+    request::Quality,
+};
 use crate::{
     puzzle::Moves,
     search::shorten::{Shortener, Time},
@@ -88,7 +92,8 @@ impl Shorteners {
     pub fn step(&self, job: &Job, best: &Moves, deadline: Instant, clock: &Clock, memory: &BeamMemory) -> Option<u64> {
         let now = clock.now();
         let mut running = self.take(job, now, memory)?;
-        let (time_left, before) = (deadline.saturating_duration_since(now), running.shortener.nodes());
+        let (time_left, before) =
+            (search_end(deadline, best.len()).saturating_duration_since(now), running.shortener.nodes());
         // A search for a proof has no deadline to aim at, and must not depend on the clock.
         let nominal = job.quality == Quality::Optimal;
         let left = if nominal {

@@ -9,16 +9,11 @@ use super::{
     bounds::Bounds,
     cache::Key,
     error::Error,
-    job::{Job, State},
-    offload::cost,
+    job::{Job, State, search_end},
     request::{Quality, Request},
     shared::Shared,
     strategy::SearchTask,
 };
-
-/// The nanoseconds that mapping back, replaying and writing out take for each move. A search ends
-/// that much early, which matters when there are millions.
-const FINISHING_PER_MOVE: u64 = 25;
 
 pub struct Waiter<'a> {
     shared: &'a Shared,
@@ -69,8 +64,7 @@ impl<'a> Waiter<'a> {
     }
 
     fn end(&self, bounds: &Bounds) -> Instant {
-        let finishing = cost(bounds.best.as_ref().map_or(0, |plan| plan.all.len()), FINISHING_PER_MOVE);
-        self.request.deadline.checked_sub(finishing).unwrap_or(self.request.deadline)
+        search_end(self.request.deadline, bounds.best.as_ref().map_or(0, |plan| plan.all.len()))
     }
 }
 
