@@ -15,7 +15,7 @@ const CHILD_WORK: usize = 5;
 /// The words of back pointers that one step reads.
 const TRACE_WORDS: usize = 100_000;
 /// The narrowest that the beam gets when time runs short. Narrower ones lose their way.
-const MIN_WIDTH: usize = 12;
+const MIN_WIDTH: usize = 6;
 /// A beam always plans for this many layers more, since it may overrun the expected length.
 const LAST_LAYERS: usize = 4;
 /// The score must fall by a move in this many layers, or the beam is only creeping.

@@ -82,6 +82,8 @@ struct Attempt {
     known: usize,
     /// Whether the network is given the whole stretch.
     is_direct: bool,
+    /// Whether it is worth finishing by any means, since the best solution may be the constructive one.
+    is_first: bool,
 }
 
 impl Shortener {
@@ -128,6 +130,7 @@ impl Shortener {
         if shape.is_line() || best.is_empty() {
             return Phase::Idle;
         }
+        let is_first = self.width == 0;
         let is_direct = shape.height() <= Set::of(shape, self.metric).side();
         let (stretch, board, goal) = if self.is_widest && is_direct {
             Stretch::random(&self.position, best, &mut self.random)
@@ -138,7 +141,7 @@ impl Shortener {
         let known = if is_direct { stretch.known(best, self.metric) } else { best.len() };
         self.widen(if !is_direct {
             work_left / Staging::work_per_width(Staging::expected_moves(&position))
-        } else if self.width == 0 {
+        } else if is_first {
             // The first attempt stays narrow whatever the time: `known` is still far too long to plan by.
             usize::MAX
         } else {
@@ -147,7 +150,7 @@ impl Shortener {
         // Its beam lives beside the network's, and gets an eighth of the memory.
         let (seed, bytes) = (self.random.below(1 << 16), self.beam_bytes(best) / 8);
         let staging = Staging::new(&position, self.metric, seed as u64, self.width, bytes);
-        self.stage(Box::new(Attempt { stretch, symmetry, staging, known, is_direct }), best, work_left)
+        self.stage(Box::new(Attempt { stretch, symmetry, staging, known, is_direct, is_first }), best, work_left)
     }
 
     /// Sets the width of a new attempt, given the width that would take all the time left.
@@ -184,11 +187,14 @@ impl Shortener {
     }
 
     fn finish(&mut self, mut attempt: Box<Attempt>, mut finish: Box<Finish>, work_left: usize) -> Phase {
-        // The staged moves are worth more than a beam's last few.
-        if !attempt.is_direct && attempt.staging.can_shrink() && attempt.staging.is_late(work_left) {
+        // The moves so far may be worth more than a beam's last few.
+        if (attempt.is_first || !attempt.is_direct)
+            && attempt.staging.can_shrink()
+            && attempt.staging.is_late(work_left)
+        {
             finish.give_up();
         }
-        // They also leave time for a second beam, should the first stall.
+        // Staged moves also leave time for a second beam, should the first stall.
         let spare = work_left.saturating_sub(attempt.staging.last_resort()) / 4 * 3;
         match finish.step(&mut self.beam, if attempt.is_direct { work_left } else { spare }) {
             Outcome::Working => Phase::Finishing(attempt, finish),

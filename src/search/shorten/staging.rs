@@ -236,7 +236,7 @@ impl Staging {
     /// The work of finishing with the constructive solver. That makes up to four times the moves of
     /// the projection, and all moves then have to be counted.
     pub fn last_resort(&mut self) -> usize {
-        8 * self.moves_left() / MOVES_PER_WORK + self.moves() / 4 + 8 * STEP_WORK
+        8 * self.moves_left() / MOVES_PER_WORK + self.moves() / 4 + 5 * STEP_WORK
     }
 
     pub fn can_shrink(&self) -> bool {
