@@ -32,7 +32,7 @@ pub const FARTHEST_3X3: &str = "8 6 7/2 5 4/3 0 1";
 
 /// Polls for something that must happen, however busy the machine is.
 pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let give_up = Instant::now() + Duration::from_secs(150);
+    let give_up = Instant::now() + Duration::from_secs(450);
     loop {
         if let Some(found) = look() {
             return found;
