@@ -6,7 +6,7 @@ use libfuzzer_sys::fuzz_target;
 use slided_fuzz::{
     check_refusal,
     puzzle::{
-        Layout, Shape,
+        Layout, Metric, Shape,
         notation::{self, Notation, Played},
         scramble::Random,
     },
@@ -20,21 +20,25 @@ fuzz_target!(|input: ([u8; 4], &str)| {
     let notation = NOTATIONS[notation % NOTATIONS.len()];
     let start = Random::new(seed as u64).uniform(&Layout::BlankLast.board(Shape::of(1 + width % 12, 1 + height % 12)));
 
-    let Played { moves, illegal } = match notation::read(notation, &start, text) {
+    let script = match notation::parse(notation, text) {
+        Ok(script) => script,
+        Err(error) => return check_refusal(&error),
+    };
+    let metric = if seed % 2 == 0 { Metric::SingleTile } else { Metric::MultiTile };
+    let Played { moves, illegal } = match script.play(&start, metric) {
         Ok(played) => played,
-        Err(error) => {
-            assert_eq!(notation::read_leading_to(notation, &start, text), Err(error));
-            return check_refusal(&error);
-        }
+        Err(error) => return check_refusal(&error),
     };
     let end = start.after(moves.iter()).expect("the moves that were read are legal");
-    if !illegal {
-        assert_eq!(notation::read_leading_to(notation, &end, text), Ok(Some(moves.clone())));
+    if !illegal && metric == Metric::SingleTile {
+        assert_eq!(script.leading_to(&end).as_ref(), Some(&moves));
+        assert!(script.directions().is_none_or(|directions| directions == moves));
     }
     for notation in NOTATIONS {
         let written = notation::write(notation, &start, &moves, usize::MAX).expect("there is no limit");
-        assert_eq!(notation::read(notation, &start, &written), Ok(Played { moves: moves.clone(), illegal: false }));
-        assert_eq!(notation::read_leading_to(notation, &end, &written), Ok(Some(moves.clone())));
+        let script = notation::parse(notation, &written).expect("what is written is well formed");
+        assert_eq!(script.play(&start, metric), Ok(Played { moves: moves.clone(), illegal: false }));
+        assert_eq!(script.leading_to(&end).as_ref(), Some(&moves));
         assert_eq!(notation::write(notation, &start, &moves, text.len()).is_ok(), written.len() <= text.len());
     }
 });

@@ -6,7 +6,7 @@ use futures_util::{TryStreamExt, stream};
 use super::{
     Failure, Outcome,
     client::Connection,
-    flags::Goal,
+    flags::{Goal, Notation},
     input::Input,
     output::{self, Output, Printer},
 };
@@ -22,6 +22,9 @@ pub struct Check {
     input: Input,
     #[command(flatten)]
     goal: Goal,
+    /// How --scramble is written
+    #[arg(long, default_value = "tile-direction", requires = "scramble")]
+    notation: Notation,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -30,7 +33,7 @@ pub struct Check {
 
 impl Check {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let (boards, goal) = (self.input.boards()?, self.goal.message());
+        let (boards, goal) = (self.input.boards(&self.goal, self.notation)?, self.goal.message());
         let (mut session, mut printer) =
             (self.connection.open(None, boards.len()).await?, Printer::new(&self.output, boards.len()));
         let items = boards.into_iter().enumerate().map(move |(id, board)| proto::CheckBatchRequest {

@@ -2,8 +2,12 @@
 
 use std::{path::PathBuf, str::FromStr, time::Duration};
 
-use clap::{Args, ValueEnum, builder::BoolishValueParser};
+use clap::{
+    Args, ValueEnum,
+    builder::{BoolishValueParser, PathBufValueParser, TypedValueParser},
+};
 
+use super::input;
 use crate::{
     engine::{Lifetime, TableSettings},
     puzzle::{self, Layout},
@@ -89,7 +93,15 @@ impl TableUse {
 pub struct Goal {
     /// blank-last, blank-first, spiral, snake, or any board
     #[arg(long, default_value = "blank-last", allow_hyphen_values = true, value_parser = goal)]
-    pub goal: String,
+    goal: String,
+    /// Read the goal from a file that holds one board
+    #[arg(long, value_name = "PATH", conflicts_with = "goal", value_parser = PathBufValueParser::new().try_map(goal_file))]
+    goal_file: Option<String>,
+}
+
+fn goal_file(path: PathBuf) -> Result<String, String> {
+    let text = input::read_text(&path).map_err(|error| format!("{error:#}"))?;
+    if text.trim().is_empty() { Err("the file is empty".to_owned()) } else { Ok(text) }
 }
 
 /// Catches a misspelt layout. Whether the rest is a board depends on the size, so the call decides.
@@ -101,10 +113,15 @@ fn goal(text: &str) -> Result<String, String> {
 }
 
 impl Goal {
+    /// A layout's name or a board.
+    pub fn text(&self) -> &str {
+        self.goal_file.as_ref().unwrap_or(&self.goal)
+    }
+
     pub fn message(&self) -> Option<proto::Goal> {
-        let kind = match Layout::named(&self.goal) {
+        let kind = match Layout::named(self.text()) {
             Some(layout) => proto::goal::Kind::Layout(proto::Layout::from(layout).into()),
-            None => proto::goal::Kind::Board(proto::Board { text: self.goal.clone(), ..Default::default() }),
+            None => proto::goal::Kind::Board(proto::Board { text: self.text().to_owned(), ..Default::default() }),
         };
         Some(proto::Goal { kind: Some(kind) })
     }
@@ -118,6 +135,13 @@ pub enum Metric {
     /// A run of moves in one direction counts as one
     #[value(alias = "multi")]
     MultiTile,
+}
+
+impl Metric {
+    /// What follows a length, where the usual metric goes without saying.
+    pub fn remark(self) -> &'static str {
+        if matches!(self, Self::MultiTile) { " (multi-tile)" } else { "" }
+    }
 }
 
 impl From<Metric> for puzzle::Metric {
@@ -176,7 +200,7 @@ pub struct Effort {
     /// How moves are counted
     #[arg(long, default_value = "single-tile")]
     pub metric: Metric,
-    /// How long to search, such as 50ms or 2m [default: 1s with --quality best, 100ms for a hint, otherwise 60s]
+    /// How long to search, such as 50ms or 2m [default: with --quality best 1s, or 100ms for a hint; otherwise 60s]
     #[arg(long, value_parser = duration, value_name = "TIME")]
     pub time_limit: Option<Duration>,
 }

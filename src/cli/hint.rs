@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
-    flags::{Effort, Goal, Notation},
+    flags::{Effort, Goal, Notation, Quality},
     input::Input,
     output::{self, Output, Printer},
 };
@@ -15,7 +15,7 @@ use crate::rpc::proto;
 /// Give the next move
 #[derive(Args)]
 #[command(after_help = "Examples:
-  slided hint '8 1 3/4 0 2/7 6 5' --rate-moves
+  slided hint '8 1 3/4 0 2/7 6 5' --rate-moves --quality optimal
   slided hint '1 2 3/4 0 6/7 5 8' --plan L --played D")]
 pub struct Hint {
     #[command(flatten)]
@@ -31,6 +31,9 @@ pub struct Hint {
     /// Also give the distance after each legal move
     #[arg(long)]
     rate_moves: bool,
+    /// How good the plan and those distances must be
+    #[arg(long, default_value = "best")]
+    quality: Quality,
     #[command(flatten)]
     effort: Effort,
     /// How moves are written
@@ -44,7 +47,7 @@ pub struct Hint {
 
 impl Hint {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.boards()?;
+        let boards = self.input.boards(&self.goal, self.notation)?;
         let (mut session, mut printer) = (
             self.connection.open(self.effort.time_limit, boards.len()).await?,
             Printer::new(&self.output, boards.len()),
@@ -60,6 +63,7 @@ impl Hint {
                 plan: self.plan.clone().unwrap_or_default(),
                 played: self.played.clone().unwrap_or_default(),
                 rate_moves: self.rate_moves,
+                quality: self.quality as i32,
             };
             printer.result(unary(session.client.hint(request).await), |hint| {
                 (Outcome::Yes, picture + &self.describe(hint))
@@ -73,9 +77,12 @@ impl Hint {
         let (next, left, convention) = (output::tile_move(made), output::verdict(plan), self.notation.convention());
         let rating = |rated: &proto::RatedMove| {
             let made = rated.r#move.as_ref().map(output::tile_move).unwrap_or_default();
-            let least =
-                if rated.lower_bound == rated.length { String::new() } else { format!("{} to ", rated.lower_bound()) };
-            format!("\n  {made} leaves {least}{}", output::count(rated.length(), "move"))
+            let (length, metric) = (output::count(rated.length(), "move"), self.effort.metric.remark());
+            if rated.lower_bound == rated.length {
+                format!("\n  {made} leaves {length}{metric}, proven")
+            } else {
+                format!("\n  {made} leaves {} to {length}{metric}, not proven", rated.lower_bound())
+            }
         };
         format!(
             "Move {next}. To go: {left}. Plan ({convention}): {}{}",

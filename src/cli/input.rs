@@ -6,11 +6,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
-use super::Failure;
-use crate::puzzle::{Board, Shape, text};
+use super::{
+    Failure,
+    flags::{Goal, Notation},
+};
+use crate::{
+    puzzle::{
+        Board, Layout, Metric, Shape,
+        notation::{self, Played},
+        text,
+    },
+    rpc::{self, Fault},
+};
 
 /// Room for a million 4x4 boards. Reading takes some twenty times the size of the file.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -23,13 +33,20 @@ pub struct Input {
     /// Read one board or many from a file
     #[arg(long, short, value_name = "PATH")]
     file: Option<PathBuf>,
+    /// Give the board as the moves that make it from the goal, such as 'R2 D L'. It needs --size, or a goal that is a board
+    #[arg(long, value_name = "MOVES", conflicts_with_all = ["board", "file"])]
+    scramble: Option<String>,
     /// The width and height, where the text does not show them
     #[arg(long, value_name = "WxH")]
     size: Option<Shape>,
 }
 
 impl Input {
-    pub fn boards(&self) -> Result<Vec<Board>, Failure> {
+    /// The goal and the notation are those of a scramble.
+    pub fn boards(&self, goal: &Goal, notation: Notation) -> Result<Vec<Board>, Failure> {
+        if let Some(moves) = &self.scramble {
+            return Ok(vec![self.scrambled(goal, notation, moves)?]);
+        }
         let boards = |text: &str| -> Result<_> { Ok(text::read_boards(text, self.size)?) };
         let read = match (&self.board[..], &self.file) {
             ([], Some(path)) => {
@@ -45,6 +62,24 @@ impl Input {
         };
         read.map_err(Failure::BadInput)
     }
+
+    fn scrambled(&self, goal: &Goal, notation: Notation, text: &str) -> Result<Board, Failure> {
+        if self.size.is_none() && Layout::named(goal.text()).is_some() {
+            return Err(Failure::bad_input(anyhow!("--scramble needs --size, such as --size 4x4")));
+        }
+        let refused = |fault: Fault| Failure::Call(fault.into());
+        let (goal, notation) =
+            (rpc::goal(&goal.message(), self.size).map_err(refused)?, rpc::notation(notation as i32).map_err(refused)?);
+        let read = |notation| notation::read(notation, Metric::MultiTile, goal.board(), text);
+        // Scrambles are given in letters even to those who want their solutions as tiles.
+        let played = read(notation).or_else(|error| match error.is_direction_among_tiles() {
+            true => read(notation::Notation::TileDirection),
+            false => Err(error),
+        });
+        let Played { moves, illegal } = played.context("--scramble").map_err(Failure::BadInput)?;
+        let board = goal.board().after(moves.iter()).filter(|_| !illegal);
+        board.ok_or_else(|| Failure::bad_input(anyhow!("--scramble: move {} cannot be made", moves.len() + 1)))
+    }
 }
 
 /// The text of a file in any common encoding, or of standard input for `-`.
@@ -52,7 +87,7 @@ pub fn read_text(path: &Path) -> Result<String> {
     let read = || {
         let source: Box<dyn Read> = if path == "-" {
             if io::stdin().is_terminal() {
-                eprintln!("Type a board, then Ctrl-D:");
+                eprintln!("Type the input, then Ctrl-D:");
             }
             Box::new(io::stdin())
         } else {

@@ -9,6 +9,7 @@ mod flags;
 mod hint;
 mod input;
 mod log;
+mod moves;
 mod output;
 mod prove;
 mod render;
@@ -52,6 +53,7 @@ enum Command {
     Hint(hint::Hint),
     Scramble(scramble::Scramble),
     Verify(verify::Verify),
+    Moves(moves::MovesCommand),
     Render(render::Render),
     Serve(serve::Serve),
     Tables(tables::Tables),
@@ -92,6 +94,7 @@ impl Command {
             Self::Hint(command) => command.run().await,
             Self::Scramble(command) => command.run().await,
             Self::Verify(command) => command.run().await,
+            Self::Moves(command) => command.run().await,
             Self::Render(command) => command.run().await,
             Self::Serve(command) => command.run().await,
             Self::Tables(command) => command.run(),

@@ -47,7 +47,7 @@ pub struct Render {
 
 impl Render {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.boards()?;
+        let boards = self.input.boards(&self.goal, self.notation)?;
         if boards.len() > 1 && !self.output.json {
             return Err(Failure::bad_input(anyhow::anyhow!(
                 "there are {} boards, and a picture shows one; --json takes many",

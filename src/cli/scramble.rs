@@ -18,6 +18,7 @@ use crate::{
 #[command(after_help = "Examples:
   slided scramble 4x4
   slided scramble 3x3 --distance 20 --count 5 --seed 7
+  slided scramble 3x3 --distance 14 --count 365 --seed 2027 --distinct
   slided scramble 4x4 --count 100 | slided solve")]
 pub struct Scramble {
     /// The width and height
@@ -40,6 +41,9 @@ pub struct Scramble {
     /// The greatest optimal length
     #[arg(long, value_name = "N")]
     max_distance: Option<i32>,
+    /// Deal no board twice, and unrelated boards at each distance
+    #[arg(long)]
+    distinct: bool,
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
@@ -60,6 +64,7 @@ impl Scramble {
             max_distance: self.distance.or(self.max_distance),
             metric: self.effort.metric.into(),
             time_limit: self.effort.limit(),
+            distinct: self.distinct,
         };
         let mut session = self.connection.open(self.effort.time_limit, 1).await?;
         let mut boards = session.client.scramble(request).await?.into_inner();
@@ -71,8 +76,10 @@ impl Scramble {
             }
             let tiles = dealt.board.as_ref().map_or(&[][..], |board| &board.tiles);
             let board = Board::new(Some(self.size), tiles).map_err(Failure::other)?;
-            let distance =
-                dealt.distance.map(|distance| format!(" # {}", output::count(distance, "move"))).unwrap_or_default();
+            let distance = dealt
+                .distance
+                .map(|distance| format!(" # {}{}", output::count(distance, "move"), self.effort.metric.remark()))
+                .unwrap_or_default();
             printer.result(Ok(dealt), |_| (Outcome::Yes, format!("{board}{distance}")))?;
         }
         printer.finish()

@@ -1,6 +1,6 @@
 //! `slided solve`.
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::{
     Failure, Outcome,
@@ -17,10 +17,13 @@ use crate::{
 
 /// Solve boards
 #[derive(Args)]
+#[command(group = ArgGroup::new("list").multiple(true).conflicts_with_all(["quality", "steps", "plan"]))]
 #[command(after_help = "Examples:
   slided solve '8 6 7/2 5 4/3 0 1'
   slided solve 1,2,3,4,0,5 --size 3x2 --steps
   slided solve --file board.txt --quality optimal --metric multi-tile
+  slided solve --size 4x4 --scramble 'R2 D L2 U R D' --within 4
+  slided solve '1 2 3/4 5 6/0 7 8' --plan 'L D U L'
   slided scramble 4x4 --count 100 | slided solve --json")]
 pub struct Solve {
     #[command(flatten)]
@@ -35,14 +38,20 @@ pub struct Solve {
     /// How moves are written
     #[arg(long, default_value = "tile-direction")]
     notation: Notation,
+    /// A solution that you know, to start from. The answer is never longer
+    #[arg(long, value_name = "MOVES")]
+    plan: Option<String>,
     /// Draw the board after every move
-    #[arg(long, conflicts_with_all = ["json", "all"])]
+    #[arg(long, conflicts_with = "json")]
     steps: bool,
     /// List every optimal solution, one a line
-    #[arg(long, conflicts_with = "quality")]
+    #[arg(long, group = "list")]
     all: bool,
-    /// The most solutions that --all lists
-    #[arg(long, requires = "all", default_value = "1000", value_name = "N", value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
+    /// List every solution that is up to N moves longer than optimal, shortest first
+    #[arg(long, group = "list", value_name = "N")]
+    within: Option<i32>,
+    /// The most solutions that --all or --within lists
+    #[arg(long, requires = "list", default_value = "1000", value_name = "N", value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
     limit: i32,
     #[command(flatten)]
     output: Output,
@@ -52,7 +61,7 @@ pub struct Solve {
 
 impl Solve {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.boards()?;
+        let boards = self.input.boards(&self.goal, self.notation)?;
         let (mut session, mut printer) = (
             self.connection.open(self.effort.time_limit, boards.len()).await?,
             Printer::new(&self.output, boards.len()),
@@ -65,20 +74,23 @@ impl Solve {
             time_limit: self.effort.limit(),
             notation: self.notation as i32,
             summary_only: !self.steps,
+            plan: self.plan.clone().unwrap_or_default(),
         };
+        let lists = self.all || self.within.is_some();
         let with_board = |board: &Board| proto::SolveRequest { board: Some(board.into()), ..request.clone() };
         match &boards[..] {
-            [board] if self.all => self.list(&mut session.client, with_board(board), &printer).await?,
+            [board] if lists => self.list(&mut session.client, with_board(board), &printer).await?,
             [board] => {
                 let summary = self.follow(&mut session.client, with_board(board), &printer).await;
                 printer.result(summary, |summary| (Outcome::Yes, output::solution(summary, self.notation)))?;
             }
-            _ if self.all || self.steps => {
-                return Err(Failure::bad_input(anyhow::anyhow!("--all and --steps take one board")));
+            _ if lists || self.steps || self.plan.is_some() => {
+                return Err(Failure::bad_input(anyhow::anyhow!("--all, --within, --plan and --steps take one board")));
             }
             _ => {
                 if !self.output.json {
-                    printer.line(format_args!("# Length, lower bound, and moves ({})", self.notation.convention()))?;
+                    let (metric, convention) = (self.effort.metric.remark(), self.notation.convention());
+                    printer.line(format_args!("# Length{metric}, lower bound, and moves ({convention})"))?;
                 }
                 let row = |summary: &proto::Summary| {
                     (Outcome::Yes, format!("{}\t{}\t{}", summary.length(), summary.lower_bound(), summary.moves))
@@ -133,15 +145,25 @@ impl Solve {
 
     async fn list(&self, client: &mut Client, request: proto::SolveRequest, printer: &Printer) -> Result<(), Failure> {
         let proto::SolveRequest { board, goal, metric, notation, time_limit, .. } = request;
-        let request = proto::ListSolutionsRequest { board, goal, metric, notation, limit: self.limit, time_limit };
+        let (limit, within) = (self.limit, self.within.unwrap_or(0));
+        let request = proto::ListSolutionsRequest { board, goal, metric, notation, limit, time_limit, within };
         let (mut solutions, mut count) = (client.list_solutions(request).await?.into_inner(), 0);
+        let (metric, convention, mut last_length) = (self.effort.metric.remark(), self.notation.convention(), None);
         while let Some(solution) = solutions.message().await? {
+            if within > 0 && !self.output.json && last_length.replace(solution.length()) != solution.length {
+                printer.line(format_args!("# {}{metric}", output::count(solution.length(), "move")))?;
+            }
             count += 1;
             printer.line(if self.output.json { serde_json::json!(solution).to_string() } else { solution.moves })?;
         }
         if !self.output.json {
-            let whole = if count < self.limit { "in all" } else { "reached --limit" };
-            printer.line(format_args!("# Optimal solutions ({}): {count}, {whole}", self.notation.convention()))?;
+            let kind = if within == 0 {
+                "Optimal solutions".to_owned()
+            } else {
+                format!("Solutions within {within} of optimal")
+            };
+            let whole = if count < limit { "in all" } else { "reached --limit" };
+            printer.line(format_args!("# {kind}{metric} ({convention}): {count}, {whole}"))?;
         }
         Ok(())
     }

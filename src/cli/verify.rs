@@ -10,7 +10,7 @@ use super::{
     input::Input,
     output::{self, Output, Printer},
 };
-use crate::rpc::proto;
+use crate::{puzzle::Metric, rpc::proto};
 
 /// Replay moves, and grade them
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Verify {
     /// How moves are written
     #[arg(long, default_value = "tile-direction")]
     notation: Notation,
-    /// Also find the best solution and the mistakes
+    /// Also find the best solution, the mistakes, and the way on from where the moves end
     #[arg(long)]
     grade: bool,
     #[command(flatten)]
@@ -41,7 +41,7 @@ pub struct Verify {
 
 impl Verify {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.boards()?;
+        let boards = self.input.boards(&self.goal, self.notation)?;
         let (mut session, mut printer) = (
             self.connection.open(self.effort.time_limit, boards.len()).await?,
             Printer::new(&self.output, boards.len()),
@@ -64,7 +64,8 @@ impl Verify {
     }
 
     fn describe(&self, report: &proto::VerifyResponse) -> String {
-        let (length, convention) = (output::count(report.length(), "move"), self.notation.convention());
+        let (metric, convention) = (Metric::from(self.effort.metric), self.notation.convention());
+        let length = format!("{} in the {} metric", output::count(report.length(), "move"), metric.name());
         let reached = report.board.as_ref().map(output::draw).unwrap_or_default();
         let mut lines = vec![match report.verdict() {
             proto::Verdict::Solved => format!("Solved in {length} ({convention})."),
@@ -77,13 +78,30 @@ impl Verify {
             let other = if self.notation == Notation::BlankDirection { "tile-direction" } else { "blank-direction" };
             lines.push(format!("The same letters solve it under the other convention: try --notation {other}."));
         }
+        if report.illegal_move.is_some() && self.notation == Notation::TileNumbers && metric == Metric::SingleTile {
+            lines.push(
+                "A tile must be beside the blank. With --metric multi-tile it may be anywhere in line with it."
+                    .to_owned(),
+            );
+        }
         if let Some(best) = &report.best {
             lines.push(format!("Best found: {}: {}", output::verdict(best), best.moves));
             lines.extend(report.excess.map(|excess| format!("Over the optimum by {}.", output::count(excess, "move"))));
-            lines.push(match &report.mistakes[..] {
-                [] => "No move is proven to lead away from the goal.".to_owned(),
-                numbers => format!("Proven to lead away from the goal: move {}.", numbers.iter().join(", move ")),
+            lines.push(match (report.mistakes.iter().join(", move ").as_str(), report.mistakes_complete()) {
+                ("", true) => "No move leads away from the goal.".to_owned(),
+                ("", false) => {
+                    "No move is proven to lead away from the goal, but time ran out before all were judged.".to_owned()
+                }
+                (numbers, true) => format!("Proven to lead away from the goal: move {numbers}. No other does."),
+                (numbers, false) => {
+                    format!("Proven to lead away from the goal: move {numbers}. Time ran out before all were judged.")
+                }
             });
+            let remaining = report.remaining.iter().filter(|remaining| remaining.length() > 0);
+            lines.extend(
+                remaining
+                    .map(|remaining| format!("Left from there: {}: {}", output::verdict(remaining), remaining.moves)),
+            );
         }
         lines.join("\n")
     }

@@ -8,8 +8,10 @@ pub enum Error {
     ShuttingDown,
     #[error("time ran out before a solution was proven optimal: it needs at least {lower} moves{}", at_most(*upper))]
     Unproven { lower: u32, upper: Option<u32> },
-    #[error("time ran out before all optimal solutions were listed")]
+    #[error("time ran out before all solutions were listed")]
     ListUnfinished,
+    #[error("time ran out before the distance after every legal move was proven")]
+    RatingUnfinished,
     #[error("time ran out before the part was searched")]
     PartUnfinished,
     #[error("time ran out before all boards were dealt; a far distance may be out of reach, or may not exist")]
@@ -21,7 +23,14 @@ pub enum Error {
 impl Error {
     /// Whether more time might have helped.
     pub fn is_time_out(&self) -> bool {
-        matches!(self, Self::Unproven { .. } | Self::ListUnfinished | Self::PartUnfinished | Self::ScrambleUnfinished)
+        matches!(
+            self,
+            Self::Unproven { .. }
+                | Self::ListUnfinished
+                | Self::RatingUnfinished
+                | Self::PartUnfinished
+                | Self::ScrambleUnfinished
+        )
     }
 }
 

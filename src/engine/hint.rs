@@ -5,7 +5,7 @@
 
 use std::{sync::Arc, time::Instant};
 
-use futures_util::future;
+use futures_util::{FutureExt, future};
 
 use super::{
     admission::Admission,
@@ -21,6 +21,7 @@ pub struct HintRequest {
     pub problem: Arc<Problem>,
     /// What is left of the last plan.
     pub inherited: Option<Solution>,
+    pub quality: Quality,
     pub rate_moves: bool,
     pub deadline: Instant,
     pub admission: Admission,
@@ -33,7 +34,7 @@ pub struct Hint {
 }
 
 pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> {
-    let HintRequest { problem, inherited, rate_moves, deadline, mut admission } = request;
+    let HintRequest { problem, inherited, quality, rate_moves, deadline, mut admission } = request;
     if rate_moves {
         admission = Admission::Held(engine.shared.admit()?);
     }
@@ -46,12 +47,19 @@ pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> 
         let first = solve(problem.clone(), Quality::First, plan.take()).await?.solution;
         let rate = async |made: Move| {
             let back = prefixed(engine, made.blank_direction.opposite(), first.moves().clone()).await?;
-            Ok((made, solve(Arc::new(problem.after(made.blank_direction)), Quality::Best, Some(back)).await?))
+            match solve(Arc::new(problem.after([made.blank_direction])), quality, Some(back)).await {
+                // Its bounds are those of another board.
+                Err(Error::Unproven { .. }) => Err(Error::RatingUnfinished),
+                outcome => Ok((made, outcome?)),
+            }
         };
-        let rated = future::try_join_all(problem.board.legal_moves().map(rate));
-        future::try_join(solve(problem.clone(), Quality::Best, Some(first.moves().clone())), rated).await?
+        // If time runs out for both, the error to give is the one with the board's own bounds.
+        let rated = future::try_join_all(problem.board.legal_moves().map(rate)).map(Ok);
+        let (answer, rated) =
+            future::try_join(solve(problem.clone(), quality, Some(first.moves().clone())), rated).await?;
+        (answer, rated?)
     } else {
-        (solve(problem.clone(), Quality::Best, plan).await?, Vec::new())
+        (solve(problem.clone(), quality, plan).await?, Vec::new())
     };
 
     let nodes = answer.nodes + rated.iter().map(|(_, after)| after.nodes).sum::<u64>();
@@ -59,13 +67,20 @@ pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> 
     if inherited.is_none() && rated.is_empty() {
         return Ok(Hint { answer, rated });
     }
-    let copying = cost((2 + rated.len()) * answer.solution.moves().len(), REPLAY_PER_MOVE);
+    let copying = cost((2 + 3 * rated.len()) * answer.solution.moves().len(), REPLAY_PER_MOVE);
     let choose = move || {
         let through = rated.iter().map(|(made, after)| after.moves().preceded_by(made.blank_direction));
         let plans = inherited.iter().chain([&answer.solution]).map(|solution| solution.moves().clone());
         // The first of the shortest wins, so the old plan is kept on a tie.
         let shortest = plans.chain(through).min_by_key(|moves| problem.metric.length(moves))?;
         let solution = Solution::replayed(&problem, shortest, answer.solution.lower_bound())?;
+        // The searches ran apart, but no move changes the distance by more than one.
+        let reconcile = |(made, after): (Move, Solution)| {
+            let (direction, lower_bound) = (made.blank_direction, solution.lower_bound().saturating_sub(1));
+            let back = solution.moves().preceded_by(direction.opposite());
+            Some((made, after.improved(&problem.after([direction]), back, lower_bound)?))
+        };
+        let rated = rated.into_iter().map(reconcile).collect::<Option<_>>()?;
         Some(Hint { answer: Answer { solution, nodes, ..answer }, rated })
     };
     engine.offload().run(Work::Admitted, copying, choose).await?.ok_or(Error::Internal("a plan failed its replay"))

@@ -1,9 +1,11 @@
-//! Lists every optimal solution, as fast as the client takes them.
+//! Lists every solution of the optimal length and of some more, as fast as the client takes them.
+//!
+//! Each length is one iteration of the exact search, which finds every path to the goal within its bound.
 //!
 //! The search goes to the pool for a slice and comes back with what it found, so a client that
 //! stops reading holds no worker. While no task is waiting there, it is split to have a piece for each worker.
 
-use std::{sync::Arc, time::Instant};
+use std::{iter, sync::Arc, time::Instant};
 
 use async_stream::try_stream;
 use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
@@ -15,6 +17,7 @@ use super::{
     error::Error,
     pool::{Account, Slice, Task},
     request::{Quality, Request},
+    shared::Shared,
 };
 use crate::{
     puzzle::{Moves, Problem, Solution},
@@ -22,6 +25,9 @@ use crate::{
     tables::{Subject, TableSet},
 };
 
+/// How much longer than optimal a listed solution may be. The searches count their slack in a byte, and a
+/// list reaches its limit long before this unless it has ended.
+pub const MAX_WITHIN: u32 = 100;
 /// The most solutions that one slice brings back.
 const SOLUTIONS_PER_SLICE: usize = 64;
 
@@ -54,33 +60,60 @@ impl Task for ListTask {
     }
 }
 
-/// A refusal comes before the stream.
+/// The solutions that are up to `within` longer than optimal, shortest first. A refusal comes before the stream.
 pub fn list(
     engine: Arc<Engine>,
     problem: Arc<Problem>,
+    within: u32,
     deadline: Instant,
 ) -> Result<impl Stream<Item = Result<Solution, Error>>, Error> {
     let admission = Admission::Held(engine.shared.admit()?);
     Ok(try_stream! {
         let first = engine.solve(Request::new(problem.clone(), Quality::Optimal, deadline, admission.clone()))?.await?;
-        let (shared, length, account) = (&engine.shared, first.solution.length(), Account::default());
-        let subject = Subject { space: problem.position.space(), metric: problem.metric };
-        let start = |tables: &Option<Arc<TableSet>>| {
-            let mut iteration = exact::iteration(&problem.position, problem.metric, tables.clone(), Wanted::All);
-            iteration.restart(length);
-            iteration
-        };
-        let (mut tables, mut has_sent) = (shared.tables.request(subject, None), false);
-        let submit = |iteration| {
-            let (reply, listing) = oneshot::channel();
-            let listing_task = ListTask(Some((Listing { iteration: Some(iteration), found: Vec::new(), nodes: 0 }, reply)));
-            shared.pool.submit(0, account.clone(), listing_task);
-            listing
-        };
-        let mut pieces: FuturesUnordered<_> = (length > 0).then(|| submit(start(&tables))).into_iter().collect();
-        if length == 0 {
+        let (distance, account) = (first.solution.length(), Account::default());
+        if distance == 0 {
             yield first.solution;
+            return;
         }
+        let lengths = iter::successors(Some(distance), |&length| Some(exact::next_bound(length, problem.metric)));
+        for length in lengths.take_while(|&length| length <= distance + within) {
+            for await moves in paths(&engine.shared, &problem, length, &account, deadline) {
+                let solution = Solution::replayed(&problem, problem.symmetry.outward(moves?.iter()), distance);
+                let solution = solution.filter(|solution| solution.length() <= length);
+                let solution = solution.ok_or(Error::Internal("a solution failed its replay"))?;
+                // Past the distance, a search without tables meets the shorter solutions again, and
+                // one with tables goes on through the goal.
+                if length == distance || (solution.length() == length && !solution.passes_through_goal(&problem)) {
+                    yield solution;
+                }
+            }
+        }
+    })
+}
+
+/// What one iteration finds, as moves on the canonical position.
+fn paths(
+    shared: &Shared,
+    Problem { position, metric, .. }: &Problem,
+    bound: u32,
+    account: &Account,
+    deadline: Instant,
+) -> impl Stream<Item = Result<Moves, Error>> {
+    let subject = Subject { space: position.space(), metric: *metric };
+    let start = move |tables: &Option<Arc<TableSet>>| {
+        let mut iteration = exact::iteration(position, *metric, tables.clone(), Wanted::All);
+        iteration.restart(bound);
+        iteration
+    };
+    let submit = move |iteration| {
+        let (reply, listing) = oneshot::channel();
+        let task = ListTask(Some((Listing { iteration: Some(iteration), found: Vec::new(), nodes: 0 }, reply)));
+        shared.pool.submit(0, account.clone(), task);
+        listing
+    };
+    try_stream! {
+        let (mut tables, mut has_sent) = (shared.tables.request(subject, None), false);
+        let mut pieces = FuturesUnordered::from_iter([submit(start(&tables))]);
         while !pieces.is_empty() {
             let listing = tokio::select! {
                 biased;
@@ -100,9 +133,8 @@ pub fn list(
                 pieces.push(submit(iteration));
             }
             for moves in listing.found {
-                let solution = Solution::replayed(&problem, problem.symmetry.outward(moves.iter()), length);
-                yield solution.filter(Solution::is_optimal).ok_or(Error::Internal("a solution failed its replay"))?;
+                yield moves;
             }
         }
-    })
+    }
 }

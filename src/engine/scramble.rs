@@ -3,7 +3,11 @@
 //! A candidate is accepted or rejected by its true distance alone. One that cannot be decided in
 //! time ends the call rather than being passed over, or the boards would depend on the machine.
 
-use std::{ops::RangeInclusive, sync::Arc, time::Instant};
+use std::{
+    ops::RangeInclusive,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use async_stream::try_stream;
 use futures_util::Stream;
@@ -18,7 +22,7 @@ use super::{
 use crate::{
     puzzle::{
         Board, Goal, Metric,
-        scramble::{Candidates, Random},
+        scramble::{Candidate, Candidates, Dealt, Random},
     },
     search::exact,
 };
@@ -27,6 +31,8 @@ use crate::{
 const SHUFFLE_PER_CELL: u64 = 50;
 /// The same for one step of a candidate's walk.
 const WALK_PER_MOVE: u64 = 200;
+/// The time to list the boards at a distance, or to find that they are too many.
+const LISTING: Duration = Duration::from_millis(100);
 
 pub struct ScrambleRequest {
     pub goal: Goal,
@@ -35,13 +41,15 @@ pub struct ScrambleRequest {
     pub count: usize,
     /// With none, boards are uniform.
     pub distances: Option<RangeInclusive<u32>>,
+    /// Whether no board may come twice. The stream then ends early if a distance has no more.
+    pub distinct: bool,
     pub deadline: Instant,
 }
 
 /// The boards, each with its distance if one was asked for. A refusal comes before the stream.
 pub fn scramble(
     engine: Arc<Engine>,
-    ScrambleRequest { goal, metric, seed, count, distances, deadline }: ScrambleRequest,
+    ScrambleRequest { goal, metric, seed, count, distances, distinct, deadline }: ScrambleRequest,
 ) -> Result<impl Stream<Item = Result<(Board, Option<u32>), Error>>, Error> {
     let admission = Admission::Held(engine.shared.admit()?);
     let shuffling = cost(goal.shape().cells(), SHUFFLE_PER_CELL);
@@ -49,18 +57,29 @@ pub fn scramble(
     Ok(try_stream! {
         if let Some(distances) = distances {
             let walking = 4 * shuffling + cost(*distances.start() as usize, WALK_PER_MOVE);
-            let (mut candidates, mut dealt) = (Box::new(Candidates::new(seed, goal, metric, &distances)), 0);
+            let sequence = if distinct { Candidates::distinct } else { Candidates::new };
+            let (mut candidates, mut dealt) = (Box::new(sequence(seed, goal, metric, &distances)), 0);
             while dealt < count {
                 if engine.shared.is_past(deadline) {
                     Err(late(&engine))?;
                 }
                 tokio::task::coop::consume_budget().await;
+                let proposing = if candidates.is_due_a_listing() { LISTING } else { walking };
                 let propose = move || {
-                    let (problem, way_back) = candidates.propose();
-                    (exact::lower_bound(&problem.position, metric), Arc::new(problem), way_back, candidates)
+                    let candidate = candidates.propose();
+                    let lower = match &candidate {
+                        Candidate::Board(problem, _) => exact::lower_bound(&problem.position, metric),
+                        Candidate::Repeat | Candidate::NoneLeft => 0,
+                    };
+                    (candidate, lower, candidates)
                 };
-                let (lower, problem, plan, rest) = engine.offload().run(Work::Admitted, walking, propose).await?;
+                let (candidate, lower, rest) = engine.offload().run(Work::Admitted, proposing, propose).await?;
                 candidates = rest;
+                let (problem, plan) = match candidate {
+                    Candidate::Board(problem, way_back) => (Arc::new(problem), way_back),
+                    Candidate::Repeat => continue,
+                    Candidate::NoneLeft => break,
+                };
                 // A single-tile distance has the parity of its bound.
                 let (min, max) = (*distances.start(), *distances.end());
                 if lower > max || (metric == Metric::SingleTile && min == max && lower % 2 != min % 2) {
@@ -69,7 +88,7 @@ pub fn scramble(
                 let request = Request::new(problem.clone(), Quality::Optimal, deadline, admission.clone());
                 match engine.solve(Request { plan, distances: distances.clone(), ..request })?.await {
                     Ok(answer) if distances.contains(&answer.solution.length()) => {
-                        candidates.accept();
+                        candidates.accept(&problem.board);
                         dealt += 1;
                         yield (problem.board.clone(), Some(answer.solution.length()));
                     }
@@ -81,14 +100,19 @@ pub fn scramble(
             }
         } else {
             let (_permit, mut source) = (admission, Box::new((Random::new(seed), goal)));
-            for number in 0..count {
-                if number > 0 && engine.shared.is_past(deadline) {
+            let (mut record, mut dealt) = (Dealt::default(), 0);
+            while dealt < count {
+                if dealt > 0 && engine.shared.is_past(deadline) {
                     Err(late(&engine))?;
                 }
+                tokio::task::coop::consume_budget().await;
                 let shuffle = move || (source.0.uniform(source.1.board()), source);
                 let (board, rest) = engine.offload().run(Work::Admitted, shuffling, shuffle).await?;
                 source = rest;
-                yield (board, None);
+                if !distinct || record.insert(&board) {
+                    dealt += 1;
+                    yield (board, None);
+                }
             }
         }
     })

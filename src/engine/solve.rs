@@ -49,7 +49,7 @@ struct Found {
 
 impl Accepted {
     pub fn new(shared: Arc<Shared>, request: Request) -> Result<Self, Error> {
-        let found = look_up(&shared, &request.problem, request.quality);
+        let found = look_up(&shared, &request);
         let permit = match &request.admission {
             _ if found.as_ref().is_some_and(|found| is_short(&found.bounds)) => None,
             Admission::Now => Some(shared.admit()?),
@@ -96,8 +96,10 @@ impl Accepted {
 
     async fn search(&self, monitor: Monitor) -> Result<Found, Error> {
         let mut bounds = self.known().await?;
-        if bounds.best.is_none() {
-            bounds.best = Some(self.construct().await?);
+        // A plan that wanders is a worse start than none.
+        if bounds.best.as_ref().is_none_or(|plan| plan.moves().len() > 2 * first_solution_moves(&self.request.problem))
+        {
+            bounds.offer(self.construct().await?);
         }
         if self.request.is_settled(&bounds) || self.permit.is_none() {
             self.shared.metrics.searches.inc();
@@ -164,8 +166,12 @@ impl Accepted {
 }
 
 /// What can be had in microseconds: from the cache, or from a table of the whole board.
-fn look_up(shared: &Shared, Problem { position, metric, .. }: &Problem, quality: Quality) -> Option<Found> {
-    if let Some(bounds) = shared.cache.get(&Key::new(position, *metric)).filter(|bounds| quality.is_met(bounds)) {
+fn look_up(shared: &Shared, request: &Request) -> Option<Found> {
+    let Problem { position, metric, .. } = &*request.problem;
+    // The request's plan may be shorter than any solution but a proven one.
+    let will_do =
+        |bounds: &Bounds| if request.plan.is_some() { bounds.is_proven() } else { request.quality.is_met(bounds) };
+    if let Some(bounds) = shared.cache.get(&Key::new(position, *metric)).filter(will_do) {
         shared.metrics.cache_hits.inc();
         return Some(Found { bounds, nodes: 0, cached: true });
     }

@@ -111,7 +111,14 @@ impl Solver {
         Search(puzzle.problem(board).map(|problem| {
             let moves = Moves::cancelled(blank_moves(played).undoing().chain(blank_moves(plan).iter()));
             let (inherited, problem) = (puzzle::Solution::replayed(&problem, moves, 0), Arc::new(problem));
-            let request = HintRequest { problem, inherited, rate_moves: false, deadline, admission: Admission::Queue };
+            let request = HintRequest {
+                problem,
+                inherited,
+                quality: Quality::Best,
+                rate_moves: false,
+                deadline,
+                admission: Admission::Queue,
+            };
             self.engine.spawn(async move { Ok(Solution::of(&engine::hint(&engine, request).await?.answer.solution)) })
         }))
     }
@@ -141,7 +148,8 @@ impl Solver {
             if lengths.is_empty() || *lengths.start() > farthest {
                 return Err(Error::invalid(format_args!("{lengths:?} has no length from 0 to {farthest}")));
             }
-            let request = ScrambleRequest { goal, metric, seed, count: 1, distances: Some(lengths), deadline };
+            let request =
+                ScrambleRequest { goal, metric, seed, count: 1, distances: Some(lengths), distinct: false, deadline };
             let boards = engine::scramble(self.engine.clone(), request).map_err(Error::of_engine)?;
             Ok(self.engine.spawn(async move {
                 let first = pin!(boards).next().await.unwrap_or(Err(engine::Error::ScrambleUnfinished));

@@ -130,6 +130,17 @@ impl Board {
         moves.into_iter().all(|way| board.slide(way).is_some()).then_some(board)
     }
 
+    /// The same tiles with rows and columns exchanged.
+    pub fn transposed(&self) -> Self {
+        let shape = self.shape.transposed();
+        let source = |cell| {
+            let (x, y) = shape.xy(cell);
+            self.tiles[self.shape.cell(y, x)]
+        };
+        let (x, y) = self.shape.xy(self.blank);
+        Self { shape, tiles: (0..shape.cells()).map(source).collect(), blank: shape.cell(y, x) }
+    }
+
     /// The sum of the tiles' distances from their cells in `goal`.
     pub fn manhattan(&self, goal: &Self) -> usize {
         let homes = goal.cells_by_tile();

@@ -28,9 +28,9 @@ impl Problem {
         Ok(Self { board, goal, metric, position, symmetry })
     }
 
-    /// The problem that is left after a move. Panics if the move is illegal.
-    pub fn after(&self, direction: Direction) -> Self {
-        let board = self.board.after([direction]).expect("the move is legal");
+    /// The problem that is left after some moves of the blank. Panics if one is illegal.
+    pub fn after(&self, moves: impl IntoIterator<Item = Direction>) -> Self {
+        let board = self.board.after(moves).expect("the moves are legal");
         let (position, symmetry) = self.goal.canonical(&board);
         Self { board, goal: self.goal.clone(), metric: self.metric, position, symmetry }
     }

@@ -18,6 +18,22 @@ impl Solution {
         is_sound.then_some(Self { moves, length, lower_bound })
     }
 
+    /// The shorter of this and another solution, with the higher of two bounds. `None` if they do not fit the board.
+    pub fn improved(&self, problem: &Problem, other: Moves, lower_bound: u32) -> Option<Self> {
+        let moves = if problem.metric.length(&other) < self.length { other } else { self.moves.clone() };
+        Self::replayed(problem, moves, self.lower_bound.max(lower_bound))
+    }
+
+    /// Whether the board meets its goal before the last move.
+    pub fn passes_through_goal(&self, problem: &Problem) -> bool {
+        let mut board = problem.board.clone();
+        self.moves.iter().any(|direction| {
+            let is_met = problem.goal.is_met_by(&board);
+            board.slide(direction);
+            is_met
+        })
+    }
+
     pub fn moves(&self) -> &Moves {
         &self.moves
     }

@@ -45,7 +45,7 @@ pub fn check(message: &proto::CheckRequest) -> Duration {
 }
 
 pub fn solve(message: &proto::SolveRequest) -> Duration {
-    problem(&message.board, &message.goal)
+    problem(&message.board, &message.goal) + playing(&message.plan, &message.board)
 }
 
 pub fn list(message: &proto::ListSolutionsRequest) -> Duration {
@@ -68,6 +68,16 @@ pub fn scramble(message: &proto::ScrambleRequest) -> Duration {
 
 pub fn verify(message: &proto::VerifyRequest) -> Duration {
     problem(&message.board, &message.goal) + playing(&message.moves, &message.board)
+}
+
+pub fn convert(proto::ConvertMovesRequest { moves, board, .. }: &proto::ConvertMovesRequest) -> Duration {
+    if board.is_some() {
+        return problem(board, &None) + playing(moves, board);
+    }
+    // No edge stops a run, so a count of three digits or more may stand for any number of moves.
+    let has_long_count = moves.as_bytes().windows(3).any(|bytes| bytes.iter().all(u8::is_ascii_digit));
+    let spelled_out = if has_long_count { MAX_MOVES } else { moves.len() * Position::MAX_SIDE / 4 };
+    cost(spelled_out.min(MAX_MOVES).max(moves.len()), PLAY_PER_MOVE)
 }
 
 pub fn render(message: &proto::RenderRequest) -> Duration {

@@ -84,7 +84,7 @@ impl Fault {
             Self::Unsolvable(_) => (Code::FailedPrecondition, "UNSOLVABLE"),
             Self::TimeRanOut { .. }
             | Self::DeadlinePassed
-            | Self::Engine(Unproven { .. } | ListUnfinished | PartUnfinished | ScrambleUnfinished) => {
+            | Self::Engine(Unproven { .. } | ListUnfinished | RatingUnfinished | PartUnfinished | ScrambleUnfinished) => {
                 (Code::DeadlineExceeded, "TIME_RAN_OUT")
             }
             Self::UnknownEncoding => (Code::Unimplemented, "UNKNOWN_ENCODING"),

@@ -7,10 +7,10 @@ use super::{
     timing::{Limit, Timing},
 };
 use crate::{
-    engine::{self, Admission, Engine, HintRequest},
+    engine::{self, Admission, Engine, HintRequest, Quality},
     puzzle::{
-        Board, Moves, Solution,
-        notation::{self, Notation},
+        Board, Moves, Problem, Solution,
+        notation::{Notation, Script},
     },
 };
 
@@ -25,24 +25,24 @@ pub struct Call {
 
 impl Call {
     pub fn read(message: &proto::HintRequest, timing: Timing) -> Result<Self, Fault> {
-        let notation = request::notation(message.notation)?;
-        let limit = timing.limit(message.time_limit, Some(HINT_TIME_LIMIT))?;
+        let (quality, notation) = (request::quality(message.quality)?, request::notation(message.notation)?);
+        let limit = timing.limit(message.time_limit, (quality != Quality::Optimal).then_some(HINT_TIME_LIMIT))?;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
-        let inherited =
-            inherited_plan(&problem.board, notation, message)?.and_then(|moves| Solution::replayed(&problem, moves, 0));
+        let inherited = inherited_plan(&problem, notation, message)?;
         let (rate_moves, deadline) = (message.rate_moves, limit.deadline());
-        let request = HintRequest { problem, inherited, rate_moves, deadline, admission: Admission::Now };
+        let request = HintRequest { problem, inherited, quality, rate_moves, deadline, admission: Admission::Now };
         Ok(Self { request, notation, limit })
     }
 
     pub async fn answer(self, engine: &Engine) -> Result<proto::HintResponse, Fault> {
         let problem = self.request.problem.clone();
-        let hint = engine::hint(engine, self.request).await?;
+        let hint = engine::hint(engine, self.request).await.map_err(|error| self.limit.explain(error))?;
         let first = |made| reply::numbered(problem.board.shape(), 1, made);
         let rated = hint.rated.iter().map(|(made, after)| proto::RatedMove {
             r#move: Some(first(*made)),
             length: Some(after.length() as i32),
             lower_bound: Some(after.lower_bound() as i32),
+            optimal: Some(after.is_optimal()),
         });
         Ok(proto::HintResponse {
             r#move: hint.answer.solution.moves().get(0).and_then(|direction| problem.board.peek(direction)).map(first),
@@ -52,11 +52,21 @@ impl Call {
     }
 }
 
-/// Undoes `played` and follows `plan`, if both can be done.
-fn inherited_plan(board: &Board, notation: Notation, message: &proto::HintRequest) -> Result<Option<Moves>, Fault> {
-    let played =
-        notation::read_leading_to(notation, board, &message.played).map_err(|cause| Fault::invalid("played", cause))?;
-    let earlier = played.as_ref().and_then(|played| board.after(played.undoing()));
-    let plan = request::moves("plan", notation, earlier.as_ref().unwrap_or(board), &message.plan)?;
-    Ok(played.filter(|_| !plan.illegal).map(|played| Moves::cancelled(played.undoing().chain(plan.moves.iter()))))
+/// Undoes `played` and follows `plan`, if that solves the board.
+fn inherited_plan(
+    problem: &Problem,
+    notation: Notation,
+    message: &proto::HintRequest,
+) -> Result<Option<Solution>, Fault> {
+    let Problem { board, goal, metric, .. } = problem;
+    let played = request::script("played", notation, &message.played)?;
+    let plan = request::script("plan", notation, &message.plan)?;
+    let play = |script: &Script, start: &Board| script.play(start, *metric).ok().filter(|played| !played.illegal);
+    let from_earlier = |earlier: Board| {
+        let (played, plan) = (play(&played, &earlier)?.moves, play(&plan, &earlier)?.moves);
+        Solution::replayed(problem, Moves::cancelled(played.undoing().chain(plan.iter())), 0)
+    };
+    // A tile that has pushed others cannot be traced back. The plan's moves can, from the goal.
+    let before = |script: &Script, end: &Board| end.after(script.leading_to(end)?.undoing());
+    Ok(before(&played, board).and_then(from_earlier).or_else(|| from_earlier(before(&plan, goal.board())?)))
 }

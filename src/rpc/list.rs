@@ -9,7 +9,7 @@ use super::{
     timing::{Limit, Timing},
 };
 use crate::{
-    engine::{self, Engine},
+    engine::{self, Engine, MAX_WITHIN},
     puzzle::{Problem, notation::Notation},
 };
 
@@ -17,6 +17,7 @@ use crate::{
 pub struct Call {
     problem: Arc<Problem>,
     notation: Notation,
+    within: u32,
     count: usize,
     limit: Limit,
 }
@@ -29,18 +30,22 @@ impl Call {
             return Err(Fault::invalid("notation", cause));
         }
         let count = request::number("limit", message.limit, 1000, 1..=request::MAX_COUNT)? as usize;
+        let within = request::within("within", message.within, 0..=MAX_WITHIN as i32)? as u32;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
-        Ok(Self { problem, notation, count, limit })
+        Ok(Self { problem, notation, within, count, limit })
     }
 
     pub fn stream(
         self,
         engine: Arc<Engine>,
     ) -> Result<impl Stream<Item = Result<proto::ListSolutionsResponse, Fault>>, Fault> {
-        let Self { problem, notation, count, limit } = self;
-        Ok(engine::list(engine, problem.clone(), limit.deadline())?.take(count).map(move |solution| {
+        let Self { problem, notation, within, count, limit } = self;
+        Ok(engine::list(engine, problem.clone(), within, limit.deadline())?.take(count).map(move |solution| {
             let solution = solution.map_err(|error| limit.explain(error))?;
-            Ok(proto::ListSolutionsResponse { moves: reply::text(notation, &problem.board, solution.moves())? })
+            Ok(proto::ListSolutionsResponse {
+                moves: reply::text(notation, &problem.board, solution.moves())?,
+                length: Some(solution.length() as i32),
+            })
         }))
     }
 }

@@ -4,6 +4,7 @@
 
 mod batch;
 mod check;
+mod convert;
 mod cost;
 mod fault;
 mod hint;
@@ -20,7 +21,7 @@ mod timing;
 mod verify;
 
 pub use fault::{Fault, PUSHBACK, rough};
-pub use request::{notation, problem, searchable};
+pub use request::{goal, notation, problem, searchable};
 pub use service::{CONNECTION_WINDOW, MAX_REQUEST_BYTES, STREAM_WINDOW, Service};
 pub use timing::{Arrival, grpc_timeout};
 

@@ -2,7 +2,7 @@
 
 use super::{Fault, proto, request};
 use crate::puzzle::{
-    notation::Played,
+    Metric,
     svg::{self, Color, Style},
 };
 
@@ -18,11 +18,8 @@ pub fn render(message: &proto::RenderRequest) -> Result<proto::RenderResponse, F
         board_color: color("board_color", &message.board_color, default.board_color)?,
         tile_color: color("tile_color", &message.tile_color, default.tile_color)?,
     };
-    let Played { moves, illegal } =
-        request::moves("moves", request::notation(message.notation)?, &board, &message.moves)?;
-    if illegal {
-        return Err(Fault::invalid("moves", format_args!("move {} cannot be made", moves.len() + 1)));
-    }
+    let notation = request::notation(message.notation)?;
+    let moves = request::legal_moves("moves", notation, Metric::MultiTile, &board, &message.moves)?;
     request::at_most(&moves, svg::MAX_ANIMATED_MOVES, "animated")?;
     Ok(proto::RenderResponse { svg: svg::render(&board, &moves, &style) })
 }

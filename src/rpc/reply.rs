@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The most text of moves in one reply: clients' default limit of 4 MiB, less room for the other fields.
-const MAX_TEXT_BYTES: usize = (4 << 20) - (64 << 10);
+pub const MAX_TEXT_BYTES: usize = (4 << 20) - (64 << 10);
 /// The most text of a solution that is not yet the answer. A status holds it three times, and clients take 8 KiB of trailers.
 const MAX_BEST_BYTES: usize = 1000;
 /// The nanoseconds that writing takes for each move.

@@ -7,7 +7,7 @@ use crate::{
     engine::Quality,
     puzzle::{
         Board, Goal, Layout, Metric, Moves, Position, Problem, Shape,
-        notation::{self, Notation, Played},
+        notation::{self, Notation, Played, Script},
         text,
     },
 };
@@ -36,7 +36,11 @@ pub fn quality(number: i32) -> Result<Quality, Fault> {
 }
 
 pub fn notation(number: i32) -> Result<Notation, Fault> {
-    Ok(match known("notation", number)? {
+    named_notation("notation", number)
+}
+
+pub fn named_notation(field: &str, number: i32) -> Result<Notation, Fault> {
+    Ok(match known(field, number)? {
         proto::Notation::Unspecified | proto::Notation::TileDirection => Notation::TileDirection,
         proto::Notation::BlankDirection => Notation::BlankDirection,
         proto::Notation::TileRuns => Notation::TileRuns,
@@ -132,8 +136,21 @@ pub fn problem(board: &Option<proto::Board>, goal: &Option<proto::Goal>, metric:
     Ok(Problem::new(board, goal, self::metric(metric)?)?)
 }
 
-pub fn moves(field: &str, notation: Notation, start: &Board, text: &str) -> Result<Played, Fault> {
-    notation::read(notation, start, text).map_err(|cause| Fault::invalid(field, cause))
+pub fn script(field: &str, notation: Notation, text: &str) -> Result<Script, Fault> {
+    notation::parse(notation, text).map_err(|cause| Fault::invalid(field, cause))
+}
+
+/// Moves, as far as they are legal. A call that takes no metric reads them in the multi-tile one, which allows more.
+pub fn moves(field: &str, notation: Notation, metric: Metric, start: &Board, text: &str) -> Result<Played, Fault> {
+    notation::read(notation, metric, start, text).map_err(|cause| Fault::invalid(field, cause))
+}
+
+/// The same, where all must be legal.
+pub fn legal_moves(field: &str, notation: Notation, metric: Metric, start: &Board, text: &str) -> Result<Moves, Fault> {
+    match moves(field, notation, metric, start, text)? {
+        Played { moves, illegal: false } => Ok(moves),
+        Played { moves, .. } => Err(Fault::invalid(field, format_args!("move {} cannot be made", moves.len() + 1))),
+    }
 }
 
 /// Refuses more `moves` than can be `what`.

@@ -2,7 +2,8 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use futures_util::{Stream, StreamExt};
+use async_stream::try_stream;
+use futures_util::Stream;
 
 use super::{
     Fault, proto, request,
@@ -30,13 +31,17 @@ impl Call {
         let count = request::number("count", message.count, 1, 1..=request::MAX_COUNT)? as usize;
         let (metric, limit) = (request::metric(message.metric)?, timing.limit(message.time_limit, None)?);
         let distances = distances(message, goal.board(), metric)?;
+        let distinct = message.distinct;
+        if let Some(boards) = scramble::solvable_boards(goal.shape()).filter(|&boards| distinct && boards < count) {
+            return Err(too_few(count, boards));
+        }
         // 53 bits, so that a seed survives a language whose numbers are doubles.
         let chosen = || {
             getrandom::u64().map(|random| random >> 11).map_err(|_| engine::Error::Internal("no source of randomness"))
         };
         let seed = message.seed.map_or_else(chosen, |seed| Ok(seed as u64))?;
         Ok(Self {
-            request: ScrambleRequest { goal, metric, seed, count, distances, deadline: limit.deadline() },
+            request: ScrambleRequest { goal, metric, seed, count, distances, distinct, deadline: limit.deadline() },
             limit,
         })
     }
@@ -45,16 +50,25 @@ impl Call {
         self,
         engine: Arc<Engine>,
     ) -> Result<impl Stream<Item = Result<proto::ScrambleResponse, Fault>>, Fault> {
-        let (seed, limit) = (Some(self.request.seed as i64), self.limit);
-        Ok(engine::scramble(engine, self.request)?.map(move |dealt| {
-            let (board, distance) = dealt.map_err(|error| limit.explain(error))?;
-            Ok(proto::ScrambleResponse {
-                board: Some((&board).into()),
-                seed,
-                distance: distance.map(|moves| moves as i32),
-            })
-        }))
+        let (seed, count, limit) = (Some(self.request.seed as i64), self.request.count, self.limit);
+        let boards = engine::scramble(engine, self.request)?;
+        Ok(try_stream! {
+            let mut sent = 0;
+            for await dealt in boards {
+                let (board, distance) = dealt.map_err(|error| limit.explain(error))?;
+                let (board, distance) = (Some((&board).into()), distance.map(|moves| moves as i32));
+                yield proto::ScrambleResponse { board, seed, distance };
+                sent += 1;
+            }
+            if sent < count {
+                Err(too_few(count, sent))?;
+            }
+        })
     }
+}
+
+fn too_few(count: usize, boards: usize) -> Fault {
+    Fault::invalid("count", format_args!("it is {count}, and the number of distinct boards is {boards}"))
 }
 
 /// The wanted distances, if any are given.

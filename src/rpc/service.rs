@@ -6,7 +6,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
-    Fault, batch, check, cost, hint, info, list, part,
+    Fault, batch, check, convert, cost, hint, info, list, part,
     proto::{
         solver_service_server::{SolverService, SolverServiceServer},
         *,
@@ -113,6 +113,10 @@ impl SolverService for Service {
 
     async fn verify(&self, request: Request<VerifyRequest>) -> Reply<VerifyResponse> {
         Ok(self.read(request, cost::verify, verify::Call::read).await?.answer(&self.engine).await?.into())
+    }
+
+    async fn convert_moves(&self, request: Request<ConvertMovesRequest>) -> Reply<ConvertMovesResponse> {
+        Ok(self.read(request, cost::convert, |message, _| convert::convert(message)).await?.into())
     }
 
     async fn render(&self, request: Request<RenderRequest>) -> Reply<RenderResponse> {

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     engine::{self, Admission, Answer, Engine, Handle, Quality, Request},
-    puzzle::{Problem, notation::Notation},
+    puzzle::{Moves, Problem, notation::Notation},
 };
 
 const BEST_TIME_LIMIT: Duration = Duration::from_secs(1);
@@ -27,6 +27,7 @@ const SENDING_PER_DISTANCE: Duration = Duration::from_micros(4);
 /// A request that has been validated.
 pub struct Call {
     problem: Arc<Problem>,
+    plan: Option<Moves>,
     quality: Quality,
     notation: Notation,
     streams_moves: bool,
@@ -40,13 +41,15 @@ impl Call {
             |timing: Timing| timing.limit(message.time_limit, (quality == Quality::Best).then_some(BEST_TIME_LIMIT));
         limit(timing)?;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
+        let plan = (!message.plan.is_empty()).then(|| plan(&problem, notation, &message.plan)).transpose()?;
         let streams_moves = !message.summary_only;
         let sending = || SENDING_PER_DISTANCE * if streams_moves { problem.position.manhattan() } else { 0 };
-        Ok(Self { limit: limit(timing.reserving(sending))?, problem, quality, notation, streams_moves })
+        Ok(Self { limit: limit(timing.reserving(sending))?, problem, plan, quality, notation, streams_moves })
     }
 
-    fn start(&self, engine: &Engine, admission: Admission) -> Result<Handle, Fault> {
-        Ok(engine.solve(Request::new(self.problem.clone(), self.quality, self.limit.deadline(), admission))?)
+    fn start(&mut self, engine: &Engine, admission: Admission) -> Result<Handle, Fault> {
+        let request = Request::new(self.problem.clone(), self.quality, self.limit.deadline(), admission);
+        Ok(engine.solve(request.with_plan(self.plan.take()))?)
     }
 
     /// The fault for an error, which after a time-out has what the search had reached.
@@ -56,7 +59,10 @@ impl Call {
         self.limit.explain(error).with_outlook(handle.progress(), best.map(|(_, moves)| moves))
     }
 
-    pub fn stream(self, engine: Arc<Engine>) -> Result<impl Stream<Item = Result<proto::SolveResponse, Fault>>, Fault> {
+    pub fn stream(
+        mut self,
+        engine: Arc<Engine>,
+    ) -> Result<impl Stream<Item = Result<proto::SolveResponse, Fault>>, Fault> {
         let mut handle = self.start(&engine, Admission::Now)?;
         let event = |event| proto::SolveResponse { event: Some(event) };
         Ok(try_stream! {
@@ -91,10 +97,17 @@ impl Call {
     }
 
     /// Answers an item of a batch, which waits for room rather than being refused.
-    pub async fn summarise(self, engine: &Engine) -> Result<(proto::Summary, Answer), Fault> {
+    pub async fn summarise(mut self, engine: &Engine) -> Result<(proto::Summary, Answer), Fault> {
         let mut handle = self.start(engine, Admission::Queue)?;
         let answer = (&mut handle).await.map_err(|error| self.explain(error, &handle))?;
         drop(handle);
         reply::summary(engine, self.problem, answer, self.notation, self.limit).await
     }
+}
+
+/// Reads a solution that the caller knows.
+fn plan(Problem { board, goal, metric, .. }: &Problem, notation: Notation, text: &str) -> Result<Moves, Fault> {
+    let moves = Moves::cancelled(request::legal_moves("plan", notation, *metric, board, text)?.iter());
+    let solves = board.after(moves.iter()).is_some_and(|end| goal.is_met_by(&end));
+    solves.then_some(moves).ok_or_else(|| Fault::invalid("plan", "the moves are legal, but do not end at the goal"))
 }

@@ -28,7 +28,7 @@ impl Call {
         let (notation, metric) = (request::notation(message.notation)?, request::metric(message.metric)?);
         let (board, limit) = (request::board(&message.board)?, timing.limit(message.time_limit, None)?);
         let goal = request::goal(&message.goal, Some(board.shape()))?;
-        let Played { moves, illegal } = request::moves("moves", notation, &board, &message.moves)?;
+        let Played { moves, illegal } = request::moves("moves", notation, metric, &board, &message.moves)?;
         let end = |moves: &Moves| board.after(moves.iter()).expect("the moves have been played");
         let reached = end(&moves);
         let solved = !illegal && goal.is_met_by(&reached);
@@ -39,7 +39,8 @@ impl Call {
             Notation::BlankDirection => Some(Notation::TileDirection),
             Notation::TileDirection | Notation::TileRuns | Notation::None => Some(Notation::BlankDirection),
         };
-        let reversed = reversed.map(|other| request::moves("moves", other, &board, &message.moves)).transpose()?;
+        let reversed =
+            reversed.map(|other| request::moves("moves", other, metric, &board, &message.moves)).transpose()?;
         let verdict = match (illegal, solved) {
             (true, _) => proto::Verdict::IllegalMove,
             (false, true) => proto::Verdict::Solved,
@@ -51,6 +52,7 @@ impl Call {
             board: Some((&reached).into()),
             length: Some(metric.length(&moves) as i32),
             solves_if_reversed: reversed.map(|played| !played.illegal && goal.is_met_by(&end(&played.moves))),
+            metric: proto::Metric::from(metric).into(),
             ..Default::default()
         };
         let mut game = None;
@@ -69,7 +71,15 @@ impl Call {
             let best = &grade.best.solution;
             response.excess = (solved && best.is_optimal()).then(|| response.length() - best.length() as i32);
             response.mistakes = grade.mistakes.into_iter().map(|number| number as i32).collect();
-            response.best = Some(reply::summary(engine, problem, grade.best, notation, limit).await?.0);
+            response.mistakes_complete = Some(grade.is_complete);
+            let best = reply::summary(engine, problem, grade.best, notation, limit).await?.0;
+            let (end, answer) = grade.remaining;
+            let summary = |notation| reply::summary(engine, end.clone(), answer.clone(), notation, limit);
+            response.remaining = Some(match summary(notation).await {
+                Ok((summary, _)) if best.moves.len() + summary.moves.len() <= reply::MAX_TEXT_BYTES => summary,
+                _ => summary(Notation::None).await?.0,
+            });
+            response.best = Some(best);
         }
         Ok(response)
     }

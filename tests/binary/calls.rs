@@ -4,21 +4,13 @@ use std::time::Duration;
 
 use futures_util::stream;
 use itertools::Itertools;
-use tonic::{Code, Request, Status};
+use tonic::{Code, Request};
 use tonic_types::StatusExt;
 
 use crate::{
     harness::*,
     proto::{solve_response::Event, *},
 };
-
-#[track_caller]
-fn assert_invalid<T: std::fmt::Debug>(reply: Result<T, Status>, field: &str, cause: &str) {
-    let status = reply.unwrap_err();
-    assert_eq!(status.code(), Code::InvalidArgument, "{status}");
-    assert_eq!(status.get_details_bad_request().unwrap().field_violations[0].field, field);
-    assert!(status.message().contains(cause), "{status}");
-}
 
 #[tokio::test]
 async fn check_explains_loyds_puzzle_and_solve_refuses_it() {

@@ -15,10 +15,11 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 use tonic::{
-    Status,
+    Code, Status,
     transport::{Channel, Endpoint},
 };
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+use tonic_types::StatusExt;
 
 use crate::proto::{solve_response::Event, solver_service_client::SolverServiceClient, *};
 
@@ -204,6 +205,15 @@ pub fn http(address: &str, request: &str, headers: &str, body: &[u8]) -> String 
 
 pub fn board(text: &str) -> Option<Board> {
     Some(Board { text: text.into(), ..Default::default() })
+}
+
+/// Checks that a call was refused for a field, and why.
+#[track_caller]
+pub fn assert_invalid<T: std::fmt::Debug>(reply: Result<T, Status>, field: &str, cause: &str) {
+    let status = reply.unwrap_err();
+    assert_eq!(status.code(), Code::InvalidArgument, "{status}");
+    assert_eq!(status.get_details_bad_request().unwrap().field_violations[0].field, field);
+    assert!(status.message().contains(cause), "{status}");
 }
 
 pub fn millis(count: u64) -> Option<pbjson_types::Duration> {

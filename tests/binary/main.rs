@@ -7,6 +7,7 @@ mod calls;
 mod commands;
 mod faults;
 mod harness;
+mod moves;
 mod observing;
 mod proofs;
 mod tables;

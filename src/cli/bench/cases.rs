@@ -27,7 +27,7 @@ pub fn read(bench: &Bench) -> Result<Vec<Case>> {
         return Ok(cases);
     };
     rpc::searchable("the size", shape)?;
-    let (goal, mut random) = (goal(&bench.goal.goal, shape).context("--goal")?, Random::new(bench.seed as u64));
+    let (goal, mut random) = (goal(bench.goal.text(), shape).context("--goal")?, Random::new(bench.seed as u64));
     let case = |id: u32| Case { id: id.to_string(), board: random.uniform(&goal), goal: goal.clone(), optimal: None };
     Ok((1..=bench.count.unwrap_or(100)).map(case).collect())
 }

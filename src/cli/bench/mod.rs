@@ -122,6 +122,7 @@ impl Bench {
             time_limit: self.effort.limit(),
             notation: Notation::None as i32,
             summary_only: true,
+            plan: String::new(),
         };
         let summary = client::solve(client, request, |_| Ok(())).await?;
         match case.optimal.filter(|optimal| !(summary.lower_bound()..=summary.length()).contains(optimal)) {

@@ -83,7 +83,7 @@ struct Run<'a> {
 
 impl Prove {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let [board] = &self.input.boards()?[..] else {
+        let [board] = &self.input.boards(&self.goal, self.notation)?[..] else {
             return Err(Failure::bad_input(anyhow!("prove takes one board")));
         };
         let problem = rpc::problem(&Some(board.into()), &self.goal.message(), self.metric.into());

@@ -100,7 +100,16 @@ pub async fn make(session: &mut Session, problem: &Problem, subject: Subject, is
 async fn solve(session: &mut Session, problem: &Problem, time: Duration) -> Result<(Solution, u32), Failure> {
     let proto::SearchPartRequest { board, goal, metric, notation, .. } = part_request(problem, 0, 0, 1);
     let (quality, time_limit) = (proto::Quality::Best.into(), Some(time.into()));
-    let request = proto::SolveRequest { board, goal, metric, quality, time_limit, notation, summary_only: true };
+    let request = proto::SolveRequest {
+        board,
+        goal,
+        metric,
+        quality,
+        time_limit,
+        notation,
+        summary_only: true,
+        plan: String::new(),
+    };
     let summary = client::solve(&mut session.client, request, |_| Ok(())).await?;
     Ok((read_solution(problem, &summary.moves).map_err(Failure::Other)?, summary.lower_bound() as u32))
 }

@@ -31,7 +31,7 @@ pub fn write_moves(problem: &Problem, moves: &Moves) -> String {
 
 /// The solution that some text of a journal or a reply stands for. Nothing is believed without its replay.
 pub fn read_solution(problem: &Problem, text: &str) -> Result<Solution> {
-    let played = notation::read(Notation::BlankDirection, &problem.board, text)?;
+    let played = notation::read(Notation::BlankDirection, problem.metric, &problem.board, text)?;
     Solution::replayed(problem, played.moves, 0).filter(|_| !played.illegal).context("a solution failed its replay")
 }
 

@@ -52,6 +52,9 @@ pub trait Iteration: Send {
 
     /// Starts afresh, on all paths of up to `bound` moves. The bound must be a true lower bound of
     /// at least 1 and at least the estimate, and in the single-tile metric of the distance's parity.
+    ///
+    /// With [`Wanted::All`] it may also be above the distance. Every solution of that length is then found
+    /// once, among shorter ones and ones that pass through the goal.
     fn restart(&mut self, bound: u32);
 
     /// The same, on the paths that begin with one of some [`prefixes`]. The bound need be true only of those.

@@ -1,5 +1,8 @@
 //! The engine as a whole, against breadth-first search.
 
+mod distinct;
+mod near_optimal;
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -52,9 +55,19 @@ async fn distance(engine: &Engine, problem: &Problem) -> u32 {
 
 async fn hint_for(engine: &Engine, problem: &Problem, inherited: Option<Solution>, rate_moves: bool) -> Hint {
     let problem = Arc::new(problem.clone());
-    hint(engine, HintRequest { problem, inherited, rate_moves, deadline: far(), admission: Admission::Now })
-        .await
-        .unwrap()
+    hint(
+        engine,
+        HintRequest {
+            problem,
+            inherited,
+            quality: Quality::Best,
+            rate_moves,
+            deadline: far(),
+            admission: Admission::Now,
+        },
+    )
+    .await
+    .unwrap()
 }
 
 async fn until(mut holds: impl FnMut() -> bool) {
@@ -86,7 +99,7 @@ async fn one_cold_worker_and_many_warm_ones_agree() {
         let problem = random(width, height, metric, seed);
         // The neighbours come first, so that the cache has something to say about the board.
         for made in problem.board.legal_moves().take(seed as usize) {
-            distance(&warm, &problem.after(made.blank_direction)).await;
+            distance(&warm, &problem.after([made.blank_direction])).await;
         }
         assert_eq!(distance(&cold, &problem).await, distance(&warm, &problem).await, "{}", problem.board);
     }
@@ -155,7 +168,7 @@ async fn following_optimal_hints_uses_no_worker_after_the_first() {
     let mut hint = hint_for(&engine, &problem, None, false).await.answer;
     while hint.solution.length() > 1 {
         let left = hint.solution.length() - 1;
-        problem = problem.after(hint.solution.moves().get(0).unwrap());
+        problem = problem.after(hint.solution.moves().get(0));
         hint = hint_for(&engine, &problem, None, false).await.answer;
         assert!(hint.cached && hint.solution.is_optimal() && hint.solution.length() == left);
     }
@@ -167,7 +180,8 @@ async fn a_hint_keeps_the_old_plan_on_a_tie() {
     let (engine, mut ties) = (engine(1, 1 << 20), 0);
     for seed in 0..20 {
         let problem = random(3, 3, Metric::SingleTile, seed);
-        let all: Vec<_> = list(engine.clone(), Arc::new(problem.clone()), far()).unwrap().try_collect().await.unwrap();
+        let all: Vec<_> =
+            list(engine.clone(), Arc::new(problem.clone()), 0, far()).unwrap().try_collect().await.unwrap();
         ties += all.len() - 1;
         for (plan, rate_moves) in iproduct!(&all, [false, true]) {
             let hint = hint_for(&engine, &problem, Some(plan.clone()), rate_moves).await;
@@ -196,6 +210,9 @@ async fn ratings_and_mistakes_are_those_of_the_true_distances() {
         }
         let grade = grade(&engine, Arc::new(start.clone()), &moves, false, far()).await.unwrap();
         assert_eq!((grade.best.solution.length(), grade.mistakes), (distances[&start.board], mistakes));
+        let (end, Answer { solution: remaining, .. }) = grade.remaining;
+        assert!(grade.is_complete && end.board == board && remaining.is_optimal());
+        assert_eq!(remaining.length(), distances[&board]);
     }
 }
 
@@ -208,12 +225,49 @@ async fn dealt_boards_are_at_their_distance_and_do_not_depend_on_the_engine() {
             let mut dealt = Vec::new();
             for engine in &engines {
                 let (goal, distances) = (goal.clone().into(), Some(wanted..=wanted));
-                let request = ScrambleRequest { goal, metric, seed: 5, count: 1, distances, deadline: far() };
+                let request =
+                    ScrambleRequest { goal, metric, seed: 5, count: 1, distances, distinct: false, deadline: far() };
                 dealt.extend(scramble(engine.clone(), request).unwrap().try_collect::<Vec<_>>().await.unwrap());
             }
             assert_eq!((distances[&dealt[0].0], dealt[0].1, &dealt[0]), (wanted, Some(wanted), &dealt[1]));
         }
     }
+}
+
+#[tokio::test]
+async fn an_answer_is_no_longer_than_its_plan_nor_much_longer_than_without() {
+    let ((engine, clock), goal) = (stopped_engine(8), Layout::BlankLast.board(Shape::of(6, 6)));
+    let walk = |steps| {
+        let (mut board, mut random) = (goal.clone(), Random::new(8));
+        let made = (0..steps).filter_map(|_| board.slide(Direction::from_bits(random.below(4))));
+        let plan: Moves = Moves::cancelled(made.map(|made| made.blank_direction)).undoing().collect();
+        (problem(&board, &goal, Metric::SingleTile), plan)
+    };
+    let first = async |problem: &Problem, plan| {
+        let request = Request::new(problem.clone(), Quality::First, clock.now(), Admission::Now).with_plan(plan);
+        engine.solve(request).unwrap().await.unwrap().solution.moves().len()
+    };
+    // The first request leaves a longer solution in the cache.
+    let (near, plan) = walk(150);
+    assert!(first(&near, None).await > plan.len() && first(&near, Some(plan.clone())).await <= plan.len());
+    let (far, plan) = walk(20_000);
+    assert!(first(&far, Some(plan.clone())).await < plan.len() / 4);
+}
+
+#[tokio::test]
+async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() {
+    let ((engine, clock), hard) = (stopped_engine(8), Arc::new(random(6, 6, Metric::SingleTile, 1)));
+    let rate = |quality| {
+        let (problem, deadline, admission) = (hard.clone(), clock.now(), Admission::Now);
+        hint(&engine, HintRequest { problem, inherited: None, quality, rate_moves: true, deadline, admission })
+    };
+    let Hint { answer: Answer { solution, .. }, rated } = rate(Quality::Best).await.unwrap();
+    assert!(rated.iter().all(|(_, after)| after.length().abs_diff(solution.length()) == 1 && !after.is_optimal()));
+    assert!(matches!(rate(Quality::Optimal).await, Err(Error::Unproven { upper: Some(_), .. })));
+
+    let played: Moves = solution.moves().iter().take(9).collect();
+    let grade = grade(&engine, hard.clone(), &played, false, clock.now()).await.unwrap();
+    assert!(!grade.is_complete && grade.remaining.1.solution.length() <= solution.length() - 9);
 }
 
 #[tokio::test]

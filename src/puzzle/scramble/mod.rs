@@ -4,6 +4,8 @@
 //! specified, comes from a library; how it is turned into boards is spelled out here and pinned by
 //! tests.
 
+mod distinct;
+
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
@@ -12,6 +14,7 @@ use rand_chacha::{
     rand_core::{Rng, SeedableRng},
 };
 
+pub use self::distinct::{Dealt, solvable_boards};
 use super::{Board, Direction, Goal, Metric, Move, Moves, Problem, Space, is_solvable};
 
 /// A seeded source of random numbers and boards.
@@ -19,9 +22,12 @@ pub struct Random(ChaCha8Rng);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        let mut key = [0; 32];
-        key[..8].copy_from_slice(&seed.to_le_bytes());
-        Self(ChaCha8Rng::from_seed(key))
+        Self::keyed([seed, 0, 0, 0])
+    }
+
+    /// Keys that differ at all give unrelated numbers.
+    fn keyed(words: [u64; 4]) -> Self {
+        Self(ChaCha8Rng::from_seed(bytemuck::cast(words.map(u64::to_le_bytes))))
     }
 
     /// A uniform number below `bound`, by rejection.
@@ -64,7 +70,30 @@ pub const MAX_DISTANCE: u32 = 10_000;
 /// On boards up to this size any distance can be proven, so candidates need not be easy.
 const SMALL: usize = 16;
 
-/// The endless sequence of boards from which those at a wanted distance are picked.
+/// After this many rejections in a row, few distinct boards may be left, and they are listed if that can be done.
+const REJECTIONS_BEFORE_LISTING: usize = 1000;
+/// After this many repeats for one board, the walks that lead away may all have been taken, and others are allowed.
+const REPEATS_BEFORE_FREE_WALKS: usize = 16;
+
+pub enum Candidate {
+    /// With the way back, if it came from a walk.
+    Board(Problem, Option<Moves>),
+    /// It has been dealt already.
+    Repeat,
+    /// Every board at a wanted distance has been dealt.
+    NoneLeft,
+}
+
+/// Where distinct candidates come from.
+enum Source {
+    /// Walks, while the boards at these distances are yet to be listed.
+    Unlisted(RangeInclusive<u32>),
+    /// Those of the list that are left.
+    Listed(Vec<Board>),
+    Walks,
+}
+
+/// The sequence of boards from which those at a wanted distance are picked.
 ///
 /// Near the goal, uniform boards would never do, so candidates are random walks of about the right
 /// length. Far from it, walks stop getting farther, so on small boards every other candidate is
@@ -74,29 +103,75 @@ pub struct Candidates {
     goal: Goal,
     metric: Metric,
     range: RangeInclusive<usize>,
-    /// The candidates since the last that was accepted.
+    source: Source,
+    /// `None` if boards may come twice.
+    dealt: Option<Dealt>,
+    /// The candidates since the last that was accepted, and those of them that were repeats.
     rejected: usize,
+    repeats: usize,
 }
 
 impl Candidates {
+    /// An endless sequence, in which walks of about one length begin alike.
     pub fn new(seed: u64, goal: Goal, metric: Metric, range: &RangeInclusive<u32>) -> Self {
         // Walks aim no farther than most boards lie, unless they must, and never at the goal itself.
         let (min, max, shape) = (*range.start() as usize, *range.end() as usize, goal.shape());
         let typical = if shape.cells() <= SMALL { 3 * shape.cells() } else { 40 };
         let typical = if metric == Metric::MultiTile { typical / 3 } else { typical };
         let range = min.max(1).min(max)..=max.min(typical.max(min));
-        Self { random: Random::new(seed), goal, metric, range, rejected: 0 }
+        Self {
+            random: Random::new(seed),
+            goal,
+            metric,
+            range,
+            source: Source::Walks,
+            dealt: None,
+            rejected: 0,
+            repeats: 0,
+        }
     }
 
-    /// Starts on the next board.
-    pub fn accept(&mut self) {
-        self.rejected = 0;
+    /// A sequence that offers no accepted board again, and is unrelated to that of any other range or metric.
+    pub fn distinct(seed: u64, goal: Goal, metric: Metric, range: &RangeInclusive<u32>) -> Self {
+        let metric_key = if metric == Metric::SingleTile { 1 } else { 2 };
+        Self {
+            random: Random::keyed([seed, metric_key, (*range.start()).into(), (*range.end()).into()]),
+            source: Source::Unlisted(range.clone()),
+            dealt: Some(Dealt::default()),
+            ..Self::new(seed, goal, metric, range)
+        }
     }
 
-    /// The next candidate and, if it came from a walk, the way back.
-    pub fn propose(&mut self) -> (Problem, Option<Moves>) {
-        let (board, way_back) = self.draw();
-        (Problem::new(board, self.goal.clone(), self.metric).expect("candidates are solvable"), way_back)
+    /// Takes the last candidate, and starts on the next board.
+    pub fn accept(&mut self, board: &Board) {
+        (self.rejected, self.repeats) = (0, 0);
+        if let Some(dealt) = &mut self.dealt {
+            dealt.insert(board);
+        }
+    }
+
+    /// Whether the next proposal begins by listing boards, which takes far longer than a walk.
+    pub fn is_due_a_listing(&self) -> bool {
+        matches!(self.source, Source::Unlisted(_)) && self.rejected >= REJECTIONS_BEFORE_LISTING
+    }
+
+    pub fn propose(&mut self) -> Candidate {
+        if let (true, Source::Unlisted(range)) = (self.is_due_a_listing(), &self.source) {
+            self.source = distinct::boards_at(&self.goal, self.metric, range).map_or(Source::Walks, Source::Listed);
+        }
+        let (board, way_back) = match &mut self.source {
+            Source::Listed(boards) if boards.is_empty() => return Candidate::NoneLeft,
+            Source::Listed(boards) => (boards.swap_remove(self.random.below(boards.len())), None),
+            Source::Unlisted(_) | Source::Walks => self.draw(),
+        };
+        if self.dealt.as_ref().is_some_and(|dealt| dealt.contains(&board)) {
+            self.repeats += 1;
+            return Candidate::Repeat;
+        }
+        Candidate::Board(
+            Problem::new(board, self.goal.clone(), self.metric).expect("candidates are solvable"),
+            way_back,
+        )
     }
 
     fn draw(&mut self) -> (Board, Option<Moves>) {
@@ -110,6 +185,7 @@ impl Candidates {
         let steps = aim + 2 * self.random.below(1 + tries.min(aim));
         let (mut board, mut walk, homes) =
             (self.goal.board().clone(), Moves::default(), self.goal.board().cells_by_tile());
+        let must_lead_away = shape.cells() > SMALL && self.repeats < REPEATS_BEFORE_FREE_WALKS;
         for _ in 0..steps {
             let turns = |made: &Move| match (walk.last(), self.metric) {
                 (None, _) => true,
@@ -118,7 +194,7 @@ impl Candidates {
             };
             let leads_away = |made: &Move| {
                 let home = homes[made.tile as usize] as usize;
-                shape.cells() > SMALL && shape.distance(made.to, home) > shape.distance(made.from, home)
+                must_lead_away && shape.distance(made.to, home) > shape.distance(made.from, home)
             };
             let choices = board.legal_moves().filter(turns).max_set_by_key(leads_away);
             let way: Direction = choices[self.random.below(choices.len())].blank_direction;
@@ -191,7 +267,7 @@ mod tests {
         let mut boards = vec![Random::new(1).uniform(&goal(4, 4)), Random::new(u64::MAX).uniform(&goal(5, 1))];
         for (side, metric) in iproduct!([3, 5], [Metric::SingleTile, Metric::MultiTile]) {
             let mut candidates = Candidates::new(2, goal(side, side).into(), metric, &(14..=60));
-            boards.extend((0..4).map(|_| candidates.propose().0.board).skip(2));
+            boards.extend((0..4).map(|_| candidates.draw().0).skip(2));
         }
         assert_eq!(xxhash_rust::xxh3::xxh3_64(boards.iter().join("\n").as_bytes()), 828_975_489_910_313_016);
     }

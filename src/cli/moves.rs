@@ -1,0 +1,106 @@
+//! `slided moves`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use clap::Args;
+
+use super::{
+    Failure, Outcome,
+    client::{Connection, unary},
+    flags::Notation,
+    input,
+    output::{self, Output, Printer},
+};
+use crate::{
+    puzzle::{Shape, text},
+    rpc::proto,
+};
+
+/// Write moves in another notation, and invert, transpose or simplify them
+#[derive(Args)]
+#[command(after_help = "Examples:
+  slided moves 'R2 D L' --invert
+  slided moves \"['Up', 'Left', 'Left']\" --notation blank-direction --to-notation tile-runs
+  slided moves 7 8 --notation tile-numbers --board '1 2 3/4 5 6/0 7 8'")]
+pub struct MovesCommand {
+    /// The moves. With none, they are read from --file or standard input
+    #[arg(conflicts_with = "file")]
+    moves: Vec<String>,
+    /// Read the moves from a file
+    #[arg(long, short, value_name = "PATH")]
+    file: Option<PathBuf>,
+    /// How the moves are written
+    #[arg(long, default_value = "tile-direction")]
+    notation: Notation,
+    /// How to write them
+    #[arg(long, default_value = "tile-direction", value_name = "NOTATION")]
+    to_notation: Notation,
+    /// The board on which they begin, which tile numbers need
+    #[arg(long, allow_hyphen_values = true)]
+    board: Option<String>,
+    /// The board's width and height, where its text does not show them
+    #[arg(long, value_name = "WxH", requires = "board")]
+    size: Option<Shape>,
+    /// Give the moves that take these back
+    #[arg(long)]
+    invert: bool,
+    /// Exchange rows and columns: U with L, and D with R
+    #[arg(long)]
+    transpose: bool,
+    /// Cancel opposite neighbours until none is left
+    #[arg(long)]
+    simplify: bool,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl MovesCommand {
+    pub async fn run(self) -> Result<Outcome, Failure> {
+        let board = self.board.as_ref().map(|board| text::read_board(board, self.size).context("--board"));
+        let board = board.transpose().map_err(Failure::BadInput)?;
+        let moves = match (self.moves.join(" "), &self.file) {
+            (_, Some(path)) => input::read_text(path),
+            (words, None) if self.moves.is_empty() || words == "-" => input::read_text(Path::new("-")),
+            (words, None) => Ok(words),
+        };
+        let request = proto::ConvertMovesRequest {
+            moves: moves.map_err(Failure::BadInput)?,
+            notation: self.notation as i32,
+            board: board.as_ref().map(Into::into),
+            to_notation: self.to_notation as i32,
+            invert: self.invert,
+            transpose: self.transpose,
+            simplify: self.simplify,
+        };
+        let (mut session, mut printer) = (self.connection.open(None, 1).await?, Printer::new(&self.output, 1));
+        let converted = unary(session.client.convert_moves(request).await).map_err(|failure| match failure {
+            Failure::Call(error) if !self.output.json => Failure::Call(as_arguments(error)),
+            failure => failure,
+        });
+        printer.result(converted, |converted| (Outcome::Yes, self.describe(converted)))?;
+        printer.finish()
+    }
+
+    /// The moves and then a comment, so that the whole reads back as those moves.
+    fn describe(&self, converted: &proto::ConvertMovesResponse) -> String {
+        let (single, multi) = (output::count(converted.single_tile_length(), "move"), converted.multi_tile_length());
+        let lengths = format!("# {single}, or {multi} in the multi-tile metric");
+        match self.to_notation {
+            Notation::None => lengths,
+            notation => format!("{}\n{lengths} ({})", converted.moves, notation.convention()),
+        }
+    }
+}
+
+/// Here the moves have no flag, and the board has one.
+fn as_arguments(error: proto::Error) -> proto::Error {
+    let message = match error.message.split_once(": ") {
+        Some(("moves", cause)) => format!("in the moves, {cause}"),
+        Some(("board", cause)) => format!("--board: {cause}"),
+        _ => error.message,
+    };
+    proto::Error { message, ..error }
+}

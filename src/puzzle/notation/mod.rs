@@ -1,0 +1,49 @@
+//! Lists of moves as text.
+//!
+//! Reading goes from a `line` without its label and comment, through its `token`s, to a [`Script`], which
+//! `parse` builds. Only playing that needs a board.
+
+mod error;
+mod line;
+mod parse;
+mod script;
+#[cfg(test)]
+mod tests;
+mod token;
+mod write;
+
+pub use error::NotationError;
+pub use parse::parse;
+pub use script::{Played, Script};
+pub use write::{write, write_directions};
+
+use super::{Board, Direction, Metric};
+
+/// The most moves that one text may stand for. A few bytes of counts could ask for any number.
+pub const MAX_MOVES: usize = 4_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    /// `RRUUL`: where the tile goes.
+    TileDirection,
+    /// `LLDDR`: where the blank goes.
+    BlankDirection,
+    /// `R2U2L`: where the tile goes, with counts.
+    TileRuns,
+    /// `8 7 4 1 2`: the tiles moved.
+    TileNumbers,
+    /// No text is written. Any that is read is taken as `TileDirection`.
+    None,
+}
+
+impl Notation {
+    /// Turns the blank's direction into the one that a letter names, and back.
+    fn orient(self, direction: Direction) -> Direction {
+        if self == Self::BlankDirection { direction } else { direction.opposite() }
+    }
+}
+
+/// Plays a text from `start` for as long as it is legal.
+pub fn read(notation: Notation, metric: Metric, start: &Board, text: &str) -> Result<Played, NotationError> {
+    parse(notation, text)?.play(start, metric)
+}

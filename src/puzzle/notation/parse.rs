@@ -1,0 +1,229 @@
+//! From text to a [`Script`].
+//!
+//! Much of what people write could mean two things: a number may be a tile, a count or a place in the list, and an
+//! arrow may be a move or only part two. So all the moves of a text must have one [`Form`], and a text in which
+//! that does not settle the matter is refused.
+
+use super::{
+    MAX_MOVES, Notation, NotationError,
+    error::{Cause, Misreading},
+    line::{self, Label, Line},
+    script::{Script, Step},
+    token::{self, Token, Tokens},
+};
+use crate::puzzle::Direction;
+
+/// Reads a text's syntax. The notation says what a bare direction or number means.
+pub fn parse(notation: Notation, text: &str) -> Result<Script, NotationError> {
+    let parse = |arrows_are_links| Parser::new(notation, arrows_are_links).parse(text);
+    // `Up → Left → Down` has three moves.
+    let parsed = parse(false).or_else(|misreading| match text.contains(['→', '>']) {
+        true => parse(true).or(Err(misreading)),
+        false => Err(misreading),
+    });
+    parsed.map_err(|misreading| NotationError::locate(text, misreading))
+}
+
+/// What a move says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// `left`
+    Direction,
+    /// `blank left`
+    BlankAndDirection,
+    /// `tile 7 left`, or `tile left`
+    TileAndDirection,
+    /// `7`
+    Tile,
+}
+
+/// What has been named to move, while its direction may yet follow.
+#[derive(Clone, Copy)]
+enum Subject {
+    Blank,
+    SomeTile,
+    Tile(u32),
+    /// A number with a connective after it, or within a second pair of brackets. It needs a direction.
+    Doubtful(u32),
+}
+
+struct Parser {
+    notation: Notation,
+    /// Whether an arrow to the right stands between each move and the next.
+    arrows_are_links: bool,
+    script: Script,
+    /// The steps, with their counts.
+    moves: usize,
+    form: Option<Form>,
+    has_arrows: Option<bool>,
+    /// With its offset.
+    subject: Option<(usize, Subject)>,
+    previous: Option<Token>,
+    links: usize,
+    has_later_brackets: bool,
+}
+
+impl Parser {
+    fn new(notation: Notation, arrows_are_links: bool) -> Self {
+        Self {
+            notation,
+            arrows_are_links,
+            script: Script::default(),
+            moves: 0,
+            form: None,
+            has_arrows: None,
+            subject: None,
+            previous: None,
+            links: 0,
+            has_later_brackets: false,
+        }
+    }
+
+    fn parse(mut self, text: &str) -> Result<Script, Misreading> {
+        let mut lines = line::lines(text).peekable();
+        // Judges of programming contests ask for the number of moves on a line before them.
+        let is_total =
+            |line: &Line<'_>| line.label.is_none() && line.body.trim().bytes().all(|byte| byte.is_ascii_digit());
+        let total = lines.next_if(|line| self.notation != Notation::TileNumbers && is_total(line));
+        let (mut has_list, mut figure, mut figures) = (false, None, 0);
+        for line in lines {
+            match line.label {
+                Some(Label::Figure) => (figure, figures) = (figure.or(Some(line)), figures + 1),
+                Some(Label::List) if has_list || self.moves > 0 => return Err((line.offset, Cause::SecondList)),
+                _ => {
+                    has_list |= line.label == Some(Label::List);
+                    self.line(&line)?;
+                }
+            }
+        }
+
+        // With no other label, a figure may have been meant as a tile.
+        match figure.filter(|_| !has_list) {
+            Some(line) if self.moves == 0 && figures == 1 => self.line(&line)?,
+            Some(line) if self.moves == 0 || self.form == Some(Form::Tile) => {
+                return Err((line.offset, Cause::NotPlainlyATile));
+            }
+            _ => {}
+        }
+        match total.map(|line| (line.offset, token::number(line.body.trim()).0)) {
+            Some((offset, announced)) if announced as usize != self.moves => {
+                let wrong = Cause::WrongTotal { announced, found: self.moves };
+                Err((offset, if self.moves == 0 { Cause::StrayNumber } else { wrong }))
+            }
+            _ if self.arrows_are_links && self.links + 1 != self.script.steps.len() => Err((0, Cause::MixedArrows)),
+            _ => Ok(self.script),
+        }
+    }
+
+    fn line(&mut self, line: &Line<'_>) -> Result<(), Misreading> {
+        self.previous = None;
+        for token in Tokens::new(line.body, line.offset) {
+            let (offset, token) = token?;
+            self.token(offset, token)?;
+            self.previous = Some(token);
+        }
+        self.end_subject()
+    }
+
+    fn token(&mut self, offset: usize, token: Token) -> Result<(), Misreading> {
+        let here = |cause| (offset, cause);
+        match (token, self.subject) {
+            (Token::Arrow(Direction::Right), _) if self.arrows_are_links => self.link(offset)?,
+            (Token::Link, _) => self.link(offset)?,
+            (Token::Direction(direction), _) => self.direction(direction, false).map_err(here)?,
+            (Token::Arrow(direction), _) => self.direction(direction, true).map_err(here)?,
+            (Token::Count(count), _) => self.count(count).map_err(here)?,
+            (Token::Number(tile), _) => {
+                self.script.has_bare_numbers |= !matches!(self.previous, Some(Token::Tile | Token::Verb));
+                self.begin_subject(
+                    offset,
+                    if self.has_later_brackets { Subject::Doubtful(tile) } else { Subject::Tile(tile) },
+                )?;
+            }
+            // `the empty space`, `the blank tile`
+            (Token::Blank | Token::Tile, Some((_, Subject::Blank))) => {}
+            (Token::Blank, _) => self.begin_subject(offset, Subject::Blank)?,
+            (Token::Tile, _) => self.begin_subject(offset, Subject::SomeTile)?,
+            (Token::Connective, Some((offset, Subject::Tile(tile)))) => {
+                self.subject = Some((offset, Subject::Doubtful(tile)))
+            }
+            (Token::OpeningBracket, subject) => self.has_later_brackets |= subject.is_some() || self.moves > 0,
+            (Token::Connective | Token::Verb | Token::ClosingBracket, _) => {}
+        }
+        Ok(())
+    }
+
+    fn begin_subject(&mut self, offset: usize, subject: Subject) -> Result<(), Misreading> {
+        self.end_subject()?;
+        self.subject = Some((offset, subject));
+        Ok(())
+    }
+
+    /// Takes a subject that no direction has followed.
+    fn end_subject(&mut self) -> Result<(), Misreading> {
+        let Some((offset, subject)) = self.subject.take() else { return Ok(()) };
+        let outcome = match subject {
+            Subject::SomeTile => Ok(()),
+            Subject::Blank => Err(Cause::BlankGoesNowhere),
+            _ if self.notation != Notation::TileNumbers => Err(Cause::StrayNumber),
+            Subject::Doubtful(_) => Err(Cause::NotPlainlyATile),
+            Subject::Tile(tile) => self.push(Form::Tile, Step::Tile { tile, blank_direction: None }),
+        };
+        outcome.map_err(|cause| (offset, cause))
+    }
+
+    fn direction(&mut self, named: Direction, is_arrow: bool) -> Result<(), Cause> {
+        if *self.has_arrows.get_or_insert(is_arrow) != is_arrow || (is_arrow && self.arrows_are_links) {
+            return Err(Cause::MixedArrows);
+        }
+        let run = |blank_direction| Step::Run { blank_direction, count: 1 };
+        match self.subject.take().map(|(_, subject)| subject) {
+            None if self.notation == Notation::TileNumbers => Err(Cause::DirectionAmongTiles),
+            None => self.push(Form::Direction, run(self.notation.orient(named))),
+            Some(Subject::Blank | Subject::Tile(0) | Subject::Doubtful(0)) => {
+                self.push(Form::BlankAndDirection, run(named))
+            }
+            Some(Subject::SomeTile) => self.push(Form::TileAndDirection, run(named.opposite())),
+            Some(Subject::Tile(tile) | Subject::Doubtful(tile)) => {
+                self.push(Form::TileAndDirection, Step::Tile { tile, blank_direction: Some(named.opposite()) })
+            }
+        }
+    }
+
+    fn count(&mut self, given: u32) -> Result<(), Cause> {
+        let (Some(Token::Direction(_) | Token::Arrow(_)), Some(Step::Run { count, .. })) =
+            (self.previous, self.script.steps.last_mut())
+        else {
+            return Err(Cause::StrayCount);
+        };
+        *count = given;
+        self.add_moves(given.checked_sub(1).ok_or(Cause::ZeroCount)? as usize)
+    }
+
+    fn link(&mut self, offset: usize) -> Result<(), Misreading> {
+        // In `7 -> left` it is a connective.
+        if let (false, Some((offset, Subject::Tile(tile)))) = (self.notation == Notation::TileNumbers, self.subject) {
+            self.subject = Some((offset, Subject::Doubtful(tile)));
+            return Ok(());
+        }
+        self.end_subject()?;
+        self.links += 1;
+        let steps = self.script.steps.len();
+        let follows_move = if self.arrows_are_links { steps == self.links } else { steps >= self.links };
+        follows_move.then_some(()).ok_or((offset, Cause::StrayLink))
+    }
+
+    fn push(&mut self, form: Form, step: Step) -> Result<(), Cause> {
+        if *self.form.get_or_insert(form) != form {
+            return Err(Cause::MixedForms);
+        }
+        self.add_moves(1)?;
+        self.script.steps.push(step);
+        Ok(())
+    }
+
+    fn add_moves(&mut self, count: usize) -> Result<(), Cause> {
+        self.moves = self.moves.saturating_add(count);
+        if self.moves <= MAX_MOVES { Ok(()) } else { Err(Cause::TooMany) }
+    }
+}
