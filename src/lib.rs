@@ -49,3 +49,4 @@ mod cli;
 pub use cli::main;
 pub use engine::{Progress, Quality};
 pub use library::{Board, Direction, Error, Goal, Metric, Puzzle, Search, Solution, Solvability, Solver, Verification};
+pub use puzzle::Grouping;

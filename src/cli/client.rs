@@ -157,7 +157,7 @@ impl Session {
     /// Blocks until this process has the full tables for a problem, if there are any. A daemon looks after its own.
     pub fn get_full_tables(&self, problem: &Problem) {
         let recipe = Recipe::full(Subject { space: problem.position.space(), metric: problem.metric });
-        if let Some((engine, recipe)) = self.engine.as_ref().zip(recipe) {
+        if let Some((engine, recipe)) = self.engine.as_ref().zip(recipe).filter(|_| problem.goal.groups().is_none()) {
             engine.tables().prepare_now(recipe, output::table_progress(""));
         }
     }

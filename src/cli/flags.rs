@@ -4,13 +4,13 @@ use std::{path::PathBuf, str::FromStr, time::Duration};
 
 use clap::{
     Args, ValueEnum,
-    builder::{BoolishValueParser, PathBufValueParser, TypedValueParser},
+    builder::{BoolishValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser},
 };
 
 use super::input;
 use crate::{
     engine::{Lifetime, TableSettings},
-    puzzle::{self, Layout},
+    puzzle::{self, Grouping, Layout},
     rpc::proto,
     tables::Store,
 };
@@ -91,12 +91,30 @@ impl TableUse {
 
 #[derive(Args)]
 pub struct Goal {
-    /// blank-last, blank-first, spiral, snake, or any board
+    /// blank-last, blank-first, spiral, snake, or any board, with ? for the tiles that do not matter
     #[arg(long, default_value = "blank-last", allow_hyphen_values = true, value_parser = goal)]
     goal: String,
     /// Read the goal from a file that holds one board
     #[arg(long, value_name = "PATH", conflicts_with = "goal", value_parser = PathBufValueParser::new().try_map(goal_file))]
     goal_file: Option<String>,
+    /// Let tiles end anywhere in their group
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Grouping::ALL.map(Grouping::name)).map(grouping))]
+    grouping: Option<Grouping>,
+    /// The same for any groups, as a number for each cell of the goal, such as '1 1 1/2 2 2/2 2 0'
+    #[arg(long, value_name = "TEXT", conflicts_with = "grouping", value_parser = groups)]
+    groups: Option<Box<[i32]>>,
+}
+
+fn grouping(name: String) -> Grouping {
+    Grouping::named(&name).expect("clap has checked the name")
+}
+
+/// Numbers, row by row. The call checks that there is one for each cell.
+fn groups(text: &str) -> Result<Box<[i32]>, String> {
+    let words = text.split(|c: char| c.is_whitespace() || ",;/|()[]".contains(c)).filter(|word| !word.is_empty());
+    let numbers: Result<Box<[i32]>, _> =
+        words.map(|word| word.parse().map_err(|_| format!("{word:?} is not a number"))).collect();
+    numbers.and_then(|numbers| if numbers.is_empty() { Err("it has no numbers".to_owned()) } else { Ok(numbers) })
 }
 
 fn goal_file(path: PathBuf) -> Result<String, String> {
@@ -123,7 +141,8 @@ impl Goal {
             Some(layout) => proto::goal::Kind::Layout(proto::Layout::from(layout).into()),
             None => proto::goal::Kind::Board(proto::Board { text: self.text().to_owned(), ..Default::default() }),
         };
-        Some(proto::Goal { kind: Some(kind) })
+        let grouping = self.grouping.map_or(0, |grouping| proto::Grouping::from(grouping).into());
+        Some(proto::Goal { kind: Some(kind), groups: self.groups.clone().unwrap_or_default().into(), grouping })
     }
 }
 

@@ -47,7 +47,9 @@ impl Input {
         if let Some(moves) = &self.scramble {
             return Ok(vec![self.scrambled(goal, notation, moves)?]);
         }
-        let boards = |text: &str| -> Result<_> { Ok(text::read_boards(text, self.size)?) };
+        let repeats = text::read_goal(goal.text(), self.size).is_ok_and(|goal| goal.board().labels().is_some());
+        let read_boards = if repeats { text::read_boards_with_repeats } else { text::read_boards };
+        let boards = |text: &str| -> Result<_> { Ok(read_boards(text, self.size)?) };
         let read = match (&self.board[..], &self.file) {
             ([], Some(path)) => {
                 read_text(path).and_then(|text| boards(&text).with_context(|| path.display().to_string()))

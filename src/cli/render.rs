@@ -71,6 +71,7 @@ impl Render {
                 }
                 let request = proto::RenderRequest {
                     board,
+                    goal: self.goal.message(),
                     moves,
                     notation: self.notation as i32,
                     tile_size: self.tile_size.unwrap_or_default(),

@@ -75,7 +75,7 @@ impl Scramble {
                 printer.progress.suspend(|| eprintln!("seed {}", dealt.seed()));
             }
             let tiles = dealt.board.as_ref().map_or(&[][..], |board| &board.tiles);
-            let board = Board::new(Some(self.size), tiles).map_err(Failure::other)?;
+            let board = Board::with_repeats(Some(self.size), tiles).map_err(Failure::other)?;
             let distance = dealt
                 .distance
                 .map(|distance| format!(" # {}{}", output::count(distance, "move"), self.effort.metric.remark()))

@@ -31,7 +31,7 @@ impl Plan {
 
 #[derive(Clone, Debug, Default)]
 pub struct Bounds {
-    /// Proven. In the single-tile metric it has the parity of the distance.
+    /// Proven. It has the parity of all solutions' lengths, where they have one.
     pub lower: u32,
     pub best: Option<Plan>,
 }

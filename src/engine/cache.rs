@@ -40,11 +40,21 @@ enum Tiles {
     /// Five bits a cell under a leading 1, for up to 25 cells.
     Packed([u64; 2]),
     Listed(Box<[u16]>),
+    /// The group of each cell and then that of the tile in it, so that boards which differ within groups are one.
+    Grouped(Box<[u16]>),
 }
 
 impl Key {
     pub fn new(position: &Position, metric: Metric) -> Self {
-        let tiles = if position.tiles().len() <= 25 {
+        let tiles = if let Some(groups) = position.groups() {
+            let pair = |(cell, &home): (usize, &u16)| {
+                [
+                    groups.of(cell) as u16,
+                    if cell == position.blank() { u16::MAX } else { groups.of(home.into()) as u16 },
+                ]
+            };
+            Tiles::Grouped(position.tiles().iter().enumerate().flat_map(pair).collect())
+        } else if position.tiles().len() <= 25 {
             let packed = position.tiles().iter().fold(1, |packed, &tile| packed << 5 | u128::from(tile));
             Tiles::Packed([packed as u64, (packed >> 64) as u64])
         } else {
@@ -56,7 +66,7 @@ impl Key {
     fn bytes(&self) -> usize {
         match &self.tiles {
             Tiles::Packed(_) => ENTRY_BYTES,
-            Tiles::Listed(tiles) => ENTRY_BYTES + size_of_val(&**tiles) + ALLOCATION_BYTES,
+            Tiles::Listed(tiles) | Tiles::Grouped(tiles) => ENTRY_BYTES + size_of_val(&**tiles) + ALLOCATION_BYTES,
         }
     }
 }
@@ -139,7 +149,8 @@ impl Cache {
         let steps = moves.len().saturating_sub(1).min(longest).min(PATH_TILES / position.tiles().len());
         let fixed =
             2 * size_of::<StoredPath>() + size_of_val(position.tiles()) + moves.heap_bytes() + 4 * ALLOCATION_BYTES;
-        let bytes = fixed + (steps + 1) * key.bytes();
+        // The root's groups take no more than two of its keys.
+        let bytes = fixed + (steps + 1 + 2 * usize::from(position.groups().is_some())) * key.bytes();
         if bytes > self.budget {
             return;
         }

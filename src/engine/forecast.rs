@@ -3,20 +3,14 @@
 //! The iterations that are left are sized by sampling, and the rate is that of the job so far with
 //! its present tables. It takes the best solution to be optimal. If that is not, the proof is shorter.
 
-use std::{
-    sync::{Arc, Weak},
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use super::{
     bounds::Bounds,
     job::Job,
     proof::{Part, Proof},
 };
-use crate::{
-    search::exact::{self, Sampling},
-    tables::TableSet,
-};
+use crate::{search::exact::Sampling, tables::Tables};
 
 /// How long a search runs before its first forecast, and with new tables before the next.
 const FIRST_AFTER: Duration = Duration::from_secs(1);
@@ -34,7 +28,7 @@ const OVERRUN: f64 = 0.05;
 pub struct Forecast {
     began: Option<Instant>,
     /// The tables that the rest is for, when they came into use, and the proof's nodes by then.
-    epoch: Option<(Weak<TableSet>, Instant, u64)>,
+    epoch: Option<(Tables, Instant, u64)>,
     /// The nodes of the iterations that have been sampled, by bound.
     sizes: Vec<(u32, f64)>,
     sampling: Option<(u32, Box<dyn Sampling>)>,
@@ -43,8 +37,8 @@ pub struct Forecast {
 impl Forecast {
     /// Samples until `is_over`, if anything is left to sample, and otherwise tells the job its forecast.
     pub fn update(&mut self, job: &Job, proof: &Proof, part: &Part, now: Instant, is_over: impl Fn() -> bool) {
-        let tables = part.tables().map_or_else(Weak::new, Arc::downgrade);
-        if !self.epoch.as_ref().is_some_and(|(known, ..)| known.ptr_eq(&tables)) {
+        let tables = part.tables().clone();
+        if !self.epoch.as_ref().is_some_and(|(known, ..)| *known == tables) {
             *self =
                 Self { began: self.began.or(Some(now)), epoch: Some((tables, now, proof.nodes())), ..Self::default() };
         }
@@ -90,5 +84,5 @@ impl Forecast {
 /// The bounds that have to be searched in vain before the job is done.
 fn iterations_left(job: &Job, bounds: &Bounds) -> impl DoubleEndedIterator<Item = u32> {
     let end = bounds.upper().or(job.scope.as_ref().map(|scope| scope.max_length + 1)).unwrap_or(0);
-    (bounds.lower..end).step_by(exact::next_bound(0, job.metric) as usize)
+    (bounds.lower..end).step_by(job.position.length_step(job.metric) as usize)
 }

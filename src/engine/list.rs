@@ -5,7 +5,7 @@
 //! The search goes to the pool for a slice and comes back with what it found, so a client that
 //! stops reading holds no worker. While no task is waiting there, it is split to have a piece for each worker.
 
-use std::{iter, sync::Arc, time::Instant};
+use std::{sync::Arc, time::Instant};
 
 use async_stream::try_stream;
 use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
@@ -22,7 +22,7 @@ use super::{
 use crate::{
     puzzle::{Moves, Problem, Solution},
     search::exact::{self, Iteration, Outcome, Wanted},
-    tables::{Subject, TableSet},
+    tables::Tables,
 };
 
 /// How much longer than optimal a listed solution may be. The searches count their slack in a byte, and a
@@ -75,8 +75,7 @@ pub fn list(
             yield first.solution;
             return;
         }
-        let lengths = iter::successors(Some(distance), |&length| Some(exact::next_bound(length, problem.metric)));
-        for length in lengths.take_while(|&length| length <= distance + within) {
+        for length in (distance..=distance + within).step_by(problem.position.length_step(problem.metric) as usize) {
             for await moves in paths(&engine.shared, &problem, length, &account, deadline) {
                 let solution = Solution::replayed(&problem, problem.symmetry.outward(moves?.iter()), distance);
                 let solution = solution.filter(|solution| solution.length() <= length);
@@ -99,8 +98,7 @@ fn paths(
     account: &Account,
     deadline: Instant,
 ) -> impl Stream<Item = Result<Moves, Error>> {
-    let subject = Subject { space: position.space(), metric: *metric };
-    let start = move |tables: &Option<Arc<TableSet>>| {
+    let start = move |tables: &Tables| {
         let mut iteration = exact::iteration(position, *metric, tables.clone(), Wanted::All);
         iteration.restart(bound);
         iteration
@@ -112,7 +110,7 @@ fn paths(
         listing
     };
     try_stream! {
-        let (mut tables, mut has_sent) = (shared.tables.request(subject, None), false);
+        let (mut tables, mut has_sent) = (shared.tables.request(position, *metric, None), false);
         let mut pieces = FuturesUnordered::from_iter([submit(start(&tables))]);
         while !pieces.is_empty() {
             let listing = tokio::select! {
@@ -124,8 +122,8 @@ fn paths(
             shared.metrics.nodes.inc_by(listing.nodes);
             has_sent |= !listing.found.is_empty();
             // Better tables mean starting again, which would repeat any solution that has been sent.
-            let newest = shared.tables.request(subject, Some(listing.nodes));
-            if !has_sent && newest.as_ref().map(Arc::as_ptr) != tables.as_ref().map(Arc::as_ptr) {
+            let newest = shared.tables.request(position, *metric, Some(listing.nodes));
+            if !has_sent && newest != tables {
                 (pieces, tables) = ([submit(start(&newest))].into_iter().collect(), newest);
             } else if let Some(mut iteration) = listing.iteration {
                 let has_room = pieces.len() + 1 < shared.pool.workers() && shared.pool.waiting_tasks() == 0;

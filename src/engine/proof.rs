@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use super::job::Job;
 use crate::{
     search::exact::{self, Iteration, Outcome, Sampling, Wanted},
-    tables::TableSet,
+    tables::Tables,
 };
 
 #[derive(Default)]
@@ -54,14 +54,14 @@ impl Proof {
 
 pub struct Part {
     iteration: Box<dyn Iteration>,
-    tables: Option<Arc<TableSet>>,
+    tables: Tables,
     round: u64,
     bound: u32,
 }
 
 impl Part {
     /// Begins a round with these tables, in place of any round that is under way.
-    pub fn begin(proof: &Proof, tables: Option<Arc<TableSet>>) -> Self {
+    pub fn begin(proof: &Proof, tables: Tables) -> Self {
         let iteration = exact::iteration(&proof.job.position, proof.job.metric, tables.clone(), Wanted::One);
         proof.job.raise(iteration.estimate());
         let mut part = Self { iteration, tables, round: 0, bound: 0 };
@@ -78,16 +78,12 @@ impl Part {
         }
     }
 
-    pub fn tables(&self) -> Option<&Arc<TableSet>> {
-        self.tables.as_ref()
+    pub fn tables(&self) -> &Tables {
+        &self.tables
     }
 
     pub fn sample(&self, bound: u32) -> Box<dyn Sampling> {
         self.iteration.sample(bound)
-    }
-
-    pub fn uses(&self, tables: Option<&Arc<TableSet>>) -> bool {
-        self.tables.as_ref().map(Arc::as_ptr) == tables.map(Arc::as_ptr)
     }
 
     /// Whether this part's round has not been replaced.
@@ -125,7 +121,7 @@ impl Part {
         // A part that found a solution may go on to its end before it sees that the job is done.
         let last = round.unfinished == 0 && !proof.job.is_done(&proof.job.bounds());
         if last {
-            proof.job.raise(exact::next_bound(self.bound, proof.job.metric));
+            proof.job.raise(self.bound + proof.job.position.length_step(proof.job.metric));
             self.restart(proof, &mut round);
         }
         last

@@ -80,9 +80,8 @@ pub fn scramble(
                     Candidate::Repeat => continue,
                     Candidate::NoneLeft => break,
                 };
-                // A single-tile distance has the parity of its bound.
                 let (min, max) = (*distances.start(), *distances.end());
-                if lower > max || (metric == Metric::SingleTile && min == max && lower % 2 != min % 2) {
+                if lower > max || (min == max && problem.position.parity(metric).is_some_and(|parity| parity != min % 2)) {
                     continue;
                 }
                 let request = Request::new(problem.clone(), Quality::Optimal, deadline, admission.clone());
@@ -99,14 +98,14 @@ pub fn scramble(
                 }
             }
         } else {
+            let (mut record, mut dealt) = (Dealt::new(&goal), 0);
             let (_permit, mut source) = (admission, Box::new((Random::new(seed), goal)));
-            let (mut record, mut dealt) = (Dealt::default(), 0);
             while dealt < count {
                 if dealt > 0 && engine.shared.is_past(deadline) {
                     Err(late(&engine))?;
                 }
                 tokio::task::coop::consume_budget().await;
-                let shuffle = move || (source.0.uniform(source.1.board()), source);
+                let shuffle = move || (source.0.uniform_for(&source.1), source);
                 let (board, rest) = engine.offload().run(Work::Admitted, shuffling, shuffle).await?;
                 source = rest;
                 if !distinct || record.insert(&board) {

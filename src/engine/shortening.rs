@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     puzzle::Moves,
-    search::shorten::{Shortener, Time},
+    search::shorten::{self, Shorten, Time},
 };
 
 /// The memory that all shorteners share, beyond the least that each gets.
@@ -59,7 +59,7 @@ impl Drop for Loan {
 }
 
 struct Running {
-    shortener: Shortener,
+    shortener: Box<dyn Shorten>,
     variant: usize,
     began: Instant,
     spent: Duration,
@@ -123,7 +123,7 @@ impl Shorteners {
         let variant =
             self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;
         let loan = memory.lend(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { MOST_BYTES });
-        let shortener = Shortener::new(&job.position, job.metric, variant, loan.bytes.max(LEAST_BYTES));
+        let shortener = shorten::shortener(&job.position, job.metric, variant, loan.bytes.max(LEAST_BYTES));
         Some(Running { shortener, variant, began: now, spent: Duration::ZERO, _loan: loan })
     }
 }

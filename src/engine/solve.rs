@@ -22,7 +22,6 @@ use super::{
 use crate::{
     puzzle::{Moves, Problem, Solution},
     search::{constructive::Construction, exact},
-    tables::Subject,
 };
 
 /// A solution of up to this many moves is too small to need a permit for its memory.
@@ -179,8 +178,7 @@ fn look_up(shared: &Shared, request: &Request) -> Option<Found> {
     let moves = if position.is_solved() {
         Moves::default()
     } else {
-        let subject = Subject { space: position.space(), metric: *metric };
-        exact::read_off(position, &*shared.tables.request(subject, Some(0))?)?
+        exact::read_off(position, shared.tables.request(position, *metric, Some(0)))?
     };
     let plan = Plan::new(moves, *metric);
     shared.metrics.nodes.inc_by(plan.length.into());

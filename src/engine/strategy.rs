@@ -22,10 +22,7 @@ use super::{
     shared::Shared,
     shortening::Shorteners,
 };
-use crate::{
-    puzzle::Metric,
-    tables::{Subject, TableSet},
-};
+use crate::{puzzle::Metric, tables::Tables};
 
 /// How a job divides its steps.
 #[derive(Clone, Copy)]
@@ -88,9 +85,9 @@ impl SearchTask {
         start(&shared.pool, key, account, Self { searches, has_run: false, part: None });
     }
 
-    fn tables(&self, nodes: Option<u64>) -> Option<Arc<TableSet>> {
+    fn tables(&self, nodes: Option<u64>) -> Tables {
         let Searches { job, shared, .. } = &*self.searches;
-        shared.tables.request(Subject { space: job.position.space(), metric: job.metric }, nodes)
+        shared.tables.request(&job.position, job.metric, nodes)
     }
 
     /// Takes one step, and returns the nodes of exact search in it.
@@ -165,7 +162,7 @@ impl Task for SearchTask {
 
         self.part.take_if(|part| !part.is_current(&self.searches.proof));
         let tables = self.tables(Some(exact_nodes));
-        if more && self.part.as_ref().is_some_and(|part| !part.uses(tables.as_ref())) {
+        if more && self.part.as_ref().is_some_and(|part| *part.tables() != tables) {
             self.part = Some(Part::begin(&self.searches.proof, tables));
         }
         if more && (bounds.lower, bounds.upper()) != (before.lower, before.upper()) {

@@ -1,7 +1,7 @@
 //! The rules that boards are played by, and what follows from them with no search.
 
 use super::{Board, Direction, Error, board};
-use crate::puzzle::{self, Layout, Moves, Position, Problem, Shape, scramble::Random};
+use crate::puzzle::{self, Grouping, Groups, Layout, Moves, Position, Problem, Shape, scramble::Random};
 
 /// What a board must become.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,6 +48,8 @@ pub enum Metric {
 pub struct Puzzle {
     pub(super) goal: puzzle::Goal,
     pub(super) metric: puzzle::Metric,
+    /// What made the goal's groups, if they have a name. They then depend on where its blank is.
+    grouping: Option<Grouping>,
 }
 
 /// Whether a board can be solved, and why.
@@ -88,20 +90,55 @@ impl Puzzle {
     }
 
     fn usual(shape: Shape) -> Self {
-        Self { goal: puzzle::Goal::of(Layout::BlankLast, shape), metric: puzzle::Metric::SingleTile }
+        Self { goal: puzzle::Goal::of(Layout::BlankLast, shape), metric: puzzle::Metric::SingleTile, grouping: None }
     }
 
     /// The same with another goal. It fails for a board of another size.
     pub fn with_goal(self, goal: Goal) -> Result<Self, Error> {
-        let of = |layout| puzzle::Goal::of(layout, self.goal.shape());
-        let goal = match goal {
+        let of = |layout: Layout| layout.board(self.goal.shape());
+        let board = match goal {
             Goal::BlankLast => of(Layout::BlankLast),
             Goal::BlankFirst => of(Layout::BlankFirst),
             Goal::Spiral => of(Layout::Spiral),
             Goal::Snake => of(Layout::Snake),
-            Goal::Board(board) => self.fitting(&board)?.clone().into(),
+            Goal::Board(board) => self.fitting(&board)?.clone(),
+        };
+        let goal = match (self.grouping, self.goal.groups()) {
+            (Some(grouping), _) => puzzle::Goal::with_grouping(board, grouping),
+            (None, Some(groups)) => puzzle::Goal::grouped(board, groups.clone()),
+            (None, None) => board.into(),
         };
         Ok(Self { goal, ..self })
+    }
+
+    /// The same, where a tile may end anywhere in its group. It replaces any earlier groups.
+    pub fn with_grouping(self, grouping: Grouping) -> Self {
+        Self {
+            goal: puzzle::Goal::with_grouping(self.goal.board().clone(), grouping),
+            grouping: Some(grouping),
+            ..self
+        }
+    }
+
+    /// The same for any groups, given as a number for each cell, row by row. The blank counts as a tile.
+    ///
+    /// ```
+    /// use slided::{Direction::*, Puzzle};
+    ///
+    /// let first_row = Puzzle::new(3, 3)?.with_groups(&[1, 2, 3, 0, 0, 0, 0, 0, 0])?;
+    /// assert!(first_row.verify(&"1 2 0/8 7 3/6 5 4".parse()?, &[Up])?.is_solved);
+    /// # Ok::<(), slided::Error>(())
+    /// ```
+    pub fn with_groups(self, groups: &[u32]) -> Result<Self, Error> {
+        let (shape, found) = (self.goal.shape(), groups.len());
+        if found != shape.cells() {
+            return Err(Error::invalid(puzzle::BoardError::Count { shape, found }));
+        }
+        Ok(Self {
+            goal: puzzle::Goal::grouped(self.goal.board().clone(), Groups::new(shape, groups)),
+            grouping: None,
+            ..self
+        })
     }
 
     /// The same with another metric.
@@ -134,7 +171,7 @@ impl Puzzle {
 
     /// A board chosen uniformly from the solvable ones: the first that `slided scramble` gives for the seed.
     pub fn shuffle(&self, seed: u64) -> Board {
-        Board(Random::new(seed).uniform(self.goal.board()))
+        Board(Random::new(seed).uniform_for(&self.goal))
     }
 
     fn fitting<'a>(&self, Board(board): &'a Board) -> Result<&'a puzzle::Board, Error> {

@@ -144,7 +144,7 @@ impl Solver {
         let start = || {
             puzzle.searchable()?;
             let (goal, metric, deadline) = (puzzle.goal.clone(), puzzle.metric, deadline(time_limit));
-            let farthest = scramble::farthest(goal.board(), metric).unwrap_or(scramble::MAX_DISTANCE);
+            let farthest = scramble::farthest(&goal, metric).unwrap_or(scramble::MAX_DISTANCE);
             if lengths.is_empty() || *lengths.start() > farthest {
                 return Err(Error::invalid(format_args!("{lengths:?} has no length from 0 to {farthest}")));
             }

@@ -1,17 +1,21 @@
 //! A board as its user numbers it.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use itertools::Itertools;
 
 use super::{Direction, Move, Shape, ShapeError};
 
 /// Every tile from 1 to `cells - 1` and the blank, 0, each in one cell.
+///
+/// Tiles that look alike still differ here. They only share a *label*, which is the number that users see.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Board {
     shape: Shape,
     tiles: Box<[u32]>,
     blank: usize,
+    /// By tile, unless each is labelled with its own number.
+    labels: Option<Arc<[u32]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -64,7 +68,27 @@ impl Board {
             let missing = seen.iter().take_while(|&&seen| seen).count() as u32;
             return Err(BoardError::Repeated { tile, missing, cell });
         }
-        Ok(Self { shape, tiles: tiles.iter().map(|&tile| tile.into() as u32).collect(), blank })
+        Ok(Self { shape, tiles: tiles.iter().map(|&tile| tile.into() as u32).collect(), blank, labels: None })
+    }
+
+    /// The same, where several tiles may have one number. Boards that repeat the same numbers get the same labels.
+    pub fn with_repeats<T: Copy + Into<i64>>(shape: Option<Shape>, numbers: &[T]) -> Result<Self, BoardError> {
+        let number = |cell: usize| numbers[cell].into();
+        let missing = match Self::new(shape, numbers) {
+            Err(BoardError::Repeated { tile, missing, .. }) if tile != 0 && missing != 0 => missing,
+            plain => return plain,
+        };
+        let cells = (0..numbers.len()).sorted_by_key(|&cell| number(cell)).collect_vec();
+        if number(cells[1]) == 0 {
+            return Err(BoardError::Repeated { tile: 0, missing, cell: cells[1] });
+        }
+        let mut tiles = vec![0; cells.len()];
+        (0..).zip(&cells).for_each(|(tile, &cell)| tiles[cell] = tile);
+        Ok(Self::new::<u32>(shape, &tiles)?.labelled(Some(cells.iter().map(|&cell| number(cell) as u32).collect())))
+    }
+
+    pub(super) fn labelled(self, labels: Option<Arc<[u32]>>) -> Self {
+        Self { labels, ..self }
     }
 
     /// The board that has tiles 1, 2, .. and then the blank along a route through every cell.
@@ -74,7 +98,7 @@ impl Board {
             tiles[cell] = tile;
         }
         let blank = tiles.iter().take_while(|&&tile| tile != 0).count();
-        Self { shape, tiles: tiles.into(), blank }
+        Self { shape, tiles: tiles.into(), blank, labels: None }
     }
 
     pub fn shape(&self) -> Shape {
@@ -83,6 +107,20 @@ impl Board {
 
     pub fn tiles(&self) -> &[u32] {
         &self.tiles
+    }
+
+    /// The label of each tile, if some are alike.
+    pub fn labels(&self) -> Option<&[u32]> {
+        self.labels.as_deref()
+    }
+
+    pub fn label(&self, tile: u32) -> u32 {
+        self.labels().map_or(tile, |labels| labels[tile as usize])
+    }
+
+    /// The label in each cell.
+    pub fn shown(&self) -> impl Iterator<Item = u32> {
+        self.tiles.iter().map(|&tile| self.label(tile))
     }
 
     /// The cell of the blank.
@@ -102,7 +140,7 @@ impl Board {
     /// The move that would take the blank in a direction, if there is room.
     pub fn peek(&self, blank_direction: Direction) -> Option<Move> {
         let from = self.shape.step(self.blank, blank_direction)?;
-        Some(Move { tile: self.tiles[from], from, to: self.blank, blank_direction })
+        Some(Move { tile: self.label(self.tiles[from]), from, to: self.blank, blank_direction })
     }
 
     pub fn legal_moves(&self) -> impl Iterator<Item = Move> {
@@ -130,6 +168,16 @@ impl Board {
         moves.into_iter().all(|way| board.slide(way).is_some()).then_some(board)
     }
 
+    /// A single row or column after the blank has gone to a cell.
+    pub(super) fn with_blank_at(&self, cell: usize) -> Self {
+        debug_assert!(self.shape.is_line());
+        let mut board = self.clone();
+        while board.blank != cell {
+            board.swap(board.blank, if board.blank < cell { board.blank + 1 } else { board.blank - 1 });
+        }
+        board
+    }
+
     /// The same tiles with rows and columns exchanged.
     pub fn transposed(&self) -> Self {
         let shape = self.shape.transposed();
@@ -138,7 +186,8 @@ impl Board {
             self.tiles[self.shape.cell(y, x)]
         };
         let (x, y) = self.shape.xy(self.blank);
-        Self { shape, tiles: (0..shape.cells()).map(source).collect(), blank: shape.cell(y, x) }
+        let tiles = (0..shape.cells()).map(source).collect();
+        Self { shape, tiles, blank: shape.cell(y, x), labels: self.labels.clone() }
     }
 
     /// The sum of the tiles' distances from their cells in `goal`.
@@ -157,7 +206,7 @@ impl fmt::Display for Board {
             write!(f, "{}:", self.shape)?;
         }
         let rows = self.tiles.chunks(self.shape.width());
-        write!(f, "{}", rows.map(|row| row.iter().format(" ")).format("/"))
+        write!(f, "{}", rows.map(|row| row.iter().map(|&tile| self.label(tile)).format(" ")).format("/"))
     }
 }
 

@@ -32,9 +32,10 @@ impl Layout {
         Self::ALL.into_iter().find(|layout| layout.name().eq_ignore_ascii_case(&name))
     }
 
-    /// The layouts that a board can reach.
+    /// The layouts that a board can reach. One that repeats a number has not the tiles for any.
     pub fn reachable(board: &Board) -> Vec<Self> {
-        Self::ALL.into_iter().filter(|layout| is_solvable(board, &layout.board(board.shape()))).collect()
+        let layouts = Self::ALL.into_iter().filter(|_| board.labels().is_none());
+        layouts.filter(|layout| is_solvable(board, &layout.board(board.shape()))).collect()
     }
 
     /// The solved board of a shape.

@@ -2,7 +2,9 @@
 
 mod board;
 mod goal;
+mod groups;
 mod layout;
+pub mod matching;
 mod moves;
 pub mod notation;
 #[cfg(test)]
@@ -18,6 +20,7 @@ pub mod text;
 
 pub use board::{Board, BoardError};
 pub use goal::Goal;
+pub use groups::{Grouping, Groups};
 pub use layout::Layout;
 pub use moves::{Metric, Move, Moves};
 pub use position::{Position, Space, Symmetry};

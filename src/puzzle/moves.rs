@@ -12,6 +12,7 @@ use super::Direction;
 /// One tile sliding into the blank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move {
+    /// Its label.
     pub tile: u32,
     pub from: usize,
     pub to: usize,

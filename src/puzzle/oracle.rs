@@ -2,14 +2,45 @@
 
 use std::collections::VecDeque;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Board, Direction, Layout, Metric, Position, Shape, Space, scramble::Random};
+use super::{Board, Direction, Goal, Groups, Layout, Metric, Position, Shape, Space, scramble::Random};
 
 /// The distance to `goal` of every board that can reach it.
 pub fn distances(goal: &Board, metric: Metric) -> FxHashMap<Board, u32> {
-    let mut found = FxHashMap::from_iter([(goal.clone(), 0)]);
-    let mut queue = VecDeque::from([goal.clone()]);
+    distances_from(vec![goal.clone()], metric)
+}
+
+/// The same for a goal with groups: the distance to the nearest board that has every tile in a cell of its group.
+pub fn distances_to(goal: &Goal, metric: Metric) -> FxHashMap<Board, u32> {
+    let (board, cells) = (goal.board(), 0..goal.shape().cells());
+    let groups = cells.into_group_map_by(|&cell| goal.group_of(cell)).into_values().collect_vec();
+    let orders = groups.iter().map(|cells| cells.iter().permutations(cells.len())).multi_cartesian_product();
+    let end = |orders: Vec<Vec<&usize>>| {
+        let mut tiles = board.tiles().to_vec();
+        groups.iter().flatten().zip(orders.concat()).for_each(|(&to, &from)| tiles[to] = board.tiles()[from]);
+        Board::new(Some(goal.shape()), &tiles).unwrap()
+    };
+    distances_from(orders.map(end).collect(), metric)
+}
+
+/// Any board as a goal, with from two groups to nearly one for each cell.
+pub fn random_groups(shape: Shape, seed: u64) -> Goal {
+    let mut random = Random::new(seed);
+    let board = random.uniform(&goal(shape, 0));
+    loop {
+        let names = 2 + random.below(2 * shape.cells());
+        let goal = Goal::grouped(board.clone(), Groups::new(shape, (0..shape.cells()).map(|_| random.below(names))));
+        if goal.groups().is_some() {
+            return goal;
+        }
+    }
+}
+
+fn distances_from(ends: Vec<Board>, metric: Metric) -> FxHashMap<Board, u32> {
+    let mut found: FxHashMap<_, _> = ends.iter().map(|end| (end.clone(), 0)).collect();
+    let mut queue = VecDeque::from(ends);
     while let Some(board) = queue.pop_front() {
         let distance = found[&board] + 1;
         for direction in Direction::ALL {
@@ -39,6 +70,11 @@ pub fn goal(shape: Shape, home: usize) -> Board {
 pub fn random_position(shape: Shape, home: usize, seed: u64) -> Position {
     let goal = goal(shape, home);
     Position::canonical(&Random::new(seed).uniform(&goal), &goal).0
+}
+
+/// The same for any goal.
+pub fn grouped_position(goal: &Goal, seed: u64) -> Position {
+    goal.canonical(&Random::new(seed).uniform_for(goal)).unwrap().0
 }
 
 /// Whether the moves take a position to its goal.

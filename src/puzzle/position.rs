@@ -3,12 +3,15 @@
 //! Tiles are renamed after their home cells, and the grid is turned so that it is no wider than
 //! high with the blank's home towards the top left. What remains of the goal is a [`Space`], so
 //! tables and the cache serve every goal of that space. A [`Symmetry`] maps moves in and out.
+//!
+//! A position with [`Groups`] still names each tile after one cell, in such a way that all can reach
+//! their own. But it is solved sooner, so no bound or table of its space holds of it.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use itertools::iproduct;
 
-use super::{Board, Direction, Moves, Shape};
+use super::{Board, Direction, Groups, Metric, Moves, Shape};
 
 /// A shape and the blank's home in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,6 +71,12 @@ impl Symmetry {
         if self.transpose { self.shape().cell(y, x) } else { self.from.cell(x, y) }
     }
 
+    pub(super) fn groups(self, groups: &Groups) -> Groups {
+        let mut names = vec![0; self.from.cells()];
+        (0..names.len()).for_each(|cell| names[self.cell(cell)] = groups.of(cell));
+        Groups::new(self.shape(), names)
+    }
+
     fn reflect(self, direction: Direction) -> Direction {
         let flip = if direction.is_vertical() { self.flip_y } else { self.flip_x };
         if flip { direction.opposite() } else { direction }
@@ -95,6 +104,7 @@ pub struct Position {
     space: Space,
     tiles: Box<[u16]>,
     blank: usize,
+    groups: Option<Arc<Groups>>,
 }
 
 impl Position {
@@ -113,11 +123,20 @@ impl Position {
         for (cell, &tile) in board.tiles().iter().enumerate() {
             tiles[symmetry.cell(cell)] = symmetry.cell(homes[tile as usize] as usize) as u16;
         }
-        (Self { space: Space::of(goal), tiles: tiles.into(), blank: symmetry.cell(board.blank()) }, symmetry)
+        let blank = symmetry.cell(board.blank());
+        (Self { space: Space::of(goal), tiles: tiles.into(), blank, groups: None }, symmetry)
+    }
+
+    pub fn with_groups(self, groups: Option<Arc<Groups>>) -> Self {
+        Self { groups, ..self }
+    }
+
+    pub fn groups(&self) -> Option<&Arc<Groups>> {
+        self.groups.as_ref()
     }
 
     pub fn solved(space: Space) -> Self {
-        Self { space, tiles: (0..space.shape.cells() as u16).collect(), blank: space.home }
+        Self { space, tiles: (0..space.shape.cells() as u16).collect(), blank: space.home, groups: None }
     }
 
     pub fn space(&self) -> Space {
@@ -139,7 +158,52 @@ impl Position {
     }
 
     pub fn is_solved(&self) -> bool {
-        self.tiles.iter().enumerate().all(|(cell, &home)| cell == usize::from(home))
+        (0..self.tiles.len()).all(|cell| self.is_settled(cell))
+    }
+
+    /// Whether what lies in a cell may end there.
+    pub fn is_settled(&self, cell: usize) -> bool {
+        let home = usize::from(self.tiles[cell]);
+        cell == home || self.groups.as_ref().is_some_and(|groups| groups.of(cell) == groups.of(home))
+    }
+
+    /// That of every solution's length, if they all have one. Each single-tile move changes the
+    /// blank's colour on a checkerboard, so they do where it must end on one colour.
+    pub fn parity(&self, metric: Metric) -> Option<u32> {
+        let home = self.space.home;
+        let is_fixed = metric == Metric::SingleTile && self.groups().is_none_or(|groups| groups.has_one_colour(home));
+        is_fixed.then(|| self.shape().distance(self.blank, home) as u32 % 2)
+    }
+
+    /// The least by which the lengths of two solutions can differ.
+    pub fn length_step(&self, metric: Metric) -> u32 {
+        1 + u32::from(self.parity(metric).is_some())
+    }
+
+    /// The first moves of a solution, up to where they first solve this position.
+    pub fn until_solved(&self, moves: impl IntoIterator<Item = Direction>) -> Moves {
+        let (mut position, mut made) = (self.clone(), Moves::default());
+        let mut astray = (0..self.tiles.len()).filter(|&cell| !self.is_settled(cell)).count();
+        for direction in moves {
+            if astray == 0 {
+                break;
+            }
+            let cells = [position.blank, self.shape().step(position.blank, direction).expect("the move is legal")];
+            let settled = |position: &Self| cells.iter().filter(|&&cell| position.is_settled(cell)).count();
+            astray += settled(&position);
+            position.slide(direction);
+            astray -= settled(&position);
+            made.push_cancelling(direction);
+        }
+        made
+    }
+
+    /// The position without groups in which the tile in cell `cells[home]` is bound for `home`. It may be unsolvable.
+    pub fn renamed(&self, cells: &[usize]) -> Self {
+        let mut tiles = self.tiles.clone();
+        cells.iter().enumerate().for_each(|(home, &cell)| tiles[cell] = home as u16);
+        debug_assert_eq!(tiles[self.blank], self.tiles[self.blank]);
+        Self { tiles, groups: None, ..*self }
     }
 
     /// Moves the blank. Panics if that takes it off the grid.

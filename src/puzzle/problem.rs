@@ -20,18 +20,17 @@ pub struct Unsolvable(String);
 impl Problem {
     /// Takes a board and goal of one shape, with sides up to [`Position::MAX_SIDE`].
     pub fn new(board: Board, goal: Goal, metric: Metric) -> Result<Self, Unsolvable> {
-        if !goal.is_reachable_from(&board) {
+        let Some((position, symmetry)) = goal.canonical(&board) else {
             let advice = goal.solvability(&board).advice(&Layout::reachable(&board));
             return Err(Unsolvable(format!("The board cannot reach its goal. {advice}")));
-        }
-        let (position, symmetry) = goal.canonical(&board);
+        };
         Ok(Self { board, goal, metric, position, symmetry })
     }
 
     /// The problem that is left after some moves of the blank. Panics if one is illegal.
     pub fn after(&self, moves: impl IntoIterator<Item = Direction>) -> Self {
         let board = self.board.after(moves).expect("the moves are legal");
-        let (position, symmetry) = self.goal.canonical(&board);
+        let (position, symmetry) = self.goal.canonical(&board).expect("moves can be undone");
         Self { board, goal: self.goal.clone(), metric: self.metric, position, symmetry }
     }
 }

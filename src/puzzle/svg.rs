@@ -8,8 +8,9 @@
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::{Board, Moves, Shape};
+use super::{Board, Goal, Move, Moves, Shape};
 
 /// The sides that a tile may have, in pixels.
 pub const TILE_SIZES: RangeInclusive<u32> = 8..=1000;
@@ -49,6 +50,14 @@ impl Color {
         let (against_black, against_white) = ((luminance + 0.05) / 0.05, 1.05 / (luminance + 0.05));
         Self([if against_black >= against_white { 0 } else { 255 }; 3])
     }
+
+    /// One of a series of hues that take the same ink as this colour. Each is far from those just before it.
+    fn variant(self, number: usize) -> Self {
+        const GOLDEN_ANGLE: f64 = 2.399_963;
+        let (middle, swing) = if self.ink() == Self([0; 3]) { (205.0, 50.0) } else { (65.0, 50.0) };
+        let phase = |channel: f64| GOLDEN_ANGLE * number as f64 - channel * std::f64::consts::TAU / 3.0;
+        Self([0.0, 1.0, 2.0].map(|channel| (middle + swing * phase(channel).cos()) as u8))
+    }
 }
 
 impl FromStr for Color {
@@ -86,19 +95,26 @@ impl Default for Style {
 }
 
 /// Draws a board that plays `moves` over and over. They must be legal, and at most [`MAX_ANIMATED_MOVES`].
-pub fn render(board: &Board, moves: &Moves, style: &Style) -> String {
+/// Each of the goal's groups that has several tiles gets a colour of its own.
+pub fn render(board: &Board, goal: &Goal, moves: &Moves, style: &Style) -> String {
     let (mut now, mut slides) = (board.clone(), vec![Vec::new(); board.tiles().len()]);
-    for (index, made) in moves.iter().map_while(|way| now.slide(way)).enumerate() {
-        slides[made.tile as usize].push(Slide { start: REST + index * MOVE, from: made.from, to: made.to });
+    for (index, way) in moves.iter().enumerate() {
+        let Some(Move { from, to, .. }) = now.slide(way) else { break };
+        slides[now.tiles()[to] as usize].push(Slide { start: REST + index * MOVE, from, to });
     }
-    Picture { board, style, slides, duration: 2 * REST + moves.len() * MOVE }.to_string()
+    let groups = goal.groups_by_tile();
+    let shared: FxHashMap<_, _> = groups[1..].iter().sorted().duplicates().zip(0..).collect();
+    let color = |group| shared.get(group).map_or(style.tile_color, |&number| style.tile_color.variant(number));
+    let colors = groups.iter().map(color).collect();
+    Picture { board, style, slides, colors, duration: 2 * REST + moves.len() * MOVE }.to_string()
 }
 
 struct Picture<'a> {
     board: &'a Board,
     style: &'a Style,
-    /// Indexed by tile.
+    /// Both are indexed by tile.
     slides: Vec<Vec<Slide>>,
+    colors: Vec<Color>,
     duration: usize,
 }
 
@@ -126,12 +142,13 @@ impl fmt::Display for Picture<'_> {
         // Digits are about 0.72 em tall. Not every viewer knows `dominant-baseline`.
         let baseline = font_size * 36 / 100;
         for (cell, &tile) in self.board.tiles().iter().enumerate().filter(|&(_, &tile)| tile != 0) {
+            let (color, label) = (self.colors[tile as usize], self.board.label(tile));
             write!(f, r#"<g transform="translate({})">"#, self.place(cell))?;
             write!(
                 f,
-                r#"<rect x="-{half}" y="-{half}" width="{TILE}" height="{TILE}" rx="{CORNER}" fill="{tile_color}"/>"#
+                r#"<rect x="-{half}" y="-{half}" width="{TILE}" height="{TILE}" rx="{CORNER}" fill="{color}"/>"#
             )?;
-            write!(f, r#"<text y="{baseline}">{tile}</text>"#)?;
+            write!(f, r#"<text y="{baseline}">{label}</text>"#)?;
             self.animate(f, &self.slides[tile as usize])?;
             writeln!(f, "</g>")?;
         }
@@ -207,7 +224,7 @@ mod tests {
             let mut end = start.clone();
             let tried = (0..60).map(|_| Direction::from_bits(random.below(4)));
             let moves: Moves = tried.filter(|&way| end.slide(way).is_some()).collect();
-            let svg = render(&start, &moves, &Style::default());
+            let svg = render(&start, &start.clone().into(), &moves, &Style::default());
             let svg = Document::parse(&svg).unwrap();
             for played in 0..=moves.len() {
                 let time = REST + played * MOVE - (MOVE - SLIDE) / 2;
@@ -220,7 +237,8 @@ mod tests {
     fn a_still_picture_has_the_size_and_colours_of_its_style() {
         let style =
             Style { tile_size: 100, board_color: "#aBc".parse().unwrap(), tile_color: "#01020F".parse().unwrap() };
-        let svg = render(&Layout::Snake.board(Shape::of(4, 2)), &Moves::default(), &style);
+        let goal = Goal::of(Layout::Snake, Shape::of(4, 2));
+        let svg = render(goal.board(), &goal, &Moves::default(), &style);
         assert!(svg.contains(r#"width="412" height="212" viewBox"#) && !svg.contains("animate"));
         assert!(["#aabbcc", "#01020f", "#ffffff"].iter().all(|color| svg.contains(color)));
     }
@@ -250,7 +268,8 @@ mod tests {
         let detour = [Direction::Right; 50].into_iter().chain([Direction::Up, Direction::Down].into_iter().cycle());
         let moves: Moves = route.chain(detour).take(MAX_ANIMATED_MOVES).collect();
         let board = Layout::BlankFirst.board(shape);
-        let svg = render(&board, &moves, &Style { tile_size: *TILE_SIZES.end(), ..Style::default() });
+        let svg =
+            render(&board, &board.clone().into(), &moves, &Style { tile_size: *TILE_SIZES.end(), ..Style::default() });
         assert_eq!(svg.matches("<animateTransform").count(), shape.cells() - 1);
         assert!(board.after(moves.iter()).is_some() && svg.len() < 3_900_000, "{} bytes", svg.len());
     }

@@ -4,8 +4,7 @@ use super::{Fault, proto, reply, request};
 use crate::puzzle::Layout;
 
 pub fn check(message: &proto::CheckRequest) -> Result<proto::CheckResponse, Fault> {
-    let board = request::board_to_check(&message.board)?;
-    let goal = request::goal(&message.goal, Some(board.shape()))?;
+    let (board, goal) = request::puzzle_to_check(&message.board, &message.goal)?;
     let (verdict, reachable) = (goal.solvability(&board), Layout::reachable(&board));
     let (solvability, explanation) = if verdict.is_solvable() {
         (proto::Solvability::Solvable, verdict.explanation())
@@ -15,11 +14,11 @@ pub fn check(message: &proto::CheckRequest) -> Result<proto::CheckResponse, Faul
     Ok(proto::CheckResponse {
         solvability: solvability.into(),
         board: Some((&board).into()),
-        inversions: Some(verdict.inversions as i64),
+        inversions: verdict.inversions.map(|count| count as i64),
         explanation,
         repair: verdict.repair.into_iter().flatten().map(|tile| tile as i32).collect(),
         reachable_layouts: reachable.into_iter().map(|layout| proto::Layout::from(layout).into()).collect(),
         legal_moves: board.legal_moves().map(|made| reply::numbered(board.shape(), 1, made)).collect(),
-        manhattan: Some(goal.manhattan(&board) as i32),
+        manhattan: goal.manhattan(&board).map(|sum| sum as i32),
     })
 }

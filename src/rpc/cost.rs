@@ -15,6 +15,8 @@ use crate::{
 const READ_PER_TILE: u64 = 100;
 const CHECK_PER_TILE: u64 = 300;
 const DRAW_PER_TILE: u64 = 1000;
+/// Nanoseconds for each pair of tiles, to match the tiles of groups to their cells.
+const MATCH_PER_PAIR: u64 = 4;
 /// Nanoseconds for each move that is read and played, in both conventions.
 const PLAY_PER_MOVE: u64 = 40;
 
@@ -24,10 +26,10 @@ fn tiles(board: Option<&proto::Board>) -> usize {
 }
 
 fn goal_tiles(goal: &Option<proto::Goal>) -> usize {
-    match goal.as_ref().and_then(|goal| goal.kind.as_ref()) {
-        Some(proto::goal::Kind::Board(board)) => tiles(Some(board)),
-        _ => 0,
-    }
+    goal.as_ref().map_or(0, |goal| match &goal.kind {
+        Some(proto::goal::Kind::Board(board)) => goal.groups.len() + tiles(Some(board)),
+        _ => goal.groups.len(),
+    })
 }
 
 /// A letter with a count, as in `R99 `, can stand for as many legal moves as the board is long.
@@ -41,7 +43,10 @@ fn problem(board: &Option<proto::Board>, goal: &Option<proto::Goal>) -> Duration
 }
 
 pub fn check(message: &proto::CheckRequest) -> Duration {
-    cost(tiles(message.board.as_ref()) + goal_tiles(&message.goal), CHECK_PER_TILE)
+    let (tiles, goal_tiles) = (tiles(message.board.as_ref()), goal_tiles(&message.goal));
+    let may_have_groups = goal_tiles > 0 || message.goal.as_ref().is_some_and(|goal| goal.grouping != 0);
+    let matching = cost(if may_have_groups { tiles.min(10_000).pow(2) } else { 0 }, MATCH_PER_PAIR);
+    cost(tiles + goal_tiles, CHECK_PER_TILE) + matching
 }
 
 pub fn solve(message: &proto::SolveRequest) -> Duration {
@@ -84,5 +89,5 @@ pub fn render(message: &proto::RenderRequest) -> Duration {
     let playing = playing(&message.moves, &message.board);
     // Each move is drawn too, up to a limit.
     let drawing = (playing * (DRAW_PER_TILE / PLAY_PER_MOVE) as u32).min(Duration::from_millis(10));
-    cost(tiles(message.board.as_ref()), DRAW_PER_TILE) + playing + drawing
+    cost(tiles(message.board.as_ref()) + goal_tiles(&message.goal), DRAW_PER_TILE) + playing + drawing
 }

@@ -7,7 +7,7 @@ use crate::puzzle::{
 };
 
 pub fn render(message: &proto::RenderRequest) -> Result<proto::RenderResponse, Fault> {
-    let (board, default) = (request::board(&message.board)?, Style::default());
+    let ((board, goal), default) = (request::puzzle(&message.board, &message.goal)?, Style::default());
     let color = |field, text: &str, default: Color| match text {
         "" => Ok(default),
         text => text.parse().map_err(|cause| Fault::invalid(field, cause)),
@@ -21,5 +21,5 @@ pub fn render(message: &proto::RenderRequest) -> Result<proto::RenderResponse, F
     let notation = request::notation(message.notation)?;
     let moves = request::legal_moves("moves", notation, Metric::MultiTile, &board, &message.moves)?;
     request::at_most(&moves, svg::MAX_ANIMATED_MOVES, "animated")?;
-    Ok(proto::RenderResponse { svg: svg::render(&board, &moves, &style) })
+    Ok(proto::RenderResponse { svg: svg::render(&board, &goal, &moves, &style) })
 }

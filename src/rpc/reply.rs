@@ -6,7 +6,7 @@ use super::{Fault, proto, timing::Limit};
 use crate::{
     engine::{Answer, Engine, Handle, Progress, Work, cost},
     puzzle::{
-        Board, Direction, Layout, Metric, Move, Moves, Problem, Shape,
+        Board, Direction, Goal, Grouping, Layout, Metric, Move, Moves, Problem, Shape,
         notation::{self, Notation},
     },
 };
@@ -20,14 +20,29 @@ const WRITE_PER_MOVE: u64 = 10;
 
 impl From<&Board> for proto::Board {
     fn from(board: &Board) -> Self {
-        let (shape, tiles) = (board.shape(), board.tiles().iter().map(|&tile| tile as i32).collect());
+        let (shape, tiles) = (board.shape(), board.shown().map(|tile| tile as i32).collect());
         Self { width: shape.width() as i32, height: shape.height() as i32, tiles, text: String::new() }
     }
 }
 
-impl From<&Board> for proto::Goal {
-    fn from(goal: &Board) -> Self {
-        Self { kind: Some(proto::goal::Kind::Board(goal.into())) }
+impl From<&Goal> for proto::Goal {
+    fn from(goal: &Goal) -> Self {
+        // Repeated numbers say what the groups are.
+        let groups = goal.groups().filter(|_| goal.board().labels().is_none());
+        let groups = groups.iter().flat_map(|groups| (0..goal.shape().cells()).map(|cell| groups.of(cell) as i32));
+        Self { kind: Some(proto::goal::Kind::Board(goal.board().into())), groups: groups.collect(), grouping: 0 }
+    }
+}
+
+impl From<Grouping> for proto::Grouping {
+    fn from(grouping: Grouping) -> Self {
+        match grouping {
+            Grouping::Rows => Self::Rows,
+            Grouping::Fringe => Self::Fringe,
+            Grouping::SplitFringe => Self::SplitFringe,
+            Grouping::Diagonals => Self::Diagonals,
+            Grouping::Checkerboard => Self::Checkerboard,
+        }
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+
 use super::{Fault, proto};
 use crate::{
     engine::Quality,
     puzzle::{
-        Board, Goal, Layout, Metric, Moves, Position, Problem, Shape,
+        Board, BoardError, Goal, Grouping, Groups, Layout, Metric, Moves, Position, Problem, Shape,
         notation::{self, Notation, Played, Script},
-        text,
+        text::{self, TextError},
     },
 };
 
@@ -58,6 +60,17 @@ fn layout(number: i32) -> Result<Layout, Fault> {
     })
 }
 
+fn grouping(number: i32) -> Result<Option<Grouping>, Fault> {
+    Ok(match known("goal.grouping", number)? {
+        proto::Grouping::Unspecified | proto::Grouping::None => None,
+        proto::Grouping::Rows => Some(Grouping::Rows),
+        proto::Grouping::Fringe => Some(Grouping::Fringe),
+        proto::Grouping::SplitFringe => Some(Grouping::SplitFringe),
+        proto::Grouping::Diagonals => Some(Grouping::Diagonals),
+        proto::Grouping::Checkerboard => Some(Grouping::Checkerboard),
+    })
+}
+
 /// A number within a range, where 0 stands for the default.
 pub fn number(field: &str, value: i32, default: i32, range: RangeInclusive<i32>) -> Result<i32, Fault> {
     if value == 0 { Ok(default) } else { within(field, value, range) }
@@ -76,27 +89,61 @@ pub fn shape(prefix: &str, width: i32, height: i32) -> Result<Option<Shape>, Fau
     shape.transpose().map_err(|cause| Fault::invalid(format!("{prefix}{side}"), cause))
 }
 
-/// A board of any size, taking `implied` for its size if it gives none.
-fn any_board(prefix: &str, message: &proto::Board, implied: Option<Shape>) -> Result<Board, Fault> {
-    let proto::Board { width, height, tiles, text } = message;
+/// Reads a board's message by its tiles or by its text, taking `implied` for its size if it gives none.
+fn tiles_or_text<T>(
+    prefix: &str,
+    proto::Board { width, height, tiles, text }: &proto::Board,
+    implied: Option<Shape>,
+    of_tiles: impl FnOnce(Option<Shape>, &[i32]) -> Result<T, BoardError>,
+    of_text: impl FnOnce(&str, Option<Shape>) -> Result<T, TextError>,
+) -> Result<T, Fault> {
     let shape = shape(prefix, *width, *height)?.or(implied);
     let field = |name| format!("{prefix}{name}");
     match (tiles.is_empty(), text.is_empty()) {
-        (_, true) => Board::new(shape, tiles).map_err(|cause| Fault::invalid(field("tiles"), cause)),
-        (true, false) => text::read_board(text, shape).map_err(|cause| Fault::invalid(field("text"), cause)),
+        (_, true) => of_tiles(shape, tiles).map_err(|cause| Fault::invalid(field("tiles"), cause)),
+        (true, false) => of_text(text, shape).map_err(|cause| Fault::invalid(field("text"), cause)),
         (false, false) => Err(Fault::invalid(field("text"), "give tiles or text, not both")),
     }
 }
 
-/// The `board` field of Check.
-pub fn board_to_check(message: &Option<proto::Board>) -> Result<Board, Fault> {
-    any_board("board.", message.as_ref().ok_or_else(|| Fault::invalid("board", "it is missing"))?, None)
+fn board_message(message: &Option<proto::Board>) -> Result<&proto::Board, Fault> {
+    message.as_ref().ok_or_else(|| Fault::invalid("board", "it is missing"))
 }
 
-/// The `board` field of the other calls.
+/// The `board` field of a call that has no goal.
 pub fn board(message: &Option<proto::Board>) -> Result<Board, Fault> {
-    let board = board_to_check(message)?;
+    let board = tiles_or_text("board.", board_message(message)?, None, Board::new, text::read_board)?;
     searchable("board", board.shape()).map(|()| board)
+}
+
+/// The `board` and `goal` fields of Check. Either may repeat numbers only if the other repeats the same.
+pub fn puzzle_to_check(board: &Option<proto::Board>, goal: &Option<proto::Goal>) -> Result<(Board, Goal), Fault> {
+    let message = board_message(board)?;
+    let (board, goal) = match tiles_or_text("board.", message, None, Board::new, text::read_board) {
+        Ok(board) => self::goal(goal, Some(board.shape())).map(|goal| (board, goal))?,
+        Err(refusal) => {
+            let board = tiles_or_text("board.", message, None, Board::with_repeats, text::read_board_with_repeats).ok();
+            let both = board.and_then(|board| Some((self::goal(goal, Some(board.shape())).ok()?, board)));
+            both.filter(|(goal, _)| goal.board().labels().is_some())
+                .map(|(goal, board)| (board, goal))
+                .ok_or(refusal)?
+        }
+    };
+    if board.labels() == goal.board().labels() {
+        return Ok((board, goal));
+    }
+    let (has, wants) = (board.shown().counts(), goal.board().shown().counts());
+    let surplus = wants.iter().map(|(&tile, &count)| (tile, count, has.get(&tile).copied().unwrap_or(0)));
+    let (tile, wanted, found) = surplus.filter(|&(_, wanted, found)| wanted > found).min().expect("the labels differ");
+    let cause =
+        format_args!("it has {wanted} of tile {tile}, and the board has {found}; both must have the same tiles");
+    Err(Fault::invalid("goal.board", cause))
+}
+
+/// The same for the other calls.
+pub fn puzzle(board: &Option<proto::Board>, goal: &Option<proto::Goal>) -> Result<(Board, Goal), Fault> {
+    let (board, goal) = puzzle_to_check(board, goal)?;
+    searchable("board", board.shape()).map(|()| (board, goal))
 }
 
 pub fn searchable(field: &str, shape: Shape) -> Result<(), Fault> {
@@ -112,16 +159,38 @@ pub fn searchable(field: &str, shape: Shape) -> Result<(), Fault> {
 
 /// The `goal` field, which must have the board's shape if that is known.
 pub fn goal(message: &Option<proto::Goal>, shape: Option<Shape>) -> Result<Goal, Fault> {
-    let layout = match message.as_ref().and_then(|goal| goal.kind.as_ref()) {
+    let goal = arrangement(message.as_ref().and_then(|goal| goal.kind.as_ref()), shape)?;
+    let Some(proto::Goal { groups, grouping, .. }) = message else { return Ok(goal) };
+    let (shape, field) = (goal.shape(), if groups.is_empty() { "goal.grouping" } else { "goal.groups" });
+    let cause = match (&groups[..], self::grouping(*grouping)?) {
+        ([], None) => return Ok(goal),
+        ([_, ..], Some(_)) => "give groups or a grouping, not both".to_owned(),
+        _ if goal.groups().is_some() => "the goal has groups already, by its wildcards or repeated numbers".to_owned(),
+        (_, Some(grouping)) => return Ok(Goal::with_grouping(goal.board().clone(), grouping)),
+        _ if groups.len() != shape.cells() => {
+            format!("a {shape} goal has {} cells, but {} were given", shape.cells(), groups.len())
+        }
+        _ => match groups.iter().find(|&&number| number < 0) {
+            Some(number) => format!("it has {number}, and groups are numbered from 0 up"),
+            None => return Ok(Goal::grouped(goal.board().clone(), Groups::new(shape, groups))),
+        },
+    };
+    Err(Fault::invalid(field, cause))
+}
+
+/// A goal's layout or board.
+fn arrangement(kind: Option<&proto::goal::Kind>, shape: Option<Shape>) -> Result<Goal, Fault> {
+    let layout = match kind {
         None => Layout::BlankLast,
         Some(&proto::goal::Kind::Layout(number)) => layout(number)?,
         Some(proto::goal::Kind::Board(message)) => {
-            let goal = any_board("goal.board.", message, shape)?;
+            let of_tiles = |shape, tiles: &[i32]| Board::with_repeats(shape, tiles).map(Goal::from);
+            let goal = tiles_or_text("goal.board.", message, shape, of_tiles, text::read_goal)?;
             return match shape.filter(|&shape| shape != goal.shape()) {
                 Some(shape) => {
                     Err(Fault::invalid("goal.board", format_args!("it is {}, and the board is {shape}", goal.shape())))
                 }
-                None => Ok(goal.into()),
+                None => Ok(goal),
             };
         }
     };
@@ -131,8 +200,7 @@ pub fn goal(message: &Option<proto::Goal>, shape: Option<Shape>) -> Result<Goal,
 /// A solvable problem. Read it after the other fields, so that a malformed request is reported
 /// before an unsolvable board.
 pub fn problem(board: &Option<proto::Board>, goal: &Option<proto::Goal>, metric: i32) -> Result<Problem, Fault> {
-    let board = self::board(board)?;
-    let goal = self::goal(goal, Some(board.shape()))?;
+    let (board, goal) = puzzle(board, goal)?;
     Ok(Problem::new(board, goal, self::metric(metric)?)?)
 }
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     engine::{self, Engine, ScrambleRequest},
-    puzzle::{Board, Metric, scramble},
+    puzzle::{Goal, Metric, scramble},
 };
 
 /// A request that has been validated.
@@ -30,9 +30,9 @@ impl Call {
         request::searchable("goal.board", goal.shape())?;
         let count = request::number("count", message.count, 1, 1..=request::MAX_COUNT)? as usize;
         let (metric, limit) = (request::metric(message.metric)?, timing.limit(message.time_limit, None)?);
-        let distances = distances(message, goal.board(), metric)?;
+        let distances = distances(message, &goal, metric)?;
         let distinct = message.distinct;
-        if let Some(boards) = scramble::solvable_boards(goal.shape()).filter(|&boards| distinct && boards < count) {
+        if let Some(boards) = scramble::solvable_boards(&goal).filter(|&boards| distinct && boards < count) {
             return Err(too_few(count, boards));
         }
         // 53 bits, so that a seed survives a language whose numbers are doubles.
@@ -74,7 +74,7 @@ fn too_few(count: usize, boards: usize) -> Fault {
 /// The wanted distances, if any are given.
 fn distances(
     message: &proto::ScrambleRequest,
-    goal: &Board,
+    goal: &Goal,
     metric: Metric,
 ) -> Result<Option<RangeInclusive<u32>>, Fault> {
     let read = |field, given: Option<i32>, least| {

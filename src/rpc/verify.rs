@@ -26,8 +26,8 @@ pub struct Call {
 impl Call {
     pub fn read(message: &proto::VerifyRequest, timing: Timing) -> Result<Self, Fault> {
         let (notation, metric) = (request::notation(message.notation)?, request::metric(message.metric)?);
-        let (board, limit) = (request::board(&message.board)?, timing.limit(message.time_limit, None)?);
-        let goal = request::goal(&message.goal, Some(board.shape()))?;
+        let (board, goal) = request::puzzle(&message.board, &message.goal)?;
+        let limit = timing.limit(message.time_limit, None)?;
         let Played { moves, illegal } = request::moves("moves", notation, metric, &board, &message.moves)?;
         let end = |moves: &Moves| board.after(moves.iter()).expect("the moves have been played");
         let reached = end(&moves);

@@ -1,7 +1,11 @@
 //! Memory for tables, whose look-ups are scattered and so bound by TLB and cache misses.
 #![allow(unsafe_code)]
 
-use std::{fs::File, io, sync::atomic::AtomicU32};
+use std::{
+    fs::File,
+    io,
+    sync::atomic::{AtomicU8, AtomicU32},
+};
 
 use memmap2::{MmapMut, MmapOptions};
 
@@ -48,6 +52,11 @@ impl Pages {
         // SAFETY: `AtomicU32` has the size of `u32`, pages are aligned for it, and the exclusive
         // borrow rules out plain access for as long as the result lives.
         unsafe { std::slice::from_raw_parts(cells.as_mut_ptr().cast(), cells.len()) }
+    }
+
+    pub fn atomic_bytes(&mut self) -> &[AtomicU8] {
+        // SAFETY: as for `atomics`.
+        unsafe { std::slice::from_raw_parts(self.0.as_mut_ptr().cast(), self.0.len()) }
     }
 }
 

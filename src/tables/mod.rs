@@ -2,7 +2,7 @@
 //!
 //! A [`Subject`] is a space and a metric. The `catalogue` has a [`Recipe`] for the tables that serve
 //! it; a [`SetBuilder`] makes them into a [`TableSet`], which searches see through [`View`]s; a
-//! [`Store`] keeps sets on disk.
+//! [`Store`] keeps sets on disk. Goals with groups have [`grouped`] tables instead.
 
 pub mod additive;
 pub mod automaton;
@@ -10,6 +10,7 @@ mod builder;
 mod catalogue;
 mod file;
 pub mod geometry;
+pub mod grouped;
 mod memory;
 pub mod merged;
 mod recipe;
@@ -29,6 +30,6 @@ pub use recipe::{Form, Recipe, Subject};
 pub use schedule::Schedule;
 #[cfg(test)]
 pub use schedule::TwoThreads;
-pub use set::TableSet;
+pub use set::{TableSet, Tables};
 pub use store::{Claim, Origin, Store, StoreError, StoredFile};
 pub use view::View;

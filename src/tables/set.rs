@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Automaton, Form, Pages, Recipe, View,
     additive::{self, signposts},
+    grouped::GroupTables,
     merged,
 };
 use crate::puzzle::{Metric, Space};
@@ -63,6 +64,32 @@ impl Spec {
             Self::Merged(merging) => Either::Right(merging.index_bytes()),
         });
         zones.into_iter().unique_by(|&zones| Arc::as_ptr(zones)).map(|zones| zones.bytes()).chain(rankings).sum()
+    }
+}
+
+/// The tables that a search has. Two are equal if they are the same ones in memory.
+#[derive(Clone, Default)]
+pub enum Tables {
+    #[default]
+    None,
+    Plain(Arc<TableSet>),
+    Grouped(Arc<GroupTables>),
+}
+
+impl From<Option<Arc<TableSet>>> for Tables {
+    fn from(set: Option<Arc<TableSet>>) -> Self {
+        set.map_or(Self::None, Self::Plain)
+    }
+}
+
+impl PartialEq for Tables {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::None, Self::None) => true,
+            (Self::Plain(a), Self::Plain(b)) => Arc::ptr_eq(a, b),
+            (Self::Grouped(a), Self::Grouped(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
     }
 }
 

@@ -51,7 +51,7 @@ async fn bad_input_names_its_field_and_cause() {
     }
 
     let good = || request(board(FARTHEST_3X3), Quality::Best);
-    let goal = |kind| Some(Goal { kind: Some(kind) });
+    let goal = |kind| Some(Goal { kind: Some(kind), ..Default::default() });
     let negative = Some(pbjson_types::Duration { seconds: -1, nanos: 0 });
     for (request, field, cause) in [
         (SolveRequest { quality: 9, ..good() }, "quality", "9"),

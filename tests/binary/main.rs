@@ -6,6 +6,7 @@ mod browsers;
 mod calls;
 mod commands;
 mod faults;
+mod groups;
 mod harness;
 mod moves;
 mod observing;

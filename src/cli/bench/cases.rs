@@ -7,14 +7,14 @@ use anyhow::{Context, Result, ensure};
 use super::Bench;
 use crate::{
     cli::{flags::Metric, input},
-    puzzle::{Board, Layout, Shape, scramble::Random, text},
+    puzzle::{Board, Goal, Grouping, Layout, Shape, scramble::Random, text},
     rpc,
 };
 
 pub struct Case {
     pub id: String,
     pub board: Board,
-    pub goal: Board,
+    pub goal: Goal,
     /// The published optimal length, which the answer must not contradict.
     pub optimal: Option<i32>,
 }
@@ -27,13 +27,18 @@ pub fn read(bench: &Bench) -> Result<Vec<Case>> {
         return Ok(cases);
     };
     rpc::searchable("the size", shape)?;
-    let (goal, mut random) = (goal(bench.goal.text(), shape).context("--goal")?, Random::new(bench.seed as u64));
-    let case = |id: u32| Case { id: id.to_string(), board: random.uniform(&goal), goal: goal.clone(), optimal: None };
+    let (goal, mut random) = (rpc::goal(&bench.goal.message(), Some(shape))?, Random::new(bench.seed as u64));
+    let case =
+        |id: u32| Case { id: id.to_string(), board: random.uniform_for(&goal), goal: goal.clone(), optimal: None };
     Ok((1..=bench.count.unwrap_or(100)).map(case).collect())
 }
 
-fn goal(text: &str, shape: Shape) -> Result<Board> {
-    Layout::named(text).map_or_else(|| Ok(text::read_board(text, Some(shape))?), |layout| Ok(layout.board(shape)))
+fn goal(text: &str, grouping: Option<&str>, shape: Shape) -> Result<Goal> {
+    let goal = Layout::named(text).map_or_else(|| text::read_goal(text, Some(shape)), |it| Ok(Goal::of(it, shape)))?;
+    let Some(name) = grouping else { return Ok(goal) };
+    ensure!(goal.groups().is_none(), "it has groups already, and a grouping too");
+    let grouping = Grouping::named(name).with_context(|| format!("{name:?} is not a grouping"))?;
+    Ok(Goal::with_grouping(goal.board().clone(), grouping))
 }
 
 /// Reads a TSV file, leaving out the boards that it marks as unsolvable.
@@ -53,7 +58,7 @@ fn table(text: &str, metric: Metric) -> Result<Vec<Case>> {
             Ok(Case {
                 id: optional("id").map_or_else(|| (cases.len() + 1).to_string(), str::to_owned),
                 board: text::read_board(required("tiles")?, Some(shape)).context("tiles")?,
-                goal: goal(optional("goal").unwrap_or("blank-last"), shape).context("goal")?,
+                goal: goal(optional("goal").unwrap_or("blank-last"), optional("grouping"), shape).context("goal")?,
                 optimal: optimal.map(str::parse).transpose().context("optimal")?,
             })
         };

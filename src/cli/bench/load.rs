@@ -22,7 +22,7 @@ use crate::{
         flags::{self, Effort, Notation, Quality},
         output::{Output, Printer},
     },
-    puzzle::{Board, Layout, Shape, scramble::Random},
+    puzzle::{Board, Goal, Grouping, Layout, Shape, scramble::Random},
     rpc::{self, proto},
 };
 
@@ -102,7 +102,11 @@ impl Caller {
         if let Call::Mixed = self.call {
             let [width, height] = [self.size.width(), self.size.height()].map(|most| 1 + self.random.below(most));
             goal = self.random.uniform(&Layout::BlankLast.board(Shape::of(width, height)));
-            request.goal = Some((&goal).into());
+            // Half of the goals have groups.
+            request.goal = Some(match Grouping::ALL.get(self.random.below(2 * Grouping::ALL.len())) {
+                Some(&grouping) => (&Goal::with_grouping(goal.clone(), grouping)).into(),
+                None => (&Goal::from(goal.clone())).into(),
+            });
             request.metric = [proto::Metric::SingleTile, proto::Metric::MultiTile][self.random.below(2)].into();
         }
         proto::SolveRequest { board: Some((&self.random.uniform(&goal)).into()), ..request }

@@ -19,9 +19,9 @@ use super::{
 };
 use crate::{
     engine::{self, Engine, Lifetime, TableKind},
-    puzzle::Space,
+    puzzle::{Position, Space},
     rpc::proto,
-    tables::Subject,
+    tables::{Subject, grouped::GroupSubject},
 };
 
 /// Measure the solver on a set of boards, or a daemon under load
@@ -40,7 +40,7 @@ use crate::{
 pub struct Bench {
     #[command(subcommand)]
     mode: Option<Mode>,
-    /// WxH for seeded uniform boards, or a TSV file with the columns id, width, height, goal, tiles and optimal
+    /// WxH for seeded uniform boards, or a TSV file with the columns id, width, height, goal, grouping, tiles and optimal
     #[arg(default_value = "4x4")]
     source: String,
     /// The number of boards [default: 100, or all of a file]
@@ -106,9 +106,15 @@ impl Bench {
             engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings(Lifetime::TimedCommand) };
         settings.tables.writes = false;
         let engine = Engine::start(settings)?;
-        let subjects =
-            cases.iter().map(|case| Subject { space: Space::of(&case.goal), metric: self.effort.metric.into() });
-        let kinds = subjects.unique().map(|subject| engine.tables().warm(subject));
+        let metric = self.effort.metric.into();
+        let warm = |case: &Case| match case.goal.groups() {
+            None => engine.tables().warm(Subject { space: Space::of(case.goal.board()), metric }),
+            Some(_) => {
+                let (position, _) = Position::fits(case.goal.shape()).then(|| case.goal.canonical(&case.board))??;
+                engine.tables().warm_grouped(GroupSubject::of(&position, metric)?).then_some(TableKind::Quick)
+            }
+        };
+        let kinds = cases.iter().unique_by(|case| &case.goal).map(warm);
         let tables = kinds.map(|kind| kind.map_or("no", TableKind::name)).unique().join(" and ");
         Ok((client::local(engine, self.effort.time_limit), tables))
     }
@@ -144,7 +150,7 @@ impl Bench {
             summaries().map(|summary| summary.nodes).sum(),
             summaries().map(|summary| f64::from(summary.length())).sum(),
         );
-        let manhattan: usize = solved.iter().map(|(case, _)| case.board.manhattan(&case.goal)).sum();
+        let manhattan: usize = solved.iter().filter_map(|(case, _)| case.goal.manhattan(&case.board)).sum();
         let (mean, ratio) = (moves / boards as f64, moves / manhattan.max(1) as f64);
         if self.output.json {
             let [seconds, median, worst] = [time, median, worst].map(|time| time.as_secs_f64());

@@ -102,7 +102,7 @@ impl Prove {
 impl Run<'_> {
     fn subject(&self) -> Subject {
         let Problem { board, goal, metric, .. } = &self.problem;
-        Subject { board: board.to_string(), goal: goal.board().to_string(), metric: metric.name().to_owned() }
+        Subject { board: board.to_string(), goal: goal.to_string(), metric: metric.name().to_owned() }
     }
 
     async fn plan(&mut self) -> Result<plan::Plan, Failure> {

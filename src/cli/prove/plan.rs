@@ -16,7 +16,7 @@ use crate::{
     engine::{MAX_PART_LENGTH, MAX_PARTS},
     puzzle::{Problem, Solution},
     rpc::proto::{self, search_part_response::Event},
-    search::exact::{next_bound, prefixes::SCHEME},
+    search::exact::prefixes::SCHEME,
 };
 
 /// The time for the first solution to beat.
@@ -52,7 +52,7 @@ pub fn facing(problem: &Problem, backwards: bool) -> Problem {
 pub fn part_request(problem: &Problem, max_length: u32, part: u32, parts: u32) -> proto::SearchPartRequest {
     proto::SearchPartRequest {
         board: Some((&problem.board).into()),
-        goal: Some(problem.goal.board().into()),
+        goal: Some((&problem.goal).into()),
         metric: proto::Metric::from(problem.metric).into(),
         max_length: Some(max_length as i32),
         part: part as i32,
@@ -84,7 +84,8 @@ pub async fn make(session: &mut Session, problem: &Problem, subject: Subject, is
         }
     }
     let mut backwards = false;
-    if time > WORTH_TURNING {
+    // A search from the goal needs one board to start from.
+    if time > WORTH_TURNING && problem.goal.groups().is_none() {
         let turned = facing(problem, true);
         session.get_full_tables(&turned);
         let other = forecast(session, &turned, &best, lower_bound).await?;
@@ -119,7 +120,7 @@ async fn forecast(session: &mut Session, problem: &Problem, best: &Solution, low
     if lower >= best.length() {
         return Ok(Duration::ZERO);
     }
-    let request = part_request(problem, best.length() - next_bound(0, problem.metric), 0, 1);
+    let request = part_request(problem, best.length() - problem.position.length_step(problem.metric), 0, 1);
     let mut events = session.client.search_part(request).await?.into_inner();
     let duration = |time: Option<pbjson_types::Duration>| time.and_then(|time| Duration::try_from(time).ok());
     while let Some(response) = events.message().await? {

@@ -3,12 +3,9 @@
 use anyhow::{Context, Result};
 
 use super::journal::{Entry, Header};
-use crate::{
-    puzzle::{
-        Moves, Problem, Solution,
-        notation::{self, Notation},
-    },
-    search::exact::next_bound,
+use crate::puzzle::{
+    Moves, Problem, Solution,
+    notation::{self, Notation},
 };
 
 pub struct Standing {
@@ -64,7 +61,8 @@ impl Standing {
 
     /// The longest solution that would be shorter than the best, unless there can be none.
     pub fn max_length(&self) -> Option<u32> {
-        self.best.length().checked_sub(next_bound(0, self.problem.metric)).filter(|&length| length >= self.first_bound)
+        let step = self.problem.position.length_step(self.problem.metric);
+        self.best.length().checked_sub(step).filter(|&length| length >= self.first_bound)
     }
 
     /// Whether a part may still hold a solution that is shorter than the best. One that has given

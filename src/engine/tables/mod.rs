@@ -3,8 +3,10 @@
 //! Searches ask for a subject's tables after every slice, and say how many nodes they have spent.
 //! The manager answers at once with the best that it has. Whenever that work has grown, a thread
 //! makes a `review`: it asks the `plan` whether another set would repay its cost, and loads or builds
-//! it within the memory that the `state` accounts for. No worker ever waits for a disk.
+//! it within the memory that the `state` accounts for. No worker ever waits for a disk. Tables for goals
+//! with groups are never on one, and `grouped` looks after them.
 
+mod grouped;
 mod info;
 mod ledger;
 mod plan;
@@ -28,7 +30,10 @@ use super::{
     pool::{BuildShare, Pool},
     priority::Priority,
 };
-use crate::tables::{FileStamp, Recipe, SetBuilder, Subject, TableSet, additive};
+use crate::{
+    puzzle::{Metric, Position},
+    tables::{FileStamp, Recipe, SetBuilder, Subject, TableSet, Tables, additive, grouped::GroupSubject},
+};
 
 /// The most subjects that are reviewed at once. Only one of them may be a long build.
 const MAX_REVIEWS: usize = 4;
@@ -44,8 +49,16 @@ impl TableManager {
         Self(Arc::new(Shared { settings, budget, pool, clock, state, review_ended: Condvar::new(), mapped }))
     }
 
-    /// The best tables in memory for a subject. With no `nodes`, a search is beginning.
-    pub(super) fn request(&self, subject: Subject, nodes: Option<u64>) -> Option<Arc<TableSet>> {
+    /// The best tables in memory for a position. With no `nodes`, a search is beginning.
+    pub(super) fn request(&self, position: &Position, metric: Metric, nodes: Option<u64>) -> Tables {
+        if position.groups().is_none() {
+            return self.request_set(Subject { space: position.space(), metric }, nodes).into();
+        }
+        let tables = GroupSubject::of(position, metric).and_then(|subject| grouped::request(&self.0, subject, nodes));
+        tables.map_or(Tables::None, Tables::Grouped)
+    }
+
+    pub(super) fn request_set(&self, subject: Subject, nodes: Option<u64>) -> Option<Arc<TableSet>> {
         if subject.space.shape.cells() > additive::MAX_CELLS {
             return None;
         }
@@ -100,6 +113,11 @@ impl TableManager {
         let ready = choices.into_iter().find(|choice| review.fetch(choice, true, BuildShare::Half));
         review.freeze();
         ready.map(|Choice { recipe, .. }| TableKind::of(&recipe))
+    }
+
+    /// Builds the strongest tables that fit for a goal with groups, and returns whether there are any.
+    pub fn warm_grouped(&self, subject: GroupSubject) -> bool {
+        grouped::warm(&self.0, subject)
     }
 
     fn wait_for_review(&self, subject: Subject) -> Review {

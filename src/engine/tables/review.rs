@@ -22,10 +22,10 @@ use crate::{
 const WORK_GROWTH: f64 = 1.25;
 const INTERVAL: Duration = Duration::from_secs(2);
 /// Builds of more seconds than this go one at a time, and those of fewer than this are not worth a file.
-const LONG_BUILD: f64 = 2.0;
+pub const LONG_BUILD: f64 = 2.0;
 const BRIEF_BUILD: f64 = 0.1;
 /// A build uses a worker for each so many seconds, since sharing out a level has a cost of its own.
-const WORK_PER_WORKER: f64 = 0.02;
+pub const WORK_PER_WORKER: f64 = 0.02;
 /// A large set takes gigabytes, so it is never built on more than this much [reuse](TableSettings::reuse).
 const LARGE_REUSE: f64 = 10.0;
 /// Later commands are expected to gain this many times what earlier ones would have.

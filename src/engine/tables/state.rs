@@ -8,12 +8,12 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{info::TableState, plan, settings::Budget};
+use super::{grouped::GroupState, info::TableState, plan, settings::Budget};
 use crate::tables::{Recipe, StoredFile, Subject, TableSet};
 
 /// Except to one that is being prepared, a set gives way only after it has gone unused for this many times
 /// as long as it took to get. So a mix of shapes that does not fit settles, and is not rebuilt in turn.
-const IDLE_FACTOR: f64 = 10.0;
+pub const IDLE_FACTOR: f64 = 10.0;
 
 /// All that is known of one subject.
 pub struct Entry {
@@ -55,6 +55,7 @@ pub struct State {
     pub entries: BTreeMap<Subject, Entry>,
     /// Sets that have been replaced, until no search holds them.
     pub retired: Vec<Arc<TableSet>>,
+    pub grouped: GroupState,
     pub reviews: usize,
     pub is_closing: bool,
     pub has_warned_of_writes: bool,
@@ -89,7 +90,8 @@ impl State {
 
     pub fn bytes(&self) -> usize {
         let sets = self.entries.values().filter_map(|entry| entry.tables.as_ref()).chain(&self.retired);
-        sets.map(|set| set.bytes).chain(self.fetches().map(|fetch| fetch.reserved)).sum()
+        sets.map(|set| set.bytes).chain(self.fetches().map(|fetch| fetch.reserved)).sum::<usize>()
+            + self.grouped.bytes()
     }
 
     /// Takes the retired sets that no search holds. Freeing them is slow, so the caller does it with no lock.

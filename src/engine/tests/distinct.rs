@@ -35,7 +35,7 @@ async fn distinct_boards_are_all_those_at_their_distances_and_then_end() {
             let dealt = distinct(&engine, &goal, metric, Some(range.clone()), 1000).await;
             assert_eq!(dealt.iter().counts(), truth.counts(), "{goal} at {range:?} in {metric:?}");
         }
-        assert_eq!(solvable_boards(goal.shape()), Some(distances.len()));
+        assert_eq!(solvable_boards(&goal.clone().into()), Some(distances.len()));
         assert_eq!(
             distinct(&engine, &goal, metric, None, distances.len()).await.iter().counts(),
             distances.keys().counts()

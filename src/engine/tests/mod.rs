@@ -1,6 +1,7 @@
 //! The engine as a whole, against breadth-first search.
 
 mod distinct;
+mod groups;
 mod near_optimal;
 
 use std::{

@@ -29,7 +29,7 @@ async fn near_optimal_solutions_are_those_of_an_exhaustive_search_with_tables_an
         let (goal, mut random) = (oracle::goal(Shape::of(width, height), home), Random::new(6));
         let (distances, subject) = (oracle::distances(&goal, metric), Subject { space: Space::of(&goal), metric });
         if height > 2 {
-            until(|| engines[0].tables().request(subject, Some(1 << 30)).is_some()).await;
+            until(|| engines[0].tables().request_set(subject, Some(1 << 30)).is_some()).await;
         }
         // Near the goal, there is room to pass through it and come back.
         let near = goal.after(goal.legal_moves().take(1).map(|made| made.blank_direction)).unwrap();

@@ -9,6 +9,8 @@ const MAX_QUOTED: usize = 24;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Cause {
+    #[error("move {number} could be of more than one tile numbered {tile}; add its direction, or write letters")]
+    AlikeTiles { tile: u32, number: usize },
     #[error(
         "{0:?} is not a move: moves are U, D, L and R, words such as up, or arrows, with counts as in R2, \
          or tile numbers. A comment starts with //"

@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use itertools::Itertools;
+
 use super::{MAX_MOVES, NotationError, error::Cause};
 use crate::puzzle::{Board, Direction, Metric, Moves};
 
@@ -39,7 +41,7 @@ impl Script {
     /// Plays for as long as the moves are legal. In the multi-tile metric a tile may be anywhere in line with
     /// the blank, and pushes those between.
     pub fn play(&self, start: &Board, metric: Metric) -> Result<Played, NotationError> {
-        let played = play(start, metric, self.steps.iter().copied());
+        let played = play(start, metric, self.steps.iter().copied())?;
         match self.steps.first() {
             _ if played.moves.len() > MAX_MOVES => Err(Cause::TooMany.into()),
             // The numbers of `2R 3U` or `1 up, 2 left` were most likely never meant as tiles.
@@ -62,7 +64,7 @@ impl Script {
                 Step::Tile { tile, blank_direction: blank_direction.map(Direction::opposite) }
             }
         };
-        let back = play(end, Metric::SingleTile, self.steps.iter().rev().map(undo));
+        let back = play(end, Metric::SingleTile, self.steps.iter().rev().map(undo)).ok()?;
         (!back.illegal).then(|| back.moves.undoing().collect())
     }
 
@@ -80,30 +82,38 @@ impl Script {
 }
 
 /// Follows steps up to the first illegal one, or until there are too many moves.
-fn play(start: &Board, metric: Metric, mut steps: impl Iterator<Item = Step>) -> Played {
-    let (mut board, mut cells, mut moves) = (start.clone(), start.cells_by_tile(), Moves::default());
-    let legal = steps.try_for_each(|step| {
-        let (direction, count) = match step {
-            Step::Run { blank_direction, count } => (blank_direction, count as usize),
+fn play(start: &Board, metric: Metric, steps: impl Iterator<Item = Step>) -> Result<Played, Cause> {
+    let (mut board, mut moves) = (start.clone(), Moves::default());
+    for step in steps {
+        let run = match step {
+            Step::Run { blank_direction, count } => Some((blank_direction, count as usize)),
             Step::Tile { tile, blank_direction } => {
-                let (direction, count) = towards(&board, *cells.get(tile as usize).filter(|_| tile != 0)? as usize)?;
-                let fits = blank_direction.is_none_or(|named| named == direction);
-                (fits && (count == 1 || metric == Metric::MultiTile)).then_some((direction, count))?
+                let ambiguous = |_| Cause::AlikeTiles { tile, number: moves.len() + 1 };
+                runs_to(&board, tile, blank_direction, metric).into_iter().at_most_one().map_err(ambiguous)?
             }
         };
-        for _ in 0..count {
-            let made = board.slide(direction)?;
-            cells[made.tile as usize] = made.to as u32;
-            moves.push(direction);
+        let slide = |direction| board.slide(direction).map(|_| moves.push(direction));
+        let is_legal =
+            run.is_some_and(|(direction, count)| iter::repeat_n(direction, count).try_for_each(slide).is_some());
+        if !is_legal || moves.len() > MAX_MOVES {
+            return Ok(Played { moves, illegal: true });
         }
-        (moves.len() <= MAX_MOVES).then_some(())
-    });
-    Played { moves, illegal: legal.is_none() }
+    }
+    Ok(Played { moves, illegal: false })
 }
 
-/// The way from the blank to another cell, and how far that is, if they are in one row or column.
-fn towards(board: &Board, cell: usize) -> Option<(Direction, usize)> {
-    let (shape, blank) = (board.shape(), board.blank());
-    let ((x, y), (blank_x, blank_y)) = (shape.xy(cell), shape.xy(blank));
-    (x == blank_x || y == blank_y).then(|| (shape.direction(blank, cell), shape.distance(blank, cell)))
+/// The direction and length of each run of the blank that ends by moving a tile of some label. A tile
+/// beside the blank is meant before any that would push others.
+fn runs_to(board: &Board, label: u32, named: Option<Direction>, metric: Metric) -> Vec<(Direction, usize)> {
+    let within = |longest: usize| {
+        let directions = Direction::ALL.into_iter().filter(|&way| named.is_none_or(|named| named == way));
+        let runs = directions.flat_map(|way| {
+            let cells = iter::successors(Some(board.blank()), move |&cell| board.shape().step(cell, way));
+            let cells = cells.enumerate().skip(1).take(longest);
+            cells.filter(|&(_, cell)| board.label(board.tiles()[cell]) == label).map(move |(count, _)| (way, count))
+        });
+        runs.collect::<Vec<_>>()
+    };
+    let beside = within(1);
+    if beside.is_empty() && metric == Metric::MultiTile { within(usize::MAX) } else { beside }
 }

@@ -15,7 +15,7 @@ use rand_chacha::{
 };
 
 pub use self::distinct::{Dealt, solvable_boards};
-use super::{Board, Direction, Goal, Metric, Move, Moves, Problem, Space, is_solvable};
+use super::{Board, Direction, Goal, Groups, Metric, Move, Moves, Problem, Space, is_solvable};
 
 /// A seeded source of random numbers and boards.
 pub struct Random(ChaCha8Rng);
@@ -45,12 +45,7 @@ impl Random {
     pub fn uniform(&mut self, goal: &Board) -> Board {
         let (mut board, cells) = (goal.clone(), goal.shape().cells());
         if goal.shape().is_line() {
-            let target = self.below(cells);
-            while board.blank() != target {
-                let blank = board.blank();
-                board.swap(blank, if blank < target { blank + 1 } else { blank - 1 });
-            }
-            return board;
+            return board.with_blank_at(self.below(cells));
         }
         for cell in (1..cells).rev() {
             board.swap(cell, self.below(cell + 1));
@@ -59,6 +54,31 @@ impl Random {
             // Swapping the first two tiles pairs each unsolvable board with one solvable board.
             let [a, b] = [0, 1].map(|cell| cell + usize::from(board.blank() <= cell));
             board.swap(a, b);
+        }
+        board
+    }
+
+    /// The same for any goal.
+    pub fn uniform_for(&mut self, goal: &Goal) -> Board {
+        if goal.groups().is_none() {
+            return self.uniform(goal.board());
+        }
+        // Every board that can reach the goal can reach equally many that meet it. In one row or column,
+        // that holds of those whose blank is first among its group's neighbouring cells.
+        loop {
+            let end = self.meeting(goal);
+            let is_first = |cell: usize| cell == 0 || goal.group_of(cell - 1) != goal.group_of(cell);
+            if !goal.shape().is_line() || is_first(end.blank()) {
+                return self.uniform(&end);
+            }
+        }
+    }
+
+    /// A board chosen uniformly from those that meet a goal.
+    fn meeting(&mut self, goal: &Goal) -> Board {
+        let mut board = goal.board().clone();
+        for cells in goal.groups().map(Groups::members).unwrap_or_default() {
+            (1..cells.len()).rev().for_each(|last| board.swap(cells[last], cells[self.below(last + 1)]));
         }
         board
     }
@@ -74,6 +94,8 @@ const SMALL: usize = 16;
 const REJECTIONS_BEFORE_LISTING: usize = 1000;
 /// After this many repeats for one board, the walks that lead away may all have been taken, and others are allowed.
 const REPEATS_BEFORE_FREE_WALKS: usize = 16;
+/// With groups, walks grow longer for this many rejections in a row.
+const MOST_STRETCHED_TRIES: usize = 256;
 
 pub enum Candidate {
     /// With the way back, if it came from a walk.
@@ -137,7 +159,7 @@ impl Candidates {
         Self {
             random: Random::keyed([seed, metric_key, (*range.start()).into(), (*range.end()).into()]),
             source: Source::Unlisted(range.clone()),
-            dealt: Some(Dealt::default()),
+            dealt: Some(Dealt::new(&goal)),
             ..Self::new(seed, goal, metric, range)
         }
     }
@@ -177,14 +199,17 @@ impl Candidates {
     fn draw(&mut self) -> (Board, Option<Moves>) {
         let (shape, tries) = (self.goal.shape(), self.rejected);
         self.rejected += 1;
-        let far = shape.cells() <= SMALL && *self.range.start() >= 3 * shape.cells() / 2;
+        let has_groups = self.goal.groups().is_some();
+        let far = shape.cells() <= SMALL && (has_groups || *self.range.start() >= 3 * shape.cells() / 2);
         if shape.is_line() || (far && tries % 2 == 1) {
-            return (self.random.uniform(self.goal.board()), None);
+            return (self.random.uniform_for(&self.goal), None);
         }
         let aim = self.range.start() + self.random.below(self.range.end() - self.range.start() + 1);
-        let steps = aim + 2 * self.random.below(1 + tries.min(aim));
-        let (mut board, mut walk, homes) =
-            (self.goal.board().clone(), Moves::default(), self.goal.board().cells_by_tile());
+        // Moves within a group lead nowhere, so such walks may have to be many times as long as the distance.
+        let extra = if has_groups { tries.min(MOST_STRETCHED_TRIES) * aim.div_ceil(8) } else { tries.min(aim) };
+        let steps = aim + (2 - usize::from(has_groups)) * self.random.below(1 + extra);
+        let (mut board, mut walk) = (self.random.meeting(&self.goal), Moves::default());
+        let homes = board.cells_by_tile();
         let must_lead_away = shape.cells() > SMALL && self.repeats < REPEATS_BEFORE_FREE_WALKS;
         for _ in 0..steps {
             let turns = |made: &Move| match (walk.last(), self.metric) {
@@ -193,7 +218,7 @@ impl Candidates {
                 (Some(last), Metric::MultiTile) => made.blank_direction.is_vertical() != last.is_vertical(),
             };
             let leads_away = |made: &Move| {
-                let home = homes[made.tile as usize] as usize;
+                let home = homes[board.tiles()[made.from] as usize] as usize;
                 must_lead_away && shape.distance(made.to, home) > shape.distance(made.from, home)
             };
             let choices = board.legal_moves().filter(turns).max_set_by_key(leads_away);
@@ -209,8 +234,12 @@ impl Candidates {
 }
 
 /// A distance that no board exceeds, where one is known.
-pub fn farthest(goal: &Board, metric: Metric) -> Option<u32> {
-    let Space { shape, home } = Space::of(goal);
+pub fn farthest(goal: &Goal, metric: Metric) -> Option<u32> {
+    // Groups only bring boards nearer, unless they let in boards that must take the blank to another home.
+    if goal.groups().is_some() && (goal.shape().is_line() || goal.alike_cells().is_none()) {
+        return None;
+    }
+    let Space { shape, home } = Space::of(goal.board());
     // For a corner home, from the complete searches of Korf and Schultze (2005) and Tarakanov (2023).
     let (single, multi) = match (shape.width(), shape.height()) {
         (1, height) => {
@@ -248,6 +277,24 @@ mod tests {
     use crate::puzzle::{Layout, Shape, oracle};
 
     #[test]
+    fn with_groups_boards_are_uniform_and_are_counted_and_listed_once() {
+        for (shape, seed) in iproduct!([Shape::of(2, 2), Shape::of(5, 1)], 0..25) {
+            let (goal, mut random) = (oracle::random_groups(shape, seed), Random::new(3));
+            let solvable = oracle::distances_to(&goal, Metric::SingleTile);
+            let counts = (0..100 * solvable.len()).map(|_| random.uniform_for(&goal)).counts();
+            assert!(counts.len() == solvable.len() && counts.keys().all(|board| solvable.contains_key(board)));
+            assert!(counts.values().all(|count| (50..=150).contains(count)), "{goal}");
+
+            let mut dealt = Dealt::new(&goal);
+            let distances = solvable.iter().filter(|(board, _)| dealt.insert(board)).map(|(_, &it)| it).collect_vec();
+            assert_eq!(solvable_boards(&goal), Some(distances.len()), "{goal}");
+            let listed = distinct::boards_at(&goal, Metric::SingleTile, &(1..=2)).unwrap();
+            assert_eq!(listed.len(), distances.iter().filter(|distance| (1..=2).contains(*distance)).count(), "{goal}");
+            assert!(farthest(&goal, Metric::SingleTile).is_none_or(|most| distances.iter().all(|&it| it <= most)));
+        }
+    }
+
+    #[test]
     fn every_solvable_board_is_equally_likely() {
         for (shape, layout) in iproduct!([Shape::of(3, 2), Shape::of(1, 5)], Layout::ALL) {
             let (goal, mut random) = (layout.board(shape), Random::new(3));
@@ -277,7 +324,8 @@ mod tests {
         let shapes = [Shape::of(1, 1), Shape::of(5, 1), Shape::of(2, 2), Shape::of(3, 2), Shape::of(4, 2)];
         for (shape, metric) in iproduct!(shapes, [Metric::SingleTile, Metric::MultiTile]) {
             for goal in (0..shape.cells()).map(|home| oracle::goal(shape, home)) {
-                let (truth, bound) = (oracle::distances(&goal, metric).into_values().max(), farthest(&goal, metric));
+                let (truth, bound) =
+                    (oracle::distances(&goal, metric).into_values().max(), farthest(&goal.clone().into(), metric));
                 assert!(truth == bound || (truth < bound && Space::of(&goal).home != 0), "{goal}");
             }
         }

@@ -14,6 +14,7 @@
 
 mod encoding;
 mod error;
+mod goal;
 mod hole;
 mod json;
 mod line;
@@ -28,6 +29,7 @@ mod word;
 pub use encoding::decode;
 pub use error::TextError;
 use error::{Cause, Fault};
+pub use goal::read_goal;
 use scan::Hash;
 
 use super::{Board, Shape};
@@ -35,29 +37,60 @@ use super::{Board, Shape};
 /// The longest text of one board.
 pub const MAX_BYTES: usize = 16 << 20;
 
+/// What the cells of a board may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Numbering {
+    /// Each tile once.
+    Distinct,
+    /// A number may stand for several tiles.
+    Repeated,
+    /// Each tile once at most, and `?` for the others.
+    Wildcards,
+}
+
 /// How much a text may hold. Reading stops there, which bounds its memory.
 #[derive(Clone, Copy)]
 struct Limits {
     boards: usize,
     rows: usize,
     cells: usize,
+    numbering: Numbering,
 }
 
 impl Limits {
     /// Room for the largest board with some heading, or for 100x100 at one tile a line.
-    const ONE_BOARD: Self = Self { boards: 1, rows: 20_000, cells: Shape::MAX_SIDE * (Shape::MAX_SIDE + 1) };
-    const NONE: Self = Self { boards: usize::MAX, rows: usize::MAX, cells: usize::MAX };
+    const ONE_BOARD: Self =
+        Self { boards: 1, rows: 20_000, cells: Shape::MAX_SIDE * (Shape::MAX_SIDE + 1), ..Self::NONE };
+    const NONE: Self = Self { boards: usize::MAX, rows: usize::MAX, cells: usize::MAX, numbering: Numbering::Distinct };
 }
 
 /// Reads exactly one board, which must be of `size` if that is given. Safe on hostile text.
 pub fn read_board(text: &str, size: Option<Shape>) -> Result<Board, TextError> {
-    Ok(read_text(text, size, MAX_BYTES, Limits::ONE_BOARD)?.swap_remove(0))
+    read_one(text, size, Numbering::Distinct)
+}
+
+/// The same where a number may stand for several tiles. More mistakes pass, so it is only for goals that do the same.
+pub fn read_board_with_repeats(text: &str, size: Option<Shape>) -> Result<Board, TextError> {
+    read_one(text, size, Numbering::Repeated)
+}
+
+fn read_one(text: &str, size: Option<Shape>, numbering: Numbering) -> Result<Board, TextError> {
+    Ok(read_text(text, size, MAX_BYTES, Limits { numbering, ..Limits::ONE_BOARD })?.swap_remove(0))
 }
 
 /// Reads one board or more, which must all be of `size` if that is given.
 pub fn read_boards(text: &str, size: Option<Shape>) -> Result<Vec<Board>, TextError> {
+    read_many(text, size, Numbering::Distinct)
+}
+
+/// The same where a number may stand for several tiles.
+pub fn read_boards_with_repeats(text: &str, size: Option<Shape>) -> Result<Vec<Board>, TextError> {
+    read_many(text, size, Numbering::Repeated)
+}
+
+fn read_many(text: &str, size: Option<Shape>, numbering: Numbering) -> Result<Vec<Board>, TextError> {
     // Places in the text are kept in 32 bits.
-    read_text(text, size, u32::MAX as usize, Limits::NONE)
+    read_text(text, size, u32::MAX as usize, Limits { numbering, ..Limits::NONE })
 }
 
 fn read_text(text: &str, size: Option<Shape>, max_bytes: usize, limits: Limits) -> Result<Vec<Board>, TextError> {

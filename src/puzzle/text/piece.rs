@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::{
-    Cause, Fault,
+    Cause, Fault, Numbering,
     error::Quote,
-    hole,
+    goal, hole,
     sheet::{Cell, Frame, Joint, Row, Sheet},
     word::{self, Mark},
 };
@@ -258,11 +258,17 @@ impl<'a> Piece<'a> {
         // Numbering from 1 makes the highest tile the blank. That is not believed of a single row or
         // column, nor of `1234 5678`, where it is likelier that a blank was lost.
         let spaced_out = cells.len() > self.cells().len() + 1 && self.cells().len() > self.rows.len();
-        if !tiles.contains(&0) && !shape.is_line() && !spaced_out {
+        if !tiles.contains(&0) && !shape.is_line() && !spaced_out && self.sheet.numbering == Numbering::Distinct {
             let count = tiles.len() as u32;
             tiles.iter_mut().filter(|tile| **tile == count).take(1).for_each(|tile| *tile = 0);
         }
-        Board::new(Some(shape), &tiles).map_err(|error| match error {
+        let written = |(&cell, &tile)| (self.sheet.word(cell) != "?").then_some(tile);
+        let board = match self.sheet.numbering {
+            Numbering::Distinct => Board::new(Some(shape), &tiles),
+            Numbering::Repeated => Board::with_repeats(Some(shape), &tiles),
+            Numbering::Wildcards => goal::fill(shape, &cells.iter().zip(&tiles).map(written).collect_vec()),
+        };
+        board.map_err(|error| match error {
             BoardError::Repeated { tile: 0, cell, .. } => Cause::Blanks.at(cells[cell].start()),
             BoardError::Repeated { cell, .. } | BoardError::OutOfRange { cell, .. } => {
                 Cause::from(error).at(cells[cell].start())

@@ -12,7 +12,7 @@
 use itertools::Itertools;
 
 use super::{
-    Cause, Fault,
+    Cause, Fault, Numbering,
     error::Summary,
     piece::{Order, Piece, Stated},
     sheet::{Frame, Joint, Row, Sheet},
@@ -166,13 +166,16 @@ impl<'a> Reader<'a> {
             && rows[0].label.is_none()
             && lines(rows).all(|line| line[0].frame != Frame::Nested && self.sheet.cells_of(line).len() > 4)
             && lines(rows).any(|line| !self.piece(line, None).has_each_tile_once());
-        // Each board has one tile 1, which gives the height. In case a 1 is the mistake, try squares too.
-        let ones = cells.iter().filter(|cell| cell.mark == Mark::Number(1)).count();
+        // Each board has one tile 1, or else one blank, which gives the height. In case a 1 is the mistake, try squares too.
+        let single = u32::from(self.sheet.numbering == Numbering::Distinct);
+        let ones = cells.iter().filter(|cell| cell.mark.tile() == Some(single)).count();
         let heights = [rows.len() / ones.max(1), rows[0].len()].into_iter().dedup();
         let stacks = heights.filter(move |&height| 1 < height && height < rows.len());
         let stacks = stacks.filter(move |&height| rows.iter().step_by(height).all(|row| row.joint != Joint::Slash));
         let cuts = [Some(Cut::Whole), several_lines.then_some(Cut::Lines), numbered.then_some(Cut::NumberedLines)];
-        cuts.into_iter().flatten().chain(stacks.map(Cut::Stack))
+        // Any few wildcards make a board, so a text that has them is never cut.
+        let is_allowed = move |&cut: &Cut| cut == Cut::Whole || self.sheet.numbering != Numbering::Wildcards;
+        cuts.into_iter().flatten().chain(stacks.map(Cut::Stack)).filter(is_allowed)
     }
 
     fn piece(self, rows: &'a [Row], heading: Option<Stated>) -> Piece<'a> {

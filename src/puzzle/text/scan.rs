@@ -28,7 +28,7 @@ pub(super) fn hash_may_be_blank(text: &str) -> bool {
 
 pub(super) fn scan(text: &str, hash: Hash, limits: Limits) -> Result<Sheet<'_>, Fault> {
     let mut scanner = Scanner {
-        sheet: Sheet { text, cells: Vec::with_capacity(32), rows: Vec::with_capacity(8) },
+        sheet: Sheet { text, numbering: limits.numbering, cells: Vec::with_capacity(32), rows: Vec::with_capacity(8) },
         limits,
         placed: 0,
         joint: Joint::Gap,

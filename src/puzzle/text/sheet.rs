@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::word::Mark;
+use super::{Numbering, word::Mark};
 use crate::puzzle::Shape;
 
 pub(super) struct Sheet<'a> {
     pub text: &'a str,
+    pub numbering: Numbering,
     /// The cells of all rows, in order and with none between them.
     pub cells: Vec<Cell>,
     pub rows: Vec<Row>,

@@ -7,12 +7,16 @@
 //!
 //! [`Construction`] is also the working board of the shortener's staged search, which makes most
 //! moves itself and asks for [`Construction::place_next`] when it is stuck.
+//!
+//! With groups, tiles are [`naming`]'s to choose: each place takes the nearest tile that may lie there.
 
 mod carry;
+mod naming;
 mod region;
 mod workspace;
 
 use carry::Carrier;
+use naming::Naming;
 pub use region::{Line, Point, Region};
 pub use workspace::Workspace;
 
@@ -29,12 +33,14 @@ pub struct Construction {
     region: Region,
     /// The side of the region that is being filled.
     line: Option<Line>,
+    naming: Option<Box<Naming>>,
 }
 
 impl Construction {
     /// The position must be solvable.
     pub fn new(position: &Position) -> Self {
-        Self { workspace: Workspace::new(position), region: Region::of(position.shape()), line: None }
+        let (workspace, region) = (Workspace::new(position), Region::of(position.shape()));
+        Self { workspace, region, line: None, naming: Naming::of(position).map(Box::new) }
     }
 
     /// Works for a fraction of a millisecond, and returns the solution once it is whole.
@@ -45,14 +51,31 @@ impl Construction {
         let mut work = 0;
         while work < STEP_WORK {
             let Some((line, place)) = self.next_gap(2) else {
-                self.turn_last_block();
-                return Some(self.workspace.take_moves());
+                return self.finish();
             };
             let before = self.workspace.moves().len();
+            work += self.naming.as_mut().map_or(0, |naming| naming.choose(&mut self.workspace, line.cell(place)));
             Carrier::new(&mut self.workspace, line, place).fill();
             work += place + 1 + self.workspace.moves().len().abs_diff(before);
         }
         None
+    }
+
+    /// Solves the last block, unless the tiles were so named that it cannot be. Then it starts again with better names.
+    fn finish(&mut self) -> Option<Moves> {
+        if let Some(naming) = &mut self.naming
+            && let Some(renamed) = naming.mend_parity(&mut self.workspace, self.region)
+        {
+            let naming = self.naming.take().map(|naming| Box::new(naming.fixed()));
+            *self = Self { naming, ..Self::new(&renamed) };
+            return None;
+        }
+        self.turn_last_block();
+        let moves = self.workspace.take_moves();
+        Some(match &self.naming {
+            Some(naming) => naming.start().until_solved(moves.iter()),
+            None => moves,
+        })
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -78,6 +101,9 @@ impl Construction {
         loop {
             let line = self.line.or_else(|| self.choose_line(core))?;
             self.line = Some(line);
+            if let Some(naming) = &mut self.naming {
+                naming.accept(&mut self.workspace, line);
+            }
             if let Some(place) = self.gap_in(line) {
                 return Some((line, place));
             }
@@ -101,9 +127,13 @@ impl Construction {
     fn choose_line(&self, core: usize) -> Option<Line> {
         let home = self.workspace.home();
         let sides = Direction::ALL.into_iter().map(|inward| self.region.side(inward, self.workspace.blank()));
+        let priority = |line| match &self.naming {
+            Some(naming) => naming.priority(&self.workspace, line),
+            None => u8::from(self.gap_in(line).is_none()),
+        };
         sides
             .filter(|line| line.depth > core as i32 && line.locate(home).y > 0)
-            .max_by_key(|&line| (self.gap_in(line).is_none(), line.depth, line.locate(home).y))
+            .max_by_key(|&line| (priority(line), line.depth, line.locate(home).y))
     }
 
     /// Slides tiles home for as long as one move does that. This takes back any walk of the blank
@@ -143,7 +173,7 @@ mod tests {
     use itertools::iproduct;
 
     use super::*;
-    use crate::puzzle::{Metric, Shape, Space, oracle, scramble::Random};
+    use crate::puzzle::{Goal, Grouping, Layout, Metric, Shape, Space, oracle, scramble::Random};
 
     fn construct(position: &Position) -> Moves {
         let mut construction = Construction::new(position);
@@ -172,6 +202,23 @@ mod tests {
                     assert!(!optimal || moves.len() == distance as usize, "{board}");
                 }
             }
+        }
+    }
+
+    #[test]
+    fn solves_any_groups_on_any_shape() {
+        for (width, height, seed) in iproduct!(1..=9, 2..=9, 0..30) {
+            construct(&oracle::grouped_position(&oracle::random_groups(Shape::of(width, height), seed), seed));
+        }
+    }
+
+    #[test]
+    fn named_groups_take_fewer_moves_than_their_plain_goal() {
+        for (side, grouping) in iproduct!([6, 30], Grouping::ALL) {
+            let board = Layout::BlankLast.board(Shape::of(side, side));
+            let total =
+                |goal: Goal| (0..5).map(|seed| construct(&oracle::grouped_position(&goal, seed)).len()).sum::<usize>();
+            assert!(total(Goal::with_grouping(board.clone(), grouping)) < total(board.into()), "{side} {grouping:?}");
         }
     }
 

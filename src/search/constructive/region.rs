@@ -30,6 +30,11 @@ impl Point {
         (self.x - other.x).abs() + (self.y - other.y).abs()
     }
 
+    /// The number of this cell on a board.
+    pub const fn cell(self, shape: Shape) -> usize {
+        shape.cell(self.x as usize, self.y as usize)
+    }
+
     /// The way to `other`, if that is a neighbour.
     pub fn direction_to(self, other: Self) -> Option<Direction> {
         Direction::ALL.into_iter().find(|&direction| self + Self::unit(direction) == other)

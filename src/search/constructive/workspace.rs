@@ -60,6 +60,13 @@ impl Workspace {
         &self.moves
     }
 
+    /// Gives two tiles each other's names.
+    pub(super) fn exchange_names(&mut self, a: Point, b: Point) {
+        let [a, b] = [a, b].map(number);
+        self.tiles.swap(self.cells[a].into(), self.cells[b].into());
+        self.cells.swap(a, b);
+    }
+
     pub(super) fn take_moves(&mut self) -> Moves {
         std::mem::take(&mut self.moves)
     }

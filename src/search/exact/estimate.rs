@@ -2,15 +2,6 @@
 
 use crate::puzzle::{Direction, Metric, Position, Shape};
 
-/// A lower bound on a position's distance that costs about a pass over its tiles.
-pub fn lower_bound(position: &Position, metric: Metric) -> u32 {
-    let board = Grid::new(position);
-    match metric {
-        Metric::SingleTile => Conflicts::new(&board).remaining(None),
-        Metric::MultiTile => Slides::new(&board).remaining(None),
-    }
-}
-
 /// A column and a row.
 type Point = [u8; 2];
 
@@ -33,12 +24,21 @@ const NOWHERE: Point = [u8::MAX; 2];
 /// A tile's move along an axis.
 pub struct Shift {
     axis: usize,
-    home: Point,
+    pub home: Point,
+    /// Where the blank has gone.
+    pub direction: Direction,
     from: u8,
     to: u8,
 }
 
 impl Shift {
+    /// The cells that the tile has left and come to, on the grid after the move.
+    pub fn ends(&self, grid: &Grid) -> [Point; 2] {
+        let mut to = grid.blank;
+        to[self.axis] = self.to;
+        [grid.blank, to]
+    }
+
     /// The change in the tile's distance from home.
     fn gain(&self) -> i32 {
         i32::from(self.to.abs_diff(self.home[self.axis])) - i32::from(self.from.abs_diff(self.home[self.axis]))
@@ -54,8 +54,22 @@ impl Grid {
         Self { sides: [shape.width() as u8, shape.height() as u8], homes, blank: point(position.blank()) }
     }
 
-    fn cell(&self, [x, y]: Point) -> usize {
+    pub fn sides(&self) -> Point {
+        self.sides
+    }
+
+    pub fn cell(&self, [x, y]: Point) -> usize {
         usize::from(y) * usize::from(self.sides[0]) + usize::from(x)
+    }
+
+    pub fn blank(&self) -> usize {
+        self.cell(self.blank)
+    }
+
+    /// Where each tile is, and its home.
+    pub fn tiles(&self) -> impl Iterator<Item = (Point, Point)> {
+        let rows = (0..).zip(self.homes.chunks(self.sides[0].into()));
+        rows.flat_map(|(y, row)| (0..).zip(row).map(move |(x, &home)| ([x, y], home))).filter(|tile| tile.1 != NOWHERE)
     }
 
     /// The directions in which the blank can move, as a set of bits.
@@ -69,18 +83,15 @@ impl Grid {
         self.blank[axis] = if direction as u8 % 2 == 1 { before[axis] + 1 } else { before[axis] - 1 };
         let (from, to) = (self.cell(self.blank), self.cell(before));
         self.homes.swap(from, to);
-        Shift { axis, home: self.homes[to], from: self.blank[axis], to: before[axis] }
+        Shift { axis, home: self.homes[to], direction, from: self.blank[axis], to: before[axis] }
     }
 
     /// The sums of the tiles' distances from home along each axis.
     fn distances(&self) -> [u32; 2] {
-        let mut sums = [0; 2];
-        for (y, row) in (0_u8..).zip(self.homes.chunks(self.sides[0].into())) {
-            for (x, home) in (0_u8..).zip(row).filter(|&(_, &home)| home != NOWHERE) {
-                sums = [sums[0] + u32::from(x.abs_diff(home[0])), sums[1] + u32::from(y.abs_diff(home[1]))];
-            }
-        }
-        sums
+        let add = |sums: [u32; 2], (at, home): (Point, Point)| {
+            [0, 1].map(|axis| sums[axis] + u32::from(at[axis].abs_diff(home[axis])))
+        };
+        self.tiles().fold([0; 2], add)
     }
 
     /// How many tiles must leave their home column (axis 0) or row (axis 1) so that the rest are in
@@ -101,17 +112,35 @@ impl Grid {
 
 /// A heuristic that follows the moves on a [`Grid`].
 pub trait Estimate: Clone + Send + 'static {
-    const METRIC: Metric;
-
-    fn new(grid: &Grid) -> Self;
+    fn metric(&self) -> Metric;
 
     /// Takes note of a move that has just been made.
     fn update(&mut self, grid: &Grid, shift: &Shift);
 
+    /// The same for a move that takes the last one back.
+    #[inline(always)]
+    fn undo(&mut self, grid: &Grid, shift: &Shift) {
+        self.update(grid, shift);
+    }
+
     /// A lower bound on the cost still to come after the move `last`. It is 0 at the goal.
     fn remaining(&self, last: Option<Direction>) -> u32;
 
+    /// Raises a lower bound for the first board to a length that a solution can have.
+    fn at_root(&self, bound: u32) -> u32 {
+        bound
+    }
+
     fn is_solved(&self) -> bool;
+
+    /// Forgets the boards that have been seen, and says whether to remember those to come.
+    fn forget(&mut self, _has_next: bool) {}
+
+    /// Whether this board has been seen at no greater cost. If not, the caller must search it whole.
+    #[inline(always)]
+    fn is_repeat(&self, _cost: u32) -> bool {
+        false
+    }
 }
 
 /// The Manhattan distance, plus two for each tile that must step out of its line.
@@ -121,14 +150,18 @@ pub struct Conflicts {
     lines: [Vec<u8>; 2],
 }
 
-impl Estimate for Conflicts {
-    const METRIC: Metric = Metric::SingleTile;
-
-    fn new(grid: &Grid) -> Self {
+impl Conflicts {
+    pub fn new(grid: &Grid) -> Self {
         let lines: [Vec<u8>; 2] =
             [0, 1].map(|axis| (0..grid.sides[axis]).map(|line| grid.conflicts(axis, line)).collect());
         let conflicts = lines.iter().flatten().map(|&count| 2 * u32::from(count));
         Self { total: grid.distances().into_iter().chain(conflicts).sum(), lines }
+    }
+}
+
+impl Estimate for Conflicts {
+    fn metric(&self) -> Metric {
+        Metric::SingleTile
     }
 
     fn update(&mut self, grid: &Grid, shift: &Shift) {
@@ -159,11 +192,20 @@ pub struct Slides {
     reach: [u32; 2],
 }
 
-impl Estimate for Slides {
-    const METRIC: Metric = Metric::MultiTile;
+impl Slides {
+    pub fn new(grid: &Grid) -> Self {
+        Self::of(grid.distances(), grid.sides)
+    }
 
-    fn new(grid: &Grid) -> Self {
-        Self { distances: grid.distances(), reach: grid.sides.map(|side| u32::from(side - 1).max(1)) }
+    /// Takes the sums of the distances that tiles must go along each axis.
+    pub fn of(distances: [u32; 2], sides: Point) -> Self {
+        Self { distances, reach: sides.map(|side| u32::from(side - 1).max(1)) }
+    }
+}
+
+impl Estimate for Slides {
+    fn metric(&self) -> Metric {
+        Metric::MultiTile
     }
 
     fn update(&mut self, _: &Grid, shift: &Shift) {

@@ -5,7 +5,8 @@
 //! found, so the first solution is optimal, and no iteration ever meets a shorter one.
 //!
 //! With tables, searches run in batches (`batched`), and `additive`, `signposts` or `merged` expands
-//! the nodes. Without, `plain` searches any shape with a heuristic from `estimate`.
+//! the nodes. Without, `plain` searches any shape with a heuristic from `estimate`. It also
+//! searches every goal with groups, with a heuristic from `grouped`.
 //!
 //! For long proofs, [`prefixes`] divides an iteration among machines, and `sampling` forecasts its size.
 
@@ -13,6 +14,7 @@ mod additive;
 mod batched;
 mod children;
 mod estimate;
+mod grouped;
 mod merged;
 mod path_tree;
 mod plain;
@@ -25,13 +27,13 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use additive::read_off;
-pub use estimate::lower_bound;
+use estimate::{Conflicts, Estimate, Grid, Slides};
+use plain::Plain;
 pub use sampling::Sampling;
 
 use crate::{
     puzzle::{Metric, Moves, Position},
-    tables::{Automaton, TableSet},
+    tables::{Automaton, Tables},
 };
 
 /// Why [`Iteration::step`] returned.
@@ -51,7 +53,7 @@ pub trait Iteration: Send {
     fn estimate(&self) -> u32;
 
     /// Starts afresh, on all paths of up to `bound` moves. The bound must be a true lower bound of
-    /// at least 1 and at least the estimate, and in the single-tile metric of the distance's parity.
+    /// at least 1 and at least the estimate, and of the position's [parity](Position::parity) if it has one.
     ///
     /// With [`Wanted::All`] it may also be above the distance. Every solution of that length is then found
     /// once, among shorter ones and ones that pass through the goal.
@@ -77,15 +79,29 @@ pub enum Wanted {
     All,
 }
 
-/// A search of a solvable position, with the tables of its space and metric if there are any.
-pub fn iteration(
-    position: &Position,
-    metric: Metric,
-    tables: Option<Arc<TableSet>>,
-    wanted: Wanted,
-) -> Box<dyn Iteration> {
-    match (tables, metric) {
-        (Some(tables), Metric::SingleTile) => {
+/// A lower bound on a position's distance that needs no tables and no search.
+pub fn lower_bound(position: &Position, metric: Metric) -> u32 {
+    match (position.groups(), metric) {
+        (Some(groups), _) => grouped::lower_bound(position, groups, metric),
+        (None, Metric::SingleTile) => Conflicts::new(&Grid::new(position)).remaining(None),
+        (None, Metric::MultiTile) => Slides::new(&Grid::new(position)).remaining(None),
+    }
+}
+
+/// An optimal solution of an unsolved position, if one of its tables has the exact distance.
+pub fn read_off(position: &Position, tables: Tables) -> Option<Moves> {
+    match tables {
+        Tables::None => None,
+        Tables::Plain(tables) => additive::read_off(position, &tables),
+        Tables::Grouped(tables) => grouped::read_off(position, tables),
+    }
+}
+
+/// A search of a solvable position, with the tables of its goal and metric.
+pub fn iteration(position: &Position, metric: Metric, tables: impl Into<Tables>, wanted: Wanted) -> Box<dyn Iteration> {
+    match (tables.into(), metric) {
+        (tables, _) if position.groups().is_some() => grouped::iteration(position, metric, tables, wanted),
+        (Tables::Plain(tables), Metric::SingleTile) => {
             let automaton = match wanted {
                 Wanted::One => tables.automaton.clone(),
                 Wanted::All => Arc::new(Automaton::new(position.shape(), Automaton::LOSSLESS)),
@@ -93,9 +109,9 @@ pub fn iteration(
             let iteration = if tables.signposts.is_empty() { additive::iteration } else { signposts::iteration };
             iteration(position, tables, automaton)
         }
-        (Some(tables), Metric::MultiTile) => merged::iteration(position, tables),
-        (None, Metric::SingleTile) => Box::new(plain::Plain::<estimate::Conflicts>::new(position)),
-        (None, Metric::MultiTile) => Box::new(plain::Plain::<estimate::Slides>::new(position)),
+        (Tables::Plain(tables), Metric::MultiTile) => merged::iteration(position, tables),
+        (_, Metric::SingleTile) => Plain::boxed(Grid::new(position), Conflicts::new(&Grid::new(position))),
+        (_, Metric::MultiTile) => Plain::boxed(Grid::new(position), Slides::new(&Grid::new(position))),
     }
 }
 
@@ -104,10 +120,4 @@ pub fn iteration(
 fn slack(bound: u32, estimate: u32) -> u8 {
     debug_assert!(estimate == 0 || bound % 2 == estimate % 2, "bounds have the parity of the distance");
     ((bound - estimate) / 2).min(127) as u8
-}
-
-/// The next length that a solution can have, when there is none of length `bound`. Single-tile
-/// lengths all have the parity of the blank's distance from home.
-pub fn next_bound(bound: u32, metric: Metric) -> u32 {
-    bound + if metric == Metric::SingleTile { 2 } else { 1 }
 }

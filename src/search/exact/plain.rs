@@ -1,4 +1,4 @@
-//! Depth-first search without tables, for any shape and either metric.
+//! Depth-first search a node at a time, for any shape, goal and metric.
 //!
 //! A large board is too big to copy for each node, so this search makes and takes back moves on
 //! one grid, a tile at a time. In the multi-tile metric a move that goes on in the last direction
@@ -11,7 +11,7 @@ use super::{
     estimate::{Estimate, Grid},
     sampling::{Sampling, Stratified, Tree},
 };
-use crate::puzzle::{Direction, Metric, Moves, Position};
+use crate::puzzle::{Direction, Metric, Moves};
 
 /// The nodes that one step generates on a small board. Each costs more as lines grow longer.
 const STEP_NODES: usize = 4096;
@@ -39,16 +39,24 @@ pub struct Plain<H> {
 }
 
 impl<H: Estimate> Plain<H> {
-    pub fn new(position: &Position) -> Self {
-        let grid = Grid::new(position);
-        let (heuristic, step_nodes) = (H::new(&grid), STEP_NODES * 16 / (12 + position.shape().height()));
-        let estimate = heuristic.remaining(None);
-        Self { estimate, grid, heuristic, bound: 0, path: Vec::new(), prefixes: Vec::new(), step_nodes }
+    pub fn boxed(grid: Grid, heuristic: H) -> Box<dyn Iteration> {
+        let step_nodes = STEP_NODES * 16 / (12 + usize::from(grid.sides()[1]));
+        let estimate = heuristic.at_root(heuristic.remaining(None));
+        Box::new(Self { estimate, grid, heuristic, bound: 0, path: Vec::new(), prefixes: Vec::new(), step_nodes })
     }
 
-    fn slide(&mut self, direction: Direction) {
-        let shift = self.grid.slide(direction);
-        self.heuristic.update(&self.grid, &shift);
+    /// Goes back to the root, and has nothing left to search.
+    fn clear(&mut self) {
+        while !self.path.is_empty() {
+            self.retreat();
+        }
+        self.prefixes.clear();
+    }
+
+    #[inline(always)]
+    fn take_back(&mut self, direction: Direction) {
+        let shift = self.grid.slide(direction.opposite());
+        self.heuristic.undo(&self.grid, &shift);
     }
 
     /// Makes the next untried move from the end of the path, and keeps it if it is within the bound.
@@ -58,16 +66,33 @@ impl<H: Estimate> Plain<H> {
         let direction = Direction::from_bits(frame.untried.trailing_zeros() as usize);
         frame.untried &= frame.untried - 1;
         let last = Some(direction);
-        let cost = frame.cost + u32::from(H::METRIC == Metric::SingleTile || frame.last != last);
-        self.slide(direction);
+        let has_runs = self.heuristic.metric() == Metric::MultiTile;
+        let cost = frame.cost + u32::from(!has_runs || frame.last != last);
+        let shift = self.grid.slide(direction);
+        self.heuristic.update(&self.grid, &shift);
         if cost + self.heuristic.remaining(last) > self.bound {
-            self.slide(direction.opposite());
+            self.take_back(direction);
             return false;
         }
-        let untried =
-            if self.heuristic.is_solved() { 0 } else { self.grid.open() & !(1 << direction.opposite() as u8) };
+        let mut untried = self.grid.open() & !(1 << direction.opposite() as u8);
+        if self.heuristic.is_solved() {
+            untried = 0;
+        } else if has_runs && cost + self.heuristic.remaining(None) > self.bound {
+            // The run may not end here.
+            untried &= 1 << direction as u8;
+        }
         self.path.push(Frame { last, cost, untried });
         true
+    }
+
+    /// Leaves the end of the path to whoever came to its board before. Only a run that is under way is new.
+    #[inline(always)]
+    fn pass_over_repeat(&mut self) {
+        if let Some(Frame { last: Some(last), cost, untried }) = self.path.last_mut()
+            && self.heuristic.is_repeat(*cost)
+        {
+            *untried &= u8::from(self.heuristic.metric() == Metric::MultiTile) << *last as u8;
+        }
     }
 
     /// Sets out from the root along a prefix, as far as the bound allows. Its last move is left for the
@@ -85,7 +110,7 @@ impl<H: Estimate> Plain<H> {
 
     fn retreat(&mut self) {
         if let Some(Frame { last: Some(last), .. }) = self.path.pop() {
-            self.slide(last.opposite());
+            self.take_back(last);
         }
     }
 }
@@ -100,9 +125,8 @@ impl<H: Estimate> Iteration for Plain<H> {
     }
 
     fn restart_within(&mut self, bound: u32, prefixes: &[Moves]) {
-        while !self.path.is_empty() {
-            self.retreat();
-        }
+        self.clear();
+        self.heuristic.forget(!prefixes.is_empty());
         (self.bound, self.prefixes) = (bound, prefixes.to_vec());
     }
 
@@ -127,9 +151,13 @@ impl<H: Estimate> Iteration for Plain<H> {
                 continue;
             }
             *nodes += 1;
-            if self.try_next() && self.heuristic.is_solved() {
+            if !self.try_next() {
+                continue;
+            }
+            if self.heuristic.is_solved() {
                 return Outcome::Found(self.path.iter().filter_map(|frame| frame.last).collect());
             }
+            self.pass_over_repeat();
         }
         Outcome::Paused
     }
@@ -137,7 +165,8 @@ impl<H: Estimate> Iteration for Plain<H> {
     fn split(&mut self) -> Option<Box<dyn Iteration>> {
         if !self.prefixes.is_empty() && (self.prefixes.len() > 1 || !self.path.is_empty()) {
             let (prefixes, mut given) = (self.prefixes.split_off(self.prefixes.len() / 2), self.clone());
-            given.restart_within(self.bound, &prefixes);
+            given.clear();
+            given.prefixes = prefixes;
             return Some(Box::new(given));
         }
         // What is untried nearest the root is the largest piece.

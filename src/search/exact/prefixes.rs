@@ -18,7 +18,7 @@ use crate::puzzle::{Direction, Metric, Moves, Position};
 /// together, so any change to what this module returns needs a new name.
 pub const SCHEME: &str = "weighted-prefixes-1";
 
-/// The weight of a single-tile move that adds to the Manhattan sum. Any other move weighs 1.
+/// The weight of a single-tile move that adds to the Manhattan sum of a goal without groups. Any other move weighs 1.
 const AWAY_WEIGHT: u32 = 9;
 /// The heaviest cut. Only a board with very few paths gets this far.
 const MAX_WEIGHT: u32 = 200;
@@ -59,7 +59,7 @@ impl Walk {
     }
 
     fn extend(&mut self, weight: u32, distance: u32, most: u32, is_wanted: &impl Fn(u32) -> bool) -> ControlFlow<()> {
-        if weight == 0 || distance == 0 {
+        if weight == 0 || distance == 0 || (self.position.groups().is_some() && self.position.is_solved()) {
             if is_wanted(self.count) {
                 self.kept.push(self.path.iter().copied().collect());
             }
@@ -78,7 +78,7 @@ impl Walk {
                 && let Some(is_away) = self.slide(direction)
             {
                 after = if is_away { after + 1 } else { after - 1 };
-                let cost = if is_single && is_away { AWAY_WEIGHT } else { 1 };
+                let cost = if is_single && is_away && self.position.groups().is_none() { AWAY_WEIGHT } else { 1 };
                 flow = self.extend(weight.saturating_sub(cost), after, most, is_wanted);
                 if is_single {
                     break;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::*;
 use crate::{
     puzzle::{Board, Direction, Shape, Space, oracle, scramble::Random},
-    tables::{Automaton, Form, Recipe, SetBuilder, Subject, TwoThreads},
+    tables::{Automaton, Form, Recipe, SetBuilder, Subject, TableSet, TwoThreads},
 };
 
 const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
@@ -37,7 +37,7 @@ fn build(recipe: Recipe) -> Arc<TableSet> {
 }
 
 /// The solutions of the first bound that has any. With `divide`, splits the search wherever it can.
-fn solutions(mut search: Box<dyn Iteration>, metric: Metric, wanted: Wanted, divide: bool) -> Vec<Moves> {
+pub fn solutions(mut search: Box<dyn Iteration>, step: u32, wanted: Wanted, divide: bool) -> Vec<Moves> {
     let (mut bound, mut found) = (search.estimate().max(1), Vec::new());
     while found.is_empty() {
         search.restart(bound);
@@ -53,13 +53,18 @@ fn solutions(mut search: Box<dyn Iteration>, metric: Metric, wanted: Wanted, div
             }
             parts.push(part);
         };
-        bound = next_bound(bound, metric);
+        bound += step;
     }
     found
 }
 
 fn distance(position: &Position, metric: Metric, tables: Option<&Arc<TableSet>>) -> u32 {
-    let found = solutions(iteration(position, metric, tables.cloned(), Wanted::One), metric, Wanted::One, true);
+    let found = solutions(
+        iteration(position, metric, tables.cloned(), Wanted::One),
+        position.length_step(metric),
+        Wanted::One,
+        true,
+    );
     assert!(oracle::solves(position, found[0].iter()));
     metric.length(&found[0])
 }
@@ -121,7 +126,7 @@ fn shortest_in(
                 }
             }
         }
-        bound = next_bound(bound, metric);
+        bound += position.length_step(metric);
     }
     None
 }
@@ -156,7 +161,7 @@ fn a_sample_comes_near_the_nodes_of_its_iteration() {
         let mut search = iteration(&position, metric, has_tables.then(|| build(recipe)), Wanted::One);
         let (mut bound, mut nodes) = (search.estimate(), 0);
         while nodes < 100_000 {
-            (bound, nodes) = (next_bound(bound, metric), 0);
+            (bound, nodes) = (bound + position.length_step(metric), 0);
             search.restart(bound);
             while !matches!(search.step(&mut nodes), Outcome::Exhausted) {}
         }
@@ -184,7 +189,12 @@ fn listing_finds_each_optimal_solution_once() {
         for board in distances.keys().filter(|&board| board != goal).step_by(distances.len() / 12) {
             let position = Position::canonical(board, goal).0;
             for tables in [Some(tables.clone()), None] {
-                let listed = solutions(iteration(&position, metric, tables, Wanted::All), metric, Wanted::All, true);
+                let listed = solutions(
+                    iteration(&position, metric, tables, Wanted::All),
+                    position.length_step(metric),
+                    Wanted::All,
+                    true,
+                );
                 let listed = listed.iter().map(|moves| moves.iter().collect_vec()).sorted();
                 assert!(listed.eq(downhill(board, distances, metric)), "{board} in {metric:?}");
             }
@@ -208,7 +218,7 @@ fn whole_board_tables_hold_the_published_counts() {
         let distances = oracle::distances(&goal, metric);
         for (board, &truth) in &distances {
             let position = Position::canonical(board, &goal).0;
-            let found = match read_off(&position, &tables) {
+            let found = match read_off(&position, Tables::Plain(tables.clone())) {
                 Some(moves) if oracle::solves(&position, moves.iter()) => moves.len() as u32,
                 _ => iteration(&position, metric, Some(tables.clone()), Wanted::One).estimate(),
             };

@@ -19,8 +19,6 @@ use crate::puzzle::{Direction, Metric, Shape};
 const SAMPLE: usize = 512;
 /// The candidates held against the cut-off in one go, so that the test needs no branch.
 const BATCH: usize = 64;
-/// Slots in the table of seen states for each state of a layer, so about the layers remembered.
-const SEEN_PER_STATE: usize = 4;
 /// A narrow beam remembers more layers, lest it go round in circles.
 const MIN_SEEN: usize = 1024;
 /// The bits of the hash below the score in a rank, which break ties.
@@ -115,10 +113,15 @@ pub fn branching(shape: Shape, metric: Metric) -> usize {
 
 impl Beam {
     /// The greatest width, up to that of `limits`, at which a search stays within `bytes`.
-    pub fn widest(bytes: usize, shape: Shape, blocks: usize, Limits { width, depth, metric }: Limits) -> usize {
+    pub fn widest<S: Score>(
+        bytes: usize,
+        shape: Shape,
+        blocks: usize,
+        Limits { width, depth, metric }: Limits,
+    ) -> usize {
         let layer = blocks * size_of::<Block>() + branching(shape, metric) * size_of::<Candidate>();
         let pointers = BackPointers::bytes(1024, depth, metric).div_ceil(1024);
-        let per_state = 2 * layer + 2 * SEEN_PER_STATE * size_of::<u32>() + pointers;
+        let per_state = 2 * layer + 2 * S::LAYERS_SEEN * size_of::<u32>() + pointers;
         (bytes.saturating_sub(BackPointers::bytes(1, depth, metric)) / per_state * 7 / 8).min(width).max(1)
     }
 
@@ -139,7 +142,7 @@ impl Beam {
             make_room(candidates, branching(shape, metric) * (self.max_states + 1));
         }
         self.scratch.clone_from(&root.state);
-        self.seen = vec![0; (SEEN_PER_STATE * width).max(MIN_SEEN.min(4 * width * depth)).next_power_of_two()];
+        self.seen = vec![0; (S::LAYERS_SEEN * width).max(MIN_SEEN.min(4 * width * depth)).next_power_of_two()];
         self.back_pointers.reset(self.max_states, depth, metric);
 
         self.states.extend_from_slice(&root.state);

@@ -101,7 +101,8 @@ impl Finish {
         let (root, estimate) = network.root(&position);
         let depth = allowance.known.min((estimate.max(0) / MOVE) as usize * 3 / 2 + 100);
         let limits = Limits { width: allowance.width.max(MIN_WIDTH), depth, metric };
-        let limits = Limits { width: Beam::widest(allowance.bytes, shape, root.state.len(), limits), ..limits };
+        let limits =
+            Limits { width: Beam::widest::<Network>(allowance.bytes, shape, root.state.len(), limits), ..limits };
         beam.start(&network, &root, limits);
         let (state_work, record) = (state_work(shape, metric), Record::new(beam, metric));
         Self { network, symmetry, limits, state_work, known: allowance.known, record, trace: None }

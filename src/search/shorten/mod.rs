@@ -4,12 +4,13 @@
 //! sizes the final one to end just in time. On a board that a set of [`weights`] knows, an attempt is
 //! a single [`beam`] scored by a learned [`network`] (see [`finish`]). A larger board is first brought
 //! down to that size by a [`sweep`] and by [`staging`], which also takes over where a beam stalls.
-//! [`train`] makes the weights.
+//! [`train`] makes the weights. Goals with groups have shorteners of their own, in [`grouped`].
 
 mod back_pointers;
 mod beam;
 mod comparison;
 mod finish;
+mod grouped;
 mod network;
 mod pace;
 mod pairs;
@@ -48,7 +49,25 @@ const CORE_LAYERS_PER_CELL: usize = 4;
 const FIXED_BYTES: usize = 512 << 10;
 
 /// One worker's search for a shorter solution.
-pub struct Shortener {
+pub trait Shorten: Send {
+    /// Works for a fraction of a millisecond. `best` is the shortest solution known, and whatever
+    /// is returned is shorter still.
+    fn step(&mut self, best: &Moves, time: Time) -> Option<Moves>;
+
+    /// The states scored so far.
+    fn nodes(&self) -> u64;
+}
+
+/// The position must be solvable. Each variant searches differently.
+pub fn shortener(position: &Position, metric: Metric, variant: usize, max_bytes: usize) -> Box<dyn Shorten> {
+    match position.groups() {
+        Some(groups) => grouped::shortener(position, groups, metric, variant, max_bytes),
+        None => Box::new(Shortener::new(position, metric, variant, max_bytes)),
+    }
+}
+
+/// The search for a goal without groups.
+struct Shortener {
     position: Position,
     metric: Metric,
     variant: usize,
@@ -86,27 +105,8 @@ struct Attempt {
     is_first: bool,
 }
 
-impl Shortener {
-    /// The position must be solvable. Each variant searches differently.
-    pub fn new(position: &Position, metric: Metric, variant: usize, max_bytes: usize) -> Self {
-        Self {
-            position: position.clone(),
-            metric,
-            variant,
-            max_bytes,
-            pace: Pace::default(),
-            phase: Phase::Idle,
-            beam: Beam::default(),
-            width: 0,
-            is_widest: false,
-            random: Random::new(variant as u64),
-            staging_nodes: 0,
-        }
-    }
-
-    /// Works for a fraction of a millisecond. `best` is the shortest solution known, and whatever
-    /// is returned is shorter still.
-    pub fn step(&mut self, best: &Moves, time: Time) -> Option<Moves> {
+impl Shorten for Shortener {
+    fn step(&mut self, best: &Moves, time: Time) -> Option<Moves> {
         let work_left = self.pace.work_left(time);
         self.phase = match std::mem::replace(&mut self.phase, Phase::Idle) {
             Phase::Idle => self.begin(best, work_left),
@@ -120,9 +120,26 @@ impl Shortener {
         None
     }
 
-    /// The states scored so far.
-    pub fn nodes(&self) -> u64 {
+    fn nodes(&self) -> u64 {
         self.beam.nodes() + self.staging_nodes
+    }
+}
+
+impl Shortener {
+    fn new(position: &Position, metric: Metric, variant: usize, max_bytes: usize) -> Self {
+        Self {
+            position: position.clone(),
+            metric,
+            variant,
+            max_bytes,
+            pace: Pace::default(),
+            phase: Phase::Idle,
+            beam: Beam::default(),
+            width: 0,
+            is_widest: false,
+            random: Random::new(variant as u64),
+            staging_nodes: 0,
+        }
     }
 
     fn begin(&mut self, best: &Moves, work_left: usize) -> Phase {

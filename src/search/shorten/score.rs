@@ -28,6 +28,9 @@ pub struct Step {
 /// path, and one that is taken afresh at its end. Implementations must inline, so that they are
 /// compiled for the processor that the beam finds.
 pub trait Score {
+    /// About how many layers a beam remembers, so as not to come to their states again.
+    const LAYERS_SEEN: usize = 4;
+
     fn shape(&self) -> Shape;
     /// A number below 1024 for the tile in a cell, unique on the grid.
     fn tile(&self, state: &[Block], cell: usize) -> usize;

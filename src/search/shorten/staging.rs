@@ -168,7 +168,7 @@ impl Staging {
             metric,
             extra_depth: seed as usize % 4,
             core: shape.height().min(side),
-            max_width: Beam::widest(bytes, shape, Patch::BLOCKS, limits),
+            max_width: Beam::widest::<Patch>(bytes, shape, Patch::BLOCKS, limits),
             width: MIN_WIDTH,
             projection: Projection::default(),
             reserve: None,

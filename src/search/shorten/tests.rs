@@ -6,7 +6,7 @@ use itertools::iproduct;
 
 use super::*;
 use crate::{
-    puzzle::{Direction, oracle},
+    puzzle::{Direction, Goal, Grouping, Groups, Layout, oracle},
     search::constructive::Construction,
 };
 
@@ -19,7 +19,7 @@ fn construct(position: &Position) -> Moves {
 
 /// The best solution after some steps. Every one on the way must solve the position and be shorter.
 fn shorten_within(position: &Position, metric: Metric, variant: usize, steps: u32, max_bytes: usize) -> Moves {
-    let (mut shortener, mut best) = (Shortener::new(position, metric, variant, max_bytes), construct(position));
+    let (mut shortener, mut best) = (shortener(position, metric, variant, max_bytes), construct(position));
     for step in 0..steps {
         if let Some(moves) = shortener.step(&best, Time { spent: STEP * step, left: STEP * (steps - step) }) {
             assert!(oracle::solves(position, moves.iter()), "{position:?}");
@@ -58,6 +58,23 @@ fn boards_of_every_kind_get_shorter_in_both_metrics() {
         let position = oracle::random_position(Shape::of(width, height), seed * 5 % (width * height), seed as u64);
         let moves = shorten_within(&position, metric, seed / 2, 150, 32 << 20);
         assert!(metric.length(&moves) < metric.length(&construct(&position)), "{width}x{height} {metric:?}");
+    }
+}
+
+#[test]
+fn boards_with_groups_get_shorter_in_both_metrics() {
+    for ((width, height), metric) in iproduct!([(5, 7), (13, 12)], [Metric::SingleTile, Metric::MultiTile]) {
+        let shape = Shape::of(width, height);
+        let board = Layout::BlankLast.board(shape);
+        let named =
+            [Grouping::Rows, Grouping::Checkerboard].map(|grouping| Goal::with_grouping(board.clone(), grouping));
+        let first_row = Goal::grouped(board, Groups::new(shape, (0..shape.cells()).map(|cell| cell.min(width))));
+        let gain = |goal: Goal| {
+            let position = oracle::grouped_position(&goal, 1);
+            metric.length(&construct(&position)) - metric.length(&shorten_within(&position, metric, 0, 200, 32 << 20))
+        };
+        let gains = named.into_iter().chain([first_row, oracle::random_groups(shape, 3)]).map(gain);
+        assert!(gains.filter(|&gain| gain > 0).count() >= 2, "{shape} {metric:?}");
     }
 }
 

@@ -1,0 +1,71 @@
+//! The boards that an iteration has come to, and at what cost: a transposition table (Reinefeld and Marsland 1994).
+//!
+//! Among tiles that are alike, the blank has very many ways to the same board. A board that some part
+//! of the iteration has come to at no greater cost is searched by that part, so another may pass it
+//! over. A slot holds a board's whole number, so the table can forget a board but never mistake one.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+};
+
+use crate::tables::{grouped::Index, prefetch};
+
+/// The slots of one table, and of all that are larger than the least: 32 and 256 MiB.
+const LEAST_SLOTS: usize = 1 << 9;
+const MOST_SLOTS: usize = 1 << 22;
+const ALL_SLOTS: usize = 1 << 25;
+/// The slots for each board that the last iteration kept. The next has about four times as many.
+const GROWTH: usize = 8;
+/// The slots that are read to see how full a table is.
+const SAMPLE: usize = 256;
+const COST_BITS: u32 = Index::MAX_ENTRIES.leading_zeros() + 1;
+
+static SLOTS_IN_USE: AtomicUsize = AtomicUsize::new(0);
+
+/// Each slot is zero, or has a board's number above its cost plus one.
+pub struct Visited(Box<[AtomicU64]>);
+
+impl Visited {
+    /// An empty table, large enough for the iteration after another.
+    pub fn after(last: Option<Arc<Self>>) -> Self {
+        let kept = last.map_or(0, |last| {
+            last.0[..SAMPLE].iter().filter(|slot| slot.load(Relaxed) != 0).count() * last.0.len() / SAMPLE
+        });
+        let wanted = (GROWTH * kept).next_power_of_two().clamp(LEAST_SLOTS, MOST_SLOTS);
+        let room = ALL_SLOTS.saturating_sub(SLOTS_IN_USE.load(Relaxed)) / 4;
+        let slots = wanted.min(1 << room.max(LEAST_SLOTS).ilog2());
+        SLOTS_IN_USE.fetch_add(slots, Relaxed);
+        Self(bytemuck::zeroed_slice_box(slots))
+    }
+
+    #[inline(always)]
+    fn slot(&self, board: u64) -> &AtomicU64 {
+        &self.0[(board.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & (self.0.len() - 1)]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, board: u64) {
+        prefetch(self.slot(board));
+    }
+
+    /// Whether the board has been come to at no greater cost. If not, it has now.
+    #[inline(always)]
+    pub fn is_repeat(&self, board: u64, cost: u32) -> bool {
+        if cost + 1 >= 1 << COST_BITS {
+            return false;
+        }
+        let (slot, new) = (self.slot(board), board << COST_BITS | u64::from(cost + 1));
+        let is_repeat = (board << COST_BITS | 1..=new).contains(&slot.load(Relaxed));
+        if !is_repeat {
+            slot.store(new, Relaxed);
+        }
+        is_repeat
+    }
+}
+
+impl Drop for Visited {
+    fn drop(&mut self) {
+        SLOTS_IN_USE.fetch_sub(self.0.len(), Relaxed);
+    }
+}

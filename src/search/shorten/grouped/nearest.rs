@@ -1,0 +1,123 @@
+//! A score for groups: how far each tile is from the nearest cell of its group, and the blank from a tile that is not in one.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::super::score::{Block, MOVE, Root, Score, Step};
+use crate::puzzle::{Position, Shape};
+
+/// The most cells of a board. The score has tables of their number squared.
+pub const MAX_CELLS: usize = 1024;
+/// The score of a board that meets the goal.
+pub const SOLVED: i32 = -1000 * MOVE;
+
+// In moves: what a tile costs for being outside its group and for each cell from it, and what the blank
+// costs for each cell from such a tile. They were tuned on first rows, fringes and checkerboards up to 10x10.
+const ASTRAY: i32 = 2 * MOVE;
+const PER_CELL: i32 = 3 * MOVE;
+const PULL: i32 = MOVE / 2;
+
+/// A state has the group of the tile in each cell, and then a byte for each cell that is `SETTLED` or
+/// zero. The tiles of the background count as settled: they are only ever in the others' way.
+const SETTLED: u8 = u8::MAX;
+
+pub struct Nearest {
+    shape: Shape,
+    groups: Vec<u16>,
+    background: usize,
+    blank_group: usize,
+    /// For each cell, its distance from every cell, and for each group, that of every cell from it.
+    from_cell: Vec<u8>,
+    from_group: Vec<u8>,
+}
+
+impl Nearest {
+    pub fn new(position: &Position) -> Self {
+        let (groups, shape) = (position.groups().expect("the position has groups"), position.shape());
+        let cells = shape.cells();
+        let (xs, ys): (Vec<_>, Vec<_>) = (0..cells).map(|cell| shape.xy(cell)).map(|(x, y)| (x as u8, y as u8)).unzip();
+        let (mut from_cell, mut from_group) = (Vec::new(), vec![u8::MAX; groups.count() * cells]);
+        for cell in 0..cells {
+            from_cell.extend(xs.iter().zip(&ys).map(|(x, y)| x.abs_diff(xs[cell]) + y.abs_diff(ys[cell])));
+            let nearest = from_group[groups.of(cell) * cells..].iter_mut();
+            nearest.zip(&from_cell[cell * cells..]).for_each(|(nearest, &distance)| *nearest = distance.min(*nearest));
+        }
+        Self {
+            shape,
+            groups: (0..cells).map(|cell| groups.of(cell) as u16).collect(),
+            background: groups.background().expect("the goal has a background"),
+            blank_group: groups.of(position.space().home),
+            from_cell,
+            from_group,
+        }
+    }
+
+    pub fn root(&self, position: &Position) -> Root {
+        let (mut state, mut sum) = (vec![Block::default(); (3 * self.groups.len()).div_ceil(size_of::<Block>())], 0);
+        for (cell, &home) in position.tiles().iter().enumerate() {
+            let group = if cell == position.blank() { self.background } else { self.groups[usize::from(home)].into() };
+            self.put(&mut state, cell, group);
+            sum += self.cost(group, cell);
+        }
+        // A beam takes a hash of zero for the goal, but here many boards meet it, and the score tells which.
+        Root { state, blank: position.blank(), sum, hash: 1 << 31 }
+    }
+
+    #[inline(always)]
+    fn cost(&self, group: usize, cell: usize) -> i32 {
+        let distance = i32::from(self.from_group[group * self.groups.len() + cell]);
+        if distance == 0 || group == self.background { 0 } else { ASTRAY + PER_CELL * distance }
+    }
+
+    #[inline(always)]
+    fn put(&self, state: &mut [Block], cell: usize, group: usize) {
+        cast_slice_mut::<_, u16>(state)[cell] = group as u16;
+        let mark = if self.cost(group, cell) == 0 { SETTLED } else { 0 };
+        cast_slice_mut::<_, u8>(state)[2 * self.groups.len() + cell] = mark;
+    }
+}
+
+impl Score for Nearest {
+    /// The blank can circle through the background for ever, and a beam that forgets that never leaves a local minimum.
+    const LAYERS_SEEN: usize = 64;
+
+    #[inline(always)]
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    #[inline(always)]
+    fn tile(&self, state: &[Block], cell: usize) -> usize {
+        cast_slice::<_, u16>(state)[cell].into()
+    }
+
+    #[inline(always)]
+    fn change(&self, state: &[Block], step: Step) -> i32 {
+        let group = self.tile(state, step.to);
+        self.cost(group, step.from) - self.cost(group, step.to)
+    }
+
+    #[inline(always)]
+    fn outlook(&self, state: &[Block], step: Step) -> i32 {
+        if self.cost(self.tile(state, step.to), step.from) > 0 {
+            return PULL;
+        }
+        let cells = self.groups.len();
+        let (marks, distances) =
+            (&cast_slice::<_, u8>(state)[2 * cells..], &self.from_cell[step.to * cells..][..cells]);
+        // The tile that the blank takes the place of is at distance zero, which wraps out of the way.
+        let beyond = |(&distance, &mark): (&u8, &u8)| distance.wrapping_sub(1) | mark;
+        match distances.iter().zip(marks).map(beyond).fold(SETTLED, u8::min) {
+            SETTLED => match self.from_group[self.blank_group * cells + step.to] {
+                0 => SOLVED,
+                distance => PULL * i32::from(distance),
+            },
+            beyond => PULL * (i32::from(beyond) + 1),
+        }
+    }
+
+    #[inline(always)]
+    fn slide(&self, state: &mut [Block], step: Step) {
+        self.put(state, step.from, self.tile(state, step.to));
+        self.put(state, step.to, self.background);
+    }
+}

@@ -1,0 +1,134 @@
+//! Ever wider beams with the [`Nearest`] score. Where one stalls, the constructive solver does the rest.
+
+use super::{
+    super::{
+        Shorten, Time,
+        beam::{Beam, Leaf, Limits, branching},
+        comparison::Comparison,
+        pace::{Pace, STEP_WORK},
+    },
+    nearest::{Nearest, SOLVED},
+};
+use crate::{
+    puzzle::{Metric, Moves, Position, scramble::Random},
+    search::constructive::Construction,
+};
+
+const FIRST_WIDTH: usize = 16;
+const GROWTH: usize = 4;
+/// The layers without a better score after which a beam has stalled, for each cell along the board's two sides.
+const PATIENCE: usize = 4;
+
+pub struct Widening {
+    position: Position,
+    metric: Metric,
+    max_bytes: usize,
+    /// Made in the first step, since on the largest boards it takes as long as one.
+    score: Option<Nearest>,
+    beam: Beam,
+    width: usize,
+    is_widest: bool,
+    pace: Pace,
+    random: Random,
+    /// The moves of the best solution that the present attempt keeps.
+    kept: Moves,
+    phase: Phase,
+}
+
+enum Phase {
+    Idle,
+    /// With the best leaf so far, and the most layers.
+    Searching(Leaf, usize),
+    Constructing(Construction),
+    Comparing(Comparison),
+}
+
+impl Widening {
+    pub fn new(position: &Position, metric: Metric, variant: usize, max_bytes: usize) -> Self {
+        Self {
+            position: position.clone(),
+            metric,
+            max_bytes,
+            score: None,
+            beam: Beam::default(),
+            width: (FIRST_WIDTH + variant % FIRST_WIDTH) / GROWTH,
+            // Other variants go over the later parts of the best solution from the start.
+            is_widest: variant % 2 == 1,
+            pace: Pace::default(),
+            random: Random::new(variant as u64),
+            kept: Moves::default(),
+            phase: Phase::Idle,
+        }
+    }
+
+    /// The work of scoring a child, which looks at every cell.
+    fn child_work(&self) -> usize {
+        2 + self.position.tiles().len() / 100
+    }
+
+    fn after_kept(&self) -> Position {
+        let mut position = self.position.clone();
+        self.kept.iter().for_each(|direction| position.slide(direction));
+        position
+    }
+
+    fn begin(&mut self, best: &Moves, work_left: usize) -> Phase {
+        let kept = if self.is_widest { self.random.below(best.len() * 3 / 4 + 1) } else { 0 };
+        self.kept = best.iter().take(kept).collect();
+        let (start, shape, metric) = (self.after_kept(), self.position.shape(), self.metric);
+        if start.is_solved() {
+            return Phase::Idle;
+        }
+        let depth = metric.length(&best.iter_from(kept).collect()) as usize;
+        let affordable = work_left / (self.child_work() * branching(shape, metric) * depth);
+        let score = self.score.get_or_insert_with(|| Nearest::new(&start));
+        let (root, wanted) = (score.root(&start), self.width * GROWTH);
+        let limits = Limits { width: wanted.min(affordable * 2 / 3).max(FIRST_WIDTH), depth, metric };
+        self.width = Beam::widest::<Nearest>(self.max_bytes * 3 / 4, shape, root.state.len(), limits);
+        self.is_widest |= self.width < wanted;
+        self.beam.start(score, &root, Limits { width: self.width, ..limits });
+        self.beam.best().map_or(Phase::Idle, |leaf| Phase::Searching(leaf, depth))
+    }
+
+    fn search(&mut self, mut record: Leaf, most_layers: usize) -> Phase {
+        let (score, shape) = (self.score.as_ref().expect("the search has begun"), self.position.shape());
+        let (mut children, patience) = (STEP_WORK / self.child_work(), PATIENCE * (shape.width() + shape.height()));
+        while let Some(leaf) = self.beam.best() {
+            record = if leaf.score < record.score { leaf } else { record };
+            if record.score == SOLVED || leaf.depth >= most_layers.min(record.depth + patience) {
+                break;
+            }
+            if !self.beam.advance(score, self.width, &mut children) {
+                return Phase::Searching(record, most_layers);
+            }
+        }
+        self.beam.path_to(record).into_iter().for_each(|direction| self.kept.push_cancelling(direction));
+        Phase::Constructing(Construction::new(&self.after_kept()))
+    }
+}
+
+impl Shorten for Widening {
+    fn step(&mut self, best: &Moves, time: Time) -> Option<Moves> {
+        let work_left = self.pace.work_left(time);
+        self.phase = match std::mem::replace(&mut self.phase, Phase::Idle) {
+            Phase::Idle => self.begin(best, work_left),
+            Phase::Searching(record, most_layers) => self.search(record, most_layers),
+            Phase::Constructing(mut construction) => match construction.step() {
+                Some(rest) => {
+                    let whole = self.position.until_solved(self.kept.iter().chain(rest.iter()));
+                    Phase::Comparing(Comparison::new(whole, self.metric))
+                }
+                None => Phase::Constructing(construction),
+            },
+            Phase::Comparing(comparison) => match comparison.step(best) {
+                Ok(shorter) => return shorter,
+                Err(comparison) => Phase::Comparing(comparison),
+            },
+        };
+        None
+    }
+
+    fn nodes(&self) -> u64 {
+        self.beam.nodes()
+    }
+}

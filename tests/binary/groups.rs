@@ -1,0 +1,107 @@
+//! Goals with interchangeable tiles, in each of the ways to give them.
+
+use itertools::Itertools;
+
+use crate::{harness::*, proto::*};
+
+/// Its first row is one move away, and its tiles cannot all get home.
+const ROW_NEARLY_DONE: &str = "1 2 0/5 4 3/7 8 6";
+const FIRST_ROW: &str = "1 2 3/? ? ?/? ? ?";
+
+fn goal(text: &str) -> Goal {
+    Goal { kind: Some(goal::Kind::Board(board(text).unwrap())), ..Default::default() }
+}
+
+#[tokio::test]
+async fn wildcards_and_groups_are_one_goal() {
+    let daemon = Daemon::start(&[]);
+    let mut client = daemon.client().await;
+    let groups = Goal { groups: vec![7, 8, 9, 0, 0, 0, 0, 0, 0], ..Default::default() };
+    for (goal, is_cached) in [(goal(FIRST_ROW), false), (groups, true)] {
+        let (board, goal) = (board(ROW_NEARLY_DONE), Some(goal));
+        let check = client.check(CheckRequest { board: board.clone(), goal: goal.clone() }).await.unwrap().into_inner();
+        assert_eq!((check.solvability(), check.inversions, check.manhattan), (Solvability::Solvable, None, Some(1)));
+        assert!(check.explanation.contains("may end in each other's cells"), "{}", check.explanation);
+        let summary = solve(&mut client, SolveRequest { goal, ..request(board, Quality::Optimal) }).await.unwrap();
+        assert_eq!((&*summary.moves, summary.cached()), ("U", is_cached));
+    }
+}
+
+#[tokio::test]
+async fn repeated_numbers_are_shown_as_they_were_sent() {
+    let daemon = Daemon::start(&[]);
+    let mut client = daemon.client().await;
+    let (board, goal) = (board("1 1 4/0 1 4"), Some(goal("1 1 4/1 4 0")));
+    let check = client.check(CheckRequest { board: board.clone(), goal: goal.clone() }).await.unwrap().into_inner();
+    assert_eq!(check.board.unwrap().tiles, [1, 1, 4, 0, 1, 4]);
+    assert_eq!(check.legal_moves.iter().map(|made| made.tile).collect_vec(), [1, 1]);
+    let notation = Notation::TileNumbers.into();
+    let solving = SolveRequest { goal: goal.clone(), notation, ..request(board.clone(), Quality::Optimal) };
+    assert_eq!(solve(&mut client, solving).await.unwrap().moves, "1 4");
+
+    let verifying = |moves: &str| VerifyRequest {
+        board: board.clone(),
+        goal: goal.clone(),
+        moves: moves.into(),
+        notation,
+        ..Default::default()
+    };
+    assert_invalid(client.verify(verifying("1 4")).await, "moves", "more than one tile numbered 1");
+    assert_eq!(
+        client.verify(verifying("tile 1 left, tile 4 left")).await.unwrap().get_ref().verdict(),
+        Verdict::Solved
+    );
+
+    let svg = client.render(RenderRequest { board, goal, ..Default::default() }).await.unwrap().into_inner().svg;
+    let picture = roxmltree::Document::parse(&svg).unwrap();
+    let labels = picture.descendants().filter(|node| node.has_tag_name("text"));
+    let tiles = labels.map(|label| (label.text().unwrap(), label.prev_sibling().unwrap().attribute("fill").unwrap()));
+    let (labels, colors): (Vec<_>, Vec<_>) = tiles.unique().unzip();
+    assert!(labels == ["1", "4"] && colors[0] != colors[1], "{svg}");
+}
+
+#[tokio::test]
+async fn goals_that_make_no_sense_name_their_field() {
+    let daemon = Daemon::start(&[]);
+    let mut client = daemon.client().await;
+    let (rows, none) = (Grouping::Rows.into(), Goal::default());
+    for (text, goal, field, cause) in [
+        ("1 2/3 0", Goal { groups: vec![1, 1, 2], ..none.clone() }, "goal.groups", "4 cells, but 3"),
+        ("1 2/3 0", Goal { groups: vec![1, 1, 2, -2], ..none.clone() }, "goal.groups", "-2"),
+        ("1 2/3 0", Goal { groups: vec![1, 1, 2, 2], grouping: rows, ..none.clone() }, "goal.groups", "not both"),
+        ("1 2/3 0", Goal { grouping: 99, ..none.clone() }, "goal.grouping", "99"),
+        ("1 2/3 0", Goal { grouping: rows, ..goal("1 ?/? ?") }, "goal.grouping", "groups already"),
+        ("1 2/3 0", goal("1 1/3 0"), "goal.board", "2 of tile 1, and the board has 1"),
+        ("1 3/3 0", goal("1 1/3 0"), "goal.board", "2 of tile 1, and the board has 1"),
+        ("1 1/3 0", none.clone(), "board.text", "tile 1 appears more than once"),
+        ("1 1/3 0", goal("1 ?/? ?"), "board.text", "tile 1 appears more than once"),
+    ] {
+        assert_invalid(client.check(CheckRequest { board: board(text), goal: Some(goal) }).await, field, cause);
+    }
+}
+
+#[test]
+fn commands_take_groups_and_read_the_boards_that_they_deal() {
+    let folder = Folder::new();
+    let goals = [
+        ["--grouping", "Rows"],
+        ["--groups", "1 1 1/2 2 2/2 2 0"],
+        ["--goal", FIRST_ROW],
+        ["--goal", "1 1 1/2 2 2/3 3 0"],
+    ];
+    for goal in goals {
+        let dealt = folder.run(&[&["scramble", "3x3", "--distance=11", "--count=3", "--seed=1"], &goal[..]].concat());
+        let solved = folder.pipe(&[&["solve", "--json", "--quality=optimal"], &goal[..]].concat(), dealt.out);
+        let lengths = solved.json().iter().map(|summary| summary["length"].as_i64()).collect_vec();
+        assert_eq!(lengths, [Some(11); 3], "{goal:?}: {} {}", dealt.err, solved.err);
+    }
+}
+
+#[test]
+fn a_journal_is_of_one_grouping() {
+    let folder = Folder::new();
+    let prove = |grouping| folder.run(&["prove", FARTHEST_3X3, "--journal=proof", "--json", "--grouping", grouping]);
+    assert_eq!(prove("rows").json()[0]["optimal"], true);
+    let other = prove("fringe");
+    assert!(other.status == 2 && other.err.contains("another goal"), "{}", other.err);
+}
