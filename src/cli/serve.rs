@@ -59,6 +59,10 @@ pub struct Serve {
     /// How long calls in flight may go on after SIGTERM
     #[arg(long, env = "SLIDED_DRAIN_TIME", default_value = "10s", value_name = "TIME", value_parser = flags::duration, help_heading = "Limits")]
     drain_time: Duration,
+    /// Also stop when standard input ends. A parent that holds its other end, as the Python package does, then takes
+    /// the daemon with it even if it is killed.
+    #[arg(long, hide = true)]
+    stop_with_stdin: bool,
 
     /// Serve TLS with this PEM certificate chain
     #[arg(long, env = "SLIDED_TLS_CERT", value_name = "PATH", requires = "tls_key", help_heading = "Access")]
@@ -100,7 +104,13 @@ fn positive(text: &str) -> Result<Duration, String> {
 
 impl Serve {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let (_log, stop) = (log::for_daemon(self.log_format, self.log_level), stop_signal()?);
+        let (_log, signal) = (log::for_daemon(self.log_format, self.log_level), stop_signal()?);
+        let stop = async {
+            tokio::select! {
+                () = signal => {}
+                () = end_of_stdin(), if self.stop_with_stdin => {}
+            }
+        };
         let settings = server::Settings {
             listen: self.listen,
             admin_listen: self.admin_listen,
@@ -130,6 +140,10 @@ impl Serve {
         server::serve(engine, settings, stop).await.map_err(Failure::Other)?;
         Ok(Outcome::Yes)
     }
+}
+
+async fn end_of_stdin() {
+    _ = tokio::task::spawn_blocking(|| io::copy(&mut io::stdin(), &mut io::sink())).await;
 }
 
 /// Completes on SIGTERM or Ctrl-C.
