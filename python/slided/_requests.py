@@ -1,0 +1,128 @@
+"""From Python values to request messages. The daemon judges what they say, and this only whether they can be sent."""
+
+import math
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from numbers import Real
+from typing import Any, Literal, Protocol, TypeAlias
+
+from ._errors import InvalidArgumentError, invalid
+from ._schema import Message, enum_number, enum_words, message_class
+
+Layout: TypeAlias = Literal["blank-last", "blank-first", "spiral", "snake"]
+Metric: TypeAlias = Literal["single-tile", "multi-tile"]
+Notation: TypeAlias = Literal["tile-direction", "blank-direction", "tile-runs", "tile-numbers", "none"]
+Quality: TypeAlias = Literal["best", "optimal", "first"]
+
+
+class _Array(Protocol):
+    def tolist(self) -> Any: ...
+
+
+class _Row(Protocol):
+    @property
+    def board(self) -> _Array: ...
+
+
+BoardLike: TypeAlias = str | Sequence[int] | Sequence[Sequence[int]] | _Array | _Row
+Moves: TypeAlias = str | Iterable[str] | Iterable[int]
+
+# The longest time that a Duration holds, in seconds.
+_MAX_SECONDS = 315_576_000_000
+
+
+def build(name: str, /, **values: object) -> Message:
+    """A message of the schema, with each value converted to its field's type. None leaves a field out."""
+    message = message_class(name)()
+    for key, value in values.items():
+        if value is not None:
+            try:
+                _set(message, key, value)
+            except InvalidArgumentError:
+                raise
+            except (TypeError, ValueError, OverflowError) as error:
+                raise invalid(key, str(error)) from None
+    return message
+
+
+def _set(message: Message, key: str, value: Any) -> None:
+    field = message.DESCRIPTOR.fields_by_name[key]
+    if field.enum_type:
+        setattr(message, key, _choice(field.enum_type.name, value))
+    elif field.message_type:
+        _FILL[field.message_type.name](getattr(message, key), value)
+    elif field.type == field.TYPE_STRING and not isinstance(value, str):
+        setattr(message, key, " ".join(map(str, value)))
+    else:
+        setattr(message, key, value)
+
+
+def _choice(enum: str, word: object) -> int:
+    if number := enum_number(enum, word):
+        return number
+    raise ValueError(f"{reprlib.repr(word)} is not one of {', '.join(enum_words(enum).values())}")
+
+
+def _fill_duration(message: Message, seconds: Any) -> None:
+    if not (isinstance(seconds, Real) and float(seconds) >= 0):
+        raise ValueError(f"it is {reprlib.repr(seconds)}, and must be a number of seconds from 0 up")
+    message.FromNanoseconds(round(min(float(seconds), _MAX_SECONDS) * 1e9))
+
+
+def _fill_board(message: Message, board: object) -> None:
+    message.SetInParent()
+    # A Scramble stands for its board. A record with a goal does not, because that would be lost.
+    if hasattr(board, "board") and not hasattr(board, "goal"):
+        board = board.board
+    if isinstance(board, str):
+        message.text = board
+    else:
+        tiles, size = grid(board)
+        message.tiles.extend(tiles)
+        message.width, message.height = size or (0, 0)
+
+
+def _fill_goal(message: Message, goal: object) -> None:
+    if isinstance(goal, str) and goal.strip().replace("-", "").replace("_", "").isalpha():
+        message.layout = _choice("Layout", goal)
+    else:
+        _fill_board(message.board, goal)
+
+
+_FILL: Mapping[str, Any] = {"Duration": _fill_duration, "Board": _fill_board, "Goal": _fill_goal}
+
+
+def grid(value: object) -> tuple[list[int], tuple[int, int] | None]:
+    """The numbers of a flat list or of a list of rows, and for rows their width and height."""
+    items = _as_list(value)
+    if items is None:
+        raise TypeError(f"it must be text, a list or an array, and is {reprlib.repr(value)}")
+    if all(type(item) is int for item in items):
+        return items, None
+    rows = [row for row in map(_as_list, items) if row is not None]
+    if len(rows) < len(items):
+        return [_whole(item) for item in items], None
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise ValueError(f"row {number} has {len(row)} cells, but the first has {len(rows[0])}")
+    return [_whole(cell) for row in rows for cell in row], (len(rows[0]), len(rows))
+
+
+def _as_list(value: Any) -> list[Any] | None:
+    # A DataFrame would otherwise give the names of its columns.
+    value = value.to_numpy() if hasattr(value, "to_numpy") else value
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return (
+        list(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping | set | frozenset) else None
+    )
+
+
+def _whole(cell: Any) -> int:
+    """Arrays that were read from a file often hold floats, and a line that was split holds digits."""
+    if type(cell) is int:
+        return cell
+    with suppress(TypeError, ValueError):
+        if math.isfinite(number := float(cell)) and number.is_integer():
+            return int(number)
+    raise ValueError(f"{reprlib.repr(cell)} is not a whole number. In a list or an array, the blank is 0")

@@ -1,0 +1,304 @@
+"""What the calls return. Each class has the fields of one message of the schema, and times are in seconds."""
+
+import base64
+import html
+from collections.abc import Callable, Mapping, MutableSequence
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
+
+from . import _drawing
+from ._board import Board
+from ._requests import Layout, Metric, Notation
+from ._schema import Message, enum_words, message_class
+
+T = TypeVar("T")
+
+Direction: TypeAlias = Literal["up", "down", "left", "right"]
+
+# The most characters of a solution that its caption shows.
+_CAPTION_MOVES = 400
+
+
+class Cell(NamedTuple):
+    """A place on the board, counted from 0 at the top left."""
+
+    x: int
+    y: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Move:
+    """One tile sliding into the blank."""
+
+    number: int
+    """The move's place in its sequence, from 1."""
+    tile: int
+    from_cell: Cell
+    to_cell: Cell
+    tile_direction: Direction
+    blank_direction: Direction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution:
+    """A solution and what is proven about it. In a notebook it plays its moves."""
+
+    length: int
+    """The number of moves, as `metric` counts them."""
+    lower_bound: int
+    """No solution is shorter than this."""
+    optimal: bool
+    """True exactly when `lower_bound` equals `length`."""
+    moves: str
+    """The moves, written in `notation`."""
+    notation: Notation
+    metric: Metric
+    nodes: int
+    """The search nodes generated."""
+    elapsed: float
+    cached: bool
+    """Whether the answer came from the daemon's cache, with no search."""
+
+    # Where it starts and ends, as the bytes of a CheckRequest. It is no field, so that it makes no column.
+    _problem: ClassVar[bytes] = b""
+
+    def _repr_html_(self) -> str:
+        quality = "optimal" if self.optimal else f"and none has fewer than {self.lower_bound}"
+        moves = self.moves if len(self.moves) <= _CAPTION_MOVES else self.moves[:_CAPTION_MOVES] + "…"
+        caption = f"{self.length} move{'s' * (self.length != 1)}, {quality}"
+        text = f'<p>{caption}<br><code style="overflow-wrap: anywhere">{html.escape(moves)}</code></p>'
+        svg = _drawing.draw(message_class("CheckRequest").FromString(self._problem), self.moves, self.notation)
+        if not svg:
+            return text
+        # Notebooks strip inline SVG from output that they do not trust, and keep an image.
+        return f'<img alt="The board" src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">{text}'
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """The state of a running search."""
+
+    lower_bound: int
+    best_length: int | None
+    """The length of the best solution so far, once there is one."""
+    nodes: int
+    elapsed: float
+    proof_time_left: float | None
+    """A forecast, once a search for a proof has run for a second or two."""
+    best_moves: str
+    """The best solution so far, if it has just changed and has at most 1,000 characters."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """Whether a board can reach its goal, and why."""
+
+    solvable: bool
+    board: Board
+    """The board as it was understood."""
+    inversions: int | None
+    """The pairs of tiles that the board and the goal have in opposite order, when both are read as a snake."""
+    explanation: str
+    repair: tuple[int, ...]
+    """Two tiles whose swap makes an unsolvable board solvable, if there are such."""
+    reachable_layouts: tuple[Layout, ...]
+    legal_moves: tuple[Move, ...]
+    manhattan: int
+    """The sum of the tiles' distances from their goal cells."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RatedMove:
+    """A legal move, and the distance to the goal after it."""
+
+    move: Move
+    length: int
+    lower_bound: int
+    optimal: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hint:
+    """The next move, and the solution that it begins."""
+
+    move: Move | None
+    """None when the board is solved."""
+    solution: Solution
+    rated_moves: tuple[RatedMove, ...]
+    """With `rate_moves`, every legal move."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scramble:
+    """A random solvable board. Every call takes it as a board."""
+
+    board: Board
+    seed: int
+    """The seed of the whole call."""
+    distance: int | None
+    """The proven optimal length, if a distance was asked for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListedSolution:
+    """One of a board's solutions."""
+
+    moves: str
+    length: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    """Where some moves lead. The fields from `best` on need `grade`."""
+
+    verdict: Literal["solved", "not-solved", "illegal-move"]
+    illegal_move: int | None
+    """The number, from 1, of the first move that cannot be made."""
+    board: Board
+    """The board as far as the moves got."""
+    length: int
+    """The length of the legal moves, as `metric` counts them."""
+    metric: Metric
+    solves_if_reversed: bool | None
+    """Whether the letters would solve the board as the blank's directions in place of the tiles', or the reverse."""
+    best: Solution | None
+    """The best solution found from the starting board."""
+    excess: int | None
+    """`length` less the optimal length, if the moves solve the board and `best` is optimal."""
+    mistakes: tuple[int, ...]
+    """The numbers of the moves that are proven to lead away from the goal."""
+    mistakes_complete: bool | None
+    """Whether every legal move was judged."""
+    remaining: Solution | None
+    """The best solution found from `board`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversion:
+    """Moves, written another way."""
+
+    moves: str
+    single_tile_length: int
+    multi_tile_length: int
+    board: Board | None
+    """Where these moves begin, if a board was given."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartResult:
+    """What one part of a proof holds."""
+
+    scheme: str
+    """Names the way in which the search was divided. Never combine results whose schemes differ."""
+    length: int | None
+    """The length of the part's shortest solution, or None if it has none of up to `max_length`."""
+    moves: str
+    nodes: int
+    elapsed: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """A daemon's bounds on requests."""
+
+    max_check_side: int
+    max_side: int
+    max_time: float
+    max_jobs: int
+    cache_mb: int
+    max_request_bytes: int
+    max_moves: int
+    max_graded_moves: int
+    max_animated_moves: int
+    max_count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSet:
+    """The pattern databases of one shape, blank's home and metric."""
+
+    width: int
+    height: int
+    blank_home: Cell
+    metric: Metric
+    kind: Literal["quick", "full"]
+    state: Literal["on-disk", "building", "loading", "ready"]
+    size_mb: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Info:
+    """What a daemon is and has."""
+
+    version: str
+    workers: int
+    limits: Limits
+    table_sets: tuple[TableSet, ...]
+
+
+CLASSES: Mapping[str, type] = {
+    "CheckResponse": Check,
+    "ConvertMovesResponse": Conversion,
+    "GetInfoResponse": Info,
+    "HintResponse": Hint,
+    "Limits": Limits,
+    "ListSolutionsResponse": ListedSolution,
+    "Move": Move,
+    "PartResult": PartResult,
+    "Progress": Progress,
+    "RatedMove": RatedMove,
+    "ScrambleResponse": Scramble,
+    "Summary": Solution,
+    "TableSet": TableSet,
+    "VerifyResponse": Verification,
+}
+# The attributes whose fields have other names in the schema.
+RENAMED = {"solvable": "solvability", "solution": "summary"}
+
+_VALUES: Mapping[str, Callable[[Any], object]] = {
+    "Board": Board._of,
+    "Cell": lambda cell: Cell(cell.x, cell.y),
+    "Duration": lambda time: time.seconds + time.nanos / 1e9,
+    "Solvability": lambda number: enum_words("Solvability")[number] == "solvable",
+}
+
+
+def read(cls: type[T], message: Message) -> T:
+    """A result from its message. A field that is absent becomes None."""
+    return cls(**{name: get(message) for name, get in _getters(message.DESCRIPTOR.name)})
+
+
+def locate(solution: Solution | None, board: Message, goal: Message) -> None:
+    """Tells a solution what it solves, so that it can draw itself."""
+    if solution:
+        problem = message_class("CheckRequest")(board=board, goal=goal)
+        object.__setattr__(solution, "_problem", problem.SerializeToString())
+
+
+@cache
+def _getters(name: str) -> list[tuple[str, Callable[[Message], object]]]:
+    keys = (field.name for field in fields(CLASSES[name]))
+    return [(key, _getter(message_class(name)(), RENAMED.get(key, key))) for key in keys]
+
+
+def _getter(empty: Message, key: str) -> Callable[[Message], object]:
+    field = empty.DESCRIPTOR.fields_by_name[key]
+    convert = _converter(field)
+    if isinstance(getattr(empty, key), MutableSequence):
+        return lambda message: tuple(map(convert, getattr(message, key)))
+    if field.has_presence:
+        return lambda message: convert(getattr(message, key)) if message.HasField(key) else None
+    return lambda message: convert(getattr(message, key))
+
+
+def _converter(field: Any) -> Callable[[Any], object]:
+    kind = field.message_type or field.enum_type
+    if not kind:
+        return lambda value: value
+    if kind.name in _VALUES:
+        return _VALUES[kind.name]
+    if field.enum_type:
+        # A newer daemon may know more values.
+        return enum_words(kind.name).get
+    return lambda message: read(CLASSES[kind.name], message)

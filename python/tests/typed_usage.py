@@ -1,0 +1,22 @@
+"""What a type checker must see in a user's program. mypy checks this file, and nothing runs it."""
+
+from typing import assert_type
+
+import numpy as np
+
+import slided
+
+
+def blocking(client: slided.Client) -> None:
+    assert_type(slided.solve(np.zeros((3, 3), dtype=int), quality="optimal"), slided.Solution)
+    assert_type(client.scramble(3, 3), list[slided.Scramble])
+    assert_type(client.check(client.scramble(3, 3)[0], goal=slided.Board([[1, 2], [3, 0]])), slided.Check)
+    assert_type(next(slided.solve_many(["1 2/0 3"], time_limit=1)), slided.Solution)
+    assert_type(next(slided.solve_many([[1, 2, 0, 3]], return_exceptions=True)), slided.Solution | slided.Error)
+    slided.solve("1 2/0 3", quality="perfect")  # type: ignore[arg-type]
+    client.hint("1 2/0 3", limit=1)  # type: ignore[call-arg]
+
+
+async def awaited(client: slided.AsyncClient) -> None:
+    assert_type(await client.verify("1 2/0 3", "L"), slided.Verification)
+    assert_type(await anext(client.check_many(["1 2/0 3"])), slided.Check)
