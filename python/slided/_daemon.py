@@ -112,11 +112,12 @@ def _spawn(*arguments: str) -> subprocess.Popen[bytes]:
 
 def _binary() -> Path:
     """The binary that came in the wheel. Its folder need not be on PATH, where another release might be."""
-    for file in metadata.files("slided") or ():
-        if file.name in ("slided", "slided.exe"):
-            # `pip install --target` moves the binary after it has recorded its place.
-            moved = Path(__file__).parents[1] / file.parent.name / file.name
-            return moved if moved.is_file() else Path(file.locate())
+    # `pip install --target` moves it next to the package, after it has recorded its place.
+    places = [*Path(__file__).parents[1].glob("bin/slided*")]
+    places += (Path(file.locate()) for file in metadata.files("slided") or ())
+    for place in places:
+        if place.name in ("slided", "slided.exe"):
+            return place
     raise FileNotFoundError("the package was installed without its binary")
 
 
