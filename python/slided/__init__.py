@@ -14,7 +14,7 @@ from importlib import metadata as _metadata
 from ._board import Board
 from ._client import AsyncClient, Client
 from ._errors import Error, InvalidArgumentError, TimeRanOutError, UnavailableError, UnsolvableError
-from ._requests import BoardLike, Metric, Notation, Quality
+from ._requests import BoardLike, Goal, GoalLike, Metric, Notation, Quality
 from ._results import (
     Cell,
     Check,
@@ -34,8 +34,8 @@ from ._results import (
 )
 
 __all__ = [
-    "AsyncClient", "Board", "BoardLike", "Cell", "Check", "Client", "Conversion", "Error", "Hint", "Info",
-    "InvalidArgumentError", "Limits", "ListedSolution", "Metric", "Move", "Notation", "PartResult", "Progress",
+    "AsyncClient", "Board", "BoardLike", "Cell", "Check", "Client", "Conversion", "Error", "Goal", "GoalLike", "Hint",
+    "Info", "InvalidArgumentError", "Limits", "ListedSolution", "Metric", "Move", "Notation", "PartResult", "Progress",
     "Quality", "RatedMove", "Scramble", "Solution", "TableSet", "TimeRanOutError", "UnavailableError",
     "UnsolvableError", "Verification", "check", "check_many", "convert_moves", "get_info", "hint", "list_solutions",
     "render", "scramble", "search_part", "solve", "solve_many", "verify",

@@ -19,7 +19,7 @@ from tqdm import tqdm
 from . import _calls, _errors, _requests
 from ._call import Call, Single
 from ._errors import Error
-from ._requests import BoardLike
+from ._requests import BoardLike, GoalLike
 from ._results import Check, Solution, read
 from ._schema import Message, enum_words, message_class
 
@@ -66,7 +66,7 @@ class Batch(Generic[T]):
         job: Job[T],
         boards: object,
         returns_errors: bool,
-        goals: Iterable[BoardLike] | None,
+        goals: Iterable[GoalLike] | None,
         progress: bool | None,
     ) -> None:
         self.has_ended = False
@@ -119,7 +119,7 @@ class Batch(Generic[T]):
         self._items.append(item)
         self._bytes += item.request.ByteSize()
 
-    def _next_goal(self) -> BoardLike | None:
+    def _next_goal(self) -> GoalLike | None:
         try:
             return next(self._goals) if self._goals else None
         except StopIteration:
@@ -162,7 +162,7 @@ def checks(
     boards: object,
     returns_errors: bool,
     *,
-    goals: Iterable[BoardLike] | None = None,
+    goals: Iterable[GoalLike] | None = None,
     progress: bool | None = None,
     **options: Any,
 ) -> Batch[Check]:
@@ -178,7 +178,7 @@ def solves(
     boards: object,
     returns_errors: bool,
     *,
-    goals: Iterable[BoardLike] | None = None,
+    goals: Iterable[GoalLike] | None = None,
     progress: bool | None = None,
     **options: Any,
 ) -> Batch[Solution]:
@@ -253,7 +253,7 @@ class _Alone(Single[None]):
         self._item.outcome = error
 
 
-def rows(name: str, values: Iterable[BoardLike]) -> Iterable[BoardLike]:
+def rows(name: str, values: Iterable[T]) -> Iterable[T]:
     """The boards of a collection. Those of a DataFrame are its rows, where iterating would give its columns' names."""
     if isinstance(values, str):
         raise _errors.invalid(name, "it is one text. Give a list, or the lines of a file")

@@ -17,6 +17,7 @@ class Board:
     """The tiles of a board, with 0 for the blank. It is immutable, and draws itself in a notebook.
 
     It is made from text, a list or an array. `size` is the width and the height, for a flat list that is not square.
+    Whether it has the right tiles is for a call to say, since with some goals it may repeat numbers.
     """
 
     __slots__ = ("_tiles", "_width")
@@ -35,6 +36,8 @@ class Board:
         if not (message.width > 0 and 0 < len(message.tiles) == message.width * message.height):
             # The daemon reads text, and explains a list that does not fit.
             message.width, message.height = size or (0, 0)
+            # As its own goal, a board may repeat numbers.
+            request.goal.board.CopyFrom(message)
             message = PRIVATE.run(Single("Check", request, lambda reply: reply.board))
         self._tiles, self._width = tuple(message.tiles), message.width
 
@@ -90,4 +93,4 @@ class Board:
         return f"Board({str(self)!r})"
 
     def _repr_svg_(self) -> str | None:
-        return _drawing.draw(_requests.build("CheckRequest", board=self))
+        return _drawing.draw(_requests.build("CheckRequest", board=self, goal=self))

@@ -6,7 +6,7 @@ from functools import partial
 from ._call import Listing, Single
 from ._drawing import Svg
 from ._errors import invalid
-from ._requests import BoardLike, Metric, Moves, Notation, Quality, build
+from ._requests import BoardLike, GoalLike, Metric, Moves, Notation, Quality, build
 from ._results import (
     Check,
     Conversion,
@@ -24,11 +24,10 @@ from ._results import (
 from ._schema import Message
 
 
-def check(board: BoardLike, *, goal: BoardLike | None = None) -> Single[Check]:
+def check(board: BoardLike, *, goal: GoalLike | None = None) -> Single[Check]:
     """Says whether a board can reach its goal, and why.
 
-    A board is text, a flat list, a list of rows or an array. `goal` is any board of the same shape, or "blank-last"
-    (the default), "blank-first", "spiral" or "snake".
+    A board is text, a flat list, a list of rows or an array. `goal` is as for `solve`.
     """
     return Single("Check", build("CheckRequest", board=board, goal=goal), partial(read, Check))
 
@@ -36,7 +35,7 @@ def check(board: BoardLike, *, goal: BoardLike | None = None) -> Single[Check]:
 def solve(
     board: BoardLike,
     *,
-    goal: BoardLike | None = None,
+    goal: GoalLike | None = None,
     metric: Metric = "single-tile",
     quality: Quality = "best",
     time_limit: float | None = None,
@@ -47,7 +46,9 @@ def solve(
     """Solves a board, which is text, a flat list, a list of rows or an array.
 
     Args:
-        goal: Any board of the same shape, or "blank-last" (the default), "blank-first", "spiral" or "snake".
+        goal: Any board of the same shape, or "blank-last" (the default), "blank-first", "spiral" or "snake". Tiles
+            are interchangeable in a `Goal` with groups, where its text has several "?", or where both boards repeat
+            the same numbers.
         metric: With "multi-tile", a run of moves in one direction counts as one.
         quality: "best" gives the shortest solution found in time, "optimal" a proven shortest one or
             `TimeRanOutError`, and "first" the first that there is.
@@ -79,7 +80,7 @@ def read_solution(request: Message, reply: Message) -> Solution:
 def list_solutions(
     board: BoardLike,
     *,
-    goal: BoardLike | None = None,
+    goal: GoalLike | None = None,
     metric: Metric = "single-tile",
     within: int = 0,
     limit: int = 1000,
@@ -106,7 +107,7 @@ def search_part(
     max_length: int,
     part: int = 0,
     parts: int = 1,
-    goal: BoardLike | None = None,
+    goal: GoalLike | None = None,
     metric: Metric = "single-tile",
     time_limit: float | None = None,
     notation: Notation = "tile-direction",
@@ -133,7 +134,7 @@ def search_part(
 def hint(
     board: BoardLike,
     *,
-    goal: BoardLike | None = None,
+    goal: GoalLike | None = None,
     metric: Metric = "single-tile",
     quality: Quality = "best",
     time_limit: float | None = None,
@@ -177,7 +178,7 @@ def scramble(
     min_distance: int | None = None,
     max_distance: int | None = None,
     distinct: bool = False,
-    goal: BoardLike | None = None,
+    goal: GoalLike | None = None,
     metric: Metric = "single-tile",
     time_limit: float | None = None,
 ) -> Listing[Scramble]:
@@ -206,7 +207,7 @@ def verify(
     board: BoardLike,
     moves: Moves,
     *,
-    goal: BoardLike | None = None,
+    goal: GoalLike | None = None,
     metric: Metric = "single-tile",
     notation: Notation = "tile-direction",
     grade: bool = False,
@@ -268,16 +269,21 @@ def render(
     board: BoardLike,
     moves: Moves = "",
     *,
+    goal: GoalLike | None = None,
     notation: Notation = "tile-direction",
     tile_size: int = 50,
     board_color: str = "#069",
     tile_color: str = "#FFA",
 ) -> Single[str]:
-    """Draws a board as the text of an SVG file, animated if moves are given. A notebook shows the picture."""
+    """Draws a board as the text of an SVG file, animated if moves are given. A notebook shows the picture.
+
+    Each of the goal's groups that has several tiles gets a colour of its own.
+    """
     request = build(
         "RenderRequest",
         board=board,
         moves=moves,
+        goal=goal,
         notation=notation,
         tile_size=_positive("tile_size", tile_size),
         board_color=board_color,

@@ -13,7 +13,7 @@ from ._call import Call
 from ._connection import AsyncConnection, Connection, Settings
 from ._endpoint import PathLike
 from ._errors import Error, invalid
-from ._requests import BoardLike, Metric, Notation, Quality
+from ._requests import BoardLike, GoalLike, Metric, Notation, Quality
 from ._results import Check, Solution
 
 P = ParamSpec("P")
@@ -22,8 +22,8 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 class _CheckOptions(TypedDict, total=False):
-    goal: BoardLike | None
-    goals: Iterable[BoardLike] | None
+    goal: GoalLike | None
+    goals: Iterable[GoalLike] | None
     progress: bool | None
 
 

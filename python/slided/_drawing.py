@@ -30,5 +30,6 @@ def draw(problem: Message, moves: str = "", notation: str | None = None) -> str 
             tile_size = max(_TILE_SIZES[0], min(_TILE_SIZES[1], _SIDE // max(board.width, board.height)))
             request = _requests.build("RenderRequest", moves=shown, notation=notation, tile_size=tile_size)
             request.board.CopyFrom(board)
+            request.goal.CopyFrom(problem.goal)
             return PRIVATE.run(Single("Render", request, lambda reply: str(reply.svg)))
     return None

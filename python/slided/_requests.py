@@ -1,15 +1,18 @@
 """From Python values to request messages. The daemon judges what they say, and this only whether they can be sent."""
 
 import math
+import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, Literal, Protocol, TypeAlias
 
 from ._errors import InvalidArgumentError, invalid
 from ._schema import Message, enum_number, enum_words, message_class
 
+Grouping: TypeAlias = Literal["none", "rows", "fringe", "split-fringe", "diagonals", "checkerboard"]
 Layout: TypeAlias = Literal["blank-last", "blank-first", "spiral", "snake"]
 Metric: TypeAlias = Literal["single-tile", "multi-tile"]
 Notation: TypeAlias = Literal["tile-direction", "blank-direction", "tile-runs", "tile-numbers", "none"]
@@ -27,6 +30,22 @@ class _Row(Protocol):
 
 BoardLike: TypeAlias = str | Sequence[int] | Sequence[Sequence[int]] | _Array | _Row
 Moves: TypeAlias = str | Iterable[str] | Iterable[int]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A goal whose tiles are interchangeable within groups. It takes `groups` or `grouping`."""
+
+    board: BoardLike = "blank-last"
+    """Any board, or the name of a layout."""
+    _: KW_ONLY
+    groups: BoardLike | None = None
+    """A number for each cell. The goal is reached when every cell holds a tile whose own cell has the same number."""
+    grouping: Grouping | None = None
+    """Groups by name, each of which leaves the blank's cell a group of its own."""
+
+
+GoalLike: TypeAlias = BoardLike | Goal
 
 # The longest time that a Duration holds, in seconds.
 _MAX_SECONDS = 315_576_000_000
@@ -78,13 +97,22 @@ def _fill_board(message: Message, board: object) -> None:
     if isinstance(board, str):
         message.text = board
     else:
-        tiles, size = grid(board)
+        tiles, size = _grid(board)
         message.tiles.extend(tiles)
         message.width, message.height = size or (0, 0)
 
 
 def _fill_goal(message: Message, goal: object) -> None:
-    if isinstance(goal, str) and goal.strip().replace("-", "").replace("_", "").isalpha():
+    if isinstance(goal, Goal):
+        _fill_goal(message, goal.board)
+        if goal.groups is not None:
+            cells = re.findall(r"[^\s,/]+", goal.groups) if isinstance(goal.groups, str) else goal.groups
+            message.groups.extend(_grid(cells)[0])
+            if not message.groups:
+                raise ValueError("there are no groups")
+        if goal.grouping is not None:
+            message.grouping = _choice("Grouping", goal.grouping)
+    elif isinstance(goal, str) and goal.strip().replace("-", "").replace("_", "").isalpha():
         message.layout = _choice("Layout", goal)
     else:
         _fill_board(message.board, goal)
@@ -93,7 +121,7 @@ def _fill_goal(message: Message, goal: object) -> None:
 _FILL: Mapping[str, Any] = {"Duration": _fill_duration, "Board": _fill_board, "Goal": _fill_goal}
 
 
-def grid(value: object) -> tuple[list[int], tuple[int, int] | None]:
+def _grid(value: object) -> tuple[list[int], tuple[int, int] | None]:
     """The numbers of a flat list or of a list of rows, and for rows their width and height."""
     items = _as_list(value)
     if items is None:

@@ -98,14 +98,14 @@ class Check:
     board: Board
     """The board as it was understood."""
     inversions: int | None
-    """The pairs of tiles that the board and the goal have in opposite order, when both are read as a snake."""
+    """The pairs of tiles in opposite order, with board and goal read as a snake. None if the goal has groups."""
     explanation: str
     repair: tuple[int, ...]
     """Two tiles whose swap makes an unsolvable board solvable, if there are such."""
     reachable_layouts: tuple[Layout, ...]
     legal_moves: tuple[Move, ...]
-    manhattan: int
-    """The sum of the tiles' distances from their goal cells."""
+    manhattan: int | None
+    """The least sum of the tiles' distances from their goal cells. None only for groups of many hundreds of tiles."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
-"""Boards, an independent replay, and the processes that tests start."""
+"""Boards, an independent replay, what a notebook shows, and the processes that tests start."""
 
+import base64
 import json
 import re
 import signal
@@ -11,6 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
+
+from IPython.core.formatters import DisplayFormatter
 
 import slided
 
@@ -38,6 +41,15 @@ def play(board, moves):
         cell = y * board.width + x
         tiles[blank], tiles[cell], blank = tiles[cell], 0, cell
     return tuple(tiles)
+
+
+def shown(value):
+    return DisplayFormatter().format(value)[0]
+
+
+def picture(solution):
+    [data] = re.findall(r'base64,([^"]*)', shown(solution)["text/html"])
+    return base64.b64decode(data).decode()
 
 
 def eventually(look):

@@ -1,17 +1,14 @@
 """The forms in which boards go in, and in which results come out."""
 
-import base64
 import io
 import json
 import pickle
-import re
 from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 import pytest
-from IPython.core.formatters import DisplayFormatter
-from support import FARTHEST, NEAR, UNSOLVABLE
+from support import FARTHEST, NEAR, UNSOLVABLE, picture, shown
 
 import slided
 
@@ -109,15 +106,6 @@ def test_a_failed_board_is_a_row_too():
 def test_a_solution_is_plain_data():
     solution = slided.solve(NEAR)
     assert slided.Solution(**json.loads(json.dumps(asdict(solution)))) == solution
-
-
-def shown(value):
-    return DisplayFormatter().format(value)[0]
-
-
-def picture(solution):
-    [data] = re.findall(r'base64,([^"]*)', shown(solution)["text/html"])
-    return base64.b64decode(data).decode()
 
 
 def test_a_notebook_draws_a_board():

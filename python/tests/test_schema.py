@@ -32,8 +32,12 @@ def test_every_field_of_a_reply_is_an_attribute(name):
     assert {_results.RENAMED.get(each.name, each.name) for each in attributes} == fields(name)
 
 
+def test_a_goal_has_every_field_of_its_message():
+    assert {each.name for each in dataclasses.fields(slided.Goal)} == fields("Goal") - {"layout"}
+
+
 def test_every_literal_has_the_values_of_its_enum():
-    literals = {name: getattr(_requests, name) for name in ("Layout", "Metric", "Notation", "Quality")}
+    literals = {name: getattr(_requests, name) for name in ("Grouping", "Layout", "Metric", "Notation", "Quality")}
     table = typing.get_type_hints(slided.TableSet)
     literals |= {"Direction": _results.Direction, "TableKind": table["kind"], "TableState": table["state"]}
     literals["Verdict"] = typing.get_type_hints(slided.Verification)["verdict"]

@@ -13,6 +13,7 @@ def blocking(client: slided.Client) -> None:
     assert_type(client.check(client.scramble(3, 3)[0], goal=slided.Board([[1, 2], [3, 0]])), slided.Check)
     assert_type(next(slided.solve_many(["1 2/0 3"], time_limit=1)), slided.Solution)
     assert_type(next(slided.solve_many([[1, 2, 0, 3]], return_exceptions=True)), slided.Solution | slided.Error)
+    slided.check_many(["1 2/0 3"], goals=["snake", slided.Goal(grouping="rows")])
     slided.solve("1 2/0 3", quality="perfect")  # type: ignore[arg-type]
     client.hint("1 2/0 3", limit=1)  # type: ignore[call-arg]
 
