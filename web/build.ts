@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { notices } from "./notices";
 
 const { outputFiles, metafile } = await build({
-  entryPoints: ["src/app.ts", "src/app.css"],
+  entryPoints: ["src/app.tsx", "src/app.css"],
   outdir: "dist",
   bundle: true,
   format: "esm",

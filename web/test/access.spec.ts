@@ -1,6 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
-import { HARDEST, Player, test } from "./fixtures";
+import { HARDEST, HARDEST_BOARD } from "./support/boards";
+import { test } from "./support/fixtures";
+import { Player } from "./support/player";
 
 test("the page is served under a policy that allows nothing from elsewhere", async ({ page, daemon }) => {
   const response = await page.goto(daemon.url);
@@ -9,36 +12,70 @@ test("the page is served under a policy that allows nothing from elsewhere", asy
   await expect(page.locator("body")).toContainText("@connectrpc/connect-web");
 });
 
-for (const [call, fragment] of Object.entries({ unary: HARDEST, streaming: "" })) {
-  test(`a refused ${call} call asks for a token until it is right`, async ({ page, serve }, info) => {
+test("the page works under a proxy's path and host", async ({ remote: { player } }) => {
+  await expectSolving(player);
+});
+
+test.describe("over TLS", () => {
+  test.use({ ignoreHTTPSErrors: true });
+
+  test("the page works with the daemon's own certificate", async ({ page, serve }, info) => {
+    const [cert, key] = [info.outputPath("cert.pem"), info.outputPath("key.pem")];
+    const request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=127.0.0.1";
+    execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
+    const { url } = await serve("--tls-cert", cert, "--tls-key", key);
+    await expectSolving(new Player(page, url));
+    expect(page.url()).toMatch(/^https:/);
+  });
+});
+
+test.describe("with tokens", () => {
+  let player: Player;
+
+  test.beforeEach(async ({ page, serve }, info) => {
     const tokens = info.outputPath("tokens");
     await writeFile(tokens, "sesame\n");
-    const { url } = await serve("--token-file", tokens);
-    const player = new Player(page, url);
-
-    await page.goto(url + fragment);
-    await giveToken(page, "barley");
-    await expect(page.getByRole("alert")).toHaveText("The daemon refused that token.");
-    await giveToken(page, "sesame");
-    await player.settle();
-    await expect(player.button("Solve")).toBeEnabled();
-
-    await page.reload();
-    await player.press("Hint");
-    await expect(page.locator("#status")).toContainText("moves to go");
-    expect(page.url()).not.toContain("sesame");
+    player = new Player(page, (await serve("--token-file", tokens)).url);
   });
-}
 
-test("a daemon that has gone is reported", async ({ page, serve }) => {
-  const daemon = await serve();
-  const player = new Player(page, daemon.url);
-  await player.open(HARDEST);
-  await daemon.stop();
-  await player.press("Solve");
-  await expect(page.getByRole("alert")).toContainText("The daemon cannot be reached.");
-  await expect(player.button("Solve")).toBeEnabled();
+  for (const [call, fragment] of Object.entries({ unary: HARDEST, streaming: "" })) {
+    test(`a refused ${call} call asks for a token until it is right`, async ({ page }) => {
+      await page.goto(player.url + fragment);
+      await giveToken(page, "barley");
+      await expect(page.getByRole("alert")).toHaveText("The daemon refused that token.");
+      await giveToken(page, "sesame");
+      await player.settle();
+
+      await page.reload();
+      await player.press("Hint");
+      await player.expectStatus(/moves to go/);
+      expect(page.url()).not.toContain("sesame");
+    });
+  }
+
+  test("closing the dialog leaves the link's board to play", async ({ page }) => {
+    await page.goto(player.url + HARDEST);
+    await player.press("Close");
+    await expect(page.getByRole("alert")).toHaveText("This daemon needs a token.");
+    await player.expectBoard(HARDEST_BOARD);
+  });
+
+  test("a link that only the daemon can read waits for the token", async ({ page }) => {
+    await page.goto(`${player.url}#board=867/254/3x1`);
+    await player.press("Close");
+    await player.button("Try again").click();
+    await giveToken(page, "sesame");
+    await player.expectBoard(HARDEST_BOARD);
+    await expect(page.getByRole("alert")).toBeHidden();
+  });
 });
+
+async function expectSolving(player: Player): Promise<void> {
+  await player.open(HARDEST);
+  await player.choose("Search for", "60 s");
+  await player.press("Solve");
+  await player.expectStatus("Solution: 31 moves, proven optimal");
+}
 
 async function giveToken(page: Page, token: string): Promise<void> {
   const field = page.getByLabel("Token, kept until");

@@ -1,12 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
-import { HARDEST, SOLVED, test } from "./fixtures";
+import { HARDEST, HARDEST_BOARD, SOLVED } from "./support/boards";
+import { test } from "./support/fixtures";
 
 test("an unsolvable board is explained, marked and repaired", async ({ page, player }) => {
   await player.open();
   await player.enter("1 2 3\n4 5 6\n8 7 0");
   await expect(page.locator("#explanation")).toContainText("the board is unsolvable");
-  await expect(page.locator("#board [data-mark=repair]")).toHaveText(["7", "8"]);
+  const { colour } = await player.tile(7);
+  expect((await player.tiles()).filter((tile) => tile.colour === colour).map(({ tile }) => tile)).toEqual([8, 7]);
   await expect(player.button("Solve")).toBeDisabled();
 
   await player.press("Swap 7 and 8");
@@ -14,43 +16,118 @@ test("an unsolvable board is explained, marked and repaired", async ({ page, pla
   await expect(page.locator("#obstacle")).toBeHidden();
 });
 
-test("a row keeps its shape through the editor, and may have no repair", async ({ page, player }) => {
+test("a row may have no repair", async ({ page, player }) => {
   await player.open("#size=4x1&board=1,2,3,0");
   await player.enter("2 3 1 0");
   await player.expectBoard("2 3 1 0");
   await expect(page.locator("#explanation")).toContainText("No single swap");
-  await expect(page.locator("#repair")).toBeHidden();
+  await expect(page.locator("#obstacle button")).toBeHidden();
 });
 
-test("a board can be pasted on the page", async ({ page, player }) => {
+test("the dialog takes its own text for one row or column, and the page's own link", async ({ page, player }) => {
+  for (const [link, board] of Object.entries({ "4x1&board=1,2,0,3": "1 2 0 3", "1x4&board=1,0,2,3": "1/0/2/3" })) {
+    await player.open(`#size=${link}`);
+    await player.press("Paste or edit…");
+    await player.press("Use this board");
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await player.expectBoard(board);
+  }
+  await player.enter(`${player.url}#size=3x2&board=1,2,3,5,4,0&goal=snake`);
+  await player.expectBoard("1 2 3/5 4 0");
+  await expect(player.select("Goal")).toHaveValue("snake");
+});
+
+test("the dialog keeps its draft when it is closed", async ({ page, player }) => {
+  const text = page.getByRole("textbox");
+  await player.open(HARDEST);
+  for (const close of [() => player.press("Close"), () => page.keyboard.press("Escape")]) {
+    await player.press("Paste or edit…");
+    await text.fill("1 2 3\n4");
+    await close();
+    await expect(text).toBeHidden();
+  }
+  await player.press("Paste or edit…");
+  await expect(text).toHaveValue("1 2 3\n4");
+  await player.press("Discard the draft");
+  await expect(text).toHaveValue("8 6 7\n2 5 4\n3 0 1");
+});
+
+test("a board or a scramble can be pasted on the page", async ({ page, player }) => {
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await player.open();
-  await page.evaluate(() => navigator.clipboard.writeText("1 2 3\n4 0 5"));
-  await page.keyboard.press("ControlOrMeta+v");
-  await player.expectBoard("1 2 3/4 0 5");
+  for (const [text, board] of Object.entries({ "1 2 3\n4 0 5": "1 2 3/4 0 5", "R2 D": "0 2 3/1 4 5" })) {
+    await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await page.keyboard.press("ControlOrMeta+v");
+    await player.expectBoard(board);
+  }
+  await expect(page.getByRole("alert")).toContainText("Read as a scramble");
+});
+
+test("a scramble is read in the chosen notation, and an illegal one is refused", async ({ page, player }) => {
+  await player.open(HARDEST);
+  await player.enter("left, left, up", "A scramble");
+  await expect(page.getByRole("alert")).toHaveText(/^That list of moves cannot be used: /);
+  await player.choose("Moves say", "Where the blank goes");
+  await player.press("Use this scramble");
+  await player.expectBoard("1 2 3/0 5 6/4 7 8");
+  await player.expectCount("0 moves");
 });
 
 test("the address carries the position and its goal to another visit", async ({ page, player }) => {
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await player.open(HARDEST);
   await player.press("Make this the goal");
-  await player.tile(5).click();
+  await player.click(5);
   const fragment = "#size=3x3&board=8,6,7,2,0,4,3,5,1&goal=8,6,7,2,5,4,3,0,1";
   await expect(page).toHaveURL(({ hash }) => hash === fragment);
   await player.press("Copy link");
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(page.url());
 
   await page.goto("about:blank");
+  await page.addInitScript(() => [sessionStorage, localStorage].forEach((storage) => storage.clear()));
   await player.open(fragment);
   await player.expectBoard("8 6 7/2 0 4/3 5 1");
   await player.press("Hint");
-  await expect(page.locator("#status")).toHaveText("Slide tile 5 up: 1 move to go");
+  await player.expectStatus("Slide tile 5 up: 1 move to go");
 });
 
-test("a new address is followed without a reload", async ({ player }) => {
+test("a link with no board is mixed at its size, towards its goal", async ({ player }) => {
+  const goals = { "#size=3x2&goal=Snake": "1 2 3/0 5 4", "#goal=3,2/1,0": "3 2/1 0", "#size=3": SOLVED };
+  for (const [fragment, goal] of Object.entries(goals)) {
+    await player.open(fragment);
+    await player.press("Show the goal");
+    await player.expectBoard(goal);
+    await player.press("Hint");
+    await player.press("Show the goal");
+    await player.expectStatus(/to go$/);
+  }
+});
+
+test("the links in the docs can be solved", async ({ player }) => {
+  const fragments = (await readFile("../docs/page.md", "utf8")).match(/(?<=50051\/)#\S+/g) ?? [];
+  expect(fragments).not.toEqual([]);
+  for (const fragment of fragments) {
+    await player.open(fragment);
+    await player.press("Hint");
+    await player.expectStatus(/to go$/);
+  }
+});
+
+test("a bad link names the part that is wrong, and leaves the game", async ({ page, player }) => {
   await player.open(HARDEST);
-  await player.open("#board=1,2/0,3");
-  await player.expectBoard("1 2/0 3");
+  const blamed = [
+    ["#board=1,1,2,0", "board"],
+    ["#board=1,2,3,0&goal=1,1,2,0", "goal"],
+    ["#size=101x2", "size"],
+    ["#board=1,2,3,0&goal=spirl", "goal"],
+    ["#size=big", "size"],
+    ["#size=2x2&board=1,2,3,0&goal=1,2,3,4,5,0", "goal"],
+  ] as const;
+  for (const [fragment, subject] of blamed) {
+    await player.open(fragment);
+    await expect(page.getByRole("alert")).toHaveText(new RegExp(`^That ${subject} cannot be used: .*\\.$`));
+  }
+  await player.expectBoard(HARDEST_BOARD);
 });
 
 test("the picture is saved as SVG", async ({ page, player }) => {
@@ -60,17 +137,19 @@ test("the picture is saved as SVG", async ({ page, player }) => {
   expect(await readFile(await download.path(), "utf8")).toMatch(/<svg.*>8<.*<\/svg>/s);
 });
 
-test("the daemon's refusals are sentences, and markup in them stays text", async ({ page, player }) => {
-  await player.open("#board=1,1,2,0");
-  await expect(page.getByRole("alert")).toHaveText(/^That board cannot be used: .*\.$/);
-
+test("refusals are sentences that go with their cause, and markup in them stays text", async ({ page, player }) => {
+  const alert = page.getByRole("alert");
   await player.open(HARDEST);
-  await player.expectBoard("8 6 7/2 5 4/3 0 1");
-  await page.getByLabel("Mix distance").fill("32");
-  await player.press("Mix");
-  await expect(page.getByRole("alert")).toHaveText(/^That distance cannot be used: .*31 moves.*\.$/);
+  await player.type("Mix distance", "32");
+  await expect(alert).toHaveText(/^That distance cannot be used: .*31 moves.*\.$/);
+  await page.getByLabel("Mix distance").fill("3");
+  await expect(alert).toBeHidden();
+
+  await player.type("Width", "101");
+  await expect(alert).toHaveText("That size cannot be used: the page plays sides from 1 to 100.");
+  await expect(page.getByLabel("Width")).toHaveValue("3");
 
   await player.enter("1 2 3/4 <b> 5/6 7 8");
-  await expect(page.locator("#editor-complaint")).toContainText("<b>");
-  await expect(page.locator("#editor-complaint *")).toHaveCount(0);
+  await expect(alert).toContainText("<b>");
+  await expect(alert.locator("*")).toHaveCount(0);
 });

@@ -1,47 +1,99 @@
+import { execFileSync } from "node:child_process";
 import { expect } from "@playwright/test";
-import { HARDEST, SOLVED, test } from "./fixtures";
+import { arrange, LAYOUTS } from "../src/puzzle/layout";
+import { HARDEST, HARDEST_BOARD, SOLVED } from "./support/boards";
+import { test } from "./support/fixtures";
 
-test("any size and layout can be chosen and mixed", async ({ page, player }) => {
+test("the page's layouts are the daemon's", () => {
+  for (const layout of LAYOUTS) {
+    const sizes = [1, 2, 3, 4, 7].flatMap((width) =>
+      [2, 3, 6].flatMap((height) => [
+        [width, height],
+        [height, width],
+      ]),
+    );
+    const boards = sizes.map(([width = 0, height = 0]) => arrange(layout, { width, height }));
+    const input = JSON.stringify(boards);
+    const replies = execFileSync(process.env.SLIDED ?? "", ["check", "--goal", layout, "--json"], { input });
+    const distances = String(replies)
+      .trim()
+      .split("\n")
+      .map((line) => (JSON.parse(line) as { manhattan: number }).manhattan);
+    expect(distances).toEqual(boards.map(() => 0));
+  }
+});
+
+test("any size and layout can be chosen, and the board stays playable", async ({ page, player }) => {
   await player.open();
   await page.getByLabel("Width").fill("5");
-  await page.getByLabel("Height").fill("3");
-  await page.getByLabel("Height").blur();
-  await player.expectBoard("1 2 3 4 5/6 7 8 9 10/11 12 13 14 0");
-  await page.getByRole("combobox", { name: "Goal" }).selectOption("Spiral");
+  await player.type("Height", "3");
+  await player.choose("Goal", "Spiral");
+  await expect.poll(() => player.board()).toMatch(/^(\d+( \d+){4}\/?){3}$/);
+  await player.press("Hint");
+  await player.expectStatus(/to go$/);
+  await player.press("Show the goal");
   await player.expectBoard("1 2 3 4 5/12 13 14 0 6/11 10 9 8 7");
+});
 
-  await player.press("Mix");
-  expect(await player.board()).toMatch(/^(\d+( \d+){4}\/?){3}$/);
-  await expect(player.button("Solve")).toBeEnabled();
+test("a goal that the board cannot reach has two tiles swapped", async ({ page, player }) => {
+  await player.open(HARDEST);
+  await player.choose("Goal", "Spiral");
+  await expect(page.getByRole("alert")).toHaveText(/^Tiles \d and \d were swapped/);
+  await player.press("Hint");
+  await player.expectStatus(/to go$/);
+  await player.press("Undo");
+  await player.expectBoard(HARDEST_BOARD);
+});
+
+test("Mix never deals the solved board", async ({ player }) => {
+  await player.open("#size=2x1");
+  for (let mix = 0; mix < 8; mix++) {
+    expect(await player.board()).toBe("0 1");
+    await player.press("Mix");
+  }
 });
 
 test("a mix at a distance is solved by that many hints", async ({ page, player }) => {
   await player.open(HARDEST);
-  await page.getByLabel("Mix distance").fill("5");
-  await player.press("Mix");
+  await player.type("Mix distance", "5");
+  await player.settle();
   for (const left of ["5 moves", "4 moves", "3 moves", "2 moves", "1 move"]) {
     await player.press("Hint");
-    await expect(page.locator("#status")).toContainText(`: ${left} to go`);
-    await page.locator("#board [data-mark]").click();
+    await player.expectStatus(new RegExp(`: ${left} to go$`));
+    await player.click(Number(/\d/.exec(await page.locator("#status").innerText())));
   }
   await player.expectBoard(SOLVED);
-  await expect(page.locator("#status")).toHaveText("Solved!");
+  await player.expectStatus("Solved!");
 });
 
-test("clicks and arrows slide tiles, which are counted and can be undone", async ({ page, player }) => {
+test("clicks and arrows slide tiles, which are counted and can be undone", async ({ player }) => {
   await player.open("#board=1,2,3,4,5,6,7,8,0");
-  await player.tile(1).click();
-  await page.keyboard.press("ArrowUp");
-  await expect(page.locator("#count")).toHaveText("0 moves");
+  await player.expectBoard(SOLVED);
+  await player.click(1);
+  await player.slide("U");
+  await player.expectCount("0 moves");
 
-  await player.tile(7).click();
-  await page.keyboard.press("ArrowDown");
+  await player.click(7);
+  await player.slide("D");
   await player.expectBoard("1 2 3/0 5 6/4 7 8");
-  await expect(page.locator("#count")).toHaveText("3 moves");
+  await player.expectCount("3 moves");
 
   await player.press("Undo");
   await player.expectBoard("1 2 3/4 5 6/0 7 8");
-  await expect(page.locator("#count")).toHaveText("2 moves");
+  await player.expectCount("2 moves");
+});
+
+test("after a field is used, the arrow keys play", async ({ page, player }) => {
+  const [width, time] = [page.getByLabel("Width"), player.select("Search for")];
+  await player.open(HARDEST);
+  await time.focus();
+  await time.selectOption("15 s");
+  await player.slide("D");
+  await width.fill("3");
+  await player.slide("D");
+  await player.expectCount("2 moves");
+  await expect(time).toHaveValue("15");
+  await expect(width).toHaveValue("3");
 });
 
 test("a game can be played from the keyboard alone", async ({ page, player }) => {
@@ -49,31 +101,21 @@ test("a game can be played from the keyboard alone", async ({ page, player }) =>
   await player.open(HARDEST);
   const distance = page.getByLabel("Mix distance");
   while (!(await distance.evaluate((field) => field === document.activeElement))) await keyboard.press("Tab");
-  await keyboard.type("8\n");
+  await player.slide("UU");
+  await keyboard.press("Enter");
   await player.settle();
   await keyboard.press("h");
-  await expect(page.locator("#status")).toContainText("8 moves to go");
+  await player.expectStatus(/: 2 moves to go/);
 
   await keyboard.press("e");
   await keyboard.type("1 2 3/4 0 6/7 5 8");
   await keyboard.press("Control+Enter");
   await expect(page.getByRole("dialog")).toBeHidden();
-  for (const key of ["ArrowLeft", "u", "ArrowUp"]) await keyboard.press(key);
+  await player.slide("LuU");
   await player.expectBoard("1 2 3/4 5 6/7 0 8");
 
   await keyboard.press("s");
   await expect(page.locator("#verdict")).toHaveText("1 move, proven optimal.");
   await keyboard.press(".");
   await player.expectBoard(SOLVED);
-});
-
-test.describe("on a phone", () => {
-  test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
-
-  test("a tap slides a tile, and nothing is wider than the screen", async ({ page, player }) => {
-    await player.open("#board=1,2,3,4,5,6,7,0,8");
-    await player.tile(8).tap();
-    await player.expectBoard(SOLVED);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  });
 });

@@ -1,149 +1,151 @@
-import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { Code, ConnectError, createClient, type CallOptions, type Interceptor } from "@connectrpc/connect";
-import { createGrpcWebTransport } from "@connectrpc/connect-web";
-import { Notation } from "../generated/slided/v1/puzzle_pb";
-import { Quality, Solvability, SolverService } from "../generated/slided/v1/solver_pb";
+import { Quality, Solvability } from "../generated/slided/v1/solver_pb";
 import type { Board, Size } from "../puzzle/board";
-import type { Direction, Moves } from "../puzzle/moves";
-import type { Layout, Obstacle } from "../puzzle/puzzle";
-import { boardMessage, goalMessage, readBoard, readBounds, readDirection, required, type Bounds } from "./messages";
+import type { Puzzle } from "../puzzle/game";
+import type { Goal } from "../puzzle/goal";
+import type { Moves } from "../puzzle/moves";
+import type { Connection } from "./connection";
+import {
+  boardMessage,
+  goalMessage,
+  NOTATIONS,
+  problemMessage,
+  readBoard,
+  readProgress,
+  readSummary,
+  timeMessage,
+  type Notation,
+  type Report,
+  type Solution,
+} from "./messages";
 
 /** Short enough to feel immediate. */
-const HINT_TIME = durationFromMs(250);
+const HINT_SECONDS = 0.25;
 /** A large distance can take hours to prove, and a person should hear so sooner. */
-const MIX_TIME = durationFromMs(10_000);
-/** Buffered messages arrive without a pause, so a long solution stops this often for the page to draw. */
-const MOVES_BETWEEN_PAUSES = 1000;
+export const MIX_SECONDS = 30;
+/** Where distances cannot be proven, grading takes all of this. */
+export const GRADE_SECONDS = 5;
+/** The API's limit on the moves that Verify grades. */
+const MOST_GRADED = 10_000;
+/** The API's limit on the solution that comes with progress. */
+export const LONGEST_REPORTED = 1000;
+/** Sending a longer plan, and having it replayed, would use up the time to search. */
+const LONGEST_PLAN = 100_000;
 
-export interface Credentials {
-  readonly token: string | undefined;
-  /** Asks for another token, and says whether one was given. */
-  renew(): Promise<boolean>;
+const QUALITIES = { first: Quality.FIRST, proof: Quality.OPTIMAL };
+
+/** Why a board cannot reach its goal. */
+export interface Obstacle {
+  readonly explanation: string;
+  /** Two tiles whose swap makes it solvable, if any do. */
+  readonly repair?: readonly [number, number];
 }
 
-export interface Hint {
-  readonly tile: number;
-  readonly direction: Direction;
-  readonly bounds: Bounds;
-  readonly plan: Moves;
+/** How long to search: not at all, for some seconds, or until there is a proof. The daemon's own limit ends any. */
+export type Effort = "first" | number | "proof";
+
+export interface SolveOptions {
+  readonly effort: Effort;
+  /** A known solution, which the answer is never longer than. */
+  readonly plan?: Moves;
+  readonly progress?: (report: Report) => void;
 }
 
-export interface Solution {
-  readonly moves: Moves;
-  readonly bounds: Bounds;
-  readonly optimal: boolean;
+export interface Grade {
+  /** The places in the line, from 0, of the moves proven to lead away from the goal. */
+  readonly mistakes: readonly number[];
+  /** Whether every move was judged. */
+  readonly complete: boolean;
+  readonly best: Solution;
+  /** From where the moves ended. */
+  readonly remaining?: Solution;
 }
 
-export interface SolveObserver {
-  progress(bounds: Bounds): void;
-  received(moves: number): void;
-}
-
-/** The daemon's calls, over gRPC-Web, in the page's own types. */
+/** The daemon's calls, in the page's own types. */
 export class Daemon {
-  readonly #client;
-
-  constructor(
-    baseUrl: string,
-    private readonly credentials: Credentials,
-  ) {
-    // A proxy may rewrite Host, and the daemon would then take its own page for a foreign one.
-    const nameHost: Interceptor = (next) => (request) => {
-      request.header.set("x-forwarded-host", new URL(request.url).host);
-      return next(request);
-    };
-    this.#client = createClient(SolverService, createGrpcWebTransport({ baseUrl, interceptors: [nameHost] }));
-  }
+  constructor(readonly connection: Connection) {}
 
   /** Reads a board as a person typed it. */
-  async read(text: string, size: Size | undefined, signal: AbortSignal): Promise<Board> {
+  async readBoard(text: string, size: Size | undefined, signal: AbortSignal): Promise<Board> {
     const board = { text, width: size?.width, height: size?.height };
-    const reply = await this.#call(signal, (options) => this.#client.check({ board }, options));
+    const reply = await this.connection.call(0, signal, (client, options) => client.check({ board }, options));
     return readBoard(reply.board);
   }
 
+  /** Reads moves as a person typed them. They must be legal on the board. */
+  async readMoves(text: string, notation: Notation, board: Board, signal: AbortSignal): Promise<Moves> {
+    const request = { moves: text, notation: NOTATIONS[notation], board: boardMessage(board) };
+    const reply = await this.connection.call(0, signal, (client, options) => client.convertMoves(request, options));
+    return reply.moves;
+  }
+
   /** What keeps a board from its goal, if anything does. */
-  async check(board: Board, goal: Board, signal: AbortSignal): Promise<Obstacle | undefined> {
-    const request = { board: boardMessage(board), goal: goalMessage(goal) };
-    const reply = await this.#call(signal, (options) => this.#client.check(request, options));
+  async check({ start, goal }: Puzzle, signal: AbortSignal): Promise<Obstacle | undefined> {
+    const request = problemMessage(start, goal);
+    const reply = await this.connection.call(0, signal, (client, options) => client.check(request, options));
     if (reply.solvability === Solvability.SOLVABLE) return undefined;
     const [a, b] = reply.repair;
     return { explanation: reply.explanation, repair: a && b ? [a, b] : undefined };
   }
 
   /** A solvable board exactly `distance` moves from the goal, or with no distance, any. */
-  scramble(size: Size, goal: Layout | Board, distance: number | undefined, signal: AbortSignal): Promise<Board> {
-    const request = {
-      width: size.width,
-      height: size.height,
-      goal: goalMessage(goal),
-      minDistance: distance,
-      maxDistance: distance,
-      timeLimit: MIX_TIME,
-    };
-    return this.#call(signal, async (options) => {
+  scramble(goal: Goal, distance: number | undefined, signal: AbortSignal): Promise<Board> {
+    const range = { minDistance: distance, maxDistance: distance };
+    const request = { goal: goalMessage(goal), ...range, timeLimit: timeMessage(MIX_SECONDS) };
+    return this.connection.call(distance ? MIX_SECONDS : 0, signal, async (client, options) => {
       let board;
-      for await (const reply of this.#client.scramble(request, options)) board = reply.board;
+      for await (const reply of client.scramble(request, options)) board = reply.board;
       return readBoard(board);
     });
   }
 
-  /** The next move of an unsolved board, given the last hint's plan and what was played since. */
-  async hint(board: Board, goal: Board, since: { plan: Moves; played: Moves }, signal: AbortSignal): Promise<Hint> {
-    const request = { board: boardMessage(board), goal: goalMessage(goal), timeLimit: HINT_TIME, ...since };
-    const reply = await this.#call(signal, (options) => this.#client.hint(request, options));
-    const [move, summary] = [required(reply.move, "move"), required(reply.summary, "summary")];
-    return { tile: move.tile, direction: readDirection(move), bounds: readBounds(summary), plan: summary.moves };
+  /** A plan for an unsolved board, given the last such plan and what was played since. */
+  async hint(board: Board, goal: Goal, since: { plan: Moves; played: Moves }, signal: AbortSignal): Promise<Solution> {
+    const request = { ...problemMessage(board, goal), ...since, timeLimit: timeMessage(HINT_SECONDS) };
+    const reply = await this.connection.call(HINT_SECONDS, signal, (client, options) => client.hint(request, options));
+    return readSummary(reply.summary);
   }
 
-  /** The shortest solution that a search of up to `seconds` finds. */
-  solve(board: Board, goal: Board, seconds: number, observer: SolveObserver, signal: AbortSignal): Promise<Solution> {
-    const request = {
-      board: boardMessage(board),
-      goal: goalMessage(goal),
-      quality: Quality.BEST,
-      timeLimit: durationFromMs(seconds * 1000),
-      notation: Notation.NONE,
-    };
-    return this.#call(signal, async (options) => {
-      let moves = "";
-      let solution: Solution | undefined;
-      for await (const { event } of this.#client.solve(request, options)) {
-        signal.throwIfAborted();
-        if (event.case === "progress") {
-          observer.progress(readBounds(event.value));
-        } else if (event.case === "move") {
-          moves += readDirection(event.value);
-          if (moves.length % MOVES_BETWEEN_PAUSES === 0) {
-            observer.received(moves.length);
-            await new Promise((resume) => setTimeout(resume));
-          }
-        } else if (event.case === "summary") {
-          solution = { moves, bounds: readBounds(event.value), optimal: event.value.optimal === true };
-        }
+  /** The shortest solution that a search finds in its time. */
+  solve(board: Board, goal: Goal, search: SolveOptions, signal: AbortSignal): Promise<Solution & Report> {
+    const { effort, plan, progress } = search;
+    const limit = typeof effort === "number" ? { timeLimit: timeMessage(effort) } : { quality: QUALITIES[effort] };
+    const sent = plan && plan.length <= LONGEST_PLAN ? plan : undefined;
+    const request = { ...problemMessage(board, goal), ...limit, plan: sent, summaryOnly: true };
+    return this.connection.call(0, signal, async (client, options, heard) => {
+      let summary;
+      for await (const { event } of client.solve(request, options)) {
+        heard();
+        if (event.case === "progress") progress?.(readProgress(event.value));
+        if (event.case === "summary") summary = event.value;
       }
-      return required(solution, "summary");
+      const found = readSummary(summary);
+      return plan && plan.length < found.moves.length ? { ...found, moves: plan } : found;
     });
   }
 
-  /** The board as an SVG document. */
-  async render(board: Board, signal: AbortSignal): Promise<string> {
-    const reply = await this.#call(signal, (options) => this.#client.render({ board: boardMessage(board) }, options));
-    return reply.svg;
+  /** Judges legal moves. Of more than the daemon grades, it gives the best solution alone. */
+  async grade({ start, goal }: Puzzle, moves: Moves, signal: AbortSignal): Promise<Grade> {
+    if (moves.length > MOST_GRADED) {
+      const plan = goal.isMetBy(start.after(moves)) ? moves : undefined;
+      const best = await this.solve(start, goal, { effort: GRADE_SECONDS, plan }, signal);
+      return { mistakes: [], complete: false, best };
+    }
+    const request = { ...problemMessage(start, goal), moves, grade: true, timeLimit: timeMessage(GRADE_SECONDS) };
+    const reply = await this.connection.call(GRADE_SECONDS, signal, (client, options) =>
+      client.verify(request, options),
+    );
+    return {
+      mistakes: reply.mistakes.map((number) => number - 1),
+      complete: reply.mistakesComplete === true,
+      best: readSummary(reply.best),
+      remaining: reply.remaining?.moves ? readSummary(reply.remaining) : undefined,
+    };
   }
 
-  /** Makes a call, and makes it again for each new token that follows a refusal. */
-  async #call<T>(signal: AbortSignal, call: (options: CallOptions) => Promise<T>): Promise<T> {
-    for (;;) {
-      const { token } = this.credentials;
-      try {
-        const reply = await call({ signal, headers: token ? { authorization: `Bearer ${token}` } : {} });
-        signal.throwIfAborted();
-        return reply;
-      } catch (error) {
-        const refused = error instanceof ConnectError && error.code === Code.Unauthenticated;
-        if (!refused || !(await this.credentials.renew())) throw error;
-      }
-    }
+  /** The board as an SVG document, coloured by the goal's groups. */
+  async render(board: Board, goal: Goal, signal: AbortSignal): Promise<string> {
+    const request = problemMessage(board, goal);
+    const reply = await this.connection.call(0, signal, (client, options) => client.render(request, options));
+    return reply.svg;
   }
 }

@@ -1,66 +1,74 @@
 /** Conversions between the API's messages and the page's values. */
 
-import { durationMs } from "@bufbuild/protobuf/wkt";
+import { durationFromMs, durationMs, type Duration } from "@bufbuild/protobuf/wkt";
 import * as api from "../generated/slided/v1/puzzle_pb";
 import type { Progress } from "../generated/slided/v1/solver_pb";
-import { Board } from "../puzzle/board";
-import type { Direction } from "../puzzle/moves";
-import type { Layout } from "../puzzle/puzzle";
+import { Board, playable } from "../puzzle/board";
+import type { Goal } from "../puzzle/goal";
+import type { Moves } from "../puzzle/moves";
 
-/** The longest side that the daemon plays. Check alone reads larger boards. */
-const MAX_SIDE = 100;
-
-const LAYOUTS: Record<Layout, api.Layout> = {
-  "blank-last": api.Layout.BLANK_LAST,
-  "blank-first": api.Layout.BLANK_FIRST,
-  spiral: api.Layout.SPIRAL,
-  snake: api.Layout.SNAKE,
+export const NOTATIONS = {
+  "tile-direction": api.Notation.TILE_DIRECTION,
+  "blank-direction": api.Notation.BLANK_DIRECTION,
+  "tile-numbers": api.Notation.TILE_NUMBERS,
 };
 
-const DIRECTIONS: Partial<Record<api.Direction, Direction>> = {
-  [api.Direction.UP]: "U",
-  [api.Direction.DOWN]: "D",
-  [api.Direction.LEFT]: "L",
-  [api.Direction.RIGHT]: "R",
-};
+export type Notation = keyof typeof NOTATIONS;
 
-/** What is known, at some time into a search, about the length of the shortest solution. */
-export interface Bounds {
-  readonly lower: number;
-  /** The length of the best solution so far, once there is one. */
-  readonly upper?: number;
-  readonly seconds: number;
+export interface Solution {
+  readonly moves: Moves;
+  /** No solution is shorter than this. */
+  readonly lowerBound: number;
+}
+
+/** What a call has to say about its search. */
+export interface Report {
+  /** The best solution, unless it is too long to send or was sent before. */
+  readonly moves?: Moves;
+  readonly lowerBound: number;
   readonly nodes: number;
+  /** An estimate of the time that a proof still needs. */
+  readonly proofSeconds?: number;
+}
+
+export function isOptimal({ moves, lowerBound }: Solution): boolean {
+  return moves.length === lowerBound;
 }
 
 export function boardMessage({ width, height, tiles }: Board) {
   return { width, height, tiles: [...tiles] };
 }
 
-export function goalMessage(goal: Layout | Board) {
-  return goal instanceof Board
-    ? { kind: { case: "board" as const, value: boardMessage(goal) } }
-    : { kind: { case: "layout" as const, value: LAYOUTS[goal] } };
+/** A goal goes cell by cell, never by name, so that the daemon aims at just what the page shows. */
+export function goalMessage({ board, grouped, groups }: Goal) {
+  return { kind: { case: "board" as const, value: boardMessage(board) }, groups: grouped ? [...groups] : [] };
+}
+
+export function problemMessage(board: Board, goal: Goal) {
+  return { board: boardMessage(board), goal: goalMessage(goal) };
+}
+
+export function timeMessage(seconds: number): Duration {
+  return durationFromMs(Math.round(seconds * 1000));
 }
 
 export function readBoard(message: api.Board | undefined): Board {
-  const { width, height, tiles } = required(message, "board");
-  if (Math.max(width, height) > MAX_SIDE) {
-    throw new Error(`That board is ${width}x${height}, and the page plays sides up to ${MAX_SIDE}.`);
-  }
-  return new Board(width, height, tiles);
+  const board = required(message, "board");
+  const { width, height } = playable(board);
+  return new Board(width, height, board.tiles);
 }
 
-export function readDirection(move: api.Move): Direction {
-  return required(DIRECTIONS[move.tileDirection], "direction");
+export function readSummary(message: api.Summary | undefined): Solution & Report {
+  const { moves, lowerBound, nodes } = required(message, "summary");
+  return { moves, lowerBound: required(lowerBound, "lower bound"), nodes: Number(nodes) };
 }
 
-export function readBounds(message: Progress | api.Summary): Bounds {
+export function readProgress({ bestMoves, lowerBound, nodes, proofTimeLeft }: Progress): Report {
   return {
-    lower: required(message.lowerBound, "lower bound"),
-    upper: message.$typeName === "slided.v1.Summary" ? message.length : message.bestLength,
-    seconds: durationMs(required(message.elapsed, "time")) / 1000,
-    nodes: Number(message.nodes),
+    moves: bestMoves || undefined,
+    lowerBound: required(lowerBound, "lower bound"),
+    nodes: Number(nodes),
+    proofSeconds: proofTimeLeft && durationMs(proofTimeLeft) / 1000,
   };
 }
 

@@ -1,6 +1,9 @@
-import { DIRECTIONS, directions, type Direction, type Moves } from "./moves";
+import { BadInput } from "./bad-input";
+import { DIRECTIONS, directions, type Direction, type Move, type Moves } from "./moves";
 
 export const BLANK = 0;
+/** The longest side that the daemon plays. */
+export const MAX_SIDE = 100;
 
 export interface Size {
   readonly width: number;
@@ -16,6 +19,18 @@ export function sameSize(a: Size, b: Size): boolean {
   return a.width === b.width && a.height === b.height;
 }
 
+/** The size itself, if the page can play it. */
+export function playable(size: Size): Size {
+  if (![size.width, size.height].every((side) => Number.isInteger(side) && side >= 1 && side <= MAX_SIDE)) {
+    throw new BadInput("size", `the page plays sides from 1 to ${MAX_SIDE}`);
+  }
+  return size;
+}
+
+export function cellAt({ width }: Size, index: number): Cell {
+  return { x: index % width, y: Math.floor(index / width) };
+}
+
 /** An arrangement of tiles, row by row. It never changes: moves make new boards. */
 export class Board implements Size {
   constructor(
@@ -24,12 +39,16 @@ export class Board implements Size {
     readonly tiles: readonly number[],
   ) {}
 
-  equals(other: Board): boolean {
-    return sameSize(this, other) && this.tiles.every((tile, index) => tile === other.tiles[index]);
+  /** Reads tiles parted by commas, as the page writes them. Any other text is for the daemon to read. */
+  static parse(text: string, size: Size): Board | undefined {
+    const tiles = /^\d+(,\d+)*$/.test(text) ? text.split(",").map(Number) : [];
+    const cells = size.width * size.height;
+    const whole = tiles.length === cells && new Set(tiles).size === cells && tiles.every((tile) => tile < cells);
+    return whole ? new Board(size.width, size.height, tiles) : undefined;
   }
 
-  cell(index: number): Cell {
-    return { x: index % this.width, y: Math.floor(index / this.width) };
+  find(tile: number): Cell {
+    return cellAt(this, this.tiles.indexOf(tile));
   }
 
   rows(): number[][] {
@@ -38,40 +57,46 @@ export class Board implements Size {
 
   allows(direction: Direction): boolean {
     const { dx, dy } = DIRECTIONS[direction];
-    const blank = this.#blank();
+    const blank = this.find(BLANK);
     const [x, y] = [blank.x - dx, blank.y - dy];
     return x >= 0 && x < this.width && y >= 0 && y < this.height;
   }
 
   /** The moves that push a tile towards the blank, with those between. None unless they are in line. */
   push(tile: number): Moves {
-    const [from, to] = [this.cell(this.tiles.indexOf(tile)), this.#blank()];
+    const [from, to] = [this.find(tile), this.find(BLANK)];
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     if (dy === 0) return (dx > 0 ? "R" : "L").repeat(Math.abs(dx));
     if (dx === 0) return (dy > 0 ? "D" : "U").repeat(Math.abs(dy));
     return "";
   }
 
-  /** The board after some moves, all of which must be legal. */
-  after(moves: Moves): Board {
+  /** The board after some moves, all of which must be legal. `visit` is told of each tile that moves. */
+  after(moves: Moves, visit?: (tile: number, direction: Direction) => void): Board {
     const tiles = [...this.tiles];
     let blank = tiles.indexOf(BLANK);
     for (const direction of directions(moves)) {
       const { dx, dy } = DIRECTIONS[direction];
       const from = blank - dx - dy * this.width;
-      tiles.copyWithin(blank, from, from + 1);
+      const tile = tiles[from];
+      if (tile === undefined) throw new RangeError("A move leaves the board.");
+      visit?.(tile, direction);
+      tiles[blank] = tile;
       blank = from;
     }
     tiles[blank] = BLANK;
     return new Board(this.width, this.height, tiles);
   }
 
+  /** Each of some legal moves, with the tile that makes it. */
+  trace(moves: Moves): Move[] {
+    const traced: Move[] = [];
+    this.after(moves, (tile, direction) => traced.push({ tile, direction }));
+    return traced;
+  }
+
   swapping([a, b]: readonly [number, number]): Board {
     const swap = (tile: number) => (tile === a ? b : tile === b ? a : tile);
     return new Board(this.width, this.height, this.tiles.map(swap));
-  }
-
-  #blank(): Cell {
-    return this.cell(this.tiles.indexOf(BLANK));
   }
 }

@@ -4,11 +4,16 @@ export type Direction = "U" | "D" | "L" | "R";
 /** A sequence of `Direction` letters, which is the API's default notation. */
 export type Moves = string;
 
+export interface Move {
+  readonly tile: number;
+  readonly direction: Direction;
+}
+
 export const DIRECTIONS = {
-  U: { name: "up", dx: 0, dy: -1, opposite: "D" },
-  D: { name: "down", dx: 0, dy: 1, opposite: "U" },
-  L: { name: "left", dx: -1, dy: 0, opposite: "R" },
-  R: { name: "right", dx: 1, dy: 0, opposite: "L" },
+  U: { name: "up", arrow: "↑", dx: 0, dy: -1, opposite: "D" },
+  D: { name: "down", arrow: "↓", dx: 0, dy: 1, opposite: "U" },
+  L: { name: "left", arrow: "←", dx: -1, dy: 0, opposite: "R" },
+  R: { name: "right", arrow: "→", dx: 1, dy: 0, opposite: "L" },
 } as const;
 
 export function directions(moves: Moves): Iterable<Direction> {

@@ -1,41 +1,35 @@
-import { signal } from "@preact/signals-core";
-import type { Daemon, Hint } from "../daemon/daemon";
-import { between, type Moves } from "../puzzle/moves";
-import { Errand, type Complaint } from "./errand";
-import type { Game } from "./game";
+import { computed, signal } from "@preact/signals";
+import type { Solution } from "../daemon/messages";
+import type { Game } from "../puzzle/game";
+import { between } from "../puzzle/moves";
+import type { Core } from "./core";
+import { Task } from "./task";
 
 /** The hint for the present position, once it is asked for. */
 export class Hints {
-  readonly current = signal<Hint | undefined>(undefined);
-  readonly #errand;
-  /** Passed back with the next request, so that following hints never goes round in circles. */
-  #last?: { readonly plan: Moves; readonly after: Moves };
+  readonly current = computed(() => {
+    const last = this.#last.value;
+    if (last?.game !== this.core.games.current.value) return undefined;
+    const [move] = last.game.board.trace(last.plan.moves.slice(0, 1));
+    return move && { move, plan: last.plan };
+  });
+  /** Its plan is passed back with the next request, so that following hints never goes round in circles. */
+  readonly #last = signal<{ game: Game; plan: Solution } | undefined>(undefined);
+  readonly #task;
 
-  constructor(
-    private readonly game: Game,
-    private readonly daemon: Daemon,
-    complaint: Complaint,
-  ) {
-    this.#errand = new Errand(complaint);
-    game.puzzle.subscribe(() => {
-      this.#last = undefined;
-      this.#withdraw();
-    });
-    game.board.subscribe(() => this.#withdraw());
+  constructor(private readonly core: Core) {
+    this.#task = new Task(core.notices);
+    core.games.current.subscribe(() => this.#task.cancel());
   }
 
-  async ask(): Promise<void> {
-    const { board, goal, played } = this.game;
-    const since = { plan: this.#last?.plan ?? "", played: this.#last ? between(this.#last.after, played.value) : "" };
-    await this.#errand.run(async (signal) => {
-      const hint = await this.daemon.hint(board.value, goal.value.board, since, signal);
-      this.#last = { plan: hint.plan, after: played.value };
-      this.current.value = hint;
+  ask(): Promise<boolean> {
+    return this.#task.run({ label: "Looking for a hint" }, async (signal) => {
+      const [game, last] = [this.core.games.current.value, this.#last.value];
+      const since =
+        last?.game.puzzle === game.puzzle
+          ? { plan: last.plan.moves, played: between(last.game.played, game.played) }
+          : { plan: "", played: "" };
+      this.#last.value = { game, plan: await this.core.daemon.hint(game.board, game.puzzle.goal, since, signal) };
     });
-  }
-
-  #withdraw(): void {
-    this.#errand.cancel();
-    this.current.value = undefined;
   }
 }

@@ -1,50 +1,38 @@
-import { computed, signal } from "@preact/signals-core";
-import type { Moves } from "../puzzle/moves";
-import type { Game } from "./game";
+import { computed, signal } from "@preact/signals";
+import type { Game } from "../puzzle/game";
+import type { Games } from "./games";
 
 /** In moves a second. */
-export const SPEEDS = [2, 5, 20, 100, 1000, 10_000];
-/** A solution starts at the slowest speed that shows it within this time, the first speed aside. */
+export const SPEEDS = [2, 5, 20, 100, 1000, 10_000, 100_000];
+/** Unless a speed is chosen, it is the slowest that shows the line within this time, the first speed aside. */
 const SHOWING_SECONDS = 30;
 /** A hidden tab gets no frames, and should not leap ahead when it is shown again. */
 const LONGEST_FRAME_MS = 100;
 
-/**
- * Plays a solution on a game. Its place is read from the game's own moves, so Undo steps back and a
- * player who makes the next move by hand steps forward.
- */
+/** Moves the current game along its line. Any other change to the game pauses it. */
 export class Playback {
   readonly playing = signal(false);
-  readonly speed;
-  readonly length;
-  /** How many of the solution's moves are made. */
-  readonly place = computed(() => this.game.played.value.length - this.#start);
-  /** The moves before the solution, then the solution. */
-  readonly #course: Moves;
-  readonly #start: number;
+  readonly chosenSpeed = signal<number | undefined>(undefined);
+  readonly speed = computed(() => {
+    const fitting = SPEEDS.slice(1).find((speed) => this.games.line.value.length <= speed * SHOWING_SECONDS);
+    return this.chosenSpeed.value ?? fitting ?? Math.max(...SPEEDS);
+  });
+  /** The game as playback left it. */
+  #shown?: Game;
   #frame = 0;
 
-  constructor(
-    private readonly game: Game,
-    moves: Moves,
-  ) {
-    this.#start = game.played.value.length;
-    this.#course = game.played.value + moves;
-    this.length = moves.length;
-    const fitting = SPEEDS.slice(1).find((speed) => moves.length <= speed * SHOWING_SECONDS);
-    this.speed = signal(fitting ?? Math.max(...SPEEDS));
-  }
-
-  /** Whether the game is still somewhere along the solution. */
-  isOnCourse(): boolean {
-    const played = this.game.played.value;
-    return played.length >= this.#start && this.#course.startsWith(played);
+  constructor(private readonly games: Games) {
+    games.puzzle.subscribe(() => (this.chosenSpeed.value = undefined));
+    games.current.subscribe((game) => {
+      if (game !== this.#shown) this.pause();
+    });
   }
 
   /** Plays on, or from the beginning if it is at the end. */
   play(): void {
     this.pause();
-    if (this.place.value === this.length) this.#go(0);
+    const game = this.games.current.value;
+    this.#show(game.place === game.line.length ? game.at(0) : game);
     this.playing.value = true;
     this.#advance(performance.now(), 0);
   }
@@ -52,33 +40,24 @@ export class Playback {
   pause(): void {
     cancelAnimationFrame(this.#frame);
     this.playing.value = false;
-  }
-
-  /** Pauses at a place, or at the nearest that there is. */
-  seek(place: number): void {
-    this.pause();
-    this.#go(place);
+    this.#shown = undefined;
   }
 
   /** `owed` is the fraction of a move that earlier frames left over. */
   #advance(since: number, owed: number): void {
-    const expected = this.place.value;
     this.#frame = requestAnimationFrame((now) => {
-      const due = owed + (clamp(now - since, LONGEST_FRAME_MS) / 1000) * this.speed.value;
-      const interrupted = this.place.value !== expected;
-      if (!interrupted) this.#go(expected + Math.floor(due));
-      if (interrupted || this.place.value === this.length) this.pause();
+      const seconds = Math.min(Math.max(now - since, 0), LONGEST_FRAME_MS) / 1000;
+      const due = owed + seconds * this.speed.value;
+      const game = this.games.current.value;
+      const next = game.at(game.place + Math.floor(due));
+      this.#show(next);
+      if (next.place === next.line.length) this.pause();
       else this.#advance(now, due % 1);
     });
   }
 
-  #go(place: number): void {
-    const [from, to] = [this.game.played.value.length, this.#start + clamp(place, this.length)];
-    if (to < from) this.game.undo(from - to);
-    else this.game.play(this.#course.slice(from, to));
+  #show(game: Game): void {
+    this.#shown = game;
+    this.games.show(game);
   }
-}
-
-function clamp(value: number, max: number): number {
-  return Math.min(Math.max(value, 0), max);
 }

@@ -1,69 +1,102 @@
-import { batch, computed, signal } from "@preact/signals-core";
-import type { Daemon, Solution, SolveObserver } from "../daemon/daemon";
-import type { Bounds } from "../daemon/messages";
-import { Errand, type Complaint } from "./errand";
-import type { Game } from "./game";
-import { Playback } from "./playback";
+import { batch, computed, signal } from "@preact/signals";
+import { LONGEST_REPORTED } from "../daemon/daemon";
+import { isOptimal, type Report } from "../daemon/messages";
+import type { Game } from "../puzzle/game";
+import type { Core } from "./core";
+import type { Playback } from "./playback";
+import { beginSearch, extendSearch, type Search } from "./search";
+import { Task } from "./task";
 
-export type Stage =
-  | { readonly name: "idle" | "searching" | "cancelled" }
-  | { readonly name: "receiving"; readonly moves: number }
-  | { readonly name: "found"; readonly solution: Solution; readonly playback: Playback };
+/** They grow as the daemon's own attempts do, so they take little from the last and longest call. */
+const BRIEF_SECONDS = [1, 8];
 
-/** A Solve call and its outcome, which last until the game goes another way. */
+/** Seconds, or as long as a proof takes. */
+export type Limit = number | "proof";
+
+const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** Searches from the present position. However the search ends, its best solution is put ahead in the game's line. */
 export class Solver {
-  readonly stage = signal<Stage>({ name: "idle" });
-  /** The bounds as they were reported, oldest first. */
-  readonly history = signal<readonly Bounds[]>([]);
-  readonly playback = computed(() => (this.stage.value.name === "found" ? this.stage.value.playback : undefined));
-  readonly #errand;
+  readonly limit = signal<Limit>(5);
   readonly busy;
+  /** The search under way, or the one that found the game's line. */
+  readonly search = computed(() => {
+    const [last, { puzzle, line }] = [this.#last.value, this.core.games];
+    return last?.game.puzzle === puzzle.value && last.game.line === line.value ? last.search : undefined;
+  });
+  readonly #last = signal<{ game: Game; search: Search } | undefined>(undefined);
+  readonly #task;
 
   constructor(
-    private readonly game: Game,
-    private readonly daemon: Daemon,
-    complaint: Complaint,
+    private readonly core: Core,
+    private readonly playback: Playback,
   ) {
-    this.#errand = new Errand(complaint);
-    this.busy = this.#errand.busy;
-    game.puzzle.subscribe(() => this.#reset());
-    game.played.subscribe(() => {
-      if (!this.playback.value?.isOnCourse()) this.#reset();
-    });
+    this.#task = new Task(core.notices);
+    this.busy = this.#task.busy;
+    core.games.board.subscribe(() => this.stop());
+    core.games.puzzle.subscribe(() => this.stop());
   }
 
-  /** Says whether a solution came. */
-  solve(seconds: number): Promise<boolean> {
-    const observer: SolveObserver = {
-      progress: (bounds) => (this.history.value = [...this.history.value, bounds]),
-      received: (moves) => (this.stage.value = { name: "receiving", moves }),
-    };
-    const { board, goal } = this.game;
-    this.#reset();
-    return this.#errand.run(async (signal) => {
-      this.stage.value = { name: "searching" };
+  solve(limit = this.limit.value): Promise<boolean> {
+    return this.#task.run({}, async (signal) => {
+      this.playback.pause();
+      this.#last.value = undefined;
+      const game = this.core.games.current.value;
       try {
-        const solution = await this.daemon.solve(board.value, goal.value.board, seconds, observer, signal);
-        observer.progress(solution.bounds);
-        this.stage.value = { name: "found", solution, playback: new Playback(this.game, solution.moves) };
-      } catch (error) {
-        if (!signal.aborted) this.stage.value = { name: "idle" };
-        throw error;
+        await this.#search(game, limit, signal);
+      } finally {
+        this.#keepBest(game);
       }
+      if (!stillness.matches) this.playback.play();
     });
   }
 
-  cancel(): void {
-    this.#errand.cancel();
-    this.stage.value = { name: "cancelled" };
+  /** Goes back to where the last search began, and searches on from its solution until there is a proof. */
+  prove(): Promise<boolean> {
+    if (this.#last.value) this.core.games.seek(this.#last.value.game.place);
+    return this.solve("proof");
   }
 
-  #reset(): void {
+  stop(): void {
+    this.#task.cancel();
+  }
+
+  async #search(game: Game, limit: Limit, signal: AbortSignal): Promise<void> {
+    const [{ daemon }, { goal }] = [this.core, game.puzzle];
+    const began = performance.now();
+    const elapsed = () => (performance.now() - began) / 1000;
+
+    const plan = game.at(game.line.length).solved ? game.ahead : undefined;
+    let search = beginSearch(await daemon.solve(game.board, goal, { effort: "first", plan }, signal), elapsed());
+    this.#last.value = { game, search };
+
+    const searchOn = async (effort: Limit) => {
+      const { best, nodes } = search;
+      const progress = (report: Report) => {
+        search = extendSearch(search, { ...report, nodes: nodes + report.nodes }, elapsed());
+        this.#last.value = { game, search };
+      };
+      progress(await daemon.solve(game.board, goal, { effort, plan: best.moves, progress }, signal));
+    };
+
+    // Progress brings the best solution only if it is short. So that Stop has a long one to keep too,
+    // brief calls come first, and each starts from the last one's answer.
+    let left = limit === "proof" ? Infinity : limit;
+    for (const seconds of BRIEF_SECONDS) {
+      if (isOptimal(search.best) || search.best.moves.length <= LONGEST_REPORTED || seconds > left / 4) break;
+      await searchOn(seconds);
+      left -= seconds;
+    }
+    if (!isOptimal(search.best)) await searchOn(limit === "proof" ? limit : left);
+  }
+
+  #keepBest(game: Game): void {
+    const [{ games }, last] = [this.core, this.#last.value];
+    if (last?.game !== game || games.current.value !== game) return;
+    const planned = game.planning(last.search.best.moves);
     batch(() => {
-      this.#errand.cancel();
-      this.playback.value?.pause();
-      this.stage.value = { name: "idle" };
-      this.history.value = [];
+      this.#last.value = { game: planned, search: last.search };
+      games.show(planned);
     });
   }
 }

@@ -1,0 +1,24 @@
+/**
+ * Joins the page's layers, each of which knows only those before it: `puzzle` has plain values, `daemon`
+ * makes the calls, `state` is the model, and `view` draws the model and keeps no copy of it.
+ */
+
+import { render } from "preact";
+import { followAddress } from "./state/address";
+import { createModel } from "./state/model";
+import { loadGames } from "./state/saved-games";
+import { ModelContext } from "./view/context";
+import { listenToKeys } from "./view/keys";
+import { Page } from "./view/page";
+
+const saved = loadGames();
+// Relative to the page, so that a proxy may serve both under any path.
+const model = createModel(new URL(".", location.href).href, saved.games);
+followAddress(model, saved.current);
+listenToKeys(model);
+render(
+  <ModelContext.Provider value={model}>
+    <Page />
+  </ModelContext.Provider>,
+  document.body,
+);

@@ -1,0 +1,118 @@
+import { Code, ConnectError, createClient, type CallOptions, type Client, type Interceptor } from "@connectrpc/connect";
+import { createGrpcWebTransport } from "@connectrpc/connect-web";
+import { computed, signal } from "@preact/signals";
+import { SolverService } from "../generated/slided/v1/solver_pb";
+import { explain, isUnauthenticated, Outage } from "./failure";
+
+/** A call that is silent for this much longer than it should be is slow. */
+const SLOW_SECONDS = 3;
+/** After this much longer it is given up. That is enough for a daemon to load its tables. */
+const HUNG_SECONDS = 20;
+
+export interface Credentials {
+  readonly token: string | undefined;
+  /** Asks for another token, and says whether one was given. */
+  renew(): Promise<boolean>;
+}
+
+/** One attempt at a call. A stream calls `heard` for each message. */
+type Attempt<T> = (client: Client<typeof SolverService>, options: CallOptions, heard: () => void) => Promise<T>;
+
+/** What all calls share: gRPC-Web, the token, and noticing that the daemon is slow, gone or back. */
+export class Connection {
+  /** Counts the times that the daemon has answered after a call failed to get through. */
+  readonly recoveries = signal(0);
+  readonly slow = computed(() => this.#slowCalls.value > 0);
+  readonly #slowCalls = signal(0);
+  readonly #client;
+  #lost = false;
+
+  constructor(
+    baseUrl: string,
+    private readonly credentials: Credentials,
+  ) {
+    const addHeaders: Interceptor = (next) => (request) => {
+      // A proxy may rewrite Host, and the daemon would then take its own page for a foreign one.
+      request.header.set("x-forwarded-host", new URL(request.url).host);
+      if (credentials.token) request.header.set("authorization", `Bearer ${credentials.token}`);
+      return next(request);
+    };
+    this.#client = createClient(SolverService, createGrpcWebTransport({ baseUrl, interceptors: [addHeaders] }));
+  }
+
+  /**
+   * Makes a call that may be silent for `seconds`, and makes it again for each new token that follows a
+   * refusal. It never returns once `signal` has aborted.
+   */
+  async call<T>(seconds: number, signal: AbortSignal, attempt: Attempt<T>): Promise<T> {
+    for (;;) {
+      const { token } = this.credentials;
+      try {
+        const reply = await this.#watch(seconds, signal, attempt);
+        this.#answered();
+        signal.throwIfAborted();
+        return reply;
+      } catch (error) {
+        signal.throwIfAborted();
+        if (isUnauthenticated(error) && (token !== this.credentials.token || (await this.credentials.renew())))
+          continue;
+        const failure = explain(error);
+        this.#lost ||= failure instanceof Outage || isUnauthenticated(error);
+        throw failure;
+      }
+    }
+  }
+
+  /** Finds out whether the daemon is back, for `recoveries`. */
+  async probe(): Promise<void> {
+    try {
+      await this.#client.getInfo({}, { timeoutMs: HUNG_SECONDS * 1000 });
+    } catch (error) {
+      if (!isUnauthenticated(error)) return;
+    }
+    this.#answered();
+  }
+
+  async #watch<T>(seconds: number, signal: AbortSignal, attempt: Attempt<T>): Promise<T> {
+    signal.throwIfAborted();
+    const controller = new AbortController();
+    const cancel = () => controller.abort();
+    const giveUp = () => controller.abort(new ConnectError("the daemon does not answer", Code.Unavailable));
+    let stopWatching = this.#expect(seconds, giveUp);
+    const heard = () => {
+      signal.throwIfAborted();
+      stopWatching();
+      stopWatching = this.#expect(seconds, giveUp);
+    };
+    signal.addEventListener("abort", cancel);
+    try {
+      return await attempt(this.#client, { signal: controller.signal }, heard);
+    } finally {
+      signal.removeEventListener("abort", cancel);
+      stopWatching();
+    }
+  }
+
+  /** Waits for a message that is due in `seconds`, until the function that it returns is called. */
+  #expect(seconds: number, giveUp: () => void): () => void {
+    let slow = false;
+    const complain = () => {
+      slow = true;
+      this.#slowCalls.value++;
+    };
+    const timers = [
+      setTimeout(complain, (seconds + SLOW_SECONDS) * 1000),
+      setTimeout(giveUp, (seconds + HUNG_SECONDS) * 1000),
+    ];
+    return () => {
+      timers.forEach(clearTimeout);
+      if (slow) this.#slowCalls.value--;
+    };
+  }
+
+  #answered(): void {
+    if (!this.#lost) return;
+    this.#lost = false;
+    this.recoveries.value++;
+  }
+}

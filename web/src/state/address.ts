@@ -1,0 +1,65 @@
+/**
+ * Keeps the browser in step with the games. Each entry of its history names a game, so Back returns
+ * to the game that was on the board before, and the address shows that game's position.
+ */
+
+import { newGameId, type Game } from "../puzzle/game";
+import { isLink, writeLink } from "../puzzle/link";
+import { PLACEHOLDER } from "./games";
+import type { Model } from "./model";
+import { saveGames } from "./saved-games";
+
+/** Browsers refuse frequent changes of address, so it is written once the board has rested this long. */
+const REST_MS = 350;
+
+interface Entry {
+  readonly game: string;
+}
+
+export function linkTo({ board, puzzle }: Game): string {
+  return writeLink(board, puzzle.goal);
+}
+
+/** Opens what the address names. `last` is the game that an earlier visit ended with. */
+export function followAddress({ games, setup, connection }: Model, last: Game | undefined): void {
+  const entry = () => (history.state as Entry | null)?.game;
+  const write = (game: Game) => {
+    const method = entry() === game.id ? "replaceState" : "pushState";
+    history[method]({ game: game.id } satisfies Entry, "", linkTo(game));
+  };
+
+  const arrive = () => {
+    const { hash } = location;
+    const latest = games.current.value === PLACEHOLDER ? last : games.current.value;
+    const resumed = latest && (isLink(hash) ? linkTo(latest) === hash : latest.place > 0 && !latest.solved);
+    const game = games.find(entry()) ?? (resumed ? latest : undefined);
+    // The entry is named first, so that the game takes it over and does not add another.
+    const id = game?.id ?? newGameId();
+    history.replaceState({ game: id } satisfies Entry, "");
+    if (game) games.show(game);
+    else void setup.follow(hash, id);
+  };
+
+  let timer: number | undefined;
+  games.current.subscribe((game) => {
+    if (game === PLACEHOLDER) return;
+    if (entry() !== game.id) write(game);
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (entry() === game.id) write(game);
+      saveGames(games);
+    }, REST_MS);
+  });
+
+  // Phones may discard a hidden tab without any other event.
+  document.addEventListener("visibilitychange", () => saveGames(games));
+  addEventListener("pagehide", () => saveGames(games));
+  addEventListener("popstate", () => {
+    setup.cancel();
+    arrive();
+  });
+  // This is the first arrival, and another each time the daemon comes back while there is no game.
+  connection.recoveries.subscribe(() => {
+    if (games.current.value === PLACEHOLDER && !setup.busy.value) arrive();
+  });
+}

@@ -1,0 +1,10 @@
+import type { Daemon } from "../daemon/daemon";
+import type { Games } from "./games";
+import type { Notices } from "./notices";
+
+/** What each of the model's other parts is built on. */
+export interface Core {
+  readonly games: Games;
+  readonly daemon: Daemon;
+  readonly notices: Notices;
+}

@@ -1,0 +1,45 @@
+import { computed, signal } from "@preact/signals";
+import type { Notices, Wait } from "./notices";
+
+interface Options extends Pick<Wait, "label" | "seconds"> {
+  /** Nobody asked for this work, so it leaves the present notice in place. */
+  readonly background?: boolean;
+}
+
+/** Runs one piece of work at a time. A new one cancels the last, so that no late reply undoes it. */
+export class Task {
+  readonly #wait = signal<Wait | undefined>(undefined);
+  readonly busy = computed(() => this.#wait.value !== undefined);
+  #controller?: AbortController;
+
+  constructor(private readonly notices: Notices) {}
+
+  /** Says whether the work was finished, rather than failing or being cancelled. */
+  async run(options: Options, work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
+    this.#controller?.abort();
+    const controller = (this.#controller = new AbortController());
+    if (!options.background) this.notices.clear();
+    this.#publish({ ...options, since: performance.now(), cancel: () => this.cancel() });
+    try {
+      await work(controller.signal);
+      return true;
+    } catch (error) {
+      if (!controller.signal.aborted) this.notices.fail(error, () => this.run({ ...options, background: false }, work));
+      return false;
+    } finally {
+      if (this.#controller === controller) this.#publish(undefined);
+    }
+  }
+
+  cancel(): void {
+    this.#controller?.abort();
+    this.#publish(undefined);
+  }
+
+  #publish(wait: Wait | undefined): void {
+    const [{ waits }, last] = [this.notices, this.#wait.value];
+    if (wait === last) return;
+    this.#wait.value = wait;
+    waits.value = waits.value.filter((other) => other !== last).concat(wait ?? []);
+  }
+}

@@ -1,0 +1,176 @@
+/** Paints a board on a canvas. Only the cells in view are visited. */
+
+import { BLANK, type Board, type Cell, type Size } from "../../puzzle/board";
+import type { Goal } from "../../puzzle/goal";
+import { DIRECTIONS, type Direction } from "../../puzzle/moves";
+import { bitmap } from "./bitmap";
+import type { Colours, MarkKind, Palette } from "./palette";
+
+/** In pixels a cell. */
+const LARGEST_SCALE = 190;
+/** Below this scale tiles are plain squares, painted all at once. */
+const LEAST_ROUNDED = 14;
+/** Numbers smaller than this, in pixels, are left out. */
+const LEAST_FONT = 7;
+
+type Pen = CanvasRenderingContext2D;
+
+export interface Mark {
+  readonly tile: number;
+  readonly kind: MarkKind;
+  readonly direction?: Direction;
+}
+
+export interface Picture {
+  readonly board: Board;
+  readonly goal: Goal;
+  readonly marks: readonly Mark[];
+}
+
+/** From cells to pixels: times `k`, plus `x` and `y`. */
+export interface Transform {
+  readonly k: number;
+  readonly x: number;
+  readonly y: number;
+}
+
+/** By tile, how far it still is from its cell. */
+export type Offsets = ReadonlyMap<number, Cell>;
+
+/** The width of the tray's edge, in cells. */
+export function rimOf({ width, height }: Size): number {
+  return Math.min(0.016 * Math.max(width, height), 0.25);
+}
+
+/** The height of the numbers as a share of a cell's. */
+export function fontShare({ width, height }: Size): number {
+  return Math.min(0.42, 1.12 / String(width * height - 1).length);
+}
+
+/** The scale at which the whole board fits. */
+export function wholeScale(board: Size, canvas: HTMLElement): number {
+  const rims = 2 * rimOf(board);
+  const scale = Math.min(canvas.clientWidth / (board.width + rims), canvas.clientHeight / (board.height + rims));
+  return Math.min(Math.max(scale, Number.EPSILON), LARGEST_SCALE);
+}
+
+export function paint(
+  canvas: HTMLCanvasElement,
+  picture: Picture,
+  palette: Palette,
+  view: Transform,
+  offsets?: Offsets,
+): void {
+  const pen = prepare(canvas);
+  if (!pen) return;
+  const { board, goal, marks } = picture;
+  const { k } = view;
+  const rim = rimOf(board) * k;
+  pen.fillStyle = palette.tray;
+  fillRounded(pen, view.x - rim, view.y - rim, board.width * k + 2 * rim, board.height * k + 2 * rim, rim + 0.13 * k);
+
+  const coloursOf = (tile: number, index: number) => {
+    const mark = marks.find((mark) => mark.tile === tile);
+    return mark ? palette.marks[mark.kind] : palette.tiles[tile]?.[goal.accepts(tile, index) ? "home" : "away"];
+  };
+  if (k < LEAST_ROUNDED) {
+    const fills = board.tiles.map((tile, index) => (tile === BLANK ? undefined : coloursOf(tile, index)?.fill));
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(bitmap(board, fills), view.x, view.y, board.width * k, board.height * k);
+    return;
+  }
+
+  const font = k * fontShare(board);
+  pen.font = `${k < 48 ? 600 : 700} ${font}px system-ui, sans-serif`;
+  pen.textAlign = "center";
+  const paintTile = (tile: number, colours: Colours, x: number, y: number) => {
+    const [left, top] = [view.x + k * x, view.y + k * y];
+    const mark = marks.find((mark) => mark.tile === tile);
+    pen.fillStyle = colours.fill;
+    paintFace(pen, left, top, k, colours.outline);
+    if (mark) paintMark(pen, left, top, k, colours.ink, mark.direction);
+    pen.fillStyle = colours.ink;
+    if (font >= LEAST_FONT) pen.fillText(String(tile), left + k / 2, top + k / 2 + 0.35 * font);
+  };
+
+  // A tile that is sliding may be in view though its cell is just outside.
+  const inView = (origin: number, pixels: number, cells: number) =>
+    [Math.max(Math.floor(-origin / k) - 1, 0), Math.min(Math.ceil((pixels - origin) / k) + 1, cells)] as const;
+  const [firstX, endX] = inView(view.x, canvas.clientWidth, board.width);
+  const [firstY, endY] = inView(view.y, canvas.clientHeight, board.height);
+  for (let y = firstY; y < endY; y++) {
+    for (let x = firstX; x < endX; x++) {
+      const index = y * board.width + x;
+      const tile = board.tiles[index] ?? BLANK;
+      const [colours, offset] = [coloursOf(tile, index), offsets?.get(tile)];
+      if (tile !== BLANK && colours) paintTile(tile, colours, x + (offset?.x ?? 0), y + (offset?.y ?? 0));
+    }
+  }
+}
+
+/** Rings the blank where it is too small to notice, and shows along two edges which part of the board is in view. */
+export function paintBearings(canvas: HTMLCanvasElement, board: Board, palette: Palette, view: Transform): void {
+  const pen = canvas.getContext("2d");
+  if (!pen) return;
+  pen.fillStyle = pen.strokeStyle = palette.pointer;
+  if (view.k < LEAST_ROUNDED) {
+    const { x, y } = board.find(BLANK);
+    pen.lineWidth = 2.5;
+    pen.beginPath();
+    pen.arc(view.x + view.k * (x + 0.5), view.y + view.k * (y + 0.5), LEAST_ROUNDED * 0.8, 0, 2 * Math.PI);
+    pen.stroke();
+  }
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const [shareX, shareY] = [width / (board.width * view.k), height / (board.height * view.k)];
+  if (shareX < 1) fillRounded(pen, -view.x * shareX, height - 5, width * shareX, 4, 2);
+  if (shareY < 1) fillRounded(pen, width - 5, -view.y * shareY, 4, height * shareY, 2);
+}
+
+/** Clears the canvas, and gives it a pixel for each of the screen's. The pen works in CSS pixels. */
+function prepare(canvas: HTMLCanvasElement): Pen | null {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  if (!width || !height) return null;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const pen = canvas.getContext("2d");
+  pen?.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen?.clearRect(0, 0, width, height);
+  return pen;
+}
+
+function paintFace(pen: Pen, left: number, top: number, k: number, outline?: string): void {
+  const gap = Math.max(0.03 * k, 0.75);
+  fillRounded(pen, left + gap, top + gap, k - 2 * gap, k - 2 * gap, 0.11 * k);
+  if (outline) {
+    pen.strokeStyle = outline;
+    pen.lineWidth = 1.5;
+    pen.stroke();
+  }
+}
+
+/** An arrowhead in the blank that the tile moves into or, with no direction, a dashed ring. */
+function paintMark(pen: Pen, left: number, top: number, k: number, ink: string, direction?: Direction): void {
+  pen.save();
+  pen.translate(left + k / 2, top + k / 2);
+  pen.scale(k, k);
+  pen.beginPath();
+  if (direction) {
+    pen.rotate(Math.atan2(DIRECTIONS[direction].dy, DIRECTIONS[direction].dx));
+    pen.moveTo(0.8, 0);
+    pen.lineTo(0.56, 0.2);
+    pen.lineTo(0.56, -0.2);
+    pen.fill();
+  } else {
+    pen.strokeStyle = ink;
+    pen.lineWidth = 0.02;
+    pen.setLineDash([0.06, 0.04]);
+    pen.roundRect(-0.4, -0.4, 0.8, 0.8, 0.07);
+    pen.stroke();
+  }
+  pen.restore();
+}
+
+function fillRounded(pen: Pen, x: number, y: number, width: number, height: number, radius: number): void {
+  pen.beginPath();
+  pen.roundRect(x, y, width, height, radius);
+  pen.fill();
+}

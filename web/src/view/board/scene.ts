@@ -1,0 +1,88 @@
+import { BLANK, sameSize } from "../../puzzle/board";
+import { Camera } from "./camera";
+import { paint, paintBearings, type Picture } from "./paint";
+import { paletteFor, SCHEMES, type Palette } from "./palette";
+import { Slides } from "./slides";
+
+/** The share of its way that the camera goes in a frame, where it has time to glide. */
+const GLIDE = 0.25;
+const LEAST_GLIDE_MS = 50;
+
+export interface Motion {
+  /** How long tiles take to reach their cells. */
+  readonly slideMs: number;
+  /** Whether to bring the blank into view. */
+  readonly follow: boolean;
+}
+
+/** A canvas that shows a board, and paints it again in each frame in which anything has changed. */
+export class Scene {
+  readonly canvas = document.createElement("canvas");
+  readonly camera = new Camera(this.canvas, () => (this.#following = 0));
+  readonly #slides = new Slides();
+  #picture: Picture;
+  #palette: Palette;
+  /** The share of its way to the blank that the camera goes in the next frame. */
+  #following = 0;
+  #requested = false;
+
+  constructor(picture: Picture) {
+    this.#picture = picture;
+    this.#palette = paletteFor(picture.goal);
+    this.camera.transform.subscribe(() => this.#request());
+    new ResizeObserver(() => {
+      const { board } = this.#picture;
+      this.camera.resize(board, board.find(BLANK));
+      // Until it is painted again the canvas is stretched.
+      this.#paint();
+    }).observe(this.canvas);
+    for (const scheme of Object.values(SCHEMES)) {
+      scheme.addEventListener("change", () => {
+        this.#palette = paletteFor(this.#picture.goal);
+        this.#request();
+      });
+    }
+  }
+
+  show(picture: Picture, { slideMs, follow }: Motion): void {
+    const [last, { board, goal }] = [this.#picture, picture];
+    this.#picture = picture;
+    if (goal !== last.goal) this.#palette = paletteFor(goal);
+    if (board !== last.board) this.#slides.begin(last.board, board, slideMs);
+    if (!sameSize(board, last.board)) this.camera.open(board, board.find(BLANK));
+    this.#following = !follow ? 0 : slideMs < LEAST_GLIDE_MS ? 1 : GLIDE;
+    this.#request();
+  }
+
+  /** Goes from a part of the board to the whole, or from the whole to the part around the blank. */
+  toggleWhole(): void {
+    if (this.camera.zoomed.value) this.camera.showWhole();
+    else this.camera.showAround(this.#picture.board.find(BLANK));
+  }
+
+  /** The tile under a point of the canvas. */
+  tileAt(left: number, top: number): number | undefined {
+    const [{ board }, { x, y }] = [this.#picture, this.camera.cellAt(left, top)];
+    return x >= 0 && x < board.width ? board.tiles[y * board.width + x] : undefined;
+  }
+
+  #request(): void {
+    if (this.#requested) return;
+    this.#requested = true;
+    requestAnimationFrame(() => {
+      const moving = this.#following > 0 && this.camera.approach(this.#picture.board.find(BLANK), this.#following);
+      if (!moving) this.#following = 0;
+      const sliding = this.#paint();
+      this.#requested = false;
+      if (moving || sliding) this.#request();
+    });
+  }
+
+  /** Says whether any tile is still sliding. */
+  #paint(): boolean {
+    const [view, offsets] = [this.camera.transform.value, this.#slides.at(performance.now())];
+    paint(this.canvas, this.#picture, this.#palette, view, offsets);
+    paintBearings(this.canvas, this.#picture.board, this.#palette, view);
+    return offsets.size > 0;
+  }
+}

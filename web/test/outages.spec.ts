@@ -1,0 +1,100 @@
+import { expect } from "@playwright/test";
+import { HARDEST, HARDEST_BOARD, turned } from "./support/boards";
+import { test } from "./support/fixtures";
+import { Player } from "./support/player";
+
+const GONE = /^The daemon does not answer\./;
+
+test("a daemon that has stopped is reported, and the board can still be played", async ({ page, serve }) => {
+  const daemon = await serve();
+  const player = new Player(page, daemon.url);
+  await player.open(HARDEST);
+  await daemon.stop();
+  await player.press("Solve");
+  await expect(page.getByRole("alert")).toHaveText(GONE);
+  await player.slide("D");
+  await player.expectCount("1 move");
+  await expect(player.button("Solve")).toBeEnabled();
+});
+
+for (const mode of ["cut", "bad gateway"] as const) {
+  test(`after a failed call (${mode}), the controls agree with the board and the error goes by itself`, async ({
+    page,
+    remote,
+  }) => {
+    const { player, proxy } = remote;
+    await player.open(HARDEST);
+    proxy.set(mode);
+    await player.type("Width", "5");
+    await player.choose("Goal", "Snake");
+    await expect(page.getByRole("alert")).toHaveText(GONE);
+    await expect(page.getByLabel("Width")).toHaveValue("3");
+    await expect(player.select("Goal")).toHaveValue("blank-last");
+    await player.expectBoard(HARDEST_BOARD);
+
+    proxy.set("clear");
+    await expect(page.getByRole("alert")).toBeHidden();
+    await player.expectBoard(HARDEST_BOARD);
+  });
+}
+
+test("a page that opened offline gets its board once the network is back", async ({ page, remote }) => {
+  remote.proxy.set("cut");
+  await remote.player.open("#board=867/254/3x1");
+  await expect(page.getByRole("alert")).toHaveText(GONE);
+  remote.proxy.set("clear");
+  await remote.player.expectBoard(HARDEST_BOARD);
+});
+
+test("a search that is cut off keeps its best solution", async ({ page, remote: { player, proxy } }) => {
+  await player.open(turned(6));
+  await player.choose("Search for", "60 s");
+  await player.press("Solve");
+  await expect(page.locator(".plot")).toBeVisible();
+  proxy.set("cut");
+  await expect(page.getByRole("alert")).toHaveText(GONE);
+  await page.getByRole("slider").press("End");
+  await player.expectStatus("Solved!");
+});
+
+test("a hung daemon is called slow, and then given up", async ({ page, remote: { player, proxy } }) => {
+  await page.clock.install({ time: 0 });
+  await player.open(HARDEST);
+  await player.press("Hint");
+  await player.expectStatus(/to go$/);
+  await page.clock.pauseAt(3_600_000);
+  proxy.set("hung");
+  await player.press("Solve");
+  await page.clock.runFor(4000);
+  await expect(page.locator("#notice p")).toHaveText("The daemon is slow to answer…");
+  await page.clock.runFor(17_000);
+  await expect(page.getByRole("alert")).toHaveText(GONE);
+  await expect(player.button("Solve")).toBeEnabled();
+});
+
+const WAYS_TO_ABANDON: Record<string, (player: Player) => Promise<void>> = {
+  Cancel: (player) => player.press("Cancel"),
+  "a move": (player) => player.slide("D"),
+};
+
+for (const [name, abandon] of Object.entries(WAYS_TO_ABANDON)) {
+  test(`a long Mix shows its progress, and after ${name} never replaces the game`, async ({ page, remote }) => {
+    const { player, proxy } = remote;
+    await player.open(HARDEST);
+    await player.press("Hint");
+    await player.expectStatus(/to go$/);
+    proxy.set("hung");
+    await player.type("Mix distance", "20");
+    await expect(page.locator("#notice p")).toHaveText("Looking for a board at distance 20…");
+    await expect(page.getByRole("progressbar")).toBeVisible();
+
+    const dropped = page.waitForEvent("requestfailed", (request) => request.url().endsWith("/Scramble"));
+    await abandon(player);
+    await dropped;
+    const board = await player.board();
+    proxy.set("clear");
+    await player.press("Solve");
+    await player.expectStatus(/^Solution: /);
+    await player.expectBoard(board);
+  });
+}
