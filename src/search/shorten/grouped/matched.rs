@@ -38,7 +38,7 @@ enum Phase {
     Idle,
     Matching(Box<Matching>),
     Constructing(Position, Box<Construction>),
-    /// With the best solution of the plain problem, and the time spent when it began.
+    /// With the solution to beat, and the time spent when it began.
     Shortening(Box<Shortener>, Moves, Duration),
 }
 
@@ -72,6 +72,10 @@ impl Matched {
         Phase::Matching(Matching::new(start, Random::new(self.random.below(1 << 30) as u64)).into())
     }
 
+    fn shorten(&self, plain: &Position, known: Moves, time: Time) -> Phase {
+        Phase::Shortening(Shortener::new(plain, self.metric, self.variant, self.max_bytes).into(), known, time.spent)
+    }
+
     fn compare(&mut self, found: &Moves) {
         let moves = self.kept.iter().chain(found.iter());
         let whole = if self.may_repeat() { self.position.until_solved(moves) } else { found.clone() };
@@ -87,14 +91,15 @@ impl Shorten for Matched {
         self.phase = match std::mem::replace(&mut self.phase, Phase::Idle) {
             Phase::Idle => self.begin(best, time),
             Phase::Matching(mut matching) => match matching.step() {
-                Some(plain) => Phase::Constructing(plain.clone(), Construction::new(&plain).into()),
+                Some(plain) if self.may_repeat() => {
+                    Phase::Constructing(plain.clone(), Construction::new(&plain).into())
+                }
+                // A large board's shortener only compares lengths with the solution that it is given.
+                Some(plain) => self.shorten(&plain, best.clone(), time),
                 None => Phase::Matching(matching),
             },
             Phase::Constructing(plain, mut construction) => match construction.step() {
-                Some(first) => {
-                    let shortener = Shortener::new(&plain, self.metric, self.variant, self.max_bytes);
-                    Phase::Shortening(shortener.into(), first, time.spent)
-                }
+                Some(first) => self.shorten(&plain, first, time),
                 None => Phase::Constructing(plain, construction),
             },
             Phase::Shortening(shortener, ..) if self.ends_at.is_some_and(|end| time.spent >= end) => {

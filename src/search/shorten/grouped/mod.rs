@@ -21,9 +21,14 @@ pub fn shortener(
     variant: usize,
     bytes: usize,
 ) -> Box<dyn Shorten> {
-    // With a large background, such as a picture's sky, either may do better.
-    let is_sparse = groups.background().is_some_and(|group| 2 * groups.size(group) >= position.tiles().len() - 2);
-    let prefers_beam = is_sparse || (groups.background().is_some() && variant % 2 == 1);
+    // Between the extremes, as with a picture's sky, either may do better, and a second worker tries the other.
+    let background = groups.background().map_or(0, |group| groups.size(group));
+    let prefers_beam = match 4 * (background + 1) / position.tiles().len() {
+        _ if background == 0 => false,
+        ..2 => variant % 2 == 1,
+        2 => variant.is_multiple_of(2),
+        _ => true,
+    };
     if prefers_beam && position.tiles().len() <= nearest::MAX_CELLS {
         Box::new(Widening::new(position, metric, variant, bytes))
     } else {

@@ -10,11 +10,11 @@ pub const MAX_CELLS: usize = 1024;
 /// The score of a board that meets the goal.
 pub const SOLVED: i32 = -1000 * MOVE;
 
-// In moves: what a tile costs for being outside its group and for each cell from it, and what the blank
-// costs for each cell from such a tile. They were tuned on first rows, fringes and checkerboards up to 10x10.
-const ASTRAY: i32 = 2 * MOVE;
+// In moves: what a tile costs for each cell from its group and for the square of those, and what the blank costs for each
+// cell from such a tile. They were chosen from a dozen settings on first rows, fringes and checkerboards up to 20x20.
 const PER_CELL: i32 = 3 * MOVE;
-const PULL: i32 = MOVE / 2;
+const PER_SQUARE: i32 = MOVE / 8;
+const PULL: i32 = MOVE;
 
 /// A state has the group of the tile in each cell, and then a byte for each cell that is `SETTLED` or
 /// zero. The tiles of the background count as settled: they are only ever in the others' way.
@@ -65,7 +65,7 @@ impl Nearest {
     #[inline(always)]
     fn cost(&self, group: usize, cell: usize) -> i32 {
         let distance = i32::from(self.from_group[group * self.groups.len() + cell]);
-        if distance == 0 || group == self.background { 0 } else { ASTRAY + PER_CELL * distance }
+        if group == self.background { 0 } else { (PER_CELL + PER_SQUARE * distance) * distance }
     }
 
     #[inline(always)]
