@@ -44,8 +44,8 @@ def test_the_default_image_is_this_release() -> None:
 @pytest.mark.parametrize(
     ("flags", "requests", "limits"),
     [
-        ([], {"cpu": 2, "memory": "1040Mi"}, {"cpu": 3, "memory": "6288Mi"}),
-        ([chart.EVERY_OPTION], {"cpu": 1, "memory": "1648Mi"}, {"cpu": 2, "memory": "4468Mi"}),
+        ([], {"cpu": 2, "memory": "1040Mi"}, {"cpu": 3, "memory": "6544Mi"}),
+        ([chart.EVERY_OPTION], {"cpu": 1, "memory": "1648Mi"}, {"cpu": 2, "memory": "4724Mi"}),
     ],
 )
 def test_resources_follow_the_budgets(flags: list[str], requests: object, limits: object) -> None:

@@ -9,6 +9,7 @@ network threads, so that a busy pod is not throttled.
 {{- $process := 128 -}}
 {{- $kept := add $process .Values.cacheMb (include "slided.tableBudget" .) -}}
 {{- $shorteners := add 512 (mul 2 .Values.maxJobs) -}}
+{{- $transpositions := 256 -}}
 {{- $calls := mul 7 .Values.maxJobs -}}
 {{- $largeMessages := 896 -}}
 {{- $batches := 1024 -}}
@@ -18,7 +19,7 @@ requests:
   memory: {{ $kept }}Mi
 limits:
   cpu: {{ add1 .Values.workers }}
-  memory: {{ add $kept $shorteners $calls $largeMessages $batches $connections }}Mi
+  memory: {{ add $kept $shorteners $transpositions $calls $largeMessages $batches $connections }}Mi
 {{- end -}}
 
 {{/* The MiB for all tables in memory. */}}
