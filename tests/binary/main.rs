@@ -5,6 +5,7 @@ mod batches;
 mod browsers;
 mod calls;
 mod commands;
+mod docs;
 mod faults;
 mod groups;
 mod harness;
