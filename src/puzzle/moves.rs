@@ -96,6 +96,22 @@ impl Moves {
         }
     }
 
+    /// Appends moves a byte at a time, but for the first few that undo the last of these.
+    pub fn append(&mut self, other: &Self) {
+        let undoes = |(mine, theirs): &(Direction, Direction)| *mine == theirs.opposite();
+        let cancelled = self.iter().rev().zip(other.iter()).take_while(undoes).count();
+        let whole_bytes = cancelled.next_multiple_of(4).min(other.len);
+        other.iter().take(whole_bytes).for_each(|direction| self.push_cancelling(direction));
+        let (shift, rest) = (self.len % 4 * 2, &other.packed[whole_bytes.div_ceil(4)..]);
+        let mut carry = if shift == 0 { 0 } else { self.packed.pop().unwrap_or(0) };
+        self.packed.extend(rest.iter().chain(&[0]).map(|&byte| {
+            let [low, high] = (u16::from(byte) << shift).to_le_bytes();
+            std::mem::replace(&mut carry, high) | low
+        }));
+        self.len += other.len - whole_bytes;
+        self.packed.truncate(self.len.div_ceil(4));
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Direction> + ExactSizeIterator + Clone {
         self.iter_from(0)
     }
@@ -154,5 +170,17 @@ mod tests {
         assert_eq!(moves, Moves::from_iter([Up, Up, Left, Left]));
         assert_eq!(Metric::SingleTile.length(&moves), 4);
         assert_eq!(Metric::MultiTile.length(&moves), 2);
+    }
+
+    #[test]
+    fn appending_cancels_at_the_joint() {
+        let walk = Moves::from_iter([Up, Left, Left, Down, Right, Down, Left, Up, Up, Right, Up, Left]);
+        for (kept, undone, more) in itertools::iproduct!(0..12, 0..7, 0..10) {
+            let mut first: Moves = walk.iter().take(kept).collect();
+            let second = Moves::cancelled(first.undoing().take(undone).chain(walk.iter().take(more)));
+            let whole = Moves::cancelled(first.iter().chain(second.iter()));
+            first.append(&second);
+            assert_eq!(first, whole);
+        }
     }
 }

@@ -37,8 +37,10 @@ use weights::Set;
 
 use crate::puzzle::{Board, Metric, Moves, Position, Shape, Symmetry, scramble::Random};
 
-/// The width of the first attempt, which on a 5x5 board takes under a millisecond.
+/// The width of the first attempt, which on a 5x5 board takes under a millisecond. Above so many
+/// cells it is half of that, so as to end within a limit of 10 ms.
 const FIRST_WIDTH: usize = 16;
+const FIRST_WIDTH_CELLS: usize = 64;
 /// The ratio of one attempt's width to the last. Length falls with the logarithm of the width, so
 /// large steps waste little, and an attempt that would take more than one part in `GROWTH` of the
 /// time left is given all of it instead.
@@ -60,7 +62,8 @@ pub trait Shorten: Send {
 
 /// The position must be solvable. Each variant searches differently.
 pub fn shortener(position: &Position, metric: Metric, variant: usize, max_bytes: usize) -> Box<dyn Shorten> {
-    match position.groups() {
+    // In one row or column tiles cannot pass each other, so groups leave nothing to match.
+    match position.groups().filter(|_| !position.shape().is_line()) {
         Some(groups) => grouped::shortener(position, groups, metric, variant, max_bytes),
         None => Box::new(Shortener::new(position, metric, variant, max_bytes)),
     }
@@ -172,7 +175,8 @@ impl Shortener {
 
     /// Sets the width of a new attempt, given the width that would take all the time left.
     fn widen(&mut self, affordable: usize) {
-        let planned = self.width.saturating_mul(GROWTH).max(FIRST_WIDTH + self.variant % FIRST_WIDTH);
+        let first = FIRST_WIDTH >> u8::from(self.position.tiles().len() > FIRST_WIDTH_CELLS);
+        let planned = self.width.saturating_mul(GROWTH).max(first + self.variant % first);
         let is_last = affordable / GROWTH < planned;
         // A beam narrows itself when it runs late, so the last gets room to widen too.
         self.width = if is_last { affordable.saturating_add(affordable / 4).max(1) } else { planned };

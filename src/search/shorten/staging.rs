@@ -77,10 +77,9 @@ const LAYERS_PER_MOVE: usize = 2;
 const CHILD_WORK: usize = 3;
 const LAYER_WORK: usize = 6;
 const PATCH_WORK: usize = 80;
-/// The constructive moves, the cells scanned and the cells swept that make one unit of work.
+/// The constructive moves, and the cells scanned, that make one unit of work.
 const MOVES_PER_WORK: usize = 2;
 const CELLS_PER_WORK: usize = 12;
-const SWEPT_PER_WORK: usize = 3;
 /// The distance from home at which tiles are taken to be after a sweep.
 const SWEPT_DISTANCE: usize = 4;
 /// The narrowest beam that does better than the constructive solver.
@@ -190,8 +189,9 @@ impl Staging {
 
     /// Does one step, and returns the core and its goal once nothing else is left.
     pub fn step(&mut self, work_left: usize) -> Option<(Board, Board)> {
-        if self.sweep.is_some() {
-            self.sweep();
+        if let Some(sweep) = &mut self.sweep {
+            sweep.step(&mut self.construction);
+            self.sweep.take_if(|sweep| sweep.is_done());
             return None;
         }
         let (moves_left, hurry) = (self.moves_left(), self.is_late(work_left));
@@ -236,7 +236,7 @@ impl Staging {
     /// The work of finishing with the constructive solver. That makes up to four times the moves of
     /// the projection, and all moves then have to be counted.
     pub fn last_resort(&mut self) -> usize {
-        8 * self.moves_left() / MOVES_PER_WORK + self.moves() / 4 + 5 * STEP_WORK
+        8 * self.moves_left() / MOVES_PER_WORK + self.moves() / 4 + 2 * STEP_WORK
     }
 
     pub fn can_shrink(&self) -> bool {
@@ -264,19 +264,6 @@ impl Staging {
             self.projection = Projection { total: moves + left, review_at: moves + left / 16 };
         }
         self.projection.total.saturating_sub(moves)
-    }
-
-    fn sweep(&mut self) {
-        let mut work = 0;
-        while work < STEP_WORK
-            && let Some(sweep) = &mut self.sweep
-        {
-            if sweep.is_done() {
-                self.sweep = None;
-            } else {
-                work += sweep.cross(&mut self.construction) / SWEPT_PER_WORK + PATCH_WORK;
-            }
-        }
     }
 
     fn next_subgoal(&mut self, work: &mut usize) -> Option<Subgoal> {

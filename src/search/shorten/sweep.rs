@@ -9,11 +9,15 @@
 
 use std::array;
 
+use super::pace::STEP_WORK;
 use crate::{
     puzzle::{Direction, Metric, scramble::Random},
     search::constructive::{Construction, Point},
 };
 
+/// The cells swept that make one unit of work, and the work of a crossing apart from those.
+const CELLS_PER_WORK: usize = 3;
+const CROSSING_WORK: usize = 80;
 /// The most lanes of a band.
 const LANES: usize = 32;
 const UNREACHED: i32 = i32::MIN / 2;
@@ -90,8 +94,21 @@ impl Sweep {
         10 * self.distance <= NEAR * self.cells || self.record.1 > PATIENCE
     }
 
+    /// The Manhattan sum.
+    pub fn distance(&self) -> i32 {
+        self.distance
+    }
+
+    /// Makes the crossings of one step, or fewer if it is done.
+    pub fn step(&mut self, board: &mut Construction) {
+        let mut work = 0;
+        while work < STEP_WORK && !self.is_done() {
+            work += self.cross(board) / CELLS_PER_WORK + CROSSING_WORK;
+        }
+    }
+
     /// Makes one crossing, and returns the cells that it looked at.
-    pub fn cross(&mut self, board: &mut Construction) -> usize {
+    fn cross(&mut self, board: &mut Construction) -> usize {
         let mean = (self.distance / self.cells).max(1);
         let band = self.choose_band(board, mean);
         // A move across the band, or in the multi-tile metric a run, must gain about what moves do on

@@ -79,6 +79,16 @@ fn boards_with_groups_get_shorter_in_both_metrics() {
 }
 
 #[test]
+fn any_groups_on_any_shape_get_only_true_solutions() {
+    let shapes = [(1, 9), (2, 2), (2, 3), (3, 3), (2, 80), (4, 5), (14, 15)];
+    for ((width, height), seed) in iproduct!(shapes, 0..8) {
+        let position = oracle::grouped_position(&oracle::random_groups(Shape::of(width, height), seed), seed);
+        let metric = [Metric::SingleTile, Metric::MultiTile][seed as usize / 4];
+        assert!(oracle::solves(&position, shorten_within(&position, metric, seed as usize, 60, 8 << 20).iter()));
+    }
+}
+
+#[test]
 fn lines_and_solved_boards_are_left_alone() {
     let line = oracle::random_position(Shape::of(1, 30), 3, 1);
     assert_eq!(shorten(&line, 0, 5), construct(&line));

@@ -1,11 +1,12 @@
 //! Shortening towards one board that meets the goal, which is chosen again as tiles move.
 //!
 //! Each attempt keeps a beginning of the best solution, matches the tiles to cells from there, and
-//! gives that plain problem to a [`Shortener`] for a part of the time.
+//! gives that plain problem to a [`Shortener`] for a part of the time. A large board has time for one
+//! attempt only. It is first swept, and matched again whenever that has brought its tiles nearer.
 
 use std::time::Duration;
 
-use super::super::{Shorten, Shortener, Time, comparison::Comparison};
+use super::super::{Shorten, Shortener, Time, comparison::Comparison, staging::core_of, sweep::Sweep};
 use crate::{
     puzzle::{Metric, Moves, Position, scramble::Random},
     search::constructive::{Construction, Point},
@@ -16,8 +17,11 @@ const MAX_CELLS_TO_REPEAT: usize = 144;
 /// An attempt gets one part in so many of the time left, but no more than the attempts before it had, or than the least.
 const TIME_PARTS: u32 = 6;
 const LEAST_TIME: Duration = Duration::from_millis(5);
-/// The exchanges that a matching tries for each tile, and in one step.
+/// The percent of its Manhattan sum that a large board has left when it is matched again.
+const REMATCH_AT: i32 = 70;
+/// The exchanges that a matching tries for each tile of a small board and of a large one, and in one step.
 const TRIES_PER_TILE: usize = 200;
+const SWEPT_TRIES_PER_TILE: usize = 20;
 const STEP_TRIES: usize = 10_000;
 
 pub struct Matched {
@@ -29,6 +33,7 @@ pub struct Matched {
     /// The moves that the present attempt keeps, and the time spent at which it ends.
     kept: Moves,
     ends_at: Option<Duration>,
+    is_swept: bool,
     phase: Phase,
     comparison: Option<Comparison>,
     earlier_nodes: u64,
@@ -37,6 +42,8 @@ pub struct Matched {
 enum Phase {
     Idle,
     Matching(Box<Matching>),
+    /// With the Manhattan sum to sweep down to.
+    Sweeping(Box<(Sweep, Construction)>, i32),
     Constructing(Position, Box<Construction>),
     /// With the solution to beat, and the time spent when it began.
     Shortening(Box<Shortener>, Moves, Duration),
@@ -52,6 +59,7 @@ impl Matched {
             random: Random::new(variant as u64),
             kept: Moves::default(),
             ends_at: None,
+            is_swept: false,
             phase: Phase::Idle,
             comparison: None,
             earlier_nodes: 0,
@@ -69,7 +77,29 @@ impl Matched {
         self.ends_at = self.may_repeat().then_some(time.spent + share);
         let mut start = self.position.clone();
         self.kept.iter().for_each(|direction| start.slide(direction));
-        Phase::Matching(Matching::new(start, Random::new(self.random.below(1 << 30) as u64)).into())
+        self.match_from(start)
+    }
+
+    fn match_from(&mut self, start: Position) -> Phase {
+        let tries = if self.may_repeat() { TRIES_PER_TILE } else { SWEPT_TRIES_PER_TILE };
+        Phase::Matching(Matching::new(start, tries, Random::new(self.random.below(1 << 30) as u64)).into())
+    }
+
+    fn sweep(&mut self, plain: &Position, best: &Moves, time: Time) -> Phase {
+        let board = Construction::new(plain);
+        let sweep = Sweep::new(&board, self.metric, self.random.below(1 << 30) as u64);
+        if sweep.is_done() || self.is_swept {
+            // A large board's shortener only compares lengths with the solution that it is given.
+            return self.shorten(plain, best.clone(), time);
+        }
+        let until = sweep.distance() * REMATCH_AT / 100;
+        Phase::Sweeping((sweep, board).into(), until)
+    }
+
+    fn keep_swept(&mut self, construction: Construction) -> Phase {
+        let (board, goal) = core_of(&construction);
+        self.kept.append(&construction.into_moves());
+        self.match_from(Position::canonical(&board, &goal).0.with_groups(self.position.groups().cloned()))
     }
 
     fn shorten(&self, plain: &Position, known: Moves, time: Time) -> Phase {
@@ -77,8 +107,9 @@ impl Matched {
     }
 
     fn compare(&mut self, found: &Moves) {
-        let moves = self.kept.iter().chain(found.iter());
-        let whole = if self.may_repeat() { self.position.until_solved(moves) } else { found.clone() };
+        let mut whole = self.kept.clone();
+        whole.append(found);
+        let whole = if self.may_repeat() { self.position.until_solved(whole.iter()) } else { whole };
         self.comparison = Some(Comparison::new(whole, self.metric));
     }
 }
@@ -94,10 +125,19 @@ impl Shorten for Matched {
                 Some(plain) if self.may_repeat() => {
                     Phase::Constructing(plain.clone(), Construction::new(&plain).into())
                 }
-                // A large board's shortener only compares lengths with the solution that it is given.
-                Some(plain) => self.shorten(&plain, best.clone(), time),
+                Some(plain) => self.sweep(&plain, best, time),
                 None => Phase::Matching(matching),
             },
+            Phase::Sweeping(mut sweeping, until) => {
+                let (sweep, board) = &mut *sweeping;
+                sweep.step(board);
+                self.is_swept = sweep.is_done();
+                if self.is_swept || sweep.distance() <= until {
+                    self.keep_swept(sweeping.1)
+                } else {
+                    Phase::Sweeping(sweeping, until)
+                }
+            }
             Phase::Constructing(plain, mut construction) => match construction.step() {
                 Some(first) => self.shorten(&plain, first, time),
                 None => Phase::Constructing(plain, construction),
@@ -139,14 +179,14 @@ struct Matching {
 }
 
 impl Matching {
-    fn new(start: Position, random: Random) -> Self {
+    fn new(start: Position, tries_per_tile: usize, random: Random) -> Self {
         let (mut members, shape) = (start.groups().expect("the position has groups").members(), start.shape());
         members.iter_mut().for_each(|homes| homes.retain(|&home| home != start.space().home));
         let movable: Vec<_> = members.iter().filter(|homes| homes.len() > 1).flatten().copied().collect();
         let mut cells = vec![0; shape.cells()];
         start.tiles().iter().enumerate().for_each(|(cell, &home)| cells[usize::from(home)] = cell);
         let points = (0..shape.cells()).map(|cell| Point::of(shape, cell)).collect();
-        let tries = TRIES_PER_TILE * movable.len();
+        let tries = tries_per_tile * movable.len();
         Self { start, random, members, cells, points, movable, tries, is_odd: false, cheapest: None }
     }
 
