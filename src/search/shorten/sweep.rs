@@ -9,6 +9,8 @@
 
 use std::array;
 
+use itertools::iproduct;
+
 use super::pace::STEP_WORK;
 use crate::{
     puzzle::{Direction, Metric, scramble::Random},
@@ -23,11 +25,16 @@ const LANES: usize = 32;
 const UNREACHED: i32 = i32::MIN / 2;
 /// Sweeping ends at this mean distance from home, in tenths of a cell. After that, beams gain more a move.
 const NEAR: i32 = 36;
+const NEAR_WITH_DRIFT: i32 = 28;
 /// It also ends after this many crossings that gain nothing.
 const PATIENCE: usize = 40;
 /// The ends of crossings are drawn from beyond the edges too, and more so as tiles get nearer: by the
 /// square of the side, over this times the mean distance. Otherwise the edges would be left behind.
 const MARGIN_DIVISOR: i32 = 50;
+/// The drift of a band is the sum of the offsets in one of so many lanes, and counts for this percent of its end's
+/// disorder. That was tuned on 60x60 boards by fringes and rows.
+const DRIFT_STRIDE: usize = 4;
+const DRIFT_PERCENT: i32 = 35;
 
 /// The best gains with which the blank gets to each lane, at one place along the band.
 #[derive(Clone, Copy)]
@@ -53,6 +60,7 @@ struct Band {
 pub struct Sweep {
     random: Random,
     metric: Metric,
+    minds_drift: bool,
     is_vertical: bool,
     slices: Vec<Slice>,
     cells: i32,
@@ -87,11 +95,18 @@ impl Sweep {
         let (distance, cells) =
             (tiles.map(|cell| workspace.tile_at(cell).distance(cell)).sum(), region.width * region.height);
         let (random, slices) = (Random::new(seed), Vec::new());
-        Self { random, metric, is_vertical: true, slices, cells, distance, record: (distance, 0) }
+        Self { random, metric, minds_drift: false, is_vertical: true, slices, cells, distance, record: (distance, 0) }
+    }
+
+    /// Tiles that have been matched to cells drift together, round the board. Only a sweep undoes that cheaply: filling
+    /// lines would pile it up. A uniform board has no drift, and minding it there costs 1 or 2%.
+    pub fn minding_drift(self) -> Self {
+        Self { minds_drift: true, ..self }
     }
 
     pub fn is_done(&self) -> bool {
-        10 * self.distance <= NEAR * self.cells || self.record.1 > PATIENCE
+        10 * self.distance <= if self.minds_drift { NEAR_WITH_DRIFT } else { NEAR } * self.cells
+            || self.record.1 > PATIENCE
     }
 
     /// The Manhattan sum.
@@ -127,7 +142,7 @@ impl Sweep {
         band.lanes * self.slices.len()
     }
 
-    /// Of two random ends, takes the one where neighbours' homes lie further apart.
+    /// Of two random ends, takes the one where neighbours' homes lie further apart, or to which the way is against the drift.
     fn choose_band(&mut self, board: &Construction, mean: i32) -> Band {
         self.is_vertical ^= true;
         let corner = board.region().corner;
@@ -142,7 +157,15 @@ impl Sweep {
             let home = |y| band.home(board, Point::new(x, y));
             (first_lane + 1..first_lane + lanes).map(|y| home(y).distance(home(y - 1))).sum()
         };
-        let end = ends.map(|x| x.clamp(0, size.x - 1)).into_iter().max_by_key(disorder).expect("there are two");
+        let drift = |x: i32| -> i32 {
+            let cells =
+                iproduct!(x.min(start.x)..x.max(start.x), (first_lane..first_lane + lanes).step_by(DRIFT_STRIDE));
+            let offsets = cells.map(|(x, y)| band.home(board, Point::new(x, y)).x - x);
+            offsets.sum::<i32>() * (start.x - x).signum()
+        };
+        let ends = ends.map(|x| x.clamp(0, size.x - 1)).into_iter();
+        let merit = |x: &i32| disorder(x) + if self.minds_drift { drift(*x) * DRIFT_PERCENT / 100 } else { 0 };
+        let end = ends.max_by_key(merit).expect("there are two");
         Band { start, end, first_lane, lanes: lanes as usize, ..band }
     }
 

@@ -87,7 +87,7 @@ impl Matched {
 
     fn sweep(&mut self, plain: &Position, best: &Moves, time: Time) -> Phase {
         let board = Construction::new(plain);
-        let sweep = Sweep::new(&board, self.metric, self.random.below(1 << 30) as u64);
+        let sweep = Sweep::new(&board, self.metric, self.random.below(1 << 30) as u64).minding_drift();
         if sweep.is_done() || self.is_swept {
             // A large board's shortener only compares lengths with the solution that it is given.
             return self.shorten(plain, best.clone(), time);
