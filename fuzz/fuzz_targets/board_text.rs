@@ -10,21 +10,24 @@ use slided_fuzz::{
 };
 
 fuzz_target!(|bytes: &[u8]| {
-    let text = match text::decode(bytes) {
-        Ok(text) => text,
-        Err(error) => return check_refusal(&error),
-    };
+    let text = String::from_utf8_lossy(bytes);
     for size in [None, Some(Shape::of(1 + bytes.len() % 3, 2))] {
-        let one = text::read_board(&text, size).inspect_err(check_refusal);
-        let all = text::read_boards(&text, size).inspect_err(check_refusal).unwrap_or_default();
-        assert_eq!(one.ok().as_ref(), all.iter().exactly_one().ok());
-        assert!(all.iter().all(|board| size.is_none_or(|size| size == board.shape())));
-        if !all.is_empty() {
-            assert_eq!(text::read_boards(&all.iter().join("\n"), size).as_ref(), Ok(&all));
+        let one = text::read_board(&text, size).inspect_err(check_refusal).ok();
+        let all = boards(&text, size);
+        for board in all.iter().chain(&one) {
+            assert!(size.is_none_or(|size| size == board.shape()));
+            check_forms(board);
         }
-        all.iter().for_each(check_forms);
+        assert_eq!(boards(&all.iter().join("\n"), size), all);
     }
 });
+
+/// The boards of a file, whatever else it holds.
+fn boards(text: &str, size: Option<Shape>) -> Vec<Board> {
+    let records = text::records(text.as_bytes(), &text::Options { size, ..Default::default() });
+    let records = records.inspect_err(check_refusal).into_iter().flatten();
+    records.filter_map(|record| record.and_then(|record| record.board).inspect_err(check_refusal).ok()).collect()
+}
 
 fn check_forms(board: &Board) {
     let (shape, list) = (board.shape(), board.tiles().iter().join(","));

@@ -1,16 +1,26 @@
 //! `slided check`.
 
 use clap::Args;
-use futures_util::{TryStreamExt, stream};
+use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::{
-    Failure, Outcome,
+    Failure, Outcome, batches,
     client::Connection,
+    data_set::{Columns, DataSet},
     flags::{Goal, Notation},
     input::Input,
-    output::{self, Output, Printer},
+    output::{self, Output},
+    report::Report,
 };
-use crate::rpc::proto::{self, check_batch_response};
+use crate::rpc::proto;
+
+const COLUMNS: Columns = Columns {
+    names: &["solvable", "inversions", "manhattan", "repair"],
+    counted: &[("solvable", "true", "solvable"), ("solvable", "false", "unsolvable")],
+    mean: None,
+    yes: Some(("solvable", "true")),
+};
 
 /// Say whether boards can be solved, and why
 #[derive(Args)]
@@ -28,28 +38,30 @@ pub struct Check {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    data_set: DataSet,
+    #[command(flatten)]
     connection: Connection,
 }
 
 impl Check {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let (boards, goal) = (self.input.boards(&self.goal, self.notation)?, self.goal.message());
-        let (mut session, mut printer) =
-            (self.connection.open(None, boards.len()).await?, Printer::new(&self.output, boards.len()));
-        let items = boards.into_iter().enumerate().map(move |(id, board)| proto::CheckBatchRequest {
-            id: id.to_string(),
-            request: Some(proto::CheckRequest { board: Some((&board).into()), goal: goal.clone() }),
-        });
-        let results =
-            session.client.check_batch(stream::iter(items)).await?.into_inner().map_ok(|item| match item.result {
-                Some(check_batch_response::Result::Response(response)) => (item.id, Ok(response)),
-                Some(check_batch_response::Result::Error(error)) => (item.id, Err(error)),
-                None => (item.id, Err(proto::Error::default())),
-            });
-        let brief = printer.is_brief();
-        printer.batch(results, |response| describe(response, brief)).await?;
-        printer.finish()
+        let boards = self.input.open(&self.goal, self.notation)?;
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, COLUMNS, json!("check"))?;
+        let (session, brief) = (self.connection.open(None, report.rows()).await?, report.rows() > 1);
+        let line = |response: &proto::CheckResponse| describe(response, brief);
+        batches::check(&session.client, rows, |row, result| report.add(row, result, line, cells)).await?;
+        report.finish()
     }
+}
+
+fn cells(response: proto::CheckResponse) -> Vec<Value> {
+    let solvable = response.solvability() == proto::Solvability::Solvable;
+    vec![
+        solvable.into(),
+        response.inversions.into(),
+        response.manhattan.into(),
+        response.repair.iter().join(" ").into(),
+    ]
 }
 
 fn describe(response: &proto::CheckResponse, brief: bool) -> (Outcome, String) {

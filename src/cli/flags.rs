@@ -7,7 +7,7 @@ use clap::{
     builder::{BoolishValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser},
 };
 
-use super::input;
+use super::source;
 use crate::{
     engine::{Lifetime, TableSettings},
     puzzle::{self, Grouping, Layout},
@@ -89,11 +89,11 @@ impl TableUse {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Goal {
-    /// blank-last, blank-first, spiral, snake, or any board, with ? for the tiles that do not matter
-    #[arg(long, default_value = "blank-last", allow_hyphen_values = true, value_parser = goal)]
-    goal: String,
+    /// blank-last, blank-first, spiral, snake, or any board, with ? for the tiles that do not matter [default: the one in the input, or blank-last]
+    #[arg(long, allow_hyphen_values = true, value_parser = goal)]
+    goal: Option<String>,
     /// Read the goal from a file that holds one board
     #[arg(long, value_name = "PATH", conflicts_with = "goal", value_parser = PathBufValueParser::new().try_map(goal_file))]
     goal_file: Option<String>,
@@ -118,7 +118,7 @@ fn groups(text: &str) -> Result<Box<[i32]>, String> {
 }
 
 fn goal_file(path: PathBuf) -> Result<String, String> {
-    let text = input::read_text(&path).map_err(|error| format!("{error:#}"))?;
+    let text = source::read_text(&path).map_err(|error| format!("{error:#}"))?;
     if text.trim().is_empty() { Err("the file is empty".to_owned()) } else { Ok(text) }
 }
 
@@ -131,18 +131,36 @@ fn goal(text: &str) -> Result<String, String> {
 }
 
 impl Goal {
-    /// A layout's name or a board.
+    /// A layout's name or a board, if a flag gives one.
+    pub fn given(&self) -> Option<&str> {
+        self.goal_file.as_deref().or(self.goal.as_deref())
+    }
+
     pub fn text(&self) -> &str {
-        self.goal_file.as_ref().unwrap_or(&self.goal)
+        self.given().unwrap_or(Layout::BlankLast.name())
     }
 
     pub fn message(&self) -> Option<proto::Goal> {
-        let kind = match Layout::named(self.text()) {
-            Some(layout) => proto::goal::Kind::Layout(proto::Layout::from(layout).into()),
-            None => proto::goal::Kind::Board(proto::Board { text: self.text().to_owned(), ..Default::default() }),
-        };
-        let grouping = self.grouping.map_or(0, |grouping| proto::Grouping::from(grouping).into());
-        Some(proto::Goal { kind: Some(kind), groups: self.groups.clone().unwrap_or_default().into(), grouping })
+        self.message_or(None, None)
+    }
+
+    /// The goal of a board that came with one, or with a grouping. Flags overrule both.
+    pub fn message_or(&self, goal: Option<&str>, grouping: Option<Grouping>) -> Option<proto::Goal> {
+        let text = self.given().or(goal).unwrap_or(self.text());
+        let whole = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
+        let mut message = whole.unwrap_or_else(|| {
+            let kind = match Layout::named(text) {
+                Some(layout) => proto::goal::Kind::Layout(proto::Layout::from(layout).into()),
+                None => proto::goal::Kind::Board(proto::Board { text: text.to_owned(), ..Default::default() }),
+            };
+            proto::Goal { kind: Some(kind), ..Default::default() }
+        });
+        if let Some(groups) = &self.groups {
+            (message.groups, message.grouping) = (groups.to_vec(), 0);
+        } else if let Some(grouping) = self.grouping.or(grouping) {
+            (message.groups, message.grouping) = (Vec::new(), proto::Grouping::from(grouping).into());
+        }
+        Some(message)
     }
 }
 

@@ -2,15 +2,39 @@
 
 use clap::Args;
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
+    data_set::{Columns, DataSet},
     flags::{Effort, Goal, Notation, Quality},
     input::Input,
-    output::{self, Output, Printer},
+    output::{self, Output},
+    report::Report,
+    solve,
 };
 use crate::rpc::proto;
+
+/// The last four are there only with `--rate-moves`.
+const NAMES: [&str; 10] = [
+    "tile",
+    "tile_direction",
+    "length",
+    "lower_bound",
+    "optimal",
+    "moves",
+    "after_up",
+    "after_down",
+    "after_left",
+    "after_right",
+];
+const COLUMNS: Columns = Columns {
+    names: NAMES.split_at(6).0,
+    counted: &[("optimal", "true", "proven optimal"), ("optimal", "false", "not proven")],
+    mean: Some("length"),
+    yes: None,
+};
 
 /// Give the next move
 #[derive(Args)]
@@ -42,34 +66,60 @@ pub struct Hint {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    data_set: DataSet,
+    #[command(flatten)]
     connection: Connection,
 }
 
 impl Hint {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.boards(&self.goal, self.notation)?;
-        let (mut session, mut printer) = (
-            self.connection.open(self.effort.time_limit, boards.len()).await?,
-            Printer::new(&self.output, boards.len()),
-        );
-        for board in boards.iter().map(proto::Board::from) {
-            let picture = if printer.is_brief() { String::new() } else { output::draw(&board) };
-            let request = proto::HintRequest {
-                board: Some(board),
-                goal: self.goal.message(),
-                metric: self.effort.metric.into(),
-                time_limit: self.effort.limit(),
-                notation: self.notation as i32,
-                plan: self.plan.clone().unwrap_or_default(),
-                played: self.played.clone().unwrap_or_default(),
-                rate_moves: self.rate_moves,
-                quality: self.quality as i32,
+        let settings = proto::HintRequest {
+            metric: self.effort.metric.into(),
+            notation: self.notation as i32,
+            plan: self.plan.clone().unwrap_or_default(),
+            played: self.played.clone().unwrap_or_default(),
+            rate_moves: self.rate_moves,
+            quality: self.quality as i32,
+            ..Default::default()
+        };
+        let columns = if self.rate_moves { Columns { names: &NAMES, ..COLUMNS } } else { COLUMNS };
+        let boards = self.input.open(&self.goal, self.notation)?;
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, columns, json!(settings))?;
+        let (mut session, brief) =
+            (self.connection.open(self.effort.time_limit, report.rows()).await?, report.rows() > 1);
+        for row in rows {
+            let row = row?;
+            let hint = async {
+                let (board, goal, time_limit) = (row.board()?, row.goal.clone(), self.effort.limit());
+                unary(session.client.hint(proto::HintRequest { board, goal, time_limit, ..settings.clone() }).await)
             };
-            printer.result(unary(session.client.hint(request).await), |hint| {
-                (Outcome::Yes, picture + &self.describe(hint))
-            })?;
+            let describe = |hint: &proto::HintResponse| {
+                let picture = row.board().ok().flatten().filter(|_| !brief).map(|board| output::draw(&board));
+                (Outcome::Yes, picture.unwrap_or_default() + &self.describe(hint))
+            };
+            report.add(&row, hint.await, describe, |hint| self.cells(hint))?;
         }
-        printer.finish()
+        report.finish()
+    }
+
+    fn cells(&self, hint: proto::HintResponse) -> Vec<Value> {
+        let made = hint.r#move.as_ref();
+        let mut cells = vec![made.map(|made| made.tile).into(), made.map(output::tile_direction).into()];
+        cells.extend(solve::cells(hint.summary.unwrap_or_default()));
+        // A distance that is not proven would pass for one that is, so it is given as its bounds.
+        let after = |direction: proto::Direction| {
+            let is_its =
+                |rated: &&proto::RatedMove| rated.r#move.is_some_and(|made| made.tile_direction() == direction);
+            hint.rated_moves.iter().find(is_its).map_or(Value::Null, |rated| match rated.lower_bound == rated.length {
+                true => rated.length.into(),
+                false => format!("{} to {}", rated.lower_bound(), rated.length()).into(),
+            })
+        };
+        if self.rate_moves {
+            use proto::Direction::*;
+            cells.extend([Up, Down, Left, Right].map(after));
+        }
+        cells
     }
 
     fn describe(&self, hint: &proto::HintResponse) -> String {

@@ -1,17 +1,16 @@
-//! Reads boards from the command line, a file or standard input.
+//! The flags that say where boards come from: arguments, a file or standard input.
 
-use std::{
-    fs::File,
-    io::{self, IsTerminal, Read},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, anyhow};
 use clap::Args;
+use encoding_rs::Encoding;
 
 use super::{
     Failure,
     flags::{Goal, Notation},
+    rows::Boards,
+    source::Source,
 };
 use crate::{
     puzzle::{
@@ -22,15 +21,14 @@ use crate::{
     rpc::{self, Fault},
 };
 
-/// Room for a million 4x4 boards. Reading takes some twenty times the size of the file.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+const FILES: &str = "How a file is read";
 
 #[derive(Args)]
 pub struct Input {
-    /// Boards, such as '1 2 3/4 5 6/7 8 0', where 0 is the blank. With none, they are read from --file or standard input
-    #[arg(allow_negative_numbers = true, conflicts_with = "file")]
+    /// The board, such as '1 2 3/4 0 6/7 5 8'. With none, boards are read from --file or standard input
+    #[arg(conflicts_with = "file")]
     board: Vec<String>,
-    /// Read one board or many from a file
+    /// Read one board or many from a file: text, CSV or JSON
     #[arg(long, short, value_name = "PATH")]
     file: Option<PathBuf>,
     /// Give the board as the moves that make it from the goal, such as 'R2 D L'. It needs --size, or a goal that is a board
@@ -39,30 +37,56 @@ pub struct Input {
     /// The width and height, where the text does not show them
     #[arg(long, value_name = "WxH")]
     size: Option<Shape>,
+    /// The first row names the columns, though it may look like a board
+    #[arg(long, help_heading = FILES, conflicts_with = "no_header")]
+    header: bool,
+    /// The first row is like any other
+    #[arg(long, help_heading = FILES)]
+    no_header: bool,
+    /// The columns or keys that hold the board: names, numbers from 1 or ranges, such as state or t0:t15
+    #[arg(long, help_heading = FILES, value_name = "NAMES")]
+    board_columns: Option<String>,
+    /// The column or key that holds each board's goal, or a range of columns
+    #[arg(long, help_heading = FILES, value_name = "NAME", conflicts_with_all = ["goal", "goal_file"])]
+    goal_column: Option<String>,
+    /// The encoding of a file that has no byte-order mark, such as windows-1252 or utf-16le [default: utf-8]
+    #[arg(long, help_heading = FILES, value_name = "LABEL", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or("it is no label of the WHATWG Encoding Standard")
 }
 
 impl Input {
-    /// The goal and the notation are those of a scramble.
-    pub fn boards(&self, goal: &Goal, notation: Notation) -> Result<Vec<Board>, Failure> {
-        if let Some(moves) = &self.scramble {
-            return Ok(vec![self.scrambled(goal, notation, moves)?]);
-        }
-        let repeats = text::read_goal(goal.text(), self.size).is_ok_and(|goal| goal.board().labels().is_some());
-        let read_boards = if repeats { text::read_boards_with_repeats } else { text::read_boards };
-        let boards = |text: &str| -> Result<_> { Ok(read_boards(text, self.size)?) };
-        let read = match (&self.board[..], &self.file) {
-            ([], Some(path)) => {
-                read_text(path).and_then(|text| boards(&text).with_context(|| path.display().to_string()))
-            }
-            ([], None) => read_text(Path::new("-")).and_then(|text| boards(&text)),
-            (words, _) if words == ["-"] => read_text(Path::new("-")).and_then(|text| boards(&text)),
-            // A shell may have split one board into words, or each may be a board.
-            (words, _) => boards(&words.join(" ")).or_else(|error| match words {
-                [word] if Path::new(word).is_file() => bail!("{word} is a file and not a board; give it with --file"),
-                _ => boards(&words.join("\n")).map_err(|_| error),
-            }),
+    /// The notation is that of a scramble.
+    pub fn open(&self, goal: &Goal, notation: Notation) -> Result<Boards, Failure> {
+        let repeating = text::read_goal(goal.text(), self.size).ok().filter(|goal| goal.board().labels().is_some());
+        let options = text::Options {
+            size: self.size.or(repeating.as_ref().map(|goal| goal.shape())),
+            repeats: repeating.is_some(),
+            header: (self.header || self.no_header).then_some(self.header),
+            board_columns: self.board_columns.clone(),
+            goal_column: self.goal_column.clone(),
         };
-        read.map_err(Failure::BadInput)
+        let boards = |source| Boards::new(source, options.clone(), goal.clone());
+        let file = |path| Source::open(path, self.encoding).map(boards).map_err(Failure::BadInput);
+        match (&self.board[..], &self.file, &self.scramble) {
+            (_, _, Some(moves)) => Ok(boards(self.scrambled(goal, notation, moves)?.to_string().into())),
+            (_, Some(path), _) => file(path),
+            (words, ..) if words.is_empty() || words == ["-"] => file(Path::new("-")),
+            (words, ..) => {
+                // A shell may have split one board into words, or each may be a board.
+                let [one, each] = [" ", "\n"].map(|between| boards(words.join(between).into()));
+                match (one.count(|_| ()), words) {
+                    (Err(_), [word]) if Path::new(word).is_file() => {
+                        Err(Failure::bad_input(anyhow!("{word} is a file and not a board; give it with --file")))
+                    }
+                    (Err(_), _) if each.count(|_| ()).is_ok() => Ok(each),
+                    _ => Ok(one),
+                }
+            }
+        }
     }
 
     fn scrambled(&self, goal: &Goal, notation: Notation, text: &str) -> Result<Board, Failure> {
@@ -82,25 +106,4 @@ impl Input {
         let board = goal.board().after(moves.iter()).filter(|_| !illegal);
         board.ok_or_else(|| Failure::bad_input(anyhow!("--scramble: move {} cannot be made", moves.len() + 1)))
     }
-}
-
-/// The text of a file in any common encoding, or of standard input for `-`.
-pub fn read_text(path: &Path) -> Result<String> {
-    let read = || {
-        let source: Box<dyn Read> = if path == "-" {
-            if io::stdin().is_terminal() {
-                eprintln!("Type the input, then Ctrl-D:");
-            }
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(path)?)
-        };
-        let mut bytes = Vec::new();
-        source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than {} MiB", MAX_FILE_BYTES >> 20);
-        Ok(text::decode(&bytes)?)
-    };
-    read().with_context(|| {
-        format!("cannot read {}", if path == "-" { Path::new("standard input") } else { path }.display())
-    })
 }

@@ -1,9 +1,11 @@
 //! The command line: flags and printing. Commands that solve are always gRPC clients, of a daemon
 //! or of a service in this process, so there is one path to the engine.
 
+mod batches;
 mod bench;
 mod check;
 mod client;
+mod data_set;
 mod failure;
 mod flags;
 mod hint;
@@ -13,11 +15,13 @@ mod moves;
 mod output;
 mod prove;
 mod render;
+mod report;
 mod resend;
+mod rows;
 mod scramble;
 mod serve;
 mod solve;
-mod solve_many;
+mod source;
 mod tables;
 mod train;
 mod verify;

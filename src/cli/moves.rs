@@ -9,8 +9,8 @@ use super::{
     Failure, Outcome,
     client::{Connection, unary},
     flags::Notation,
-    input,
     output::{self, Output, Printer},
+    source,
 };
 use crate::{
     puzzle::{Shape, text},
@@ -62,8 +62,8 @@ impl MovesCommand {
         let board = self.board.as_ref().map(|board| text::read_board(board, self.size).context("--board"));
         let board = board.transpose().map_err(Failure::BadInput)?;
         let moves = match (self.moves.join(" "), &self.file) {
-            (_, Some(path)) => input::read_text(path),
-            (words, None) if self.moves.is_empty() || words == "-" => input::read_text(Path::new("-")),
+            (_, Some(path)) => source::read_text(path),
+            (words, None) if self.moves.is_empty() || words == "-" => source::read_text(Path::new("-")),
             (words, None) => Ok(words),
         };
         let request = proto::ConvertMovesRequest {

@@ -3,15 +3,14 @@
 use std::{
     borrow::Cow,
     cell::{Cell, LazyCell},
-    collections::BTreeMap,
-    fmt::Display,
+    fmt::{self, Display},
     io::{self, IsTerminal, Write},
     time::{Duration, Instant},
 };
 
 use clap::Args;
-use futures_util::{FutureExt, Stream, StreamExt};
-use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use futures_util::FutureExt;
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use itertools::Itertools;
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -25,8 +24,8 @@ const MAX_DRAWN_SIDE: i32 = 30;
 /// The status of a process that SIGINT ended.
 const INTERRUPTED: i32 = 130;
 /// Where there is no terminal, progress gets a line after this long, and then at this interval.
-const FIRST_STATUS: Duration = Duration::from_secs(10);
-const STATUS_EVERY: Duration = Duration::from_secs(60);
+pub const FIRST_STATUS: Duration = Duration::from_secs(10);
+pub const STATUS_EVERY: Duration = Duration::from_secs(60);
 
 /// What is printed if Ctrl-C ends the process.
 static ON_INTERRUPT: Mutex<String> = Mutex::new(String::new());
@@ -51,8 +50,11 @@ pub struct Printer {
 impl Printer {
     pub fn new(output: &Output, boards: usize) -> Self {
         let many = boards > 1;
-        let template =
-            if many { "{bar:30} {human_pos}/{human_len} boards, {eta} left" } else { "{spinner} {elapsed} {msg}" };
+        let template = if many {
+            "{bar:30} {human_pos}/{human_len} boards, {rate} a second, {eta} left"
+        } else {
+            "{spinner} {elapsed} {msg}"
+        };
         Self {
             json: output.json,
             many,
@@ -73,10 +75,8 @@ impl Printer {
         }
     }
 
-    /// Prints a line on standard error.
     pub fn note(&self, text: impl Display) {
-        // With that closed, there is nowhere to say so.
-        let _ = self.progress.suspend(|| writeln!(io::stderr(), "{}", plain(&text.to_string())));
+        self.progress.suspend(|| note(text));
     }
 
     /// Whether there are several boards, so that each gets one line and no picture.
@@ -126,33 +126,21 @@ impl Printer {
         Ok(())
     }
 
-    /// Prints a batch's results in the order of their ids, which number the boards from 0.
-    pub async fn batch<T: Serialize>(
-        &mut self,
-        mut results: impl Stream<Item = Result<(String, Result<T, proto::Error>), tonic::Status>> + Unpin,
-        describe: impl Fn(&T) -> (Outcome, String),
-    ) -> Result<(), Failure> {
-        let mut early = BTreeMap::new();
-        while let Some((id, result)) = results.next().await.transpose()? {
-            early.insert(id.parse::<usize>().map_err(Failure::other)?, result);
-            while let Some(result) = early.remove(&self.printed) {
-                self.result(result.map_err(Failure::Call), &describe)?;
-            }
-        }
-        if self.progress.length() != Some(self.printed as u64) {
-            return Err(Failure::other(anyhow::anyhow!("the server did not answer board {}", self.printed + 1)));
-        }
-        Ok(())
-    }
-
     pub fn finish(self) -> Result<Outcome, Failure> {
         Ok(self.outcome)
     }
 }
 
+/// Prints a line on standard error.
+pub fn note(text: impl Display) {
+    // With that closed, there is nowhere to say so.
+    let _ = writeln!(io::stderr(), "{}", plain(&text.to_string()));
+}
+
 /// A bar that is cleared when it is dropped.
 pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    let rate = |state: &ProgressState, text: &mut dyn fmt::Write| text.write_str(&rate(state.per_sec())).unwrap_or(());
+    let style = ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate);
     let bar = ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(120));
@@ -215,13 +203,19 @@ pub fn count(number: impl Into<i64>, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })
 }
 
+/// `0.25`, `12,000`.
+pub fn rate(per_second: f64) -> String {
+    if per_second < 10.0 { format!("{per_second:.2}") } else { HumanCount(per_second as u64).to_string() }
+}
+
 /// `tile 8 left`.
 pub fn tile_move(made: &proto::Move) -> String {
-    format!(
-        "tile {} {}",
-        made.tile,
-        made.tile_direction().as_str_name().trim_start_matches("DIRECTION_").to_lowercase()
-    )
+    format!("tile {} {}", made.tile, tile_direction(made))
+}
+
+/// `left`.
+pub fn tile_direction(made: &proto::Move) -> String {
+    made.tile_direction().as_str_name().trim_start_matches("DIRECTION_").to_lowercase()
 }
 
 /// A solution's length and what is proven of it.

@@ -47,23 +47,24 @@ pub struct Render {
 
 impl Render {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.boards(&self.goal, self.notation)?;
-        if boards.len() > 1 && !self.output.json {
+        let (rows, boards) = self.input.open(&self.goal, self.notation)?.checked()?;
+        if boards > 1 && !self.output.json {
             return Err(Failure::bad_input(anyhow::anyhow!(
-                "there are {} boards, and a picture shows one; --json takes many",
-                boards.len()
+                "there are {boards} boards, and a picture shows one; --json takes many"
             )));
         }
         let (mut session, mut printer) =
-            (self.connection.open(None, boards.len()).await?, Printer::new(&self.output, boards.len()));
-        for board in boards.iter().map(|board| Some(proto::Board::from(board))) {
+            (self.connection.open(None, boards).await?, Printer::new(&self.output, boards));
+        for row in rows {
+            let row = row?;
             let picture = async {
+                let board = row.board()?;
                 let mut moves = self.moves.clone().unwrap_or_default();
                 if self.solve {
                     let time_limit = Some(std::time::Duration::from_secs(1).into());
                     let request = proto::HintRequest {
                         board: board.clone(),
-                        goal: self.goal.message(),
+                        goal: row.goal.clone(),
                         time_limit,
                         ..Default::default()
                     };
@@ -71,7 +72,7 @@ impl Render {
                 }
                 let request = proto::RenderRequest {
                     board,
-                    goal: self.goal.message(),
+                    goal: row.goal.clone(),
                     moves,
                     notation: self.notation as i32,
                     tile_size: self.tile_size.unwrap_or_default(),

@@ -1,29 +1,36 @@
 //! `slided solve`.
 
 use clap::{ArgGroup, Args};
+use serde_json::{Value, json};
 
 use super::{
-    Failure, Outcome,
+    Failure, Outcome, batches,
     client::{self, Client, Connection},
+    data_set::{Columns, DataSet},
     flags::{Effort, Goal, Notation, Quality},
     input::Input,
     output::{self, Output, Printer},
-    solve_many,
+    report::Report,
 };
-use crate::{
-    puzzle::Board,
-    rpc::proto::{self, solve_response::Event},
+use crate::rpc::proto::{self, solve_response::Event};
+
+const COLUMNS: Columns = Columns {
+    names: &["length", "lower_bound", "optimal", "moves"],
+    counted: &[("optimal", "true", "proven optimal"), ("optimal", "false", "not proven")],
+    mean: Some("length"),
+    yes: None,
 };
 
 /// Solve boards
 #[derive(Args)]
-#[command(group = ArgGroup::new("list").multiple(true).conflicts_with_all(["quality", "steps", "plan"]))]
+#[command(group = ArgGroup::new("list").multiple(true).conflicts_with_all(["quality", "steps", "plan", "output"]))]
 #[command(after_help = "Examples:
   slided solve '8 6 7/2 5 4/3 0 1'
   slided solve 1,2,3,4,0,5 --size 3x2 --steps
   slided solve --file board.txt --quality optimal --metric multi-tile
   slided solve --size 4x4 --scramble 'R2 D L2 U R D' --within 4
   slided solve '1 2 3/4 5 6/0 7 8' --plan 'L D U L'
+  slided solve --file boards.csv --output labelled.csv --resume
   slided scramble 4x4 --count 100 | slided solve --json")]
 pub struct Solve {
     #[command(flatten)]
@@ -39,10 +46,10 @@ pub struct Solve {
     #[arg(long, default_value = "tile-direction")]
     notation: Notation,
     /// A solution that you know, to start from. The answer is never longer
-    #[arg(long, value_name = "MOVES")]
+    #[arg(long, value_name = "MOVES", conflicts_with = "output")]
     plan: Option<String>,
     /// Draw the board after every move
-    #[arg(long, conflicts_with = "json")]
+    #[arg(long, conflicts_with_all = ["json", "output"])]
     steps: bool,
     /// List every optimal solution, one a line
     #[arg(long, group = "list")]
@@ -56,16 +63,13 @@ pub struct Solve {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    data_set: DataSet,
+    #[command(flatten)]
     connection: Connection,
 }
 
 impl Solve {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.boards(&self.goal, self.notation)?;
-        let (mut session, mut printer) = (
-            self.connection.open(self.effort.time_limit, boards.len()).await?,
-            Printer::new(&self.output, boards.len()),
-        );
         let request = proto::SolveRequest {
             board: None,
             goal: self.goal.message(),
@@ -76,29 +80,37 @@ impl Solve {
             summary_only: !self.steps,
             plan: self.plan.clone().unwrap_or_default(),
         };
+        let (boards, settings) =
+            (self.input.open(&self.goal, self.notation)?, proto::SolveRequest { time_limit: None, ..request.clone() });
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, COLUMNS, json!(settings))?;
+        let mut session = self.connection.open(self.effort.time_limit, report.rows()).await?;
         let lists = self.all || self.within.is_some();
-        let with_board = |board: &Board| proto::SolveRequest { board: Some(board.into()), ..request.clone() };
-        match &boards[..] {
-            [board] if lists => self.list(&mut session.client, with_board(board), &printer).await?,
-            [board] => {
-                let summary = self.follow(&mut session.client, with_board(board), &printer).await;
-                printer.result(summary, |summary| (Outcome::Yes, output::solution(summary, self.notation)))?;
+        match report.printer() {
+            Some(printer) if !printer.is_brief() => {
+                let row = rows.first()?;
+                let request = proto::SolveRequest { board: row.board()?, goal: row.goal, ..request };
+                if lists {
+                    self.list(&mut session.client, request, printer).await?;
+                } else {
+                    let summary = self.follow(&mut session.client, request, printer).await;
+                    printer.result(summary, |summary| (Outcome::Yes, output::solution(summary, self.notation)))?;
+                }
+                return report.finish();
             }
             _ if lists || self.steps || self.plan.is_some() => {
                 return Err(Failure::bad_input(anyhow::anyhow!("--all, --within, --plan and --steps take one board")));
             }
-            _ => {
-                if !self.output.json {
-                    let (metric, convention) = (self.effort.metric.remark(), self.notation.convention());
-                    printer.line(format_args!("# Length{metric}, lower bound, and moves ({convention})"))?;
-                }
-                let row = |summary: &proto::Summary| {
-                    (Outcome::Yes, format!("{}\t{}\t{}", summary.length(), summary.lower_bound(), summary.moves))
-                };
-                solve_many::solve(&mut session, &boards, &request, |result| printer.result(result, row)).await?;
+            Some(printer) if !self.output.json => {
+                let (metric, convention) = (self.effort.metric.remark(), self.notation.convention());
+                printer.line(format_args!("# Length{metric}, lower bound, and moves ({convention})"))?;
             }
+            _ => {}
         }
-        printer.finish()
+        let line = |summary: &proto::Summary| {
+            (Outcome::Yes, format!("{}\t{}\t{}", summary.length(), summary.lower_bound(), summary.moves))
+        };
+        batches::solve(&mut session, rows, &request, |row, result| report.add(row, result, line, cells)).await?;
+        report.finish()
     }
 
     /// Solves one board, showing its progress and, if asked, its steps.
@@ -154,7 +166,7 @@ impl Solve {
                 printer.line(format_args!("# {}{metric}", output::count(solution.length(), "move")))?;
             }
             count += 1;
-            printer.line(if self.output.json { serde_json::json!(solution).to_string() } else { solution.moves })?;
+            printer.line(if self.output.json { json!(solution).to_string() } else { solution.moves })?;
         }
         if !self.output.json {
             let kind = if within == 0 {
@@ -167,4 +179,8 @@ impl Solve {
         }
         Ok(())
     }
+}
+
+pub fn cells(summary: proto::Summary) -> Vec<Value> {
+    vec![summary.length.into(), summary.lower_bound.into(), summary.optimal.into(), summary.moves.into()]
 }

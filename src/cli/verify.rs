@@ -1,30 +1,68 @@
 //! `slided verify`.
 
 use clap::Args;
+use futures_util::{StreamExt, stream};
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
+    data_set::{Columns, DataSet},
     flags::{Effort, Goal, Notation},
     input::Input,
-    output::{self, Output, Printer},
+    output::{self, Output},
+    report::Report,
+    rows::Row,
 };
 use crate::{puzzle::Metric, rpc::proto};
+
+/// The calls in flight where they only replay. A search has the workers to itself.
+const REPLAYS_AT_ONCE: usize = 32;
+
+const GRADED: Columns = Columns {
+    names: &[
+        "verdict",
+        "length",
+        "illegal_move",
+        "solves_if_reversed",
+        "optimal",
+        "excess",
+        "best_length",
+        "lower_bound",
+        "remaining",
+        "mistakes",
+        "mistakes_complete",
+    ],
+    counted: &[
+        ("verdict", "solved", "solved"),
+        ("verdict", "not_solved", "not solved"),
+        ("verdict", "illegal_move", "illegal"),
+        ("optimal", "true", "optimal"),
+    ],
+    mean: Some("excess"),
+    yes: Some(("verdict", "solved")),
+};
+const REPLAYED: Columns =
+    Columns { names: GRADED.names.split_at(4).0, counted: GRADED.counted.split_at(3).0, mean: None, ..GRADED };
 
 /// Replay moves, and grade them
 #[derive(Args)]
 #[command(after_help = "Examples:
   slided verify '1 2 3/4 5 6/0 7 8' --moves LL
-  slided verify '1 2 3/4 5 6/0 7 8' --moves 'L D U L' --grade")]
+  slided verify '1 2 3/4 5 6/0 7 8' --moves 'L D U L' --grade
+  slided verify --file answers.csv --moves-column answer --grade --output graded.csv")]
 pub struct Verify {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
     goal: Goal,
     /// The moves to replay
-    #[arg(long)]
-    moves: String,
+    #[arg(long, required_unless_present = "moves_column")]
+    moves: Option<String>,
+    /// The column or key that holds each board's moves
+    #[arg(long, value_name = "NAME", conflicts_with = "moves")]
+    moves_column: Option<String>,
     /// How moves are written
     #[arg(long, default_value = "tile-direction")]
     notation: Notation,
@@ -36,31 +74,51 @@ pub struct Verify {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    data_set: DataSet,
+    #[command(flatten)]
     connection: Connection,
 }
 
 impl Verify {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.boards(&self.goal, self.notation)?;
-        let (mut session, mut printer) = (
-            self.connection.open(self.effort.time_limit, boards.len()).await?,
-            Printer::new(&self.output, boards.len()),
-        );
-        for board in &boards {
-            let request = proto::VerifyRequest {
-                board: Some(board.into()),
-                goal: self.goal.message(),
-                moves: self.moves.clone(),
-                notation: self.notation as i32,
-                metric: self.effort.metric.into(),
-                grade: self.grade,
-                time_limit: self.effort.limit(),
-            };
-            printer.result(unary(session.client.verify(request).await), |report| {
-                (Outcome::yes_if(report.verdict() == proto::Verdict::Solved), self.describe(report))
-            })?;
+        let settings = proto::VerifyRequest {
+            moves: self.moves.clone().unwrap_or_default(),
+            notation: self.notation as i32,
+            metric: self.effort.metric.into(),
+            grade: self.grade,
+            ..Default::default()
+        };
+        let boards = self.input.open(&self.goal, self.notation)?;
+        if let Some(name) = &self.moves_column {
+            boards.require_column("--moves-column", name)?;
         }
-        printer.finish()
+        let (columns, all_settings) =
+            (if self.grade { GRADED } else { REPLAYED }, json!([settings, self.moves_column]));
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, columns, all_settings)?;
+        let session = self.connection.open(self.effort.time_limit, report.rows()).await?;
+        let verify = async |row: &Row| {
+            let (board, goal, time_limit) = (row.board()?, row.goal.clone(), self.effort.limit());
+            let moves = self.moves_column.as_ref().map_or(Ok(settings.moves.clone()), |name| row.cell(name))?;
+            let request = proto::VerifyRequest { board, goal, moves, time_limit, ..settings };
+            unary(session.client.clone().verify(request).await)
+        };
+        let replies = stream::iter(rows).map(async |row| {
+            let row = row?;
+            Ok::<_, Failure>((verify(&row).await, row))
+        });
+        let mut replies = replies.buffered(if self.grade { 1 } else { REPLAYS_AT_ONCE });
+        while let Some((reply, row)) = replies.next().await.transpose()? {
+            let describe = |reply: &proto::VerifyResponse| {
+                (Outcome::yes_if(reply.verdict() == proto::Verdict::Solved), self.describe(reply))
+            };
+            report.add(&row, reply, describe, cells)?;
+        }
+        let is_data_set = report.printer().is_none();
+        let outcome = report.finish()?;
+        if is_data_set && !self.grade {
+            output::note("With --grade, it also counts the optimal solutions and gives their mean excess.");
+        }
+        Ok(outcome)
     }
 
     fn describe(&self, report: &proto::VerifyResponse) -> String {
@@ -105,4 +163,24 @@ impl Verify {
         }
         lines.join("\n")
     }
+}
+
+fn cells(reply: proto::VerifyResponse) -> Vec<Value> {
+    let verdict = reply.verdict().as_str_name().trim_start_matches("VERDICT_").to_lowercase();
+    let mut cells =
+        vec![verdict.into(), reply.length.into(), reply.illegal_move.into(), reply.solves_if_reversed.into()];
+    if let Some(best) = &reply.best {
+        // Where the best solution is unproven and no shorter, it is not known.
+        let is_beaten = reply.verdict() != proto::Verdict::Solved || best.length < reply.length;
+        cells.extend([
+            (is_beaten || best.optimal()).then_some(!is_beaten).into(),
+            reply.excess.into(),
+            best.length.into(),
+            best.lower_bound.into(),
+            reply.remaining.as_ref().map(proto::Summary::length).into(),
+            reply.mistakes.iter().join(" ").into(),
+            reply.mistakes_complete.into(),
+        ]);
+    }
+    cells
 }

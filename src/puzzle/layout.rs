@@ -26,10 +26,10 @@ impl Layout {
         }
     }
 
-    /// The layout of a name, in either case and with `_` or `-`.
+    /// The layout of a name, in either case and with `_` or `-`. Some call the spiral a snail.
     pub fn named(name: &str) -> Option<Self> {
-        let name = name.replace('_', "-");
-        Self::ALL.into_iter().find(|layout| layout.name().eq_ignore_ascii_case(&name))
+        let name = name.trim().replace('_', "-").to_ascii_lowercase();
+        Self::ALL.into_iter().find(|&layout| layout.name() == name || (layout == Self::Spiral && name == "snail"))
     }
 
     /// The layouts that a board can reach. One that repeats a number has not the tiles for any.

@@ -1,4 +1,4 @@
-//! The rules of the puzzle: boards, goals, moves and their written forms. No I/O and no async.
+//! The rules of the puzzle: boards, goals, moves and their written forms. It opens no files, and has no async.
 
 mod board;
 mod goal;

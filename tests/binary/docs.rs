@@ -14,8 +14,11 @@ use crate::harness::*;
 const NOT_RUN: [&str; 6] =
     ["slided serve", "slided tables build", "slided bench", "slided train", "--server", "--part"];
 /// The files that commands are shown with.
-const FILES: [(&str, &str); 2] =
-    [("board.txt", FARTHEST_3X3), ("boards.csv", "id,board\n1,1 2 3/4 5 6/0 7 8\n2,1 2 3/4 0 6/7 5 8\n")];
+const FILES: [(&str, &str); 3] = [
+    ("answers.csv", "board,answer\n1 2 3/4 5 6/0 7 8,left left\n"),
+    ("board.txt", FARTHEST_3X3),
+    ("boards.csv", "id,board\n1,1 2 3/4 5 6/0 7 8\n2,1 2 3/4 0 6/7 5 8\n"),
+];
 
 #[derive(Default)]
 struct Page {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Bench;
 use crate::{
-    cli::{flags::Metric, input},
+    cli::{flags::Metric, source},
     puzzle::{Board, Goal, Grouping, Layout, Shape, scramble::Random, text},
     rpc,
 };
@@ -21,7 +21,7 @@ pub struct Case {
 
 pub fn read(bench: &Bench) -> Result<Vec<Case>> {
     let Ok(shape) = bench.source.parse::<Shape>() else {
-        let mut cases = table(&input::read_text(Path::new(&bench.source))?, bench.effort.metric)
+        let mut cases = table(&source::read_text(Path::new(&bench.source))?, bench.effort.metric)
             .with_context(|| bench.source.clone())?;
         cases.truncate(bench.count.map_or(usize::MAX, |count| count as usize));
         return Ok(cases);

@@ -83,10 +83,11 @@ struct Run<'a> {
 
 impl Prove {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let [board] = &self.input.boards(&self.goal, self.notation)?[..] else {
+        let (rows, 1) = self.input.open(&self.goal, self.notation)?.checked()? else {
             return Err(Failure::bad_input(anyhow!("prove takes one board")));
         };
-        let problem = rpc::problem(&Some(board.into()), &self.goal.message(), self.metric.into());
+        let row = rows.first()?;
+        let problem = rpc::problem(&row.board()?, &row.goal, self.metric.into());
         let problem = problem.map_err(|fault| Failure::Call(fault.into()))?;
         let (session, printer) =
             (self.connection.open(Some(flags::MAX_DURATION), 1).await?, Printer::new(&self.output, 1));

@@ -8,17 +8,19 @@ const UNWRITTEN: u32 = u32::MAX;
 
 /// Reads exactly one goal, which must be of `size` if that is given. Whatever reads as a board is that board.
 pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, TextError> {
-    let refusal = match read_one(text, size, Numbering::Distinct) {
-        Ok(board) => return Ok(board.into()),
-        Err(refusal) => refusal,
-    };
-    if text.matches(['?', '*']).nth(1).is_none() {
-        return read_one(text, size, Numbering::Repeated).map(Goal::from).map_err(|_| refusal);
-    }
     // A row of stars would pass for a rule.
-    let board = read_one(&text.replace('*', "?"), size, Numbering::Wildcards)?;
-    let groups = Groups::new(board.shape(), board.shown());
-    Ok(Goal::grouped(board.labelled(None), groups))
+    let with_wildcards = || {
+        let board = read_one(&text.replace('*', "?"), size, Numbering::Wildcards)?;
+        let groups = Groups::new(board.shape(), board.shown());
+        Ok(Goal::grouped(board.labelled(None), groups))
+    };
+    match read_one(text, size, Numbering::Distinct) {
+        // Over rows of stars, `1 2 3 4` is a first row and no 2x2 board.
+        Ok(board) if size.is_none() && text.contains("* *") => with_wildcards().or(Ok(board.into())),
+        Ok(board) => Ok(board.into()),
+        Err(_) if text.matches(['?', '*']).nth(1).is_some() => with_wildcards(),
+        Err(refusal) => read_one(text, size, Numbering::Repeated).map(Goal::from).map_err(|_| refusal),
+    }
 }
 
 /// The board that has the unwritten tiles in its open cells, in order and with the blank last.
@@ -56,6 +58,7 @@ mod tests {
         }
         assert_eq!(read("? 0/? 1"), "2 0/3 1 with the groups 0 1 0 2");
         assert_eq!(read("1 2/? 3"), "1 2/0 3");
+        assert!(read("1 2 3 4\n* * * *").starts_with("1 2 3 4/5 6 7 0 with"));
     }
 
     #[test]

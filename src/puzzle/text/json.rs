@@ -1,127 +1,281 @@
-//! Boards inside JSON messages, one after another or in an array.
+//! JSON as a container: messages one after another, in an array, or in an array within a message.
 //!
-//! Values are borrowed as raw text and handed back to the reader, so `tiles` and `text` take every
-//! form that a file can, and no tree is built of whatever else a message holds.
+//! Values are kept as raw text and handed to the grammar, so a board takes every form that it can in a file.
 
-use std::fmt;
+use std::{
+    borrow::Cow,
+    fmt,
+    io::{BufRead, Read},
+    sync::Arc,
+};
 
+use csv::StringRecord;
+use itertools::Itertools;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Cause, Fault, Limits, encoding, read_any};
-use crate::puzzle::{Board, BoardError, Shape};
+use super::{
+    Cause, Container, MAX_RECORD_BYTES, Options, Record, Rules, TextError, plain,
+    record::{Records, in_text},
+    role::{self, Role},
+    table::select,
+};
 
 /// Enough for a batch item's request's board. Each level reads its text again, so there must be few.
 const MAX_DEPTH: usize = 4;
+const READ_BYTES: usize = 1 << 16;
+/// The keys of the API's own messages and the like. Beside one of these, no other is taken for the board.
+const BOARD_KEYS: [&str; 6] = ["tiles", "text", "board", "boards", "grid", "request"];
 
 /// Whether a text starts with an object, as opposed to a list in braces.
 pub(super) fn holds_messages(text: &str) -> bool {
-    let first = between_messages(text).strip_prefix('{').map(str::trim_ascii_start);
-    first
-        .and_then(|rest| rest.strip_prefix('"')?.split_once('"'))
-        .is_some_and(|(_, rest)| rest.trim_ascii_start().starts_with(':'))
+    let first = text[between_messages(text.as_bytes())..].strip_prefix('{').map(str::trim_ascii_start);
+    let key = first.and_then(|rest| rest.strip_prefix('"')?.split_once('"'));
+    key.is_some_and(|(_, rest)| rest.trim_ascii_start().starts_with(':'))
 }
 
-/// Skips comment lines, Markdown's fences and the punctuation of an array.
-fn between_messages(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start_matches([' ', '\t', '\n', ',', '[', ']']);
-        if !["#", "//", "```"].iter().any(|start| text.starts_with(start)) {
-            return text;
+/// The length of the comment lines, Markdown fences and punctuation of an array that a text begins with.
+fn between_messages(text: &[u8]) -> usize {
+    let mut in_comment = false;
+    let is_skipped = |&(at, &byte): &(usize, &u8)| {
+        in_comment = byte != b'\n'
+            && (in_comment || ["#", "//", "```"].iter().any(|start| text[at..].starts_with(start.as_bytes())));
+        in_comment || byte <= b' ' || b",[]".contains(&byte)
+    };
+    text.iter().enumerate().take_while(is_skipped).count()
+}
+
+pub(super) fn is_malformed(record: &Result<Record, TextError>) -> bool {
+    record.as_ref().map_or(true, |record| matches!(record.board, Err(TextError { cause: Cause::Json(_), .. })))
+}
+
+pub(super) struct Messages<R> {
+    /// Until it ends.
+    source: Option<R>,
+    buffer: Vec<u8>,
+    /// How much of the buffer has been read, and the line that this is.
+    at: usize,
+    line: usize,
+    open_arrays: isize,
+    rules: Rules,
+    options: Options,
+    depth: usize,
+    /// The keys of the last message, which the next most likely has too, and their roles.
+    keys: (Arc<StringRecord>, Vec<Option<Role>>),
+    /// The records that the last message holds.
+    inner: Records<'static>,
+}
+
+impl<R: BufRead> Messages<R> {
+    pub fn new(source: R, rules: Rules, options: &Options, depth: usize) -> Self {
+        let (source, options, inner) = (Some(source), options.clone(), Box::new(None.into_iter()));
+        Self {
+            source,
+            buffer: Vec::new(),
+            at: 0,
+            line: 1,
+            open_arrays: 0,
+            rules,
+            options,
+            depth,
+            keys: Default::default(),
+            inner,
         }
-        text = text.trim_start_matches(|character| character != '\n');
     }
-}
 
-pub(super) fn read(text: &str, size: Option<Shape>, limits: Limits, depth: usize) -> Result<Vec<Board>, Fault> {
-    let (mut boards, mut rest) = (Vec::new(), between_messages(text));
-    if text[..text.len() - rest.len()].trim_ascii_end().ends_with('[') && !text.trim_ascii_end().ends_with(']') {
-        return Err(Cause::Unclosed.at(0));
+    fn advance(&mut self, bytes: usize) {
+        self.line += self.buffer[self.at..][..bytes].iter().filter(|&&byte| byte == b'\n').count();
+        self.at += bytes;
     }
-    while boards.len() <= limits.boards {
-        let (at, mut stream) = (text.len() - rest.len(), serde_json::Deserializer::from_str(rest).into_iter());
-        if !rest.is_empty() && !rest.starts_with('{') {
-            return Err(Cause::Message("was expected here, starting with {").at(at));
+
+    /// Doubles what is at hand. Returns whether the text had not yet ended.
+    fn read_more(&mut self) -> Result<bool, TextError> {
+        let Some(source) = &mut self.source else { return Ok(false) };
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        if self.buffer.len() > MAX_RECORD_BYTES {
+            return Err(Cause::TooLong { max_bytes: MAX_RECORD_BYTES }.at(self.line));
         }
-        let Some(message) = stream.next() else { break };
-        let message: Message = message.map_err(|error| malformed(&error, rest, at))?;
-        let (value, size) = message.contents(size, depth).map_err(|cause| cause.at(at))?;
-        let read = read_value(value, size, limits, depth + 1);
-        let value_at = value.as_ptr().addr() - text.as_ptr().addr();
-        match read.map_err(|fault| fault.cause.at(value_at + fault.at))? {
-            none if none.is_empty() => return Err(Cause::Empty.at(value_at)),
-            read => boards.extend(read),
+        let wanted = self.buffer.len().min(MAX_RECORD_BYTES - self.buffer.len()).max(READ_BYTES);
+        if source.take(wanted as u64).read_to_end(&mut self.buffer)? == 0 {
+            self.source = None;
         }
-        rest = between_messages(&rest[stream.byte_offset()..]);
+        Ok(true)
     }
-    Ok(boards)
-}
 
-/// Reads a string's contents, or any other value as it is written.
-fn read_value(value: &str, size: Option<Shape>, limits: Limits, depth: usize) -> Result<Vec<Board>, Fault> {
-    if !value.starts_with('"') {
-        return read_any(value, size, limits, depth);
-    }
-    let string: String = serde_json::from_str(value).map_err(|error| malformed(&error, value, 0))?;
-    read_any(&encoding::normalise(&string), size, limits, depth).map_err(|fault| fault.cause.at(0))
-}
-
-/// A syntax error in `rest`, which starts at `at`. Such errors quote nothing of the text.
-fn malformed(error: &serde_json::Error, rest: &str, at: usize) -> Fault {
-    let lines_before: usize = rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let message = error.to_string();
-    Cause::Json(message.split(" at line ").next().unwrap_or_default().to_owned()).at(at + lines_before)
-}
-
-/// The fields that bear on a board, as raw JSON.
-#[derive(Default)]
-struct Message<'a> {
-    width: Option<&'a str>,
-    height: Option<&'a str>,
-    size: Option<&'a str>,
-    board: Option<&'a str>,
-    has_goal: bool,
-    /// Whether one of these was given twice, perhaps under two names.
-    repeats: bool,
-}
-
-impl<'a> Message<'a> {
-    /// The value that holds the board, and the size that it must have.
-    fn contents(&self, outer: Option<Shape>, depth: usize) -> Result<(&'a str, Option<Shape>), Cause> {
-        let board = match self.board {
-            _ if depth == MAX_DEPTH => Err("is nested too deeply"),
-            _ if self.repeats => Err("gives its tiles or its size twice"),
-            _ if self.has_goal => Err("may hold only a board; give its goal separately"),
-            board => board.ok_or("needs \"tiles\", \"text\" or \"board\""),
+    /// The records of the next message.
+    fn message(&mut self) -> Result<Option<Records<'static>>, TextError> {
+        let skipped = loop {
+            let skipped = between_messages(&self.buffer[self.at..]);
+            if self.at + skipped + READ_BYTES / 2 < self.buffer.len() || !self.read_more()? {
+                break skipped;
+            }
         };
-        match (board.map_err(Cause::Message)?, outer, self.shape()?) {
-            (_, Some(stated), Some(found)) if stated != found => Err(Cause::Disagrees { stated, found }),
-            (board, _, inner) => Ok((board, outer.or(inner))),
+        let count = |sign| self.buffer[self.at..][..skipped].iter().filter(|&&byte| byte == sign).count() as isize;
+        self.open_arrays += count(b'[') - count(b']');
+        self.advance(skipped);
+        loop {
+            let (rest, line) = (&self.buffer[self.at..], self.line);
+            if rest.is_empty() {
+                return if self.open_arrays > 0 { Err(Cause::Unclosed("bracket").at(1)) } else { Ok(None) };
+            }
+            let mut stream = serde_json::Deserializer::from_slice(rest).into_iter();
+            let error = match Some(&mut stream).filter(|_| rest[0] == b'{').and_then(Iterator::next) {
+                Some(Ok(Fields { names, values })) => {
+                    self.advance(stream.byte_offset());
+                    if names != *self.keys.0 {
+                        let roles = names.iter().map(Role::of).collect();
+                        self.keys = (names.into(), roles);
+                    }
+                    return Ok(Some(self.records(line, values)));
+                }
+                Some(Err(error)) if error.is_eof() && self.source.is_some() => {
+                    self.read_more()?;
+                    continue;
+                }
+                Some(Err(error)) => malformed(&error, line),
+                None => Cause::Message("was expected here, starting with {").at(line),
+            };
+            // Where each message has a line, a bad one spoils no other.
+            let text = rest.split(|&byte| byte == b'\n').next().unwrap_or_default();
+            if self.open_arrays > 0
+                || rest[text.len()..].trim_ascii_start().first().map_or(self.source.is_some(), |&next| next != b'{')
+            {
+                return Err(error);
+            }
+            let values =
+                [serde_json::json!(String::from_utf8_lossy(text).trim_end()).to_string()].into_iter().collect();
+            self.advance(text.len());
+            let record = Record::new(
+                Container::Json,
+                line,
+                &Arc::new(["line"].into_iter().collect()),
+                values,
+                Err(error.cause.at(line)),
+            );
+            return Ok(Some(Box::new([Ok(record)].into_iter())));
         }
     }
 
-    fn shape(&self) -> Result<Option<Shape>, Cause> {
-        let sides = match (self.width, self.height, self.size.map(|size| size.trim_matches('"'))) {
-            (None, None, None) => return Ok(None),
-            (Some(width), Some(height), _) => (width, height),
-            (None, None, Some(size)) => size.split_once(['x', 'X']).unwrap_or((size, size)),
-            _ => return Err(Cause::Message("needs both a width and a height, or neither")),
+    /// The message as one record, or the several that its board turns out to be.
+    fn records(&self, line: usize, values: StringRecord) -> Records<'static> {
+        let mut record = Record::new(Container::Json, line, &self.keys.0, values, Err(Cause::Empty.into()));
+        let inner = self.open(&mut record).unwrap_or_else(|error| {
+            record.board = Err(error);
+            None
+        });
+        let shift = move |error: TextError| error.cause.at(line + error.line.unwrap_or(1) - 1);
+        let Some(inner) = inner else {
+            return Box::new([Ok(Record { board: record.board.map_err(shift), ..record })].into_iter());
         };
-        let side = |raw: &str| match raw.trim_matches('"').trim().trim_end_matches(".0").parse() {
-            Ok(side) => Ok(side),
-            Err(_) => Err(Cause::Message("needs whole numbers for its size")),
+        let goal = record.goal;
+        Box::new(inner.map(move |inner| {
+            let inner = inner.map_err(shift)?;
+            Ok(Record {
+                board: inner.board.map_err(shift),
+                goal: inner.goal.or(goal.clone()),
+                line: line + inner.line - 1,
+                ..inner
+            })
+        }))
+    }
+
+    /// Fills in a record's board and goal, unless it holds several, which are returned.
+    fn open(&self, record: &mut Record) -> Result<Option<Records<'static>>, TextError> {
+        let (names, values) = (&record.names, &record.values);
+        let is_board_key = |at: usize| BOARD_KEYS.iter().any(|key| key.eq_ignore_ascii_case(names[at].trim()));
+        let role = |at: usize| match self.keys.1[at] {
+            Some(Role::Height) if values[at].starts_with('[') => Some((None, at)),
+            _ if is_board_key(at) => Some((None, at)),
+            role => role.map(|_| (role, at)),
         };
-        Ok(Some(Shape::new(side(sides.0)?, side(sides.1)?).map_err(BoardError::from)?))
+        // In protobuf's JSON, a field that has its default value is not set.
+        let is_set = |&at: &usize| !matches!(&values[at], "null" | "0" | "\"\"" | "[]");
+        let roles = (0..names.len()).filter(is_set).filter_map(role).sorted().collect_vec();
+        let is_repeat =
+            |[(a, _), (b, _)]: &[(Option<Role>, usize); 2]| a == b && a.is_none_or(|role| role >= Role::Width);
+        let board = match (&self.options.board_columns, roles.first()) {
+            _ if self.depth == MAX_DEPTH => return Err(Cause::Message("is nested too deeply").into()),
+            (Some(keys), _) => select(names, keys)?,
+            _ if roles.array_windows().any(is_repeat) => {
+                return Err(Cause::Message("gives its tiles or its size twice").into());
+            }
+            (_, Some(&(role, at))) if role <= Some(Role::Board) => vec![at],
+            _ => return Err(Cause::Message("needs \"tiles\", \"text\", \"board\" or \"start\"").into()),
+        };
+        let joined = |keys: &[usize]| {
+            if let &[at] = keys { text(&values[at]) } else { keys.iter().map(|&at| text(&values[at])).join(",").into() }
+        };
+        let size =
+            role::size(|role| roles.iter().find(|it| it.0 == Some(role)).map(|it| &values[it.1]), self.rules.size)?;
+        let source = joined(&board);
+        let (board, several) = if let Some(board) = plain(&source, size) {
+            (Ok(board), None)
+        } else {
+            let is_list = source.starts_with('[') && holds_messages(&source);
+            let mut inner = in_text(source, Rules { size, ..self.rules }, self.depth + 1)?.peekable();
+            let first = inner.next().ok_or(Cause::Empty)??;
+            if is_list || inner.peek().is_some() {
+                (first.board.clone(), Some(Box::new([Ok(first)].into_iter().chain(inner)) as Records))
+            } else {
+                (record.goal, record.refused) = (first.goal, first.refused);
+                (first.board, None)
+            }
+        };
+        let goal = match &self.options.goal_column {
+            Some(keys) => select(names, keys).ok().filter(|keys| keys.iter().any(is_set)).map(|keys| joined(&keys)),
+            None => roles.iter().find_map(|&(role, at)| {
+                Some(joined(&[at])).filter(|text| role.is_some_and(|role| role.holds_goal(text, board.as_ref().ok())))
+            }),
+        };
+        (record.goal, record.board) = (record.goal.take().or(goal.map(Cow::into_owned)), board);
+        Ok(several)
     }
 }
 
-impl<'de> Deserialize<'de> for Message<'de> {
+impl<R: BufRead> Iterator for Messages<R> {
+    type Item = Result<Record, TextError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.inner.next().or_else(|| match self.message() {
+            Ok(records) => {
+                self.inner = records?;
+                self.inner.next()
+            }
+            Err(error) => {
+                (self.source, self.at, self.open_arrays) = (None, self.buffer.len(), 0);
+                Some(Err(error))
+            }
+        })
+    }
+}
+
+/// The contents of a string, nothing for null, and any other value as it is written.
+pub(super) fn text(value: &str) -> Cow<'_, str> {
+    let string =
+        (value.starts_with('"') || value == "null").then(|| serde_json::from_str::<Option<String>>(value).ok());
+    string.flatten().map_or(value.into(), |string| string.unwrap_or_default().into())
+}
+
+/// A syntax error in a message that begins at a line. Such errors quote nothing of the text.
+fn malformed(error: &serde_json::Error, line: usize) -> TextError {
+    let cause = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+    Cause::Json(cause).at(line + error.line().saturating_sub(1))
+}
+
+/// An object's keys and raw values, in their order.
+struct Fields {
+    names: StringRecord,
+    values: StringRecord,
+}
+
+impl<'de> Deserialize<'de> for Fields {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
+        let [names, values] = [64, 128].map(|bytes| StringRecord::with_capacity(bytes, 8));
+        deserializer.deserialize_map(Self { names, values })
     }
 }
 
-impl<'de> Visitor<'de> for Message<'de> {
+impl<'de> Visitor<'de> for Fields {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -129,24 +283,9 @@ impl<'de> Visitor<'de> for Message<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((mut key, value)) = map.next_entry::<String, &RawValue>()? {
-            // In protobuf's JSON, a field that has its default value is not set.
-            if matches!(value.get(), "null" | "0" | "\"\"" | "[]") {
-                continue;
-            }
-            key.make_ascii_lowercase();
-            let field = match key.trim() {
-                "width" | "columns" | "cols" => &mut self.width,
-                "rows" if value.get().starts_with('[') => &mut self.board,
-                "height" | "rows" => &mut self.height,
-                "size" => &mut self.size,
-                "tiles" | "text" | "board" | "boards" | "grid" | "request" => &mut self.board,
-                other => {
-                    self.has_goal |= other == "goal";
-                    continue;
-                }
-            };
-            self.repeats |= field.replace(value.get()).is_some();
+        while let Some((name, value)) = map.next_entry::<String, &RawValue>()? {
+            self.names.push_field(&name);
+            self.values.push_field(value.get());
         }
         Ok(self)
     }

@@ -1,9 +1,7 @@
 //! What one line is: cells, perhaps after a label, or something to pass over.
 
-use super::{
-    sheet::{Cell, Sheet},
-    word::{self, Mark},
-};
+use super::word::{Mark, Word, words};
+use crate::puzzle::Shape;
 
 pub(super) const OPENING: [char; 3] = ['[', '(', '{'];
 pub(super) const CLOSING: [char; 3] = [']', ')', '}'];
@@ -47,32 +45,29 @@ pub(super) fn inside_box(line: &str) -> Option<&str> {
 }
 
 /// Whether each of a line's cells has brackets of its own, as in `[1][2][ ]`.
-pub(super) fn has_bracketed_cells(line: &str, cells: usize) -> bool {
+pub(super) fn has_bracketed_cells(line: &str) -> bool {
     let mut pairs = line.split(OPENING).skip(1);
-    pairs.clone().count() >= cells.max(2) && pairs.all(|pair| pair.contains(CLOSING))
+    line.ends_with(']')
+        && pairs.clone().count() >= words(line).count().max(2)
+        && pairs.all(|pair| pair.contains(CLOSING))
 }
 
-/// Whether a line with these cells is prose.
+/// Whether a line is prose.
 ///
 /// A title is dropped, so a row with a mistake in it must not pass for one. Its words must be at
 /// least as many as its numbers, apart from those of a date.
-pub(super) fn is_title(sheet: &Sheet, line: &str, cells: &[Cell]) -> bool {
-    if cells.iter().all(|cell| cell.mark != Mark::Other)
-        || line.matches(OPENING).count() > line.matches(CLOSING).count()
-    {
-        return false;
-    }
+pub(super) fn is_title(line: &str) -> bool {
     let (mut prose, mut doubtful, mut numbers, mut run, mut longest_run) = (0, 0, 0, 0, 0);
-    for &cell in cells {
-        let word = sheet.word(cell);
-        let tiles = tiles_in(word, cell.mark);
-        run = if tiles > 0 || cell.mark == Mark::Blank { run + tiles.max(1) } else { 0 };
+    for word in words(line) {
+        let tiles = tiles_in(word);
+        run = if tiles > 0 || word.mark.is_blank() { run + tiles.max(1) } else { 0 };
         (numbers, longest_run) = (numbers + tiles, longest_run.max(run));
-        if cell.mark == Mark::Other && tiles == 0 {
-            *if could_be_a_slip(word) { &mut doubtful } else { &mut prose } += 1;
+        if word.mark == Mark::Other && tiles == 0 {
+            *if could_be_a_slip(word.text) { &mut doubtful } else { &mut prose } += 1;
         }
     }
     match prose {
+        _ if line.matches(OPENING).count() > line.matches(CLOSING).count() => false,
         0 => doubtful > 0 && numbers == 0,
         _ if has_year(line) => numbers <= prose + 5 && longest_run <= 5,
         _ => numbers <= prose && longest_run < 4,
@@ -80,13 +75,13 @@ pub(super) fn is_title(sheet: &Sheet, line: &str, cells: &[Cell]) -> bool {
 }
 
 /// How many tiles a word could stand for, if it is mostly digits and not a size, a date or a name like `t12`.
-fn tiles_in(word: &str, mark: Mark) -> usize {
-    let is_date = mark != Mark::Packed && has_year(word);
-    match word.bytes().filter(u8::is_ascii_digit).count() {
-        digits if digits * 2 <= word.len() || word::size(word).is_some() || is_date => 0,
+pub(super) fn tiles_in(Word { text, mark, .. }: Word) -> usize {
+    let is_date = mark != Mark::Packed && has_year(text);
+    match text.bytes().filter(u8::is_ascii_digit).count() {
+        digits if digits * 2 <= text.len() || text.parse::<Shape>().is_ok() || is_date => 0,
         // This may be a whole board.
         digits @ 7.. => digits,
-        _ => usize::from(!word.starts_with(char::is_alphabetic)),
+        _ => usize::from(!text.starts_with(char::is_alphabetic)),
     }
 }
 
@@ -96,26 +91,26 @@ fn could_be_a_slip(word: &str) -> bool {
     word.len() == 1 || NAMES.iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
-fn has_year(text: &str) -> bool {
+pub(super) fn has_year(text: &str) -> bool {
     let mut numbers = text.split(|c: char| !c.is_ascii_digit());
     numbers.any(|number| number.len() == 4 && (number.starts_with("19") || number.starts_with("20")))
 }
 
-/// Where a line's label ends, if it has one: `4x3:`, `12:`, `Puzzle 3:`, `int b[3][3] = ` or `np.array`.
-pub(super) fn label_end(sheet: &Sheet, start: usize, line: &str, cells: &[Cell]) -> Option<usize> {
-    let first = *cells.first()?;
-    let sign = line.bytes().position(|byte| byte == b':' || byte == b'=').filter(|&at| {
-        let before = cells.iter().take_while(|cell| cell.start() < start + at);
-        let numbers = before.filter(|cell| matches!(cell.mark, Mark::Number(_))).count();
+/// Where a line's label ends, if it has one: `4x3:`, `12:`, `Puzzle 3:`, `int b[3][3] = `, `np.array` or `easy [`.
+pub(super) fn label_end(line: &str) -> Option<usize> {
+    let first = words(line).next()?;
+    let sign = line.find([':', '=']).filter(|&at| {
+        let numbers = words(&line[..at]).filter(|word| word.mark.is_number()).count();
         match first.mark {
-            Mark::Number(_) => word::size(&line[..at]).is_some() || (numbers <= 1 && !line[at + 1..].contains(':')),
-            Mark::Blank => false,
+            Mark::Number(_) => line[..at].parse::<Shape>().is_ok() || (numbers <= 1 && !line[at + 1..].contains(':')),
+            Mark::Blank | Mark::Wildcard => false,
             _ => numbers < 4,
         }
     });
-    let after_sign = sign.map(|at| start + at + 1);
-    let next = cells.iter().find(|cell| Some(cell.start()) >= after_sign).filter(|cell| cell.mark.tile().is_none());
-    let is_call = |cell: &&Cell| sheet.text[cell.end()..].starts_with(OPENING);
-    let is_size = |cell: &&Cell| cells.len() > 3 && word::size(sheet.word(**cell)).is_some() && sign.is_none();
-    next.filter(|cell| is_call(cell) || is_size(cell)).map(|cell| cell.end()).or(after_sign)
+    let (after_sign, end) = (sign.map(|at| at + 1), |word: &Word| word.at + word.text.len());
+    let next = words(line).find(|word| Some(word.at) >= after_sign).filter(|word| word.mark.tile().is_none());
+    let gap: &[char] = if first.mark == Mark::Other { &[' '] } else { &[] };
+    let is_call = |word: &Word| line[end(word)..].trim_start_matches(gap).starts_with(OPENING);
+    let is_size = |word: &Word| word.text.parse::<Shape>().is_ok() && sign.is_none() && words(line).nth(3).is_some();
+    next.filter(|word| is_call(word) || is_size(word)).as_ref().map(end).or(after_sign)
 }

@@ -1,41 +1,47 @@
 //! Boards as people type and save them.
 //!
+//! A *container* yields [`Record`]s of named fields: a [`table`], [`json`] messages, or [`labelled`] text.
+//! [`record`] tells which one a file is. One grammar then reads a field as a board:
+//!
+//! 1. [`fold`] turns the characters that matter into ASCII.
+//! 2. [`scan`] cuts each [`line`](mod@line) into [`word`]s and gathers those into rows.
+//! 3. [`divide`] finds where each board ends.
+//! 4. [`piece`] makes one board of its rows, and [`hole`] finds its empty cell.
+//!
 //! Most forms are ambiguous on their face: `3 4` may be a size or a row, and `9` a tile or the blank.
-//! But a board holds each tile exactly once, which a wrong guess almost never does. So nothing is
-//! guessed. Every reading is tried, and one is accepted when no other makes different valid boards.
-//!
-//! 1. [`encoding`] decodes bytes, and folds the characters that matter to ASCII.
-//! 2. [`json`] opens messages, and sends the text or list inside them down the same path.
-//! 3. [`scan`] cuts each [`line`](mod@line) into [`word`]s and gathers those into the rows of a [`sheet`].
-//! 4. [`reading`] proposes the ways to divide the rows among boards, and chooses.
-//! 5. [`piece`] makes one board of the rows that a reading gives it, and [`hole`] finds its empty cell.
-//!
-//! There is a fixed number of readings and each takes one pass, so time is linear in the text.
+//! But a board holds each tile exactly once, which a wrong reading almost never does, so that decides.
+//! Every step streams, and memory follows the size of a board and not that of the file.
 
-mod encoding;
+mod divide;
 mod error;
+mod fold;
 mod goal;
 mod hole;
 mod json;
+mod labelled;
 mod line;
 mod piece;
-mod reading;
+mod record;
+mod role;
 mod scan;
-mod sheet;
+mod table;
 #[cfg(test)]
 mod tests;
 mod word;
 
-pub use encoding::decode;
+use error::Cause;
 pub use error::TextError;
-use error::{Cause, Fault};
 pub use goal::read_goal;
-use scan::Hash;
+pub use record::{Container, Options, Record, records};
 
-use super::{Board, Shape};
+use super::{Board, Layout, Shape};
 
 /// The longest text of one board.
 pub const MAX_BYTES: usize = 16 << 20;
+/// The longest line, row or message of a file.
+const MAX_RECORD_BYTES: usize = 64 << 20;
+/// Room for the largest board with some heading.
+const MAX_CELLS: usize = Shape::MAX_SIDE * (Shape::MAX_SIDE + 1);
 
 /// What the cells of a board may hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,20 +54,13 @@ enum Numbering {
     Wildcards,
 }
 
-/// How much a text may hold. Reading stops there, which bounds its memory.
+/// What the grammar is told of a text.
 #[derive(Clone, Copy)]
-struct Limits {
-    boards: usize,
-    rows: usize,
-    cells: usize,
+struct Rules {
+    size: Option<Shape>,
     numbering: Numbering,
-}
-
-impl Limits {
-    /// Room for the largest board with some heading, or for 100x100 at one tile a line.
-    const ONE_BOARD: Self =
-        Self { boards: 1, rows: 20_000, cells: Shape::MAX_SIDE * (Shape::MAX_SIDE + 1), ..Self::NONE };
-    const NONE: Self = Self { boards: usize::MAX, rows: usize::MAX, cells: usize::MAX, numbering: Numbering::Distinct };
+    /// Whether it may hold no more than one board can, which bounds the work on a client's text.
+    is_one_board: bool,
 }
 
 /// Reads exactly one board, which must be of `size` if that is given. Safe on hostile text.
@@ -75,46 +74,37 @@ pub fn read_board_with_repeats(text: &str, size: Option<Shape>) -> Result<Board,
 }
 
 fn read_one(text: &str, size: Option<Shape>, numbering: Numbering) -> Result<Board, TextError> {
-    Ok(read_text(text, size, MAX_BYTES, Limits { numbering, ..Limits::ONE_BOARD })?.swap_remove(0))
-}
-
-/// Reads one board or more, which must all be of `size` if that is given.
-pub fn read_boards(text: &str, size: Option<Shape>) -> Result<Vec<Board>, TextError> {
-    read_many(text, size, Numbering::Distinct)
-}
-
-/// The same where a number may stand for several tiles.
-pub fn read_boards_with_repeats(text: &str, size: Option<Shape>) -> Result<Vec<Board>, TextError> {
-    read_many(text, size, Numbering::Repeated)
-}
-
-fn read_many(text: &str, size: Option<Shape>, numbering: Numbering) -> Result<Vec<Board>, TextError> {
-    // Places in the text are kept in 32 bits.
-    read_text(text, size, u32::MAX as usize, Limits { numbering, ..Limits::NONE })
-}
-
-fn read_text(text: &str, size: Option<Shape>, max_bytes: usize, limits: Limits) -> Result<Vec<Board>, TextError> {
-    if text.len() > max_bytes {
-        return Err(Cause::TooLong { max_bytes }.into());
+    if text.len() > MAX_BYTES {
+        return Err(Cause::TooLong { max_bytes: MAX_BYTES }.into());
     }
-    let text = encoding::normalise(text);
-    let boards = read_any(&text, size, limits, 0).map_err(|fault| fault.locate(&text))?;
-    match boards.len() {
-        0 => Err(Cause::Empty.into()),
-        count if count > limits.boards => Err(Cause::Several.into()),
-        _ => Ok(boards),
+    if let Some(board) = plain(text, size) {
+        return Ok(board);
+    }
+    let text = fold::normalise(text);
+    let mut records = record::in_text(text, Rules { size, numbering, is_one_board: true }, 0)?;
+    let Record { board, goal, container, .. } = records.next().ok_or(Cause::Empty)??;
+    let has_goal = goal.is_some_and(|goal| container == Container::Json || Layout::named(&goal).is_none());
+    match (board?, records.next()) {
+        (_, Some(second)) => second?.board.and(Err(Cause::Several.into())),
+        (_, None) if has_goal => Err(Cause::HasGoal.into()),
+        (board, None) => Ok(board),
     }
 }
 
-/// Reads normalised text that lies `depth` JSON messages deep.
-fn read_any(text: &str, size: Option<Shape>, limits: Limits, depth: usize) -> Result<Vec<Board>, Fault> {
-    if json::holds_messages(text) {
-        return json::read(text, size, limits, depth);
+/// A short cut for what programs write: numbers with one kind of separator, in a list or in rows between slashes.
+fn plain(text: &str, size: Option<Shape>) -> Option<Board> {
+    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+    let (separator, mut tiles, mut width) = (if list.contains(',') { ',' } else { ' ' }, Vec::with_capacity(16), None);
+    for row in list.split('/') {
+        let before = tiles.len();
+        for word in row.split([separator]) {
+            tiles.push(word.trim_start_matches(' ').parse::<u32>().ok().filter(|_| tiles.len() < MAX_CELLS)?);
+        }
+        width = Some(tiles.len() - before).filter(|&found| found > 1 && width.is_none_or(|width| width == found));
+        width?;
     }
-    let read = |hash| reading::read(&scan::scan(text, hash, limits)?, size);
-    if scan::hash_may_be_blank(text) {
-        reading::choose([Hash::Comment, Hash::Blank].into_iter(), |&hash| read(hash), |_| 0)
-    } else {
-        read(Hash::Comment)
-    }
+    let rows =
+        width.filter(|&width| width < tiles.len()).map(|width| Shape::new(width as i64, (tiles.len() / width) as i64));
+    let shape = rows.transpose().ok()?.or(size);
+    Board::new(shape, &tiles).ok().filter(|_| size.is_none() || size == shape)
 }

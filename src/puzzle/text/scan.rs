@@ -1,280 +1,328 @@
-//! Turns text into a [`Sheet`], a line at a time.
+//! Turns text into [`Row`]s, a line at a time.
 //!
 //! Slashes and brackets cut a line into stretches. A stretch is one row, unless it has two kinds of
 //! separator, as `1 2 3; 4 5 6` does: then the stronger kind parts rows.
 
-use std::ops::Range;
+use std::collections::VecDeque;
+
+use itertools::Itertools;
 
 use super::{
-    Cause, Fault, Limits, line,
-    sheet::{Cell, Frame, Joint, Row, Sheet},
-    word::{self, Mark},
+    Cause, MAX_CELLS, TextError, line,
+    role::Role,
+    word::{Mark, words},
 };
-use crate::puzzle::{BoardError, Shape, ShapeError};
+use crate::puzzle::{BoardError, Layout, Shape, ShapeError};
 
 /// The separators other than spaces, the strongest first.
-const DELIMITERS: [u8; 5] = *b"|;,:\t";
+const DELIMITERS: [char; 5] = ['|', ';', ',', ':', '\t'];
+/// The rows of a client's text: enough for 100x100 at one tile a line.
+const MAX_ROWS: usize = 20_000;
+/// The titles and comments between two rows, or in the whole of a client's text. It makes prose quick to refuse.
+const MAX_PROSE: usize = 100_000;
 
-/// What to make of a `#` that could be either.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Hash {
-    Comment,
-    Blank,
+/// Cells that were written together: a row of a board, a whole flat board or a heading.
+#[derive(Default)]
+pub(super) struct Row {
+    pub line: usize,
+    /// With any empty cells at its ends.
+    pub text: String,
+    /// One for each word. Never empty.
+    pub marks: Vec<Mark>,
+    /// What is written between its cells, other than spaces.
+    pub delimiter: Option<char>,
+    pub joint: Joint,
+    pub frame: Frame,
+    /// The size in a `4x3:` before it.
+    pub label: Option<Shape>,
+    /// A shape that a title or the breaking of a list into lines suggests, should it be a flat board.
+    pub hint: Option<Shape>,
+    /// The last title or label since the row before, and its line.
+    pub caption: Option<Box<(String, usize)>>,
+    /// What a caption says that it begins: a start or a goal.
+    pub role: Option<Role>,
 }
 
-pub(super) fn hash_may_be_blank(text: &str) -> bool {
-    text.contains('#') && text.lines().any(line::hash_may_be_blank)
+/// What parts a row from the one before it, from the weakest to the strongest.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Joint {
+    /// `/` or the like. No board ends here.
+    #[default]
+    Slash,
+    /// A line break or a bracket.
+    Line,
+    /// An empty line, a rule or `]]`. A board is likely to end here.
+    Gap,
+    /// A title. No board goes on past it.
+    Title,
 }
 
-pub(super) fn scan(text: &str, hash: Hash, limits: Limits) -> Result<Sheet<'_>, Fault> {
-    let mut scanner = Scanner {
-        sheet: Sheet { text, numbering: limits.numbering, cells: Vec::with_capacity(32), rows: Vec::with_capacity(8) },
-        limits,
-        placed: 0,
-        joint: Joint::Gap,
-        label: None,
-        titled: [None; 2],
-        after_rule: false,
-        brackets: Brackets::default(),
-    };
-    let mut start = 0;
-    for whole in text.split('\n') {
-        let line = line::uncommented(whole, hash == Hash::Blank && line::hash_may_be_blank(whole));
-        if !line.trim_ascii().is_empty() {
-            scanner.line(start, line)?;
-        } else if line.len() == whole.len() && scanner.brackets.depth == 0 {
-            scanner.joint = scanner.joint.max(Joint::Gap);
-        }
-        start += whole.len() + 1;
-    }
-    match scanner.brackets.depth {
-        0 => Ok(scanner.sheet),
-        _ => Err(Cause::Unclosed.at(scanner.brackets.outermost)),
-    }
-}
-
-struct Scanner<'a> {
-    sheet: Sheet<'a>,
-    limits: Limits,
-    /// How many cells belong to a row. The rest are those of the current line.
-    placed: usize,
-    /// The strongest joint since the last row.
-    joint: Joint,
-    /// The size in a label that has had no row yet.
-    label: Option<Shape>,
-    /// The width and the height that titles last named.
-    titled: [Option<i64>; 2],
-    after_rule: bool,
-    brackets: Brackets,
+/// What surrounds a row, which says how surely it is a row and not a flat list.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Frame {
+    #[default]
+    Bare,
+    /// Brackets.
+    List,
+    /// Brackets within brackets.
+    Nested,
+    /// The sides of a box.
+    Drawn,
 }
 
 #[derive(Default)]
-struct Brackets {
+pub(super) struct Scanner {
+    pub rows: VecDeque<Row>,
+    /// The layouts that titles name as goals, each with its line.
+    pub layouts: VecDeque<(usize, Layout)>,
+    /// The line of a title that speaks of a goal, and is no label for one.
+    pub doubt: Option<usize>,
+    /// What is known of the next row.
+    next: Row,
+    hash_is_blank: bool,
+    /// How many more rows and cells the text may have, if it is one board.
+    room: Option<(usize, usize)>,
+    /// The width and the height that titles last named.
+    titled: [Option<i64>; 2],
+    prose: usize,
+    has_start: bool,
+    /// Whether the rows are those of a goal, in which a line of stars is no rule.
+    in_goal: bool,
+    after_rule: bool,
+    /// The open brackets, and the line of the first.
     depth: usize,
-    /// The offset of the first bracket that is still open.
     outermost: usize,
     /// Whether a bracket was closed, and none opened since.
     closing: bool,
-    /// The last row, while it could go on in the next line.
-    open_row: Option<Wrap>,
+    /// While the last row could go on in the next line: the cells in its first line, and whether all have as many.
+    wrap: Option<(usize, bool)>,
 }
 
-/// How a list is broken into lines.
-#[derive(Clone, Copy)]
-struct Wrap {
-    /// The cells in its first line.
-    width: usize,
-    /// Whether all its lines have as many.
-    even: bool,
-}
+impl Scanner {
+    pub fn new(hash_is_blank: bool, is_one_board: bool) -> Self {
+        let next = Row { line: 1, joint: Joint::Gap, ..Row::default() };
+        Self { next, hash_is_blank, room: is_one_board.then_some((MAX_ROWS, MAX_CELLS)), ..Self::default() }
+    }
 
-impl Scanner<'_> {
-    fn line(&mut self, start: usize, line: &str) -> Result<(), Fault> {
-        self.joint = self.joint.max(Joint::Line);
-        let outside = self.brackets.depth == 0;
-        if outside && line::is_rule(line) {
+    /// Takes a line with its line break, or a part of a long one that ends at a bracket.
+    pub fn feed(&mut self, part: &str) -> Result<(), TextError> {
+        let whole = part.trim_end_matches('\n');
+        let line = line::uncommented(whole, self.hash_is_blank && line::hash_may_be_blank(whole));
+        if line.len() > 2 * MAX_CELLS && words(line).nth(MAX_CELLS).is_some() {
+            return Err(Cause::TooMuch.at(self.next.line));
+        } else if self.prose > MAX_PROSE {
+            return Err(Cause::Prose(MAX_PROSE).at(self.next.line));
+        } else if !line.trim_ascii().is_empty() {
+            self.line(line).map_err(|cause| cause.at(self.next.line))?;
+        } else if self.depth == 0 && line.len() == whole.len() {
+            self.part(Joint::Gap);
+        } else if self.depth == 0 && whole.len() < 100 {
+            self.take_role(whole);
+        }
+        self.next.line += usize::from(whole.len() < part.len());
+        Ok(())
+    }
+
+    /// Whether nothing that has been scanned bears on the next line.
+    pub fn is_at_rest(&self) -> bool {
+        self.depth == 0 && self.titled == [None; 2]
+    }
+
+    /// Passes over a line that was read without it, and gives its number.
+    pub fn skip_line(&mut self) -> usize {
+        self.next.line += 1;
+        self.next.line - 1
+    }
+
+    /// The line that comes next.
+    pub fn place(&self) -> usize {
+        self.next.line
+    }
+
+    pub fn finish(&self) -> Result<(), TextError> {
+        if self.depth == 0 { Ok(()) } else { Err(Cause::Unclosed("bracket").at(self.outermost)) }
+    }
+
+    fn part(&mut self, joint: Joint) {
+        self.next.joint = self.next.joint.max(joint);
+        self.in_goal &= joint < Joint::Gap || self.next.role.is_some();
+    }
+
+    fn line(&mut self, line: &str) -> Result<(), Cause> {
+        self.part(Joint::Line);
+        if self.depth == 0 && line::is_rule(line) && !(self.in_goal && words(line).all(|word| word.text == "*")) {
             // One rule under a drawn row may be inside its box. A second is the top of the next box.
-            let inside = !self.after_rule && self.sheet.rows.last().is_some_and(|row| row.frame == Frame::Drawn);
-            self.joint = self.joint.max(if inside { Joint::Line } else { Joint::Gap });
+            let inside = !self.after_rule && self.rows.back().is_some_and(|row| row.frame == Frame::Drawn);
+            self.part(if inside { Joint::Line } else { Joint::Gap });
             self.after_rule = true;
             return Ok(());
         }
         self.after_rule = false;
-        self.read_cells(start, line)?;
-        let (cells, mut span) = (&self.sheet.cells[self.placed..], start..start + line.len());
-        if outside && line::is_title(&self.sheet, line, cells) {
-            self.take_title(start);
-            return Ok(());
-        }
-        if cells.is_empty() && outside && line::inside_box(line).is_none() {
-            self.joint = self.joint.max(Joint::Gap);
-        }
-        if outside && let Some(end) = line::label_end(&self.sheet, start, line, cells) {
-            self.take_label(start..end)?;
-            span.start = end;
-        }
-        let rest = &self.sheet.text[span.clone()];
-        if outside && rest.ends_with(']') && line::has_bracketed_cells(rest, self.sheet.cells.len() - self.placed) {
-            return self.row(span, Some(b']'), Frame::Bare);
-        }
-        self.stretches(span)
-    }
-
-    fn read_cells(&mut self, start: usize, line: &str) -> Result<(), Fault> {
-        let cells = &mut self.sheet.cells;
         if line::is_blank_in_box(line) {
-            cells.push(Cell::new(start..start + line.len(), Mark::Blank));
+            return self.stretch("|_|");
+        }
+        if self.depth > 0 || line.bytes().all(|byte| byte.is_ascii_digit() || b" ,/\t".contains(&byte)) {
+            return self.cells(line);
+        }
+        if line::is_title(line) {
+            self.take_title(line);
             return Ok(());
         }
-        let cell = |at: usize, word: &str| Cell::new(start + at..start + at + word.len(), Mark::of(word));
-        let mut push = |cell| {
-            cells.push(cell);
-            if cells.len() > self.limits.cells { Err(Cause::TooMuch.at(start)) } else { Ok(()) }
-        };
-        for (at, word) in word::words(line) {
-            let whole = cell(at, word);
-            match whole.mark.tile().is_none().then(|| word::chained(word)).flatten() {
-                Some(mut parts) => parts.try_for_each(|(inner, part)| push(cell(at + inner, part)))?,
-                None => push(whole)?,
+        // `Input: start = [..], goal = [..]`
+        let mut from = 0;
+        for (sign, _) in line.match_indices([':', '=']).skip(1).take(4) {
+            let at = line[..sign].trim_end_matches(|c: char| c.is_alphabetic() || " _".contains(c)).len();
+            if Role::of(&line[at..sign]).is_some_and(|role| role <= Role::End) {
+                let before = &line[std::mem::replace(&mut from, at)..at];
+                if line::is_title(before) { self.take_title(before) } else { self.labelled(before)? }
             }
         }
-        Ok(())
+        self.labelled(&line[from..])
     }
 
-    /// Drops the line's cells, but for any size that they name.
-    fn take_title(&mut self, start: usize) {
+    fn labelled(&mut self, line: &str) -> Result<(), Cause> {
+        // `goal 1 2 3 0` needs no sign.
+        let words_end = line.find(|c: char| !c.is_alphabetic() && !" _\"".contains(c)).unwrap_or(0);
+        let is_named = Role::of(&line[..words_end]).is_some_and(|role| role != Role::Board && role <= Role::Target);
+        let Some(end) = line::label_end(line).or(is_named.then_some(words_end)) else { return self.cells(line) };
+        let text = line[..end].trim_end_matches([':', '=']);
+        self.next.label = match text.parse() {
+            Ok(shape) => Some(shape),
+            Err(ShapeError::Syntax) => words(text).find_map(|word| word.text.parse().ok()),
+            Err(error) => return Err(BoardError::from(error).into()),
+        };
+        self.next.caption = Some(Box::new((text.to_owned(), self.next.line)));
+        self.take_role(text.split([':', '=']).next().unwrap_or(text));
+        self.cells(if is_named { line[end..].trim_start_matches([',', ';', '\t']) } else { &line[end..] })
+    }
+
+    fn take_title(&mut self, line: &str) {
         let mut previous = "";
-        for &cell in &self.sheet.cells[self.placed..] {
-            let word = self.sheet.word(cell);
-            let follows = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(previous));
-            match (word::size(word), cell.mark) {
-                (Some(shape), _) => self.titled = [shape.width(), shape.height()].map(|side| Some(side as i64)),
-                (_, Mark::Number(side)) if follows(&["width", "columns", "cols"]) => self.titled[0] = Some(side.into()),
-                (_, Mark::Number(side)) if follows(&["height", "rows"]) => self.titled[1] = Some(side.into()),
+        for word in words(line) {
+            let follows = |role| Role::of(previous) == Some(role);
+            match (word.text.parse::<Shape>(), word.mark) {
+                (Ok(shape), _) => self.titled = [shape.width(), shape.height()].map(|side| Some(side as i64)),
+                (_, Mark::Number(side)) if follows(Role::Width) => self.titled[0] = Some(side.into()),
+                (_, Mark::Number(side)) if follows(Role::Height) => self.titled[1] = Some(side.into()),
                 _ => {}
             }
-            previous = word;
+            previous = word.text;
         }
-        self.sheet.cells.truncate(self.placed);
-        self.joint = Joint::Title(start as u32);
+        self.next.caption = Some(Box::new((line.to_owned(), self.next.line)));
+        self.part(Joint::Title);
+        self.take_role(line);
     }
 
-    /// Drops the label's cells, but for any size that they name.
-    fn take_label(&mut self, span: Range<usize>) -> Result<(), Fault> {
-        let text = self.sheet.text[span.clone()].trim_end_matches([':', '=']);
-        let cells = self.placed..self.placed + self.cells_before(span.end);
-        self.label = match text.parse() {
-            Ok(shape) => Some(shape),
-            Err(ShapeError::Syntax) => word::words(text).find_map(|(_, word)| word::size(word)),
-            Err(error) => return Err(Cause::from(BoardError::from(error)).at(span.start)),
-        };
-        self.sheet.cells.drain(cells);
-        Ok(())
+    /// Notes what a title, a label or a comment says of starts and goals.
+    fn take_role(&mut self, text: &str) {
+        self.prose += 1;
+        let is_goal = |role: Role| role.is_goal() && (role != Role::End || self.has_start);
+        let last = words(text).last().map_or(0, |word| word.at);
+        let layout = Layout::named(text[last..].trim_end_matches([' ', '.', ',', ';']));
+        let has_figure = text.split_once([':', '=']).is_some_and(|(_, rest)| rest.contains(char::is_numeric));
+        match (layout, Role::of(text).filter(|_| !has_figure)) {
+            (Some(layout), _) if Role::of(&text[..last]).is_some_and(is_goal) => {
+                self.layouts.push_back((self.next.line, layout));
+            }
+            (_, Some(role)) if role == Role::Start || is_goal(role) => {
+                (self.next.role, self.next.joint) = (Some(role), Joint::Title);
+                (self.has_start, self.in_goal) = (self.has_start || role == Role::Start, role != Role::Start);
+            }
+            _ if words(text).any(|word| word.text.eq_ignore_ascii_case("goal")) => self.doubt = Some(self.next.line),
+            _ => {}
+        }
     }
 
     /// Cuts a line at its slashes and brackets.
-    fn stretches(&mut self, span: Range<usize>) -> Result<(), Fault> {
-        let (text, mut from) = (self.sheet.text, span.start);
-        for (at, byte) in span.clone().zip(text[span.clone()].bytes()) {
+    fn cells(&mut self, line: &str) -> Result<(), Cause> {
+        if self.depth == 0 && line::has_bracketed_cells(line) {
+            return self.row(line, Some(']'), Frame::Bare);
+        }
+        if self.depth == 0 && words(line).next().is_none() && line::inside_box(line).is_none() {
+            self.part(Joint::Gap);
+        }
+        let mut from = 0;
+        for (at, sign) in line.bytes().map(char::from).enumerate() {
             // A closing bracket with no opening one is that of `1)`.
-            let closes = self.brackets.depth > 0 && line::CLOSING.contains(&byte.into());
-            let opens = line::OPENING.contains(&byte.into());
-            if !(opens || closes || byte == b'/' || byte == b'\\') {
+            let (opens, closes) = (line::OPENING.contains(&sign), self.depth > 0 && line::CLOSING.contains(&sign));
+            if !(opens || closes || sign == '/' || sign == '\\') {
                 continue;
             }
-            self.stretch(from..at)?;
-            from = at + 1;
-            let brackets = &mut self.brackets;
-            brackets.open_row = None;
-            if opens {
-                brackets.outermost = if brackets.depth == 0 { at } else { brackets.outermost };
-                (brackets.depth, brackets.closing) = (brackets.depth + 1, false);
-                self.joint = self.joint.max(Joint::Line);
-            } else if closes {
-                self.joint = self.joint.max(if brackets.closing { Joint::Gap } else { Joint::Line });
-                (brackets.depth, brackets.closing) = (brackets.depth - 1, true);
+            if from < at {
+                self.stretch(&line[from..at])?;
+            }
+            (from, self.wrap) = (at + 1 + usize::from(line[at..].starts_with("\\n")), None);
+            if opens || closes {
+                self.outermost = if self.depth == 0 { self.next.line } else { self.outermost };
+                self.part(if closes && self.closing { Joint::Gap } else { Joint::Line });
+                (self.depth, self.closing) = (if opens { self.depth + 1 } else { self.depth - 1 }, closes);
             }
         }
-        self.stretch(from..span.end)
+        self.stretch(&line[from..])
     }
 
     /// Makes one row of a stretch, or one of each of its fields.
-    fn stretch(&mut self, mut span: Range<usize>) -> Result<(), Fault> {
-        let (count, mut text) = (self.cells_before(span.end), &self.sheet.text[span.clone()]);
+    fn stretch(&mut self, text: &str) -> Result<(), Cause> {
+        let (text, frame) = match (self.depth, line::inside_box(text)) {
+            (0, Some(inside)) => (inside, Frame::Drawn),
+            (0, None) => (text, Frame::Bare),
+            (depth, _) => (text, if depth == 1 { Frame::List } else { Frame::Nested }),
+        };
+        let strongest = |text: &str| DELIMITERS.into_iter().find(|&delimiter| text.contains(delimiter));
+        match strongest(text).and_then(|delimiter| row_separator(text, delimiter)) {
+            Some(separator) => text.split(separator).try_for_each(|field| self.row(field, strongest(field), frame)),
+            None => self.row(text, strongest(text), frame),
+        }
+    }
+
+    /// Makes a row of some cells, or adds them to a list that began on an earlier line.
+    fn row(&mut self, text: &str, delimiter: Option<char>, frame: Frame) -> Result<(), Cause> {
+        let marks = words(text).map(|word| word.mark).collect_vec();
+        let count = marks.len();
         if count == 0 {
             return Ok(());
         }
-        let frame = match (self.brackets.depth, line::inside_box(text)) {
-            (0, Some(inside)) => {
-                let start = span.end - text.trim_ascii_start().len() + 1;
-                (span, text) = (start..start + inside.len(), inside);
-                Frame::Drawn
+        let blank = Row { line: self.next.line, ..Row::default() };
+        let mut row =
+            Row { text: text.to_owned(), marks, delimiter, frame, ..std::mem::replace(&mut self.next, blank) };
+        let list = self.rows.back_mut().filter(|list| row.joint != Joint::Slash && list.joint != Joint::Slash);
+        let is_new = usize::from(self.wrap.is_none() || list.is_none());
+        if let (Some((width, even)), Some(list)) = (&mut self.wrap, list) {
+            list.marks.extend(row.marks);
+            list.text.extend([" ", text]);
+            *even &= count == *width;
+            let lines = Shape::new(count as i64, (list.marks.len() / count) as i64).ok();
+            list.hint = lines.filter(|_| *even && count > 1).or(list.hint);
+        } else {
+            self.wrap = (self.depth > 0).then_some((count, true));
+            row.hint = self.titled[0].zip(self.titled[1]).and_then(|(width, height)| Shape::new(width, height).ok());
+            self.rows.push_back(row);
+        }
+        match self.room {
+            Some((rows, cells)) => {
+                self.room = Some(rows.checked_sub(is_new).zip(cells.checked_sub(count)).ok_or(Cause::TooMuch)?)
             }
-            (0, None) => Frame::Bare,
-            (1, _) => Frame::List,
-            _ => Frame::Nested,
-        };
-        let delimiter = strongest_delimiter(text);
-        let Some(between_rows) = delimiter.and_then(|delimiter| self.row_separator(count, delimiter)) else {
-            return self.row(span, delimiter, frame);
-        };
-        let mut from = span.start;
-        for field in text.split(char::from(between_rows)) {
-            self.row(from..from + field.len(), strongest_delimiter(field), frame)?;
-            from += field.len() + 1;
+            None => self.prose = 0,
         }
-        Ok(())
-    }
-
-    /// What parts the rows among the next `count` cells, if they are not one row.
-    fn row_separator(&self, count: usize, delimiter: u8) -> Option<u8> {
-        let pairs = self.sheet.cells[self.placed..][..count].array_windows();
-        let gaps = pairs.map(|[a, b]| &self.sheet.text.as_bytes()[a.end()..b.start()]);
-        let mut delimited = gaps.filter(|gap| gap.contains(&delimiter));
-        match 1 + delimited.clone().count() {
-            fields if fields == count => None,
-            // `1 2; 3 0`. Rows have two cells or more, though one may be a line's number or lack its blank.
-            fields if 2 * fields <= count + 1 => Some(delimiter),
-            // `1,2 3,0`.
-            _ => delimited.all(|gap| !gap.contains(&b' ')).then_some(b' '),
-        }
-    }
-
-    /// Makes a row of the cells in a span, or adds them to a list that began on an earlier line.
-    fn row(&mut self, span: Range<usize>, delimiter: Option<u8>, frame: Frame) -> Result<(), Fault> {
-        let (count, at) = (self.cells_before(span.end), span.start);
-        if count == 0 {
-            return Ok(());
-        }
-        let joint = std::mem::replace(&mut self.joint, Joint::Slash);
-        let mut row = Row::new(self.placed..self.placed + count, span, joint, frame);
-        self.placed += count;
-        if let (Some(wrap), Some(list)) = (&mut self.brackets.open_row, self.sheet.rows.last_mut())
-            && joint != Joint::Slash
-            && list.joint != Joint::Slash
-        {
-            list.absorb(&row);
-            wrap.even &= count == wrap.width;
-            let lines = Shape::new(count as i64, (list.len() / count) as i64).ok();
-            list.hint = lines.filter(|_| wrap.even && count > 1).or(list.hint);
-            return Ok(());
-        }
-        self.brackets.open_row = (self.brackets.depth > 0).then_some(Wrap { width: count, even: true });
-        (row.delimiter, row.label) = (delimiter, self.label.take());
-        if let [Some(width), Some(height)] = self.titled {
-            row.hint = Shape::new(width, height).ok();
-        }
-        self.sheet.rows.push(row);
-        if self.sheet.rows.len() > self.limits.rows { Err(Cause::TooMuch.at(at)) } else { Ok(()) }
-    }
-
-    /// How many cells that are in no row yet start before an offset.
-    fn cells_before(&self, end: usize) -> usize {
-        self.sheet.cells[self.placed..].iter().take_while(|cell| cell.start() < end).count()
+        let longest = self.rows.back().map_or(0, |row| row.marks.len()).max(self.rows.len());
+        if longest > MAX_CELLS { Err(Cause::TooMuch) } else { Ok(()) }
     }
 }
 
-fn strongest_delimiter(text: &str) -> Option<u8> {
-    let present = text.bytes().filter_map(|byte| DELIMITERS.iter().position(|&delimiter| delimiter == byte));
-    present.min().map(|rank| DELIMITERS[rank])
+/// What parts the rows of a stretch, if it is not one row.
+fn row_separator(text: &str, delimiter: char) -> Option<char> {
+    let gaps = words(text).tuple_windows().map(|(a, b)| &text[a.at + a.text.len()..b.at]);
+    let (mut cells, mut fields, mut is_spaced) = (1, 1, false);
+    for gap in gaps {
+        let is_delimited = gap.contains(delimiter);
+        (cells, fields) = (cells + 1, fields + usize::from(is_delimited));
+        is_spaced |= is_delimited && gap.contains(' ');
+    }
+    match fields {
+        _ if fields == cells => None,
+        // `1 2; 3 0`. Rows have two cells or more, though one may be a line's number or lack its blank.
+        _ if 2 * fields <= cells + 1 => Some(delimiter),
+        // `1,2 3,0`.
+        _ => (!is_spaced).then_some(' '),
+    }
 }

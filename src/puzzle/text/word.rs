@@ -1,12 +1,14 @@
 //! Words: where they end, and what each could mean on a board.
 
-use crate::puzzle::Shape;
+use itertools::Either;
 
 /// What a word is, as far as can be told without its neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mark {
     Number(u32),
     Blank,
+    /// `?`, which in a goal may be any tile, and is otherwise the blank.
+    Wildcard,
     /// One hexadecimal letter, by its value. `b` and `e` also serve as the blank.
     Letter(u32),
     /// No tile by itself, but perhaps one for each character: `12x` or `9abc`.
@@ -26,7 +28,7 @@ impl Mark {
         {
             return mark;
         }
-        let drawn = word.len() <= 4 && word.bytes().all(|byte| Self::of_character(byte) == Some(Self::Blank));
+        let drawn = word.len() <= 4 && word.bytes().all(|byte| Self::of_character(byte).is_some_and(Self::is_blank));
         if drawn || BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(word)) {
             return Self::Blank;
         }
@@ -41,15 +43,24 @@ impl Mark {
         match char::from(byte).to_digit(16) {
             Some(digit @ ..10) => Some(Self::Number(digit)),
             Some(letter) => Some(Self::Letter(letter)),
-            None => matches!(byte, b'_' | b'.' | b'*' | b'-' | b'?' | b'#' | b'x' | b'X').then_some(Self::Blank),
+            None if byte == b'?' => Some(Self::Wildcard),
+            None => matches!(byte, b'_' | b'.' | b'*' | b'-' | b'#' | b'x' | b'X').then_some(Self::Blank),
         }
+    }
+
+    pub fn is_blank(self) -> bool {
+        matches!(self, Self::Blank | Self::Wildcard)
+    }
+
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Number(_))
     }
 
     /// The tile, or 0 for the blank.
     pub fn tile(self) -> Option<u32> {
         match self {
             Self::Number(tile) | Self::Letter(tile) => Some(tile),
-            Self::Blank => Some(0),
+            Self::Blank | Self::Wildcard => Some(0),
             Self::Packed | Self::Other => None,
         }
     }
@@ -78,38 +89,38 @@ pub(super) fn packed(word: &str) -> Option<&str> {
     (fits && characters.bytes().all(|byte| Mark::of_character(byte).is_some())).then_some(characters)
 }
 
-/// The size that a word like `4x3` states.
-pub(super) fn size(word: &str) -> Option<Shape> {
-    word.parse().ok()
+/// A word, which is perhaps a cell, and its offset in a text.
+#[derive(Clone, Copy)]
+pub(super) struct Word<'a> {
+    pub at: usize,
+    pub text: &'a str,
+    pub mark: Mark,
 }
 
-const SEPARATES: [bool; 256] = {
-    let (separators, mut table, mut index) = (b" \t\n\x0b\x0c,;|:=/\\()[]{}\"'", [false; 256], 0);
-    while index < separators.len() {
-        table[separators[index] as usize] = true;
-        index += 1;
-    }
-    table
-};
-
-/// The words of a text, with their offsets in it.
-pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        // A `\n` that was typed out, as happens in a shell, is a separator of two characters.
-        let is_escape = |at: usize| bytes[at] == b'n' && at > 0 && bytes[at - 1] == b'\\';
-        let start = (at..bytes.len()).find(|&at| !SEPARATES[usize::from(bytes[at])] && !is_escape(at))?;
-        at = (start..bytes.len()).find(|&at| SEPARATES[usize::from(bytes[at])]).unwrap_or(bytes.len());
-        Some((start, &text[start..at]))
+pub(super) fn words(text: &str) -> impl Iterator<Item = Word<'_>> + Clone {
+    let word = |part| Word { at: offset(part, text), text: part, mark: Mark::of(part) };
+    // A `\n` that was typed out, as happens in a shell, is a separator of two characters.
+    let parts = text.split("\\n").flat_map(|line| line.split(separates)).filter(|part| !part.is_empty());
+    parts.map(word).flat_map(move |whole| match whole.mark.tile().is_none().then(|| chained(whole.text)).flatten() {
+        Some(numbers) => Either::Left(numbers.map(word)),
+        None => Either::Right([whole].into_iter()),
     })
 }
 
-/// The numbers of a word like `8-1-2` or `8.1.2`, with their offsets in it.
+/// Where a part of a text begins in it.
+pub(super) fn offset(part: &str, text: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+fn separates(character: char) -> bool {
+    !character.is_ascii_alphanumeric() && (character.is_whitespace() || ",;|:=/\\()[]{}\"'".contains(character))
+}
+
+/// The numbers of a word like `8-1-2` or `8.1.2`.
 ///
 /// There must be three or more, and short ones: `1234-5678` has a blank in it, and `2031-05-01` is a date.
-pub(super) fn chained(word: &str) -> Option<impl Iterator<Item = (usize, &str)>> {
+fn chained(word: &str) -> Option<impl Iterator<Item = &str> + Clone> {
     let parts = word.split(if word.contains('-') { '-' } else { '.' });
     let is_short_number = |part: &str| (1..=3).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
-    let is_chain = parts.clone().all(is_short_number) && parts.clone().count() >= 3;
-    is_chain.then(|| parts.scan(0, |next, part| Some((std::mem::replace(next, *next + part.len() + 1), part))))
+    (parts.clone().all(is_short_number) && parts.clone().count() >= 3).then_some(parts)
 }

@@ -1,5 +1,7 @@
 //! Every accepted form and every refusal, through the public functions.
 
+mod files;
+
 use itertools::Itertools;
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
@@ -9,6 +11,12 @@ use crate::puzzle::{Layout, scramble::Random};
 const EIGHT: &str = "4 1 3/7 0 5/8 2 6";
 const ELEVEN: &str = "2 6 3 4/1 10 0 7/5 9 11 8";
 const FIFTEEN: &str = "2 6 3 4/1 10 0 7/5 9 11 8/13 14 15 12";
+
+fn read_boards(text: &str, size: Option<Shape>) -> Result<Vec<Board>, TextError> {
+    let records = records(text.as_bytes(), &Options { size, ..Options::default() })?;
+    let boards = records.map(|record| record?.board).filter(|board| !board.as_ref().is_err_and(TextError::is_no_board));
+    Some(boards.collect::<Result<Vec<_>, _>>()?).filter(|boards| !boards.is_empty()).ok_or(Cause::Empty.into())
+}
 
 /// The boards of a text, or its refusal.
 fn outcome(text: &str, size: Option<Shape>) -> String {
@@ -227,6 +235,8 @@ fn a_text_may_hold_many_boards() {
             "+-+-+\n|1|2|\n+-+-+\n|3| |\n+-+-+\n+-+-+-+\n|4|1|3|\n|7| |5|\n|8|2|6|\n+-+-+-+",
         ],
     );
+    all_read_as(&["4x1:1 2 3 0"; 40], &[&format!("4x1\n{}", "1 2 3 0\n".repeat(40))]);
+    all_refused(&[(&format!("{}1 2 2 0", "1 2 3 0\n".repeat(40)), "line 41: tile 2 appears")]);
     assert_eq!(read_board("1 2 3 0\n1 2 0 3", None).unwrap_err().to_string(), "the text holds more than one board");
 }
 
@@ -248,15 +258,21 @@ fn a_mistake_is_named_with_its_line() {
         ("4 1 3\n7 0 5 9\n8 2 6", "line 2: row 2 has 4 cells"),
         ("413\n70\n826", "line 2: row 2 has 2 cells"),
         ("1 2/3 4\n5 6/7 0", "some rows end at line breaks"),
-        ("4\n4 1 3\n7 0 5\n8 2 6", "line 2: the size is given as 4x4, but the board is 3x3"),
+        ("4\n4 1 3\n7 0 5\n8 2 6", "line 1: 4 is neither the side of the first board nor the number"),
         ("3x3\n1,2\n3,", "the size is given as 3x3, but the board is 2x2"),
         ("2x2:1 2 0", "has 4 cells, but 3"),
         ("1001x1:0", "the width is 1001"),
-        ("5000\n1 2 3 0\n1 2 0 3", "line 1: the number of boards is given as 5000, but is 2"),
+        ("5000\n1 2 3 0\n1 2 0 3", "nor the number of boards, which is 2"),
         ("1 2 3 4 5 6 7 8 0\n1 2 3 4 5 6 7 7 0\n1 2 3 4 5 6 7 0 8", "line 2: tile 7 appears"),
         ("1 1 2 3 0\n2 1 2 3 0\n3 1 2 2 0", "line 3: tile 2 appears"),
         ("1 2\n3 0\n\n4 1 3\n7 0 5\n8 2 2", "line 6: tile 2 appears"),
         ("\n[[1,2],\n[3,0],", "line 2: a bracket is opened here"),
+        ("1 foo\n3 0", "line 1: \"foo\" is neither"),
+        ("one too 3\n4 5 6\n7 8 0", "line 1: \"one\" is neither"),
+        ("1 2 3  1 2 3\n4 5 6  4 5 6\n7 0 8  7 8 0", "line 1: 2 boards stand side by side"),
+        ("Start   Goal\n1 2     1 2\n0 3 ->  3 0", "line 2: 2 boards stand side by side"),
+        ("1,2,,1,2\n0,3,,3,0", "side by side"),
+        ("1 2 3 4 5 6 7 8 0 1 2 3 4 5 6 7 0 8", "side by side"),
     ]);
 }
 
@@ -272,7 +288,7 @@ fn a_damaged_board_is_not_taken_for_a_smaller_one() {
         ("4 1 3\n7 0 5\n8 2 6\n1 2 3\n4 5 0", "line 4: this board has only 2 of the 3 rows"),
         ("1,2,3\n4,5,6\n#REF!,7,8", "line 3: \"#REF!\""),
         ("1234 5678", "tile 8 is out of range"),
-        ("1\n\n2", "out of range"),
+        ("1\n\n2", "alone is not a board"),
         ("[1,1,2,3,0]", "5 cells"),
     ]);
 }
@@ -286,7 +302,7 @@ fn an_ambiguous_text_is_refused_with_its_readings() {
         ("1\n2\n3\n0", "could be 2x2 or 1x4"),
         ("[[1,2,3,0]]", "could be 2x2 or 4x1"),
         ("A 4x1 puzzle\n1 2 3 0", "could be 2x2 or 4x1"),
-        ("# 7 8\n1 2 3\n4 5 6", "as one 3x2 board or as one 3x3 board"),
+        ("# 7 8\n1 2 3\n4 5 6", "# may be the blank or begin a comment"),
     ]);
 }
 
@@ -294,7 +310,7 @@ fn an_ambiguous_text_is_refused_with_its_readings() {
 fn bad_json_is_refused() {
     all_refused(&[
         ("{\"tiles\":\n[1,2,3,0}", "line 2: the JSON is malformed: expected `,` or `]`"),
-        ("{\"text\":\"1230\"}\n{\"tiles\":[1,2,\n2,0]}", "line 3: tile 2 appears"),
+        ("{\"text\":\"1230\"}\n{\"tiles\":[1,2,\n2,0]}", "line 2: tile 2 appears"),
         ("{\"text\":\"1230\"}\n\"more\"", "line 2: a message was expected"),
         (r#"[{"text":"1230"},"#, "never closed"),
         (r#"{"seed":1}"#, "needs \"tiles\""),
@@ -302,7 +318,6 @@ fn bad_json_is_refused() {
         (r#"{"width":4,"tiles":[1,2,3,0]}"#, "both a width and a height"),
         (r#"{"size":"big","tiles":[1,2,3,0]}"#, "whole numbers"),
         (r#"{"text":"1230","tiles":[1,2,0,3]}"#, "twice"),
-        (r#"{"board":"1230","goal":"0123"}"#, "goal separately"),
         (r#"{"board":{"board":{"board":{"board":{"board":"1230"}}}}}"#, "too deeply"),
     ]);
 }
@@ -328,19 +343,10 @@ fn one_board_is_limited_in_bytes_cells_and_rows() {
 }
 
 #[test]
-fn files_are_decoded() {
-    for text in ["Größe\n1 2\n3 0\n", "１　２\n３　０"] {
-        for marked in [text.to_owned(), format!("\u{FEFF}{text}")] {
-            let utf16 = |unit: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(unit).collect_vec();
-            for bytes in [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
-                assert_eq!(decode(&bytes).unwrap(), text);
-            }
-        }
-    }
-    assert_eq!(outcome(&decode(b"Gr\xF6\xDFe\x85\n1\xA02\n3 \x96").unwrap(), None), "1 2/3 0");
-    for bytes in [&b"\x89PNG\0\0\0\0"[..], b"\xFF\xFE1\x002", b"\xFF\xFE\x00\xD8"] {
-        assert_eq!(decode(bytes).unwrap_err().to_string(), "this is not a text file");
-    }
+fn a_board_outlives_the_wrong_encoding() {
+    let latin = [&b"Gr\xF6\xDFe\x85\n1\xA02\n3 \x96"[..], b"1 2 3 \xB7"];
+    let wide = "1 2\r\n3 0\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect_vec();
+    all_read_as(&["1 2/3 0"], &[latin[0], latin[1], &wide].map(String::from_utf8_lossy).each_ref().map(|text| &**text));
 }
 
 fn boards(sides: std::ops::Range<usize>) -> impl Strategy<Value = Board> {

@@ -1,0 +1,82 @@
+//! Files as people bring them: with goals, with columns, and in other encodings.
+
+use std::fs;
+
+use itertools::Itertools;
+
+use crate::harness::*;
+
+/// The lengths that `solve` gives a file, and what it says on standard error.
+fn lengths(contents: impl AsRef<[u8]>, flags: &[&str]) -> (String, String) {
+    let folder = Folder::new();
+    fs::write(folder.path("in"), contents).unwrap();
+    let ran = folder.run(&[&["solve", "--json", "--file=in"], flags].concat());
+    assert_eq!(ran.status == 0, !ran.out.is_empty(), "{ran:?}");
+    (ran.json().iter().map(|summary| &summary["length"]).join(" "), ran.err)
+}
+
+#[test]
+fn a_board_is_solved_towards_its_own_goal_unless_a_flag_gives_another() {
+    let labelled = "Start:\n1 2 3\n4 5 6\n0 7 8\n\nGoal:\n1 2 3\n4 5 6\n7 0 8\n";
+    assert_eq!(lengths(labelled, &[]), ("1".into(), String::new()));
+    let (length, note) = lengths(labelled, &["--goal=blank-last"]);
+    assert!(length == "2" && note.contains("the goal on the command line is used"), "{note}");
+    assert_eq!(lengths("# goal: snail\n1 2 3/0 8 4/7 6 5", &["--goal=spiral"]), ("1".into(), String::new()));
+    assert_eq!(lengths("board,goal\n1 0 2 3,blank-first\n1 2 0 3,\n1 2 0 3,0 2 1 3\n", &[]).0, "1 1 1");
+    assert_eq!(lengths(r#"{"board": {"text": "1 0/2 3"}, "goal": {"layout": "LAYOUT_BLANK_FIRST"}}"#, &[]).0, "1");
+    assert!(
+        lengths("board,goal\n1 2 0 3,\n1 2 0 3,1 2 3 4 5\n", &[]).1.contains("in: the goal of the board at line 3")
+    );
+
+    let folder = Folder::new();
+    fs::write(folder.path("in"), labelled).unwrap();
+    assert_eq!(folder.run(&["verify", "--file=in", "--moves=L"]).status, 0);
+    assert_eq!(folder.run(&["hint", "--file=in", "--json"]).json()[0]["summary"]["moves"], "L");
+    assert_eq!(folder.run(&["prove", "--file=in", "--journal=journal", "--json"]).json()[0]["length"], 1);
+}
+
+#[test]
+fn what_is_passed_over_or_could_be_a_header_is_said() {
+    let pandas = "0,1,2,3\n1,2,0,3\n";
+    let folder = Folder::new();
+    let ran = folder.pipe(&["check", "--json"], pandas);
+    assert!(ran.json().len() == 2 && ran.err.contains("--header"), "{ran:?}");
+    assert_eq!(lengths(pandas, &["--header"]), ("1".into(), String::new()));
+    let (found, note) = lengths("id,board\na,1 2 0 3\nb,\nc,1 2 3 0\n", &[]);
+    assert!(found == "1 0" && note.contains("1 row with no board passed over, from line 3"), "{note}");
+}
+
+#[test]
+fn the_encoding_comes_from_a_byte_order_mark_or_a_flag() {
+    let text = "Größe\n│１│２│\n│·│３│\n";
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect_vec();
+    let marked = format!("\u{FEFF}{text}");
+    for bytes in [marked.clone().into(), utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes)] {
+        assert_eq!(lengths(bytes, &["--encoding=latin1"]).0, "1");
+    }
+    assert_eq!(lengths(utf16(text, u16::to_le_bytes), &["--encoding=utf-16le"]).0, "1");
+    assert!(lengths(utf16(text, u16::to_le_bytes), &[]).1.contains("--encoding"));
+    assert_eq!(lengths(b"Gr\xF6\xDFe\n1 2\n\xB7 3\n", &[]).0, "1");
+}
+
+#[test]
+fn goals_in_files_may_have_groups() {
+    let first_row = [
+        "Start\n1 0 3\n4 2 5\n8 7 6\nGoal\n1 2 3\n* * *\n* * *\n",
+        "Goal: 1 2 3 ? ? ? ? ? ?\n1 0 3 4 2 5 8 7 6\n",
+        "board,goal\n103425876,123/???/???\n",
+        r#"{"board": "103425876", "goal": {"groups": [1, 2, 3, 0, 0, 0, 0, 0, 0]}}"#,
+    ];
+    let repeated = [
+        "Start:\n1 1 2\n2 3 3\n4 0 4\n\nGoal:\n1 1 2\n2 3 3\n4 4 0\n",
+        "id,start,goal\na,1 1 2/2 3 3/4 0 4,1 1 2/2 3 3/4 4 0\n",
+        r#"{"start": [[1, 1, 2], [2, 0, 3]], "goal": [[1, 1, 2], [2, 3, 0]]}"#,
+    ];
+    for text in first_row.iter().chain(&repeated).chain(&["tiles\tgrouping\n2 1 3 4 5 6 7 0 8\trows\n"]) {
+        assert_eq!(lengths(text, &[]), ("1".into(), String::new()), "{text}");
+    }
+    for text in ["1 1 2\n2 0 3\n1 1 2\n0 2 3\n", "id,board\n5,1 1 2 2 0 3\n6,1 1 2 0 2 3\n"] {
+        assert_eq!(lengths(text, &["--goal=1 1 2/2 3 0"]).0, "1 2", "{text}");
+        assert_eq!(lengths(text, &["--size=3x2"]).0, "");
+    }
+}
