@@ -1,8 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
-
-const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+import { onPath } from "./test/support/programs";
 
 export default defineConfig({
   testDir: "test",
@@ -16,7 +13,7 @@ export default defineConfig({
     // Solutions then wait for Play, so a test decides when the board moves.
     contextOptions: { reducedMotion: "reduce" },
     launchOptions: {
-      executablePath: process.env.CHROMIUM ?? onPath.find((path) => existsSync(path)),
+      executablePath: process.env.CHROMIUM ?? onPath("chromium"),
       args: ["--disable-gpu", "--disable-quic"],
     },
   },

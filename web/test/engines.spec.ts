@@ -1,0 +1,60 @@
+import { writeFile } from "node:fs/promises";
+import { expect } from "@playwright/test";
+import { By, Key } from "selenium-webdriver";
+import { HARDEST_BOARD, solved } from "./support/boards";
+import { test } from "./support/fixtures";
+import { onPath } from "./support/programs";
+import { ENGINES, withBrowser } from "./support/webdriver";
+
+for (const [name, engine] of Object.entries(ENGINES)) {
+  test(`a game is played, restored, solved and reviewed in ${name}`, async ({ daemon }, info) => {
+    test.skip(!engine.needs.every(onPath), `It needs ${engine.needs.join(" and ")}.`);
+    test.skip(Boolean(process.env.FRESH_BUNDLE), "It is given only the embedded page.");
+    test.slow();
+
+    const obstacle = await withBrowser(engine, async (browser) => {
+      const evaluate = (script: string) => expect.poll(() => browser.executeScript(`return ${script}`));
+      const expectText = (id: string, text: string) =>
+        evaluate(`document.getElementById("${id}")?.textContent`).toBe(text);
+      const expectLabel = (label: string) => evaluate(`document.getElementById("board")?.ariaLabel`).toContain(label);
+      const expectBoard = (board: string) => expectLabel(board.replaceAll("/", "; "));
+      const keys = (...keys: string[]) =>
+        browser
+          .actions()
+          .sendKeys(...keys)
+          .perform();
+
+      await browser.get(`${daemon.url}#board=123/x56/478`);
+      await expectBoard("1 2 3/0 5 6/4 7 8");
+      await keys(Key.ARROW_DOWN, Key.ARROW_UP);
+      await browser.findElement(By.id("board")).click();
+      await expectBoard("1 2 3/5 0 6/4 7 8");
+
+      await browser.navigate().refresh();
+      await expectText("count", "3 moves");
+      await keys("e");
+      await browser.findElement(By.css("textarea")).clear();
+      await browser.findElement(By.css("textarea")).sendKeys(HARDEST_BOARD);
+      await browser.findElement(By.css("dialog .primary")).click();
+      await expectBoard(HARDEST_BOARD);
+      await browser.navigate().back();
+      await expectText("count", "3 moves");
+
+      await keys("s");
+      await expectText("status", "Solved!");
+      await keys("w");
+      await expectText("judgement", "You made 2 mistakes. 4 moves can be saved.");
+      await writeFile(info.outputPath("review.png"), await browser.takeScreenshot(), "base64");
+
+      // The tiles in the middle of a solved board are green.
+      await browser.get(daemon.url + solved(100));
+      await expectLabel("100 by 100");
+      await keys("f");
+      const canvas = `document.querySelector("#board canvas")`;
+      const pixel = `${canvas}.getContext("2d").getImageData(${canvas}.width / 2, ${canvas}.height / 2, 1, 1).data`;
+      await evaluate(`${pixel}[1] - Math.max(${pixel}[0], ${pixel}[2])`).toBeGreaterThan(30);
+      await writeFile(info.outputPath("large.png"), await browser.takeScreenshot(), "base64");
+    });
+    test.skip(obstacle !== undefined, `${name} does not start here. ${obstacle ?? ""}`);
+  });
+}
