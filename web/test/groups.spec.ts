@@ -34,6 +34,11 @@ test("tiles of one group may end in any order", async ({ player }) => {
   await player.expectStatus("Solved in par!");
 });
 
+test("a goal that every board meets still gets a board", async ({ player }) => {
+  await player.open("#size=3x3&groups=0,0,0,0,0,0,0,0,0");
+  await player.expectStatus("At the goal. Press Mix.");
+});
+
 test("a stage is practised against its par, and play goes on from it", async ({ page, player }) => {
   await player.open("#size=3x3&board=1,0,2,4,5,3,7,8,6");
   await player.choose("Grouping", "First row");

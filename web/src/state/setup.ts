@@ -12,6 +12,8 @@ import { Task } from "./task";
 
 /** The API's limit. */
 const MAX_DISTANCE = 10_000;
+/** Half of the boards of 2x1 are solved, and all of 1x1, so Mix tries often but not for ever. */
+const MOST_MIXES = 30;
 /** Directions, with any counts and separators. */
 const MOVE_LETTERS = /^\s*[udlr←↑→↓][udlr←↑→↓\d\s,]*$/i;
 
@@ -163,15 +165,11 @@ export class Setup {
   async #scramble(goal: Goal, distance: number | undefined, signal: AbortSignal): Promise<Puzzle> {
     const { daemon } = this.core;
     if (distance !== undefined) return { start: await daemon.scramble(goal, distance, signal), goal };
-    // The board can reach the whole goal too, so that play can go on after one stage.
-    const start = await daemon.scramble(goal.withGrouping("none"), undefined, signal);
-    if (!goal.isMetBy(start)) return { start, goal };
-    // Only a tiny puzzle gets here, and it may have no unsolved board at all.
-    const nearest = await daemon.scramble(goal, 1, signal).catch((error: unknown) => {
-      if (error instanceof BadInput) return start;
-      throw error;
-    });
-    return { start: nearest, goal };
+    for (let tries = 1; ; tries++) {
+      // The board can reach the whole goal too, so that play can go on after one stage.
+      const start = await daemon.scramble(goal.withGrouping("none"), undefined, signal);
+      if (!goal.isMetBy(start) || tries === MOST_MIXES) return { start, goal };
+    }
   }
 
   async #scrambleBy(text: string, notation: Notation, signal: AbortSignal): Promise<Game> {
