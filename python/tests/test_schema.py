@@ -12,6 +12,9 @@ import slided
 from slided import _requests, _results
 from slided._schema import SERVICE, enum_words, message_class
 
+# The fields of requests that have no parameter.
+NOT_OFFERED = {"summary_only", "subpart", "subparts"}
+
 
 def fields(name):
     return set(message_class(name).DESCRIPTOR.fields_by_name)
@@ -23,7 +26,7 @@ def test_every_call_and_every_field_of_its_request_is_offered(method):
     for owner in slided, slided.Client(), slided.AsyncClient():
         parameters = set(inspect.signature(getattr(owner, name)).parameters)
         if not method.client_streaming:
-            assert parameters - {"on_progress"} == fields(method.input_type.name) - {"summary_only"}
+            assert parameters - {"on_progress"} == fields(method.input_type.name) - NOT_OFFERED
 
 
 @pytest.mark.parametrize("name", _results.CLASSES)
