@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+// What only the daemon calls is unused here.
+#[allow(dead_code)]
 #[path = "../src/puzzle/mod.rs"]
 pub mod puzzle;
 

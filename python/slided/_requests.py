@@ -113,7 +113,7 @@ def _fill_goal(message: Message, goal: object) -> None:
         if goal.grouping is not None:
             message.grouping = _choice("Grouping", goal.grouping)
     elif isinstance(goal, str) and goal.strip().replace("-", "").replace("_", "").isalpha():
-        message.layout = _choice("Layout", goal)
+        message.layout = _choice("Layout", "spiral" if goal.strip().lower() == "snail" else goal)
     else:
         _fill_board(message.board, goal)
 

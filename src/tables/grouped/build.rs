@@ -18,7 +18,7 @@ use crate::{
 /// The entries that one step looks through, of which an eighth at most are in its level.
 const STEP_ENTRIES: usize = 1 << 15;
 
-struct Search<'a> {
+struct Filling<'a> {
     index: &'a Index,
     entries: &'a [AtomicU8],
     /// For even and odd levels, the ranks that have an entry in the level.
@@ -40,7 +40,7 @@ pub fn build(recipe: &GroupRecipe, index: &Index, schedule: &dyn Schedule) -> io
     let (groups, ranks) = (&recipe.subject.groups, index.ranks() as usize);
     let shape = groups.shape();
     let mut pages = Pages::zeroed((ranks * shape.cells()).next_multiple_of(8))?;
-    let search = Search {
+    let search = Filling {
         index,
         entries: pages.atomic_bytes(),
         frontiers: [(); 2].map(|()| (0..ranks).map(|_| AtomicBool::new(false)).collect()),
@@ -83,7 +83,7 @@ fn members(flags: impl DoubleEndedIterator<Item = bool>) -> impl Iterator<Item =
     })
 }
 
-impl Search<'_> {
+impl Filling<'_> {
     /// Makes every move from the entries of a level, and returns whether some ranks had any.
     fn expand(&self, ranks: Range<usize>, level: u8) -> bool {
         let (frontier, cells) = (&self.frontiers[usize::from(level % 2)], self.moves.len());

@@ -15,41 +15,41 @@ use crate::{
     tables::grouped::{GroupRecipe, GroupTables, Index, MAX_CELLS, Place},
 };
 
-/// What the tables say of a board on the present path.
+/// Where a board on the present path lies in each table, and the bound that they give.
 #[derive(Clone, Copy, Default)]
-struct Reading {
-    places: [Place; GroupRecipe::MAX_TABLES],
+struct Places {
+    in_tables: [Place; GroupRecipe::MAX_TABLES],
     whole: Place,
     distance: u32,
 }
 
 #[derive(Clone)]
-pub struct Lookup {
+pub struct TableBound {
     spans: Spans,
     tables: Arc<GroupTables>,
     /// The group of the tile in each cell. That of the blank's cell means nothing.
     groups: [u8; MAX_CELLS],
     blank: usize,
     /// From the root to the present board, and beyond that room for more.
-    readings: Vec<Reading>,
+    path: Vec<Places>,
     depth: usize,
     /// Whether boards that have been seen may be passed over, and those that have in this iteration.
     may_skip: bool,
     visited: Option<Arc<Visited>>,
 }
 
-impl Lookup {
+impl TableBound {
     pub fn new(position: &Position, spans: Spans, tables: Arc<GroupTables>, wanted: Wanted) -> Self {
-        let (mut groups, blank, mut root) = ([0; MAX_CELLS], position.blank(), Reading::default());
+        let (mut groups, blank, mut root) = ([0; MAX_CELLS], position.blank(), Places::default());
         for (group, &home) in groups.iter_mut().zip(position.tiles()) {
             *group = tables.recipe.subject.groups.of(home.into()) as u8;
         }
         let place = |index: &Index| index.place(|cell| index.classes[usize::from(groups[cell])], blank);
-        root.places.iter_mut().zip(&tables.tables).for_each(|(slot, table)| *slot = place(&table.index));
+        root.in_tables.iter_mut().zip(&tables.tables).for_each(|(slot, table)| *slot = place(&table.index));
         root.whole = tables.whole.as_ref().map(place).unwrap_or_default();
         root.distance = distance(&tables, &root, blank);
         let may_skip = wanted == Wanted::One && tables.whole.is_some();
-        Self { spans, tables, groups, blank, readings: vec![root], depth: 0, may_skip, visited: None }
+        Self { spans, tables, groups, blank, path: vec![root], depth: 0, may_skip, visited: None }
     }
 
     #[inline(always)]
@@ -61,13 +61,13 @@ impl Lookup {
 }
 
 #[inline(always)]
-fn distance(tables: &GroupTables, reading: &Reading, blank: usize) -> u32 {
-    let each = tables.tables.iter().zip(reading.places);
+fn distance(tables: &GroupTables, places: &Places, blank: usize) -> u32 {
+    let each = tables.tables.iter().zip(places.in_tables);
     let each = each.map(|(table, place)| table.distance(table.index.entry(place, blank)));
     if tables.recipe.is_additive { each.sum() } else { each.fold(0, u32::max) }
 }
 
-impl Estimate for Lookup {
+impl Estimate for TableBound {
     fn metric(&self) -> Metric {
         self.spans.metric()
     }
@@ -75,16 +75,16 @@ impl Estimate for Lookup {
     #[inline(always)]
     fn update(&mut self, grid: &Grid, shift: &Shift) {
         self.depth += 1;
-        if self.depth == self.readings.len() {
-            self.readings.push(Reading::default());
+        if self.depth == self.path.len() {
+            self.path.push(Places::default());
         }
-        let [parent, child] = &mut self.readings[self.depth - 1..=self.depth] else { unreachable!() };
+        let [parent, child] = &mut self.path[self.depth - 1..=self.depth] else { unreachable!() };
         let after = |index: &Index, place| {
             let class_at = |cell: usize| index.classes[usize::from(self.groups[cell % MAX_CELLS])];
             index.after(place, class_at, self.blank, shift.direction)
         };
         // All places come before any look-up, so that the cache misses overlap.
-        for ((table, &from), to) in self.tables.tables.iter().zip(&parent.places).zip(&mut child.places) {
+        for ((table, &from), to) in self.tables.tables.iter().zip(&parent.in_tables).zip(&mut child.in_tables) {
             *to = after(&table.index, from);
         }
         if let (Some(index), Some(visited)) = (&self.tables.whole, &self.visited) {
@@ -105,7 +105,7 @@ impl Estimate for Lookup {
     fn remaining(&self, last: Option<Direction>) -> u32 {
         // A run that is under way may go on to a board that is one nearer.
         let is_in_run = last.is_some() && self.metric() == Metric::MultiTile;
-        self.readings[self.depth].distance.saturating_sub(is_in_run.into()).max(self.spans.remaining(last))
+        self.path[self.depth].distance.saturating_sub(is_in_run.into()).max(self.spans.remaining(last))
     }
 
     fn at_root(&self, bound: u32) -> u32 {
@@ -124,6 +124,6 @@ impl Estimate for Lookup {
     #[inline(always)]
     fn is_repeat(&self, cost: u32) -> bool {
         let (Some(index), Some(visited)) = (&self.tables.whole, &self.visited) else { return false };
-        visited.is_repeat(index.entry(self.readings[self.depth].whole, self.blank), cost)
+        visited.is_repeat(index.entry(self.path[self.depth].whole, self.blank), cost)
     }
 }

@@ -8,7 +8,7 @@ mod visited;
 
 use std::sync::Arc;
 
-use lookup::Lookup;
+use lookup::TableBound;
 use spans::Spans;
 
 use super::{
@@ -29,7 +29,7 @@ pub fn iteration(position: &Position, metric: Metric, tables: Tables, wanted: Wa
     let grid = Grid::new(position);
     let spans = Spans::new(position, metric, &grid);
     match tables {
-        Tables::Grouped(tables) => Plain::boxed(grid, Lookup::new(position, spans, tables, wanted)),
+        Tables::Grouped(tables) => Plain::boxed(grid, TableBound::new(position, spans, tables, wanted)),
         Tables::None | Tables::Plain(_) => Plain::boxed(grid, spans),
     }
 }
