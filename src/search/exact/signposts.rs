@@ -123,7 +123,7 @@ struct Signposts {
 }
 
 /// A view's two patterns, each with its table: the larger first.
-type Groups = [(u32, usize); 2];
+type PatternPair = [(u32, usize); 2];
 
 impl Signposts {
     fn new(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Self {
@@ -131,7 +131,7 @@ impl Signposts {
         let views = [false, true].map(|transposed| {
             tables.views.iter().find(|view| view.is_transposed() == transposed).expect("a sound recipe has both")
         });
-        let groups: [Groups; 2] = views.map(|view| {
+        let groups: [PatternPair; 2] = views.map(|view| {
             let mut groups = [view.groups[0], view.groups[1]];
             groups.sort_by_key(|(homes, _)| homes.count_zeros());
             groups
