@@ -59,6 +59,7 @@ def test_check_explains():
     swap = dict(zip(check.repair, reversed(check.repair), strict=True))
     assert slided.check([swap.get(tile, tile) for tile in check.board.tiles]).solvable
     assert "spiral" in check.reachable_layouts
+    assert slided.check(UNSOLVABLE, goal="Snail").solvable
     moves = {(move.tile, move.from_cell, move.tile_direction) for move in check.legal_moves}
     assert moves == {(6, (2, 1), "down"), (7, (1, 2), "right")}
 

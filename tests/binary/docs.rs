@@ -114,13 +114,13 @@ fn run_all(lines: impl Iterator<Item = String>) -> usize {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "the commands are for a POSIX shell")]
 fn the_commands_of_the_docs_work() {
     assert!(pages().map(|(_, page)| run_all(page.commands.into_iter())).sum::<usize>() > 20);
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "the commands are for a POSIX shell")]
 fn the_examples_in_the_help_work() {
     let help = |command| Folder::new().run(&[command, "--help"]).out;
     for command in ["solve", "prove", "check", "hint", "scramble", "verify", "moves", "render", "serve", "bench"] {
