@@ -32,6 +32,8 @@ const BATCH_LIMIT: Duration = Duration::from_millis(100);
 /// Batches are sized to take about this long, since nothing of one is reported until it is over.
 const BATCH_TIME: Duration = Duration::from_millis(250);
 const BATCH_SIZES: (usize, usize) = (64, 16_384);
+/// Rows that take less are answered on their call's own thread, not by workers, so two batches of them run at once.
+const QUICK_ROW: Duration = Duration::from_micros(50);
 /// Large rows make a batch shorter.
 const BATCH_WEIGHT: usize = 1 << 20;
 
@@ -137,13 +139,15 @@ async fn in_order<T>(
 struct Batches<T, F> {
     rows: Rows,
     size: usize,
+    are_quick: bool,
     call: F,
     running: Running<T>,
 }
 
 impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, Replies<T>>> Batches<T, F> {
     fn start(rows: Rows, call: F) -> Result<Self, Failure> {
-        let mut batches = Self { rows, size: BATCH_SIZES.0, call, running: (Vec::new(), MaybeDone::Gone) };
+        let mut batches =
+            Self { rows, size: BATCH_SIZES.0, are_quick: false, call, running: (Vec::new(), MaybeDone::Gone) };
         batches.running = batches.prepare()?();
         Ok(batches)
     }
@@ -166,11 +170,15 @@ impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, Replies<T>>> Batches
 
     async fn next(&mut self) -> Result<Option<Answered<T>>, Failure> {
         let start = self.prepare()?;
-        self.wait().await;
+        if !self.are_quick {
+            self.wait().await;
+        }
         let (rows, mut done) = std::mem::replace(&mut self.running, start());
+        (&mut done).await;
         let (replies, time) = Pin::new(&mut done).take_output().expect("it is done").map_err(Failure::other)?;
         let size = if time < BATCH_TIME { 2 * rows.len() } else { rows.len() / 2 };
         self.size = size.clamp(BATCH_SIZES.0, BATCH_SIZES.1);
+        self.are_quick = time < QUICK_ROW * rows.len() as u32;
         let answer = |(row, reply): (Row, Reply<T>)| {
             let result = reply.map(|reply| reply.map_err(Failure::Call)).or_else(|| row.board().err().map(Err));
             Ok((row, result.ok_or_else(|| Failure::other(anyhow!("the server left a board unanswered")))?))

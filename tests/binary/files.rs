@@ -77,6 +77,6 @@ fn goals_in_files_may_have_groups() {
     }
     for text in ["1 1 2\n2 0 3\n1 1 2\n0 2 3\n", "id,board\n5,1 1 2 2 0 3\n6,1 1 2 0 2 3\n"] {
         assert_eq!(lengths(text, &["--goal=1 1 2/2 3 0"]).0, "1 2", "{text}");
-        assert_eq!(lengths(text, &["--size=3x2"]).0, "");
+        assert!(lengths(text, &["--size=3x2"]).1.contains("tile 1 appears more than once"));
     }
 }

@@ -230,9 +230,9 @@ impl<'a> Divider<'a> {
         }
         // Each board has one tile 1, which gives the height. In case a 1 is the mistake, try a square too.
         let ones = body[..whole].iter().flat_map(|row| &row.marks).filter(|&&mark| mark == Mark::Number(1));
-        let height = self.rules.size.map_or(width, Shape::height);
-        let heights = [lines(&body[..whole]).count() / ones.count().max(1), 1, height];
-        heights.map(|lines| self.take(body, lines.max(1))).into_iter().chain([sized, whole]).unique().collect()
+        let stacked = lines(&body[..whole]).count() / ones.count().max(1);
+        let heights = self.rules.size.map(Shape::height).into_iter().chain([stacked, 1, width]);
+        heights.map(|lines| self.take(body, lines.max(1))).chain([sized, whole]).unique().collect()
     }
 
     /// The cut that is nearest to a board, where none is sure.
