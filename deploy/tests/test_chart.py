@@ -80,7 +80,7 @@ def test_the_memory_covers_what_this_daemon_builds(name: str, tmp_path: Path) ->
 
 
 def test_the_memory_covers_every_set_and_one_build() -> None:
-    assert table_memory("4x4", "4x4:spiral", "5x5") == 1400 + 1400 + 475 + 200
+    assert table_memory("4x4", "4x4:spiral", "5x5") == 1400 + 1400 + 755 + 740
     assert table_memory("4x4", extra=("--prepare", "4x4:spiral,5x5")) == table_memory("4x4", "4x4:spiral", "5x5")
     assert table_memory(extra=("--prepare=4x4:home-1-0",)) > table_memory("4x4")
 
@@ -127,6 +127,10 @@ def test_a_given_memory_limit_needs_room_for_a_build_only_without_a_claim() -> N
     chart.render(tight, "--set=tables.claimName=tables")
     with pytest.raises(RuntimeError, match="need 1600 MiB"):
         chart.render(tight)
+
+
+def test_a_memory_limit_that_holds_only_the_compact_5x5_set_is_enough_for_5x5() -> None:
+    chart.render("--set=tables.prepare={5x5},resources.limits.memory=1Gi")
 
 
 def test_a_given_security_context_adds_to_the_default() -> None:

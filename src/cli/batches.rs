@@ -69,7 +69,7 @@ pub async fn solve(
     mut report: impl FnMut(&Row, Result<proto::Summary, Failure>) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let request = |board, goal| proto::SolveRequest { board, goal, plan: String::new(), ..*template };
-    let limit = template.time_limit.and_then(|limit| Duration::try_from(limit).ok());
+    let limit = client::duration(template.time_limit);
     let time_limit = Some(limit.map_or(BATCH_LIMIT, |limit| BATCH_LIMIT.min(limit / 10)).into());
     let is_final = |result: &Result<proto::Summary, Failure>| match result {
         Ok(summary) => summary.optimal() || template.quality() == proto::Quality::First,

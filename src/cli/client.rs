@@ -154,12 +154,12 @@ pub struct Session {
 }
 
 impl Session {
-    /// Blocks until this process has the full tables for a problem, if there are any. A daemon looks after its own.
-    pub fn get_full_tables(&self, problem: &Problem) {
-        let recipe = Recipe::full(Subject { space: problem.position.space(), metric: problem.metric });
-        if let Some((engine, recipe)) = self.engine.as_ref().zip(recipe).filter(|_| problem.goal.groups().is_none()) {
-            engine.tables().prepare_now(recipe, output::table_progress(""));
-        }
+    /// Blocks until this process has the full tables for a problem, if there are any, and reports the share
+    /// of their build that is done. Returns whether there are any. A daemon looks after its own.
+    pub fn get_full_tables(&self, problem: &Problem, report: impl Fn(f64)) -> bool {
+        let Some((engine, recipe)) = self.engine.as_ref().zip(full_tables(problem)) else { return false };
+        engine.tables().prepare_now(recipe, |_, share| report(share));
+        true
     }
 
     /// Blocks while this process is getting better tables.
@@ -172,6 +172,12 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.engine.iter().for_each(|engine| engine.tables().finish(output::table_progress(" for later runs")));
     }
+}
+
+/// The full tables that serve a problem. A goal with groups has none.
+pub fn full_tables(problem: &Problem) -> Option<Recipe> {
+    Recipe::full(Subject { space: problem.position.space(), metric: problem.metric })
+        .filter(|_| problem.goal.groups().is_none())
 }
 
 /// A client of a service in this process.
@@ -200,4 +206,9 @@ pub async fn solve(
 /// The message of a unary call's reply.
 pub fn unary<T>(reply: Result<tonic::Response<T>, Status>) -> Result<T, Failure> {
     Ok(reply?.into_inner())
+}
+
+/// A message's duration, unless it is absent or malformed.
+pub fn duration(time: Option<pbjson_types::Duration>) -> Option<Duration> {
+    time?.try_into().ok()
 }

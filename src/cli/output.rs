@@ -15,7 +15,7 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::{Failure, Outcome, flags::Notation};
+use super::{Failure, Outcome, client::duration, flags::Notation};
 pub use crate::rpc::rough;
 use crate::{rpc::proto, tables::Subject};
 
@@ -247,8 +247,7 @@ pub fn bounds(progress: &proto::Progress) -> String {
 
 /// The bounds, the effort and any forecast of a running search.
 pub fn progress(progress: &proto::Progress) -> String {
-    let time_left = progress.proof_time_left.and_then(|time| time.try_into().ok());
-    let forecast = time_left.map_or(String::new(), |time| format!(", {} left", rough(time)));
+    let forecast = duration(progress.proof_time_left).map_or(String::new(), |time| format!(", {} left", rough(time)));
     format!("{}, {}{forecast}", bounds(progress), count(progress.nodes, "node"))
 }
 
@@ -258,5 +257,5 @@ pub fn unproven(progress: &proto::Progress, notation: Notation) -> String {
 }
 
 pub fn elapsed(summary: &proto::Summary) -> Duration {
-    summary.elapsed.and_then(|elapsed| elapsed.try_into().ok()).unwrap_or_default()
+    duration(summary.elapsed).unwrap_or_default()
 }

@@ -84,8 +84,7 @@ pub fn recipe(name: &str) -> Result<Recipe> {
     match form {
         None => Ok(recipe),
         Some("large") => Recipe::large(recipe.subject).context("only multi-tile 4x4 sets have a large form"),
-        Some(_) if recipe.form == Form::Signposts => Ok(recipe.compact()),
-        Some(_) => bail!("only single-tile 4x4 sets have a compact form"),
+        Some(_) => Recipe::compact(recipe.subject).context("only single-tile 4x4 and 5x5 sets have a compact form"),
     }
 }
 
@@ -143,8 +142,7 @@ impl Selection {
         for file in &files {
             match file.check().and_then(|()| file.recipe()) {
                 Ok(recipe) => {
-                    let is_compact =
-                        Recipe::full(file.subject).is_some_and(|full| full != recipe && full.compact() == recipe);
+                    let is_compact = Recipe::compact(file.subject) == Some(recipe);
                     writeln!(
                         io::stdout(),
                         "{} is whole{}",
@@ -232,7 +230,9 @@ fn save_smaller_sets(engine: &Engine, store: &Store, recipe: &Recipe, report: &d
     let saved: Vec<_> = store.list("tables").iter().filter_map(|file| file.recipe().ok()).collect();
     let mut last = None;
     for smaller in Recipe::all(recipe.subject).into_iter().take_while(|other| other != recipe) {
-        if !saved.contains(&smaller) {
+        // The compact form of a dynamic set is neither quicker to read nor to build.
+        let is_useless = recipe.form == Form::Dynamic && Recipe::compact(recipe.subject).as_ref() == Some(&smaller);
+        if !saved.contains(&smaller) && !is_useless {
             let claim = store.claim(&smaller, Origin::Automatic, || false).ok()??;
             let set = last.insert(Arc::new(engine.tables().build(SetBuilder::new(smaller), report).ok()?));
             let _ = claim.save(set);

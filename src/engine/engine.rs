@@ -77,6 +77,7 @@ impl Engine {
             tables: TableManager::new(settings.tables.clone(), pool.clone(), clock.clone()),
             jobs: DashMap::new(),
             beams: BeamMemory::default(),
+            last_cut: Arc::default(),
             cutoff: CancellationToken::new(),
             clock,
             metrics,

@@ -1,7 +1,7 @@
 //! How long a job's proof will still take.
 //!
 //! The iterations that are left are sized by sampling, and the rate is that of the job so far with
-//! its present tables. It takes the best solution to be optimal. If that is not, the proof is shorter.
+//! its present tables. A shorter solution may turn up, and better tables, and either ends it sooner.
 
 use std::time::{Duration, Instant};
 
@@ -9,20 +9,24 @@ use super::{
     bounds::Bounds,
     job::Job,
     proof::{Part, Proof},
+    tables::TableManager,
 };
 use crate::{search::exact::Sampling, tables::Tables};
 
 /// How long a search runs before its first forecast, and with new tables before the next.
-const FIRST_AFTER: Duration = Duration::from_secs(1);
+const FIRST_AFTER: Duration = Duration::from_millis(750);
 const RATE_TIME: Duration = Duration::from_millis(250);
 /// The last iterations are sampled. Each is several times the one before, so the rest count for little.
-const SAMPLED: usize = 3;
+const SAMPLED: usize = 2;
 /// Beyond this bound even a sample would take too long, and no proof is within reach.
 const MAX_SAMPLED_BOUND: u32 = 400;
 /// The longest forecast: 10,000 years, which is the most that a protobuf `Duration` holds.
 pub const LONGEST_FORECAST: Duration = Duration::from_secs(315_576_000_000);
 /// An iteration that has overrun its estimate is taken to have this share of it left.
-const OVERRUN: f64 = 0.05;
+const OVERRUN: f64 = 0.1;
+/// Two in five hard boards have a solution that is shorter than the best of their first seconds, and then need
+/// little of the last iteration. So this share of it is not counted when it begins, and none when it ends.
+const MAY_BE_SPARED: f64 = 0.4;
 
 #[derive(Default)]
 pub struct Forecast {
@@ -36,7 +40,15 @@ pub struct Forecast {
 
 impl Forecast {
     /// Samples until `is_over`, if anything is left to sample, and otherwise tells the job its forecast.
-    pub fn update(&mut self, job: &Job, proof: &Proof, part: &Part, now: Instant, is_over: impl Fn() -> bool) {
+    pub fn update(
+        &mut self,
+        job: &Job,
+        proof: &Proof,
+        part: &Part,
+        manager: &TableManager,
+        now: Instant,
+        is_over: impl Fn() -> bool,
+    ) {
         let tables = part.tables().clone();
         if !self.epoch.as_ref().is_some_and(|(known, ..)| *known == tables) {
             *self =
@@ -53,13 +65,21 @@ impl Forecast {
             return job.set_time_left(LONGEST_FORECAST);
         }
         let mut nodes = 0.0;
-        for bound in left {
+        for &bound in &left {
             let Some(size) = self.size(bound, part, &is_over) else { return };
-            let size = size / f64::from(job.scope.as_ref().map_or(1, |scope| scope.parts));
-            nodes += if bound == bounds.lower { (size - proof.round_nodes() as f64).max(OVERRUN * size) } else { size };
+            let size = size * job.scope.as_ref().map_or(1.0, |scope| scope.share);
+            let share_left =
+                if bound == bounds.lower { (1.0 - proof.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
+            let spared = if job.scope.is_none() && bound == left[0] { MAY_BE_SPARED * share_left } else { 0.0 };
+            nodes += size * share_left * (1.0 - spared);
         }
+        // Whoever searches parts has chosen the tables for them.
+        let seconds = match job.scope {
+            Some(_) => nodes / rate,
+            None => manager.time_with_better(&job.position, job.metric, nodes / rate),
+        };
         job.set_time_left(
-            Duration::try_from_secs_f64(nodes / rate).map_or(LONGEST_FORECAST, |time| time.min(LONGEST_FORECAST)),
+            Duration::try_from_secs_f64(seconds).map_or(LONGEST_FORECAST, |time| time.min(LONGEST_FORECAST)),
         );
     }
 

@@ -15,6 +15,7 @@ use tokio::runtime;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
+    bounds::Replayed,
     error::Error,
     job::Job,
     request::{Answer, Progress},
@@ -67,8 +68,8 @@ impl<T> Handle<T> {
     /// The best solution so far, if it has at most `max_moves`.
     pub fn best(&self, problem: &Problem, max_moves: usize) -> Option<Solution> {
         let bounds = self.monitor.lock().as_ref()?.bounds();
-        let plan = bounds.best.filter(|plan| plan.all.len() <= max_moves)?;
-        Solution::replayed(problem, problem.symmetry.outward(plan.moves()), bounds.lower)
+        let is_short = bounds.best.as_ref()?.all.len() <= max_moves;
+        is_short.then(|| Replayed::of(problem, bounds))?.map(|(_, solution)| solution)
     }
 }
 

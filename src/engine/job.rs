@@ -35,7 +35,8 @@ pub struct State {
 /// The paths to which the job for one part of a proof keeps. Its bounds hold only of those.
 pub struct Scope {
     pub prefixes: Vec<Moves>,
-    pub parts: u32,
+    /// How much of the whole proof they are, on average.
+    pub share: f64,
     pub max_length: u32,
 }
 

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    bounds::{Bounds, Plan},
+    bounds::{Bounds, Replayed},
     error::Error,
     handle::Monitor,
     job::{Job, Scope},
@@ -19,7 +19,10 @@ use super::{
 };
 use crate::{
     puzzle::{Moves, Problem, Solution},
-    search::exact::{self, prefixes},
+    search::exact::{
+        self,
+        prefixes::{Subpart, TreeCut},
+    },
 };
 
 /// The most parts of a proof, and the longest solutions that one looks for.
@@ -34,6 +37,7 @@ pub struct PartRequest {
     pub max_length: u32,
     pub part: u32,
     pub parts: u32,
+    pub subpart: Subpart,
     pub deadline: Instant,
 }
 
@@ -53,14 +57,18 @@ impl Drop for Attendance {
 }
 
 pub(super) async fn search(shared: Arc<Shared>, request: PartRequest, monitor: Monitor) -> Result<PartAnswer, Error> {
-    let PartRequest { problem, max_length, part, parts, deadline } = request;
+    let PartRequest { problem, max_length, part, parts, subpart, deadline } = request;
     if problem.position.is_solved() {
         return Ok(PartAnswer { solution: Solution::replayed(&problem, Moves::default(), 0), nodes: 0 });
     }
-    let (position, metric) = (problem.position.clone(), problem.metric);
+    let (position, metric, last_cut) = (problem.position.clone(), problem.metric, shared.last_cut.clone());
     let make_job = move || {
+        let known = last_cut.lock().clone().filter(|cut| cut.is_of(&position, metric, parts));
+        let cut = known.unwrap_or_else(|| TreeCut::new(&position, metric, parts));
+        let share = 1.0 / (f64::from(parts) * f64::from(subpart.count));
+        let scope = Scope { prefixes: cut.prefixes(part, subpart), share, max_length };
+        *last_cut.lock() = Some(cut);
         let bounds = Bounds { lower: exact::lower_bound(&position, metric), best: None };
-        let scope = Scope { prefixes: prefixes::of_part(&position, metric, part, parts), parts, max_length };
         Job::new(position, metric, Quality::Optimal, bounds, deadline).within(scope)
     };
     let job = Arc::new(shared.offload.run(Work::Admitted, (CUT_PER_PART * parts).min(LONGEST_CUT), make_job).await?);
@@ -75,9 +83,9 @@ pub(super) async fn search(shared: Arc<Shared>, request: PartRequest, monitor: M
     };
     let bounds = state.filter(|state| !state.panicked).ok_or(Error::Internal("the search panicked"))?.bounds;
     shared.check_tables()?;
-    let replay = |plan: Plan| {
-        let solution = Solution::replayed(&problem, problem.symmetry.outward(plan.moves()), 0);
-        solution.ok_or(Error::Internal("a solution failed its replay"))
+    let replay = |plan| {
+        let replayed = Replayed::of(&problem, Bounds { lower: 0, best: Some(plan) });
+        replayed.map(|(_, solution)| solution).ok_or(Error::Internal("a solution failed its replay"))
     };
     let solution = bounds.best.filter(|plan| plan.length <= max_length).map(replay).transpose()?;
     Ok(PartAnswer { solution, nodes: job.nodes() })

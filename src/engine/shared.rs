@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use dashmap::DashMap;
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -18,6 +19,7 @@ use super::{
     shortening::BeamMemory,
     tables::TableManager,
 };
+use crate::search::exact::prefixes::TreeCut;
 
 pub struct Shared {
     pub clock: Clock,
@@ -29,6 +31,8 @@ pub struct Shared {
     /// The running jobs, so that equal requests share one.
     pub jobs: DashMap<(Key, Quality), Arc<Job>>,
     pub beams: BeamMemory,
+    /// How the last part of a proof was cut. The next is most likely of the same proof.
+    pub last_cut: Arc<Mutex<Option<TreeCut>>>,
     pub metrics: Metrics,
     /// Brings every deadline forward to now.
     pub cutoff: CancellationToken,

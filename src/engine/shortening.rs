@@ -1,6 +1,6 @@
 //! Gives a job's shorteners their time and memory.
 //!
-//! Shorteners rest between steps, so whichever of the job's tasks is running takes up the first.
+//! Shorteners rest between steps, so whichever of the job's tasks is running takes one up.
 
 use std::{
     sync::{
@@ -83,6 +83,8 @@ impl Shorteners {
         match job.quality {
             Quality::Best if job.position.tiles().len() > HUGE_CELLS => 2,
             Quality::Best => usize::MAX,
+            // One from each end, since a solution that misleads the score one way may not the other.
+            Quality::Optimal if !job.is_small() => 2,
             Quality::Optimal | Quality::First => 1,
         }
     }
@@ -117,8 +119,12 @@ impl Shorteners {
 
     fn take(&self, job: &Job, now: Instant, memory: &BeamMemory) -> Option<Running> {
         let mut resting = self.resting.lock();
-        if let Some(first) = (0..resting.len()).min_by_key(|&at| resting[at].variant) {
-            return Some(resting.swap_remove(first));
+        // Beside a proof they take turns. Otherwise the first goes on, and others have idle workers.
+        let takes_turns = job.quality == Quality::Optimal;
+        let is_complete = !takes_turns || self.made.load(Relaxed) == Self::most(job);
+        let turn = |running: &Running| (if takes_turns { running.spent } else { Duration::ZERO }, running.variant);
+        if let Some(next) = (0..resting.len()).min_by_key(|&at| turn(&resting[at])).filter(|_| is_complete) {
+            return Some(resting.swap_remove(next));
         }
         let variant =
             self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;

@@ -41,7 +41,7 @@ impl StepRatio {
         let (head_start, proving, shortening) = match job.quality {
             // A solution at the bound spares the last iteration, which on small boards is seldom long.
             Quality::Optimal if job.is_small() => (512, 127, 1),
-            Quality::Optimal => (512, 15, 1),
+            Quality::Optimal => (512, 8, 1),
             _ if job.is_small() => (4, 3, 1),
             // Near the goal, or near a proof.
             _ if bounds.lower <= within_reach || gap.is_some_and(|gap| gap <= 4) => (1, 1, 1),
@@ -139,7 +139,7 @@ impl Task for SearchTask {
         if let (Quality::Optimal, Some(part)) = (job.quality, &self.part)
             && let Some(mut forecast) = self.searches.forecast.try_lock()
         {
-            forecast.update(&job, &self.searches.proof, part, slice.began, || slice.is_over());
+            forecast.update(&job, &self.searches.proof, part, &shared.tables, slice.began, || slice.is_over());
         }
 
         let before = job.bounds();

@@ -11,6 +11,7 @@ mod hint;
 mod info;
 mod list;
 mod part;
+mod progress;
 mod render;
 mod reply;
 mod request;

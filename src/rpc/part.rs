@@ -1,21 +1,20 @@
 //! SearchPart.
 
-use std::sync::Arc;
+use std::{ops::ControlFlow, sync::Arc};
 
 use async_stream::try_stream;
 use futures_util::Stream;
 
 use super::{
-    Fault,
+    Fault, progress,
     proto::{self, search_part_response::Event},
     reply, request,
-    solve::PROGRESS_EVERY,
     timing::{Limit, Timing},
 };
 use crate::{
     engine::{Engine, MAX_PART_LENGTH, MAX_PARTS, PartAnswer, PartRequest},
     puzzle::notation::Notation,
-    search::exact::prefixes::SCHEME,
+    search::exact::prefixes::{SCHEME, Subpart},
 };
 
 /// A request that has been validated.
@@ -32,8 +31,12 @@ impl Call {
         let max_length = request::within("max_length", max_length, 0..=MAX_PART_LENGTH as i32)? as u32;
         let parts = request::number("parts", message.parts, 1, 1..=MAX_PARTS as i32)?;
         let (part, parts) = (request::within("part", message.part, 0..=parts - 1)? as u32, parts as u32);
+        let count = request::number("subparts", message.subparts, 1, 1..=Subpart::MAX_COUNT as i32)?;
+        let index = request::within("subpart", message.subpart, 0..=count - 1)?;
+        let subpart = Subpart::new(index as u32, count as u32)
+            .ok_or_else(|| Fault::invalid("subparts", format_args!("{count} is not a power of two")))?;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
-        let request = PartRequest { problem, max_length, part, parts, deadline: limit.deadline() };
+        let request = PartRequest { problem, max_length, part, parts, subpart, deadline: limit.deadline() };
         Ok(Self { request, notation, limit })
     }
 
@@ -45,14 +48,14 @@ impl Call {
         let (problem, mut handle) = (request.problem.clone(), engine.search_part(request)?);
         let event = |event| proto::SearchPartResponse { event: Some(event) };
         Ok(try_stream! {
-            let PartAnswer { solution, nodes } = loop {
-                if let Ok(outcome) = tokio::time::timeout(PROGRESS_EVERY, &mut handle).await {
-                    break outcome.map_err(|error| limit.explain(error).with_outlook(handle.progress(), None))?;
-                }
-                if let Some(progress) = handle.progress() {
-                    yield event(Event::Progress(reply::progress(progress, limit)));
+            let outcome = loop {
+                match progress::next(&mut handle, limit).await {
+                    ControlFlow::Break(outcome) => break outcome,
+                    ControlFlow::Continue(progress) => yield event(Event::Progress(progress)),
                 }
             };
+            let PartAnswer { solution, nodes } =
+                outcome.map_err(|error| limit.explain(error).with_outlook(handle.progress(), None))?;
             let moves = solution.as_ref().map(|solution| reply::text(notation, &problem.board, solution.moves()));
             yield event(Event::Result(proto::PartResult {
                 scheme: SCHEME.to_owned(),

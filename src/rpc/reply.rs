@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Fault, proto, timing::Limit};
 use crate::{
-    engine::{Answer, Engine, Handle, Progress, Work, cost},
+    engine::{Answer, Engine, Handle, Work, cost},
     puzzle::{
         Board, Direction, Goal, Grouping, Layout, Metric, Move, Moves, Problem, Shape,
         notation::{self, Notation},
@@ -110,17 +110,6 @@ pub fn text(notation: Notation, start: &Board, moves: &Moves) -> Result<String, 
         let cause = "the solution's text would pass the 4 MiB limit of a reply; use NOTATION_NONE and take the moves from Solve's stream";
         Fault::invalid("notation", cause)
     })
-}
-
-pub fn progress(progress: Progress, limit: Limit) -> proto::Progress {
-    proto::Progress {
-        lower_bound: Some(progress.lower_bound as i32),
-        best_length: progress.best_length.map(|length| length as i32),
-        nodes: progress.nodes as i64,
-        elapsed: Some(limit.elapsed()),
-        proof_time_left: progress.proof_time_left.map(Into::into),
-        best_moves: String::new(),
-    }
 }
 
 /// The length and the text of a running search's best solution, if that is short enough to send on the way.

@@ -3,13 +3,13 @@
 //! A call is admitted before its stream is returned, because clients stop retrying once response
 //! headers have come. The engine's handle then lives in the stream, so dropping that cancels it.
 
-use std::{sync::Arc, time::Duration};
+use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use async_stream::try_stream;
 use futures_util::Stream;
 
 use super::{
-    Fault,
+    Fault, progress,
     proto::{self, solve_response::Event},
     reply, request,
     timing::{Limit, Timing},
@@ -20,7 +20,6 @@ use crate::{
 };
 
 const BEST_TIME_LIMIT: Duration = Duration::from_secs(1);
-pub const PROGRESS_EVERY: Duration = Duration::from_millis(125);
 /// The time to send a solution's moves, for each unit of its board's Manhattan sum.
 const SENDING_PER_DISTANCE: Duration = Duration::from_micros(4);
 
@@ -66,21 +65,19 @@ impl Call {
         let mut handle = self.start(&engine, Admission::Now)?;
         let event = |event| proto::SolveResponse { event: Some(event) };
         Ok(try_stream! {
-            let mut sent_length = None;
+            let mut known_length = None;
             let answer = loop {
-                if let Ok(outcome) = tokio::time::timeout(PROGRESS_EVERY, &mut handle).await {
-                    break outcome.map_err(|error| self.explain(error, &handle))?;
+                let mut progress = match progress::next(&mut handle, self.limit).await {
+                    ControlFlow::Break(outcome) => break outcome.map_err(|error| self.explain(error, &handle))?,
+                    ControlFlow::Continue(progress) => progress,
+                };
+                if progress.best_length != known_length
+                    && let Some((length, moves)) = reply::best_moves(&handle, &self.problem, self.notation)
+                {
+                    (progress.best_length, progress.best_moves) = (Some(length as i32), moves);
                 }
-                if let Some(progress) = handle.progress() {
-                    let mut progress = reply::progress(progress, self.limit);
-                    if let Some((length, moves)) = reply::best_moves(&handle, &self.problem, self.notation) {
-                        progress.best_length = Some(length as i32);
-                        if sent_length.replace(length) != Some(length) {
-                            progress.best_moves = moves;
-                        }
-                    }
-                    yield event(Event::Progress(progress));
-                }
+                known_length = progress.best_length;
+                yield event(Event::Progress(progress));
             };
             let Self { problem, notation, streams_moves, limit, .. } = self;
             drop(handle);

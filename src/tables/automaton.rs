@@ -5,6 +5,9 @@
 //! redundant sequence, so a search that needs just one solution may skip them all.
 //!
 //! The automaton knows the blank's cell, so it also says which moves stay on the board.
+//!
+//! A search from the goal makes a solution's moves last first. States of their own prune the same
+//! sequences from that end, so a search may work from both ends and still keep the earliest solution.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,14 +18,26 @@ use crate::puzzle::{Direction, Shape};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Path {
     start: u8,
+    is_backwards: bool,
     len: u8,
     /// Two bits a move, the first lowest.
     moves: u32,
 }
 
 impl Path {
-    fn empty(cell: usize) -> Self {
-        Self { start: cell as u8, len: 0, moves: 0 }
+    fn empty(cell: usize, is_backwards: bool) -> Self {
+        Self { start: cell as u8, is_backwards, len: 0, moves: 0 }
+    }
+
+    fn directions(self) -> impl DoubleEndedIterator<Item = Direction> {
+        (0..self.len).map(move |index| Direction::from_bits((self.moves >> (2 * index)) as usize))
+    }
+
+    /// The same moves as a search from the goal makes them.
+    fn backwards(self, shape: Shape) -> Self {
+        let end = self.directions().try_fold(self.start.into(), |cell, direction| shape.step(cell, direction));
+        let empty = Self::empty(end.expect("paths stay on the board"), true);
+        self.directions().rev().map(Direction::opposite).fold(empty, Self::then)
     }
 
     fn then(self, direction: Direction) -> Self {
@@ -31,7 +46,7 @@ impl Path {
 
     fn without_first(self, shape: Shape) -> Self {
         let next = shape.step(self.start.into(), Direction::from_bits(self.moves as usize));
-        Self { start: next.expect("paths stay on the board") as u8, len: self.len - 1, moves: self.moves >> 2 }
+        Self { start: next.expect("paths stay on the board") as u8, len: self.len - 1, moves: self.moves >> 2, ..self }
     }
 }
 
@@ -50,8 +65,8 @@ impl State {
 pub struct Automaton {
     /// By a state's number: the state after each open direction.
     next: Vec<[State; 4]>,
-    /// By the blank's cell.
-    starts: Vec<State>,
+    /// By the blank's cell: the first state forwards, and backwards.
+    starts: Vec<[State; 2]>,
 }
 
 impl Automaton {
@@ -60,16 +75,23 @@ impl Automaton {
 
     /// Prunes the redundant sequences of up to `depth` moves, at most 16, on up to 25 cells.
     pub fn new(shape: Shape, depth: usize) -> Self {
-        let mut redundant = FxHashSet::default();
-        (0..shape.cells()).for_each(|cell| find_redundant(shape, cell, depth, &mut redundant));
+        Self::pruning(shape, shortest_redundant(shape, depth))
+    }
 
-        // A state is a proper prefix of a redundant path that contains no shorter one.
-        let mut states: Vec<_> = (0..shape.cells()).map(|cell| (Path::empty(cell), cell)).collect();
-        let mut numbers: FxHashMap<_, _> = states.iter().map(|&(path, cell)| (path, cell as u32)).collect();
-        for path in redundant.iter().filter(|path| !redundant.contains(&path.without_first(shape))) {
-            let (mut prefix, mut cell) = states[usize::from(path.start)];
-            for index in 0..path.len - 1 {
-                let direction = Direction::from_bits((path.moves >> (2 * index)) as usize);
+    /// The same from either end, with twice the states. Any other automaton prunes nothing backwards.
+    pub fn both_ways(shape: Shape, depth: usize) -> Self {
+        let paths = shortest_redundant(shape, depth);
+        Self::pruning(shape, paths.iter().flat_map(|&path| [path, path.backwards(shape)]).collect())
+    }
+
+    fn pruning(shape: Shape, redundant: FxHashSet<Path>) -> Self {
+        // A state is a proper prefix of a redundant path.
+        let empty = |cell| [false, true].map(|is_backwards| (Path::empty(cell, is_backwards), cell));
+        let mut states: Vec<_> = (0..shape.cells()).flat_map(empty).collect();
+        let mut numbers: FxHashMap<_, _> = (0..).zip(&states).map(|(number, &(path, _))| (path, number)).collect();
+        for path in &redundant {
+            let (mut prefix, mut cell) = empty(path.start.into())[usize::from(path.is_backwards)];
+            for direction in path.directions().take(usize::from(path.len) - 1) {
                 (prefix, cell) =
                     (prefix.then(direction), shape.step(cell, direction).expect("paths stay on the board"));
                 numbers.entry(prefix).or_insert_with(|| {
@@ -98,12 +120,16 @@ impl Automaton {
         let state = |number| State(number << 4 | open(number));
         Self {
             next: rows.iter().map(|row| row.map(|next| next.map_or(State(0), state))).collect(),
-            starts: (0..shape.cells() as u32).map(state).collect(),
+            starts: (0..shape.cells() as u32).map(|cell| [2 * cell, 2 * cell + 1].map(state)).collect(),
         }
     }
 
     pub fn start(&self, blank: usize) -> State {
-        self.starts[blank]
+        self.starts[blank][0]
+    }
+
+    pub fn start_backwards(&self, home: usize) -> State {
+        self.starts[home][1]
     }
 
     /// The state after an open direction. Starts to fetch what will follow that.
@@ -119,13 +145,20 @@ impl Automaton {
     }
 }
 
+/// The redundant paths that contain no shorter one.
+fn shortest_redundant(shape: Shape, depth: usize) -> FxHashSet<Path> {
+    let mut redundant = FxHashSet::default();
+    (0..shape.cells()).for_each(|cell| find_redundant(shape, cell, depth, &mut redundant));
+    redundant.iter().copied().filter(|path| !redundant.contains(&path.without_first(shape))).collect()
+}
+
 /// Searches breadth-first from a cell, and adds each path that reaches a board seen before.
 fn find_redundant(shape: Shape, start: usize, depth: usize, redundant: &mut FxHashSet<Path>) {
     // Five bits a cell, with the blank as 0.
     const { assert!(5 * super::additive::MAX_CELLS <= 128) };
     let board: u128 =
         (0..shape.cells()).filter(|&cell| cell != start).map(|cell| (cell as u128 + 1) << (5 * cell)).sum();
-    let (mut seen, mut level) = (FxHashSet::from_iter([board]), vec![(board, start, Path::empty(start))]);
+    let (mut seen, mut level) = (FxHashSet::from_iter([board]), vec![(board, start, Path::empty(start, false))]);
     for _ in 0..depth {
         for (board, blank, path) in std::mem::take(&mut level) {
             for (direction, cell) in shape.neighbours(blank) {
@@ -147,7 +180,7 @@ fn find_redundant(shape: Shape, start: usize, depth: usize, redundant: &mut FxHa
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::puzzle::{Metric, oracle};
+    use crate::puzzle::{Metric, Moves, oracle, scramble::Random};
 
     #[test]
     fn every_board_is_still_reached_by_a_shortest_path() {
@@ -164,6 +197,25 @@ mod tests {
             }
             assert_eq!(reached.len(), distances.len());
         }
+    }
+
+    #[test]
+    fn a_path_is_pruned_backwards_just_when_it_is_pruned_forwards() {
+        let (shape, mut random) = (Shape::of(3, 4), Random::new(1));
+        let automaton = Automaton::both_ways(shape, 12);
+        let step = |state: State, way| (state.open() >> way as u8 & 1 == 1).then(|| automaton.advance(state, way));
+        let survivors = (0..2000).filter(|_| {
+            let start = random.below(shape.cells());
+            let (mut end, mut moves) = (start, Moves::default());
+            while moves.len() < 16 {
+                let way = Direction::from_bits(random.below(4));
+                shape.step(end, way).inspect(|&next| end = next).inspect(|_| moves.push_cancelling(way));
+            }
+            let survives = moves.iter().try_fold(automaton.start(start), step).is_some();
+            assert_eq!(moves.undoing().try_fold(automaton.start_backwards(end), step).is_some(), survives, "{moves:?}");
+            survives
+        });
+        assert!((200..1800).contains(&survivors.count()));
     }
 
     #[test]

@@ -6,7 +6,11 @@
 
 use itertools::Itertools;
 
-use super::{Form, Recipe, Subject, additive, recipe::NO_GROUP, sequence};
+use super::{
+    Form, Recipe, Subject, additive,
+    recipe::{NO_GROUP, UNUSED},
+    sequence,
+};
 use crate::puzzle::{Metric, Shape, Space};
 
 impl Recipe {
@@ -75,13 +79,23 @@ impl Recipe {
                 ".AAA ABBB ABBB CCCD CCCD DDDD",
                 ".AAA AABB BBBB CCDD CCDD CCDD",
             ]),
-            (Metric::SingleTile, _, 25) => drawn(sixes(home)),
+            (Metric::SingleTile, _, 25) => Self::of_patterns(subject, &PATTERNS_OF_SIX),
             (Metric::SingleTile, _, ..=additive::MAX_CELLS) => cut(&[7, 7, 7, 3]),
             // Classes that are rows, with the transposed view's columns, beat compact ones by far.
             (Metric::MultiTile, 4, 16) => Self::drawn(subject, &[".AAA BBBB CCCC DEDE"]),
             (Metric::MultiTile, _, ..=sequence::MAX_CELLS) => Self::even(subject, 5),
             _ => return None,
         })
+    }
+
+    /// What serves in place of the full recipe where memory is short, for the subjects that have such a one.
+    pub fn compact(subject: Subject) -> Option<Self> {
+        let full = Self::full(subject)?;
+        match full.form {
+            Form::Compact => None,
+            Form::Signposts => Some(Self { form: Form::Compact, ..full }),
+            Form::Dynamic => Some(Self::drawn(subject, sixes(subject.space.home))),
+        }
     }
 
     /// The large recipe of a subject, which only the multi-tile 15-puzzle gains enough from.
@@ -92,9 +106,8 @@ impl Recipe {
 
     /// Every recipe of a subject, weakest first.
     pub fn all(subject: Subject) -> Vec<Self> {
-        let full = Self::full(subject);
-        let larger = [full.clone().map(Self::compact), full, Self::large(subject)];
-        Self::quick(subject).into_iter().chain(larger.into_iter().flatten()).dedup().collect()
+        let larger = [Self::compact(subject), Self::full(subject), Self::large(subject)];
+        Self::quick(subject).into_iter().chain(larger.into_iter().flatten()).collect()
     }
 
     /// From pictures: a letter for each cell, with spaces between rows and a dot for the blank. A dot
@@ -110,6 +123,18 @@ impl Recipe {
             partition
         };
         Self { subject, form: Form::Compact, partitions: drawings.iter().map(read).collect() }
+    }
+
+    /// A dynamic recipe, from pictures of its patterns: an `A` for each tile, and a dot for one home of the blank.
+    pub fn of_patterns(subject: Subject, drawings: &[&str]) -> Self {
+        let group = |letter| match letter {
+            b'A' => Some(0),
+            b'.' => Some(NO_GROUP),
+            b'-' => Some(UNUSED),
+            _ => None,
+        };
+        let partitions = drawings.iter().map(|drawing| drawing.bytes().filter_map(group).collect()).collect();
+        Self { subject, form: Form::Dynamic, partitions }
     }
 
     /// Groups of some sizes, cut from the bottom row upwards, which keeps them compact on a narrow
@@ -148,6 +173,44 @@ fn sixes(home: usize) -> &'static [&'static str] {
         ],
     }
 }
+
+/// The patterns of the dynamic 5x5 set, which make over a hundred partitions for each home. Of the 147
+/// connected patterns of six that are in any partition, the one whose loss lowered the greatest sums of 1,200
+/// random boards least was dropped, again and again. Three times as many save a fifth of the nodes, and no time.
+const PATTERNS_OF_SIX: [&str; 32] = [
+    "AAAA. AA--- ----- ----- -----",
+    "AAA.- AAA-- ----- ----- -----",
+    "AAAAA A.--- ----- ----- -----",
+    "AAAA. A---- A---- ----- -----",
+    "AA.-- AAA-- A---- ----- -----",
+    "AAA.- -AA-- --A-- ----- -----",
+    ".AAA- AA--- A---- ----- -----",
+    "AA.-- AAA-- --A-- ----- -----",
+    "AA.-- AAAA- ----- ----- -----",
+    "AAA.- AA--- A---- ----- -----",
+    "AAA.- -AA-- -A--- ----- -----",
+    "AAAAA .A--- ----- ----- -----",
+    ".AA-- AAA-- A---- ----- -----",
+    "AAA.- A-A-- --A-- ----- -----",
+    "AA.-- -AA-- -AA-- ----- -----",
+    ".AA-- -AA-- -AA-- ----- -----",
+    "AAAA. -AA-- ----- ----- -----",
+    "AAA.- A-A-- A---- ----- -----",
+    "AAAA. A-A-- ----- ----- -----",
+    "AAA.- -AAA- ----- ----- -----",
+    "AAAA. -A--- -A--- ----- -----",
+    ".AAA- AAA-- ----- ----- -----",
+    "AAA.- A-AA- ----- ----- -----",
+    "A.AA- AAA-- ----- ----- -----",
+    "A.--- AAA-- A-A-- ----- -----",
+    ".---- -AAA- -AAA- ----- -----",
+    "AA.-- AAA-- -A--- ----- -----",
+    ".---- AAAA- AA--- ----- -----",
+    ".---A --AAA -AA-- ----- -----",
+    ".AA-- AAAA- ----- ----- -----",
+    ".---- -AA-- -AAA- -A--- -----",
+    ".---- --AA- -AAA- -A--- -----",
+];
 
 #[cfg(test)]
 mod tests {

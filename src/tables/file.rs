@@ -49,7 +49,7 @@ impl From<io::Error> for FileError {
     }
 }
 
-const FORMS: [Form; 2] = [Form::Compact, Form::Signposts];
+const FORMS: [Form; 3] = [Form::Compact, Form::Signposts, Form::Dynamic];
 
 /// The oldest format version that can hold a recipe.
 pub fn version(recipe: &Recipe) -> u8 {
@@ -57,7 +57,7 @@ pub fn version(recipe: &Recipe) -> u8 {
     let Subject { space, metric } = recipe.subject;
     let has_many_classes =
         metric == Metric::MultiTile && classes.saturating_pow(space.shape.cells() as u32 / 2) > 5_u64.pow(8);
-    if has_many_classes { 2 } else { 1 }
+    if has_many_classes || recipe.form == Form::Dynamic { 2 } else { 1 }
 }
 
 /// The bytes before the entries.
@@ -219,18 +219,25 @@ mod tests {
         assert_eq!(hashes, [167_422_813_379_411_623, 17_803_653_501_944_125_236, 14_204_245_875_562_824_967,]);
     }
 
+    fn dynamic_sample() -> (Subject, Vec<u8>) {
+        let subject = Subject { space: Space { shape: Shape::of(3, 3), home: 0 }, metric: Metric::SingleTile };
+        let (recipe, mut bytes) = (Recipe::of_patterns(subject, &[".AA -AA ---", "AAA A.- ---"]), Vec::new());
+        write(&SetBuilder::new(recipe).run(&TwoThreads).unwrap(), &mut bytes).unwrap();
+        (subject, bytes)
+    }
+
     #[test]
     fn a_set_is_the_same_when_it_is_made_from_a_compact_one() {
         let [.., (subject, bytes)] = samples();
         let (recipe, mut again) = (open(subject, &bytes).unwrap().recipe, Vec::new());
-        let compact = SetBuilder::new(recipe.clone().compact()).run(&TwoThreads).unwrap();
+        let compact = SetBuilder::new(Recipe { form: Form::Compact, ..recipe.clone() }).run(&TwoThreads).unwrap();
         write(&SetBuilder::new(recipe).reusing(Some(compact.into())).run(&TwoThreads).unwrap(), &mut again).unwrap();
         assert_eq!(again, bytes);
     }
 
     #[test]
     fn a_file_reads_back_whole_and_any_change_is_noticed() {
-        for (subject, bytes) in samples() {
+        for (subject, bytes) in samples().into_iter().chain([dynamic_sample()]) {
             let mut again = Vec::new();
             write(&open(subject, &bytes).unwrap(), &mut again).unwrap();
             assert_eq!(again, bytes);

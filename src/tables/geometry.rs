@@ -37,6 +37,7 @@ impl Block {
 }
 
 /// The number of a map's cells that come before a cell.
+#[inline(always)]
 pub fn place(map: u32, cell: usize) -> usize {
     (map & ((1 << cell) - 1)).count_ones() as usize
 }

@@ -24,8 +24,7 @@ pub use automaton::Automaton;
 pub use builder::SetBuilder;
 use file::FileError;
 pub use file::FileStamp;
-use memory::Pages;
-pub use memory::prefetch;
+pub use memory::{Pages, prefetch};
 pub use recipe::{Form, Recipe, Subject};
 pub use schedule::Schedule;
 #[cfg(test)]

@@ -36,6 +36,8 @@ pub enum Form {
     Compact,
     /// See [`additive::signposts`].
     Signposts,
+    /// Compact tables of patterns that belong to no one partition. See [`additive::dynamic`].
+    Dynamic,
 }
 
 /// Everything that decides the contents of a set of tables.
@@ -45,12 +47,14 @@ pub struct Recipe {
     pub form: Form,
     /// Ways to divide the tiles into groups: the patterns to add up, or the classes of one merged
     /// table. Each gives the group of every tile by its home. A search takes the maximum over
-    /// their [`View`]s.
+    /// their [`View`]s. In the dynamic form each has just one group, and leaves the other tiles [`UNUSED`].
     pub partitions: Vec<Vec<u8>>,
 }
 
 /// The group of the blank's home.
 pub const NO_GROUP: u8 = u8::MAX;
+/// The group of a tile that is in no pattern.
+pub const UNUSED: u8 = u8::MAX - 1;
 
 impl Recipe {
     /// The most partitions of a recipe.
@@ -59,11 +63,6 @@ impl Recipe {
     pub const MAX_VIEWS: usize = 4;
     /// The most patterns of a partition.
     pub const MAX_PATTERNS: usize = 8;
-
-    /// The same heuristic in less memory.
-    pub fn compact(self) -> Self {
-        Self { form: Form::Compact, ..self }
-    }
 
     /// The groups of a partition, each as the set of its tiles' homes.
     pub fn groups(partition: &[u8]) -> impl Iterator<Item = u32> {
@@ -92,6 +91,9 @@ impl Recipe {
     /// Whether tables can be made to this recipe. One that comes from a file may be anything.
     pub fn is_sound(&self) -> bool {
         let Subject { space: Space { shape, home }, metric } = self.subject;
+        if self.form == Form::Dynamic {
+            return metric == Metric::SingleTile && self.has_sound_patterns();
+        }
         let sound = |partition: &Vec<u8>| {
             let sizes = Self::groups(partition).map(|tiles| tiles.count_ones() as usize).collect_vec();
             let largest = sizes.iter().copied().max().unwrap_or(0);
@@ -104,7 +106,7 @@ impl Recipe {
                 (Metric::MultiTile, Form::Compact) => {
                     (sizes.len() as u64).pow(shape.cells() as u32 / 2) <= 6_u64.pow(8)
                 }
-                (Metric::MultiTile, Form::Signposts) => false,
+                _ => false,
             };
             fits && partition.contains(&NO_GROUP) && sizes.iter().sum::<usize>() == shape.cells() - 1
         };
@@ -117,6 +119,19 @@ impl Recipe {
             && (self.form == Form::Compact || has_both_axes())
     }
 
+    fn has_sound_patterns(&self) -> bool {
+        let shape = self.subject.space.shape;
+        let size = |row: &Vec<u8>| {
+            let count = |group| row.iter().filter(|&&own| own == group).count();
+            let is_whole =
+                row.len() == shape.cells() && count(NO_GROUP) == 1 && count(0) + count(UNUSED) + 1 == row.len();
+            is_whole.then(|| count(0))
+        };
+        let size = self.partitions.iter().map(size).all_equal_value().ok().flatten();
+        size.is_some_and(|size| additive::dynamic::DynamicIndex::suits(shape, size))
+            && self.partitions.len() <= additive::dynamic::MAX_TABLES
+    }
+
     /// A short name that tells the recipes of a subject apart, such as `8-7-signposts` or `6-6-6-6x7-compact`.
     pub fn label(&self) -> String {
         let sizes = Self::groups(&self.partitions[0]).map(u32::count_ones).sorted().rev().join("-");
@@ -124,6 +139,7 @@ impl Recipe {
         let form = match self.form {
             Form::Compact => "compact",
             Form::Signposts => "signposts",
+            Form::Dynamic => "dynamic",
         };
         format!("{sizes}{partitions}-{form}")
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Automaton, Form, Pages, Recipe, View,
-    additive::{self, signposts},
+    additive::{self, dynamic, signposts},
     grouped::GroupTables,
     merged,
 };
@@ -15,7 +15,7 @@ use crate::puzzle::{Metric, Space};
 
 /// One table of a set, before it has entries.
 #[derive(Clone)]
-pub(super) enum Spec {
+pub enum Spec {
     Additive(additive::Pattern),
     Signposts(additive::Pattern),
     Merged(merged::Merging),
@@ -38,6 +38,13 @@ impl Spec {
             if recipe.form == Form::Signposts { Self::Signposts(pattern) } else { Self::Additive(pattern) }
         });
         patterns.collect()
+    }
+
+    pub fn pattern(&self) -> Option<&additive::Pattern> {
+        match self {
+            Self::Additive(pattern) | Self::Signposts(pattern) => Some(pattern),
+            Self::Merged(_) => None,
+        }
     }
 
     /// The size of the entries.
@@ -102,12 +109,14 @@ pub struct TableSet {
     pub merged: Vec<merged::Table>,
     pub automaton: Arc<Automaton>,
     pub views: Vec<View>,
+    /// In the dynamic form, in place of the views.
+    pub dynamic: Option<dynamic::DynamicIndex>,
     /// The memory that the set holds.
     pub bytes: usize,
 }
 
 impl TableSet {
-    pub(super) fn new(recipe: Recipe, tables: Vec<(Spec, Pages)>) -> Self {
+    pub fn new(recipe: Recipe, tables: Vec<(Spec, Pages)>) -> Self {
         // Finding redundant paths takes time that only large tables' searches repay.
         let depth = match (recipe.subject.metric, recipe.subject.space.shape.cells(), recipe.entry_count()) {
             (Metric::MultiTile, _, _) | (_, _, ..10_000_000) => Automaton::LOSSLESS,
@@ -116,17 +125,22 @@ impl TableSet {
             (_, ..=16, _) => 10,
             _ => 8,
         };
-        let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, depth));
+        let new_automaton = if recipe.form == Form::Dynamic { Automaton::both_ways } else { Automaton::new };
+        let automaton = Arc::new(new_automaton(recipe.subject.space.shape, depth));
         let views = View::all(&recipe);
         let (specs, entries): (Vec<_>, Vec<_>) = tables.into_iter().unzip();
         let bytes = specs.iter().map(Spec::bytes).sum::<usize>() + Spec::index_bytes(&specs) + automaton.bytes();
-        let mut set = Self { recipe, additive: vec![], signposts: vec![], merged: vec![], automaton, views, bytes };
+        let (additive, signposts, merged) = Default::default();
+        let mut set = Self { recipe, additive, signposts, merged, automaton, views, dynamic: None, bytes };
         for (spec, entries) in specs.into_iter().zip(entries) {
             match spec {
                 Spec::Additive(pattern) => set.additive.push(additive::Table { pattern, entries }),
                 Spec::Signposts(pattern) => set.signposts.push(signposts::Table::new(pattern, entries)),
                 Spec::Merged(merging) => set.merged.push(merged::Table { merging, entries }),
             }
+        }
+        if set.recipe.form == Form::Dynamic {
+            set.dynamic = dynamic::DynamicIndex::new(&set.additive);
         }
         set
     }

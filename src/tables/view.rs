@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::{Recipe, geometry::cells};
+use super::{Form, Recipe, geometry::cells};
 use crate::puzzle::{Position, Space, Symmetry};
 
 /// A partition, seen through a symmetry of the grid that takes the goal's blank to the partition's.
@@ -19,6 +19,9 @@ pub struct View {
 impl View {
     /// The distinct views of a recipe, in the order of its partitions.
     pub fn all(recipe: &Recipe) -> Vec<Self> {
+        if recipe.form == Form::Dynamic {
+            return Vec::new();
+        }
         let Space { shape, home } = recipe.subject.space;
         let images = |symmetry: Symmetry| (0..shape.cells()).map(|cell| symmetry.cell(cell) as u8).collect_vec();
         let (symmetries, patterns) = (Symmetry::all(shape).map(images).collect_vec(), recipe.patterns());

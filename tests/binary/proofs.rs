@@ -28,9 +28,13 @@ fn prove<'a>(flags: &[&'a str]) -> Vec<&'a str> {
     [&["prove", ROSETTA, "--journal", "journal"], flags].concat()
 }
 
+fn logs(folder: &Folder) -> String {
+    let paths = fs::read_dir(folder.path("journal")).unwrap().map(|file| file.unwrap().path());
+    paths.map(|path| fs::read_to_string(path).unwrap()).collect()
+}
+
 fn entries(folder: &Folder) -> usize {
-    let logs = fs::read_dir(folder.path("journal")).unwrap().map(|file| file.unwrap().path());
-    logs.map(|path| fs::read_to_string(path).unwrap().matches("\"part\":").count()).sum()
+    logs(folder).matches("\"part\":").count()
 }
 
 fn assert_proven(ran: &Ran) {
@@ -62,6 +66,31 @@ fn a_proof_goes_on_after_a_kill_and_a_torn_write() {
     fs::write(folder.path("journal/parts-torn"), "0123456789abcdef\t{\"proof\":\"").unwrap();
     assert_proven(&folder.run(&prove(&["--json"])));
     assert_eq!(entries(&folder), 16);
+}
+
+/// A line of a journal.
+fn signed(json: &str) -> String {
+    format!("{:016x}\t{json}\n", xxhash_rust::xxh3::xxh3_64(json.as_bytes()))
+}
+
+#[test]
+fn a_part_goes_on_from_the_subparts_that_are_done() {
+    let folder = with_journal();
+    let json = r#"{"proof":"SUM","part":[0,1,4],"max_length":62,"moves":null,"nodes":0,"seconds":0.0}"#;
+    fs::write(folder.path("journal/parts-begun"), signed(&json.replace("SUM", &HEADER[..16]))).unwrap();
+    assert_eq!(folder.run(&prove(&["--part", "0/16"])).status, 0);
+    let logs = logs(&folder);
+    assert!(entries(&folder) == 3 && logs.contains("[0,0,2]") && logs.contains("[0,3,4]"), "{logs}");
+    assert!(folder.run(&prove(&["--part", "0/16"])).out.contains("Of all 16 parts, 15 are left"));
+}
+
+#[test]
+fn a_journal_of_another_scheme_is_refused_even_when_it_is_finished() {
+    let folder = with_journal();
+    let json = HEADER[17..].trim_end().replace("prefixes-1", "prefixes-0").replace(":40,", ":64,");
+    fs::write(folder.path("journal/proof"), signed(&json)).unwrap();
+    let ran = folder.run(&prove(&[]));
+    assert!(ran.status == 2 && ran.err.contains("journal is of the scheme weighted-prefixes-0"), "{ran:?}");
 }
 
 #[cfg(target_os = "linux")]
@@ -111,19 +140,20 @@ fn a_new_journal_is_started_and_an_estimate_writes_none() {
 #[test]
 fn ctrl_c_prints_the_best_solution_and_both_bounds() {
     let daemon = Daemon::start(&[]);
-    let args = ["solve", HARD, "--quality", "optimal", "--server", &daemon.address];
-    let log = fs::File::create(daemon.folder.path("said")).unwrap();
-    let mut process =
-        Process(daemon.folder.command(BINARY, &args).stdout(std::process::Stdio::null()).stderr(log).spawn().unwrap());
-    let said = || fs::read_to_string(daemon.folder.path("said")).unwrap();
-    eventually("a line of progress", || said().contains("slided: after ").then_some(()));
-    process.signal(rustix::process::Signal::INT);
-    assert_eq!(process.exit_status(), Some(130));
-    assert!(
-        said().contains("The shortest solution has between ") && said().contains("Moves (where each"),
-        "{}",
-        said()
-    );
+    // `prove` is still making its plan when it is stopped.
+    let commands = [["solve", "--quality=optimal"], ["prove", "--journal=journal"]].map(|[command, flag]| {
+        let (path, args) = (daemon.folder.path(command), [command, HARD, flag, "--server", &daemon.address]);
+        let (mut command, log) = (daemon.folder.command(BINARY, &args), fs::File::create(&path).unwrap());
+        (Process(command.stdout(std::process::Stdio::null()).stderr(log).spawn().unwrap()), path)
+    });
+    for (mut process, path) in commands {
+        let said = || fs::read_to_string(&path).unwrap();
+        eventually("a line of progress", || said().contains("slided: after ").then_some(()));
+        process.signal(rustix::process::Signal::INT);
+        assert_eq!(process.exit_status(), Some(130));
+        let said = said();
+        assert!(said.contains("The shortest solution has between ") && said.contains("Moves (where each"), "{said}");
+    }
 }
 
 #[tokio::test]
@@ -160,9 +190,13 @@ async fn some_part_holds_a_shortest_solution_and_no_part_changes_the_cache() {
     }
     let summary = solve(&mut client, request(board(ROSETTA), Quality::Optimal)).await.unwrap();
     assert_eq!((summary.length, summary.cached), (Some(52), Some(false)));
-    for (request, field) in
-        [(part(None, 0), "max_length"), (part(Some(9), 5), "part"), (part(Some(-1), 0), "max_length")]
-    {
+    for (request, field) in [
+        (part(None, 0), "max_length"),
+        (part(Some(9), 5), "part"),
+        (part(Some(-1), 0), "max_length"),
+        (SearchPartRequest { subparts: 6, ..part(Some(9), 0) }, "subparts"),
+        (SearchPartRequest { subpart: 4, subparts: 4, ..part(Some(9), 0) }, "subpart:"),
+    ] {
         let status = all(client.search_part(request).await).await.unwrap_err();
         assert!(status.code() == Code::InvalidArgument && status.message().starts_with(field), "{status:?}");
     }

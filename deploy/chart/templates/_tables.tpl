@@ -19,7 +19,8 @@ comes first. Only on 4x4 does a home take more than the corner, namely one on an
 4x4 edge compact: [210, 200]
 4x5: [560, 110]
 4x6: [255, 50]
-5x5: [475, 60]
+5x5: [755, 740]
+5x5 compact: [475, 60]
 2x7 multi-tile: [30, 10]
 2x8 multi-tile: [645, 180]
 3x5 multi-tile: [130, 45]
@@ -68,7 +69,8 @@ key: {{ $shape }} {{ ternary $y $x $turned }} {{ ternary $x $y $turned }}{{ $met
 
 {{/*
 The MiB of the sets that a pod prepares: `built` once it has them all, and `peak` on the way there,
-as it builds one at a time.
+as it builds one at a time. With `least`, 5x5 counts as its compact form, which the daemon prepares
+where it has no room for more.
 */}}
 {{- define "slided.tableMemory" -}}
 {{- $names := .Values.tables.prepare -}}
@@ -84,7 +86,10 @@ as it builds one at a time.
 {{- range $name := $names -}}
   {{- $set := include "slided.tableSet" $name | fromYaml -}}
   {{- if not (hasKey $sizes $set.row) -}}
-    {{- fail (printf "there is no set %s: full tables are for 14 to 25 cells (16 in the multi-tile metric), and only some 4x4 sets have a compact or a large form" $name) -}}
+    {{- fail (printf "there is no set %s: full tables are for 14 to 25 cells (16 in the multi-tile metric), and only some 4x4 and 5x5 sets have a compact or a large form" $name) -}}
+  {{- end -}}
+  {{- if and $.least (eq $set.row "5x5") -}}
+    {{- $_ := set $set "row" "5x5 compact" -}}
   {{- end -}}
   {{- if not (has $set.key $keys) -}}
     {{- $keys = append $keys $set.key -}}

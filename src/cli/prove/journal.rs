@@ -15,6 +15,8 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::{engine::MAX_PARTS, puzzle::Problem, search::exact::prefixes::Subpart};
+
 const FORMAT: u32 = 1;
 const CHECKSUM_DIGITS: usize = 16;
 const HEADER: &str = "proof";
@@ -22,17 +24,23 @@ const LOG_PREFIX: &str = "parts-";
 
 /// What is to be proven.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Subject {
+pub struct Statement {
     pub board: String,
     pub goal: String,
     pub metric: String,
+}
+
+impl Statement {
+    pub fn of(Problem { board, goal, metric, .. }: &Problem) -> Self {
+        Self { board: board.to_string(), goal: goal.to_string(), metric: metric.name().to_owned() }
+    }
 }
 
 /// How it is divided, and what was known at the start. Moves are the blank's, from the board to the goal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     #[serde(flatten)]
-    pub subject: Subject,
+    pub statement: Statement,
     pub scheme: String,
     pub parts: u32,
     /// Whether parts search from the goal to the board.
@@ -43,10 +51,33 @@ pub struct Header {
     pub moves: String,
 }
 
+/// A part, or a subpart with its index and count. The two differ in type so that no reader takes one for the other.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum PartName {
+    Whole(u32),
+    Divided(u32, u32, u32),
+}
+
+impl PartName {
+    pub fn new(part: u32, subpart: Subpart) -> Self {
+        if subpart == Subpart::WHOLE { Self::Whole(part) } else { Self::Divided(part, subpart.index, subpart.count) }
+    }
+
+    /// The part and the subpart, if a proof of so many parts has them.
+    pub fn among(self, parts: u32) -> Option<(u32, Subpart)> {
+        let (part, subpart) = match self {
+            Self::Whole(part) => (part, Subpart::WHOLE),
+            Self::Divided(part, index, count) => (part, Subpart::new(index, count)?),
+        };
+        (part < parts).then_some((part, subpart))
+    }
+}
+
 /// A part that has been searched up to a length, and the shortest solution that it held.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    pub part: u32,
+pub struct Finding {
+    pub part: PartName,
     pub max_length: u32,
     pub moves: Option<String>,
     pub nodes: u64,
@@ -60,12 +91,12 @@ struct Versioned<T> {
     rest: T,
 }
 
-/// An entry, with the checksum of its header.
+/// A finding, with the checksum of its header.
 #[derive(Serialize, Deserialize)]
 struct Signed {
     proof: String,
     #[serde(flatten)]
-    entry: Entry,
+    finding: Finding,
 }
 
 pub struct Journal {
@@ -96,8 +127,8 @@ fn parse<T: DeserializeOwned>(json: &[u8], path: &Path) -> Result<T> {
 }
 
 impl Journal {
-    /// The journal in a folder, if there is one. It must be of this subject.
-    pub fn open(folder: &Path, subject: &Subject) -> Result<Option<Self>> {
+    /// The journal in a folder, if there is one. It must be of this statement.
+    pub fn open(folder: &Path, statement: &Statement) -> Result<Option<Self>> {
         let path = folder.join(HEADER);
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -109,10 +140,11 @@ impl Journal {
         let name = folder.display();
         ensure!(format == FORMAT, "the journal {name} has format {format}, and this version reads only {FORMAT}");
         let Versioned::<Header> { rest: header, .. } = parse(json, &path)?;
-        let Subject { board, goal, metric } = &header.subject;
-        ensure!(*board == subject.board, "the journal {name} is of another board, {board}");
-        ensure!(*goal == subject.goal, "the journal {name} is of another goal, {goal}");
-        ensure!(*metric == subject.metric, "the journal {name} is of another metric, {metric}");
+        let Statement { board, goal, metric } = &header.statement;
+        ensure!(*board == statement.board, "the journal {name} is of another board, {board}");
+        ensure!(*goal == statement.goal, "the journal {name} is of another goal, {goal}");
+        ensure!(*metric == statement.metric, "the journal {name} is of another metric, {metric}");
+        ensure!((1..=MAX_PARTS).contains(&header.parts), "the journal {name} has {} parts", header.parts);
         Ok(Some(Self { folder: folder.to_owned(), header, checksum: checksum(json), log: None }))
     }
 
@@ -131,9 +163,16 @@ impl Journal {
         write().with_context(|| format!("cannot start a journal in {}", folder.display()))
     }
 
-    /// The entries of every log.
-    pub fn entries(&self) -> Result<Vec<Entry>> {
-        let (mut entries, unreadable) = (Vec::new(), |path: &Path| format!("cannot read {}", path.display()));
+    /// Refuses a solver whose parts are not those of this journal.
+    pub fn check_scheme(&self, used: &str) -> Result<()> {
+        let (name, kept) = (self.folder.display(), &self.header.scheme);
+        ensure!(kept == used, "the journal {name} is of the scheme {kept}, and this solver uses {used}");
+        Ok(())
+    }
+
+    /// The findings of every log.
+    pub fn findings(&self) -> Result<Vec<Finding>> {
+        let (mut findings, unreadable) = (Vec::new(), |path: &Path| format!("cannot read {}", path.display()));
         for file in fs::read_dir(&self.folder).with_context(|| unreadable(&self.folder))? {
             let file = file.with_context(|| unreadable(&self.folder))?;
             if !file.file_name().as_encoded_bytes().starts_with(LOG_PREFIX.as_bytes()) {
@@ -142,18 +181,21 @@ impl Journal {
             let path = file.path();
             let bytes = fs::read(&path).with_context(|| unreadable(&path))?;
             for json in bytes.split(|&byte| byte == b'\n').filter_map(intact) {
-                let Signed { proof, entry } = parse(json, &path)?;
-                let is_ours = proof == self.checksum && entry.part < self.header.parts;
-                ensure!(is_ours, "{} belongs to another journal; move it out of the folder", path.display());
-                entries.push(entry);
+                let Signed { proof, finding } = parse(json, &path)?;
+                ensure!(
+                    proof == self.checksum,
+                    "{} belongs to another journal; move it out of the folder",
+                    path.display()
+                );
+                findings.push(finding);
             }
         }
-        Ok(entries)
+        Ok(findings)
     }
 
-    /// Returns once the entry is on disk.
-    pub fn append(&mut self, entry: &Entry) -> Result<()> {
-        let line = line(&Signed { proof: self.checksum.clone(), entry: entry.clone() })?;
+    /// Returns once the finding is on disk.
+    pub fn append(&mut self, finding: &Finding) -> Result<()> {
+        let line = line(&Signed { proof: self.checksum.clone(), finding: finding.clone() })?;
         let mut write = || -> io::Result<()> {
             // After a failure the log may end in part of a line, so it is not used again.
             let mut log = match self.log.take() {
@@ -179,18 +221,18 @@ mod tests {
     use super::*;
 
     fn header(board: &str, parts: u32) -> Header {
-        let subject = Subject { board: board.into(), goal: "1 2/3 0".into(), metric: "single-tile".into() };
+        let statement = Statement { board: board.into(), goal: "1 2/3 0".into(), metric: "single-tile".into() };
         let (scheme, moves) = ("scheme".into(), "R".into());
-        Header { subject, scheme, parts, backwards: false, full_tables: false, lower_bound: 1, moves }
+        Header { statement, scheme, parts, backwards: false, full_tables: false, lower_bound: 1, moves }
     }
 
     fn start(folder: &Path, header: &Header) -> Journal {
         Journal::create(folder, header).unwrap();
-        Journal::open(folder, &header.subject).unwrap().unwrap()
+        Journal::open(folder, &header.statement).unwrap().unwrap()
     }
 
-    fn entry(part: u32) -> Entry {
-        Entry { part, max_length: 9, moves: None, nodes: 5, seconds: 0.5 }
+    fn finding(part: u32) -> Finding {
+        Finding { part: PartName::Whole(part), max_length: 9, moves: None, nodes: 5, seconds: 0.5 }
     }
 
     fn log_in(folder: &Path) -> PathBuf {
@@ -198,19 +240,19 @@ mod tests {
     }
 
     #[test]
-    fn a_log_that_is_cut_or_changed_at_any_byte_gives_only_entries_that_were_written() {
+    fn a_log_that_is_cut_or_changed_at_any_byte_gives_only_findings_that_were_written() {
         let folder = tempfile::tempdir().unwrap();
-        let (mut journal, written) = (start(folder.path(), &header("1 2/0 3", 8)), [entry(1), entry(2)]);
-        written.iter().for_each(|entry| journal.append(entry).unwrap());
+        let (mut journal, written) = (start(folder.path(), &header("1 2/0 3", 8)), [finding(1), finding(2)]);
+        written.iter().for_each(|finding| journal.append(finding).unwrap());
         let (path, whole) = (log_in(folder.path()), fs::read(log_in(folder.path())).unwrap());
         for at in 0..whole.len() {
             fs::write(&path, &whole[..at]).unwrap();
-            assert_eq!(journal.entries().unwrap(), written[..(at + 1) / (whole.len() / 2)]);
+            assert_eq!(journal.findings().unwrap(), written[..(at + 1) / (whole.len() / 2)]);
             let mut changed = whole.clone();
             changed[at] ^= 1;
             fs::write(&path, changed).unwrap();
-            let entries = journal.entries().unwrap();
-            assert!(entries.len() < 2 && entries.iter().all(|entry| written.contains(entry)), "byte {at}");
+            let findings = journal.findings().unwrap();
+            assert!(findings.len() < 2 && findings.iter().all(|finding| written.contains(finding)), "byte {at}");
         }
     }
 
@@ -226,11 +268,11 @@ mod tests {
     fn another_proofs_header_or_log_is_refused_by_name() {
         let [ours, theirs] = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let journal = start(ours.path(), &header("1 2/0 3", 8));
-        let refusal = Journal::open(ours.path(), &header("1 0/3 2", 8).subject).err().unwrap();
+        let refusal = Journal::open(ours.path(), &header("1 0/3 2", 8).statement).err().unwrap();
         assert!(refusal.to_string().ends_with("is of another board, 1 2/0 3"), "{refusal}");
 
-        start(theirs.path(), &header("1 2/0 3", 16)).append(&entry(1)).unwrap();
+        start(theirs.path(), &header("1 2/0 3", 16)).append(&finding(1)).unwrap();
         fs::copy(log_in(theirs.path()), ours.path().join("parts-copied")).unwrap();
-        assert!(journal.entries().unwrap_err().to_string().contains("parts-copied belongs to another journal"));
+        assert!(journal.findings().unwrap_err().to_string().contains("parts-copied belongs to another journal"));
     }
 }

@@ -1,10 +1,14 @@
 //! `slided prove`: a proof that outlives its process, and can be shared among machines.
 //!
 //! A `plan` divides the proof into parts, each a call of SearchPart for any solution shorter than the
-//! best. The `journal` keeps their results, and the `standing` is what those prove.
+//! best, or several where its `division` has it so. The `journal` keeps their findings, and the
+//! `standing` is what those prove.
 
+mod calls;
+mod division;
 mod journal;
 mod plan;
+mod report;
 mod standing;
 
 use std::{
@@ -14,24 +18,25 @@ use std::{
 
 use anyhow::anyhow;
 use clap::Args;
+use tonic::Code;
 
 use self::{
-    journal::{Entry, Journal, Subject},
+    division::{Division, LONGEST_SEARCH},
+    journal::{Finding, Journal, PartName, Statement},
+    report::Reporter,
     standing::Standing,
 };
 use super::{
     Failure, Outcome,
-    client::{Connection, Session},
+    client::{self, Connection, Session},
     flags::{self, Goal, Metric, Notation, Share},
     input::Input,
     output::{self, Output, Printer},
 };
 use crate::{
-    puzzle::{Problem, Solution, notation},
-    rpc::{
-        self,
-        proto::{self, search_part_response::Event},
-    },
+    puzzle::Problem,
+    rpc::{self, proto},
+    search::exact::prefixes::Subpart,
 };
 
 /// How often the journal is read again, for what other processes have found and finished.
@@ -73,12 +78,11 @@ pub struct Prove {
 }
 
 /// A run of the command.
-struct Run<'a> {
+struct Prover<'a> {
     flags: &'a Prove,
     problem: Problem,
     session: Session,
-    printer: Printer,
-    began: Instant,
+    reporter: Reporter,
 }
 
 impl Prove {
@@ -89,168 +93,157 @@ impl Prove {
         let row = rows.first()?;
         let problem = rpc::problem(&row.board()?, &row.goal, self.metric.into());
         let problem = problem.map_err(|fault| Failure::Call(fault.into()))?;
-        let (session, printer) =
-            (self.connection.open(Some(flags::MAX_DURATION), 1).await?, Printer::new(&self.output, 1));
-        let mut run = Run { flags: &self, problem, session, printer, began: Instant::now() };
+        let session = self.connection.open(Some(flags::MAX_DURATION), 1).await?;
+        let reporter = Reporter::new(Printer::new(&self.output, 1), problem.board.clone(), self.notation)?;
+        let mut prover = Prover { flags: &self, problem, session, reporter };
         match self.journal.as_ref().filter(|_| !self.estimate) {
-            Some(folder) => run.prove(folder).await,
-            None => run.estimate().await,
+            Some(folder) => prover.prove(folder).await,
+            None => prover.estimate().await,
         }?;
-        run.printer.finish()
+        prover.reporter.printer.finish()
     }
 }
 
-impl Run<'_> {
-    fn subject(&self) -> Subject {
-        let Problem { board, goal, metric, .. } = &self.problem;
-        Subject { board: board.to_string(), goal: goal.to_string(), metric: metric.name().to_owned() }
-    }
-
-    async fn plan(&mut self) -> Result<plan::Plan, Failure> {
-        self.printer.status("finding a solution to beat, and a forecast");
-        let subject = self.subject();
-        plan::make(&mut self.session, &self.problem, subject, self.flags.estimate).await
-    }
-
+impl Prover<'_> {
     async fn estimate(&mut self) -> Result<(), Failure> {
-        let plan::Plan { header, best, forecast } = self.plan().await?;
-        let progress = self.progress(&best, header.lower_bound, 0, Some(forecast))?;
+        let (header, forecast) = self.plan().await?;
+        self.reporter.set_effort(0, Some(forecast));
+        let progress = self.reporter.progress();
         let direction = if header.backwards { ", searching from the goal" } else { "" };
-        let text = if header.lower_bound == best.length() {
-            format!("{}, proven optimal already", output::count(best.length(), "move"))
+        let text = if progress.lower_bound == progress.best_length {
+            format!("{}, proven optimal already", output::count(progress.best_length(), "move"))
         } else {
             let (bounds, time) = (output::bounds(&progress), output::rough(forecast));
             format!("The shortest solution has {bounds}. The forecast for its proof is {time}{direction}.")
         };
-        self.printer.result(Ok(progress), |_| (Outcome::Yes, text))
+        self.reporter.printer.result(Ok(progress), |_| (Outcome::Yes, text))
     }
 
     async fn prove(&mut self, folder: &Path) -> Result<(), Failure> {
-        let mut journal = loop {
-            match Journal::open(folder, &self.subject()).map_err(Failure::BadInput)? {
-                Some(journal) => break journal,
-                None => Journal::create(folder, &self.plan().await?.header).map_err(Failure::Other)?,
-            }
-        };
-        let mut standing = self.read(&journal)?;
-        let searched = self.search(&mut journal, &mut standing).await;
-        if searched.is_err() {
-            self.printer.note(self.outlook(&standing)?);
-            return searched;
-        }
+        let journal = self.do_share(folder).await.inspect_err(|_| self.reporter.note_unproven())?;
         let standing = self.read(&journal)?;
+        let (progress, printer) = (self.reporter.progress(), &mut self.reporter.printer);
         if let Some(Share { index, count }) = self.flags.part {
-            let (left, parts) = (standing.open_parts(), standing.parts());
-            let progress = self.progress(standing.best(), standing.lower_bound(), standing.nodes, None)?;
+            let (left, parts) = (standing.open_parts().count(), journal.header.parts);
             let text = format!("Share {index} of {count} is done. Of all {parts} parts, {left} are left.");
-            return self.printer.result(Ok(progress), |_| (Outcome::Yes, text));
+            return printer.result(Ok(progress), |_| (Outcome::Yes, text));
         }
         let summary = proto::Summary {
-            length: Some(standing.best().length() as i32),
-            lower_bound: Some(standing.lower_bound() as i32),
-            optimal: Some(standing.lower_bound() == standing.best().length()),
-            moves: self.moves(standing.best())?,
+            length: progress.best_length,
+            lower_bound: progress.lower_bound,
+            optimal: Some(progress.lower_bound == progress.best_length),
+            moves: progress.best_moves,
             notation: self.flags.notation as i32,
             metric: self.flags.metric.into(),
-            nodes: standing.nodes as i64,
-            elapsed: Some(self.began.elapsed().into()),
+            nodes: progress.nodes,
+            elapsed: progress.elapsed,
             cached: Some(false),
         };
-        self.printer.result(Ok(summary), |summary| (Outcome::Yes, output::solution(summary, self.flags.notation)))
+        printer.result(Ok(summary), |summary| (Outcome::Yes, output::solution(summary, self.flags.notation)))
     }
 
-    fn read(&self, journal: &Journal) -> Result<Standing, Failure> {
-        let standing = journal.entries().and_then(|entries| Standing::new(&self.problem, &journal.header, &entries));
-        standing.map_err(Failure::BadInput)
-    }
-
-    /// Searches the open parts of this process's share.
-    async fn search(&mut self, journal: &mut Journal, standing: &mut Standing) -> Result<(), Failure> {
-        let (Share { index, count }, parts) = (self.flags.part.unwrap_or(Share::WHOLE), standing.parts());
-        let share = (index..parts).step_by(count as usize);
-        let searched = plan::facing(&self.problem, journal.header.backwards);
-        output::say_on_interrupt(self.outlook(standing)?);
-        if journal.header.full_tables && share.clone().any(|part| standing.is_open(part)) {
-            self.session.get_full_tables(&searched);
+    /// Opens or starts the journal, and searches what is open of this process's share.
+    async fn do_share(&mut self, folder: &Path) -> Result<Journal, Failure> {
+        let mut journal = loop {
+            match Journal::open(folder, &Statement::of(&self.problem)).map_err(Failure::BadInput)? {
+                Some(journal) => break journal,
+                None => Journal::create(folder, &self.plan().await?.0).map_err(Failure::Other)?,
+            }
+        };
+        let scheme = calls::scheme(&mut self.session.client, &self.problem).await?;
+        journal.check_scheme(&scheme).map_err(Failure::BadInput)?;
+        let standing = self.read(&journal)?;
+        if self.share(&journal).all(|part| !standing.is_open(part)) {
+            return Ok(journal);
         }
-        let (mut read_at, end) = (Instant::now(), self.flags.time_limit.map(|limit| Instant::now() + limit));
+        let searched = plan::facing(&self.problem, journal.header.backwards);
+        if journal.header.full_tables {
+            self.get_full_tables(&searched);
+        }
+        let end = tokio::time::sleep(self.flags.time_limit.unwrap_or(Duration::MAX));
+        tokio::select! {
+            biased;
+            () = end => Err(Failure::other(anyhow!("--time-limit ran out; the same command goes on from the journal"))),
+            done = self.search(&searched, &mut journal, standing) => done,
+        }?;
+        Ok(journal)
+    }
+
+    fn share(&self, journal: &Journal) -> impl Iterator<Item = u32> + Clone + use<> {
+        let Share { index, count } = self.flags.part.unwrap_or(Share::WHOLE);
+        (index..journal.header.parts).step_by(count as usize)
+    }
+
+    fn read(&mut self, journal: &Journal) -> Result<Standing, Failure> {
+        let standing = journal.findings().and_then(|findings| Standing::new(&self.problem, &journal.header, &findings));
+        let standing = standing.map_err(Failure::BadInput)?;
+        self.reporter.learn(standing.best(), standing.lower_bound());
+        self.reporter.set_effort(standing.nodes, None);
+        Ok(standing)
+    }
+
+    async fn search(
+        &mut self,
+        searched: &Problem,
+        journal: &mut Journal,
+        mut standing: Standing,
+    ) -> Result<(), Failure> {
+        let (share, mut division, mut read_at) = (self.share(journal), Division::default(), Instant::now());
+        let count_open = |standing: &Standing| share.clone().filter(|&part| standing.is_open(part)).count();
+        let mut left = count_open(&standing);
         for part in share.clone() {
-            if read_at.elapsed() >= REREAD_EVERY {
-                (*standing, read_at) = (self.read(journal)?, Instant::now());
+            while let Some((open, max_length)) = standing.next_open(part).zip(standing.max_length()) {
+                self.reporter.set_effort(standing.nodes, standing.time_for(left));
+                let (subpart, began) = (division.first_of(open), Instant::now());
+                match self.search_part(searched, journal, (part, subpart), max_length, left).await {
+                    Ok(finding) => {
+                        division.note_finished(subpart, began.elapsed());
+                        standing.add(&finding).map_err(Failure::Other)?;
+                        self.reporter.learn(standing.best(), standing.lower_bound());
+                        journal.append(&finding).map_err(Failure::Other)?;
+                        left = left.saturating_sub((!standing.is_open(part)).into());
+                    }
+                    Err(Failure::Call(error))
+                        if error.code == Code::DeadlineExceeded as i32
+                            && division.note_unfinished(subpart, began.elapsed()) => {}
+                    Err(failure) => return Err(failure),
+                }
+                if read_at.elapsed() >= REREAD_EVERY {
+                    standing = self.read(journal)?;
+                    (left, read_at) = (count_open(&standing), Instant::now());
+                }
             }
-            let Some(max_length) = standing.max_length().filter(|_| standing.is_open(part)) else { continue };
-            output::say_on_interrupt(self.outlook(standing)?);
-            let left = share.clone().filter(|&part| standing.is_open(part)).count();
-            let time_left =
-                standing.seconds_per_part().and_then(|time| Duration::try_from_secs_f64(time * left as f64).ok());
-            let progress = self.progress(standing.best(), standing.lower_bound(), standing.nodes, time_left)?;
-            let status = format!("{}, {} to do", output::progress(&progress), output::count(left as i64, "part"));
-            let search = self.search_part(plan::part_request(&searched, max_length, part, parts), &status);
-            let result = match end {
-                Some(end) => tokio::time::timeout_at(end.into(), search).await.map_err(|_| {
-                    Failure::other(anyhow!("--time-limit ran out; the same command goes on from the journal"))
-                })?,
-                None => search.await,
-            }?;
-            if result.scheme != journal.header.scheme {
-                let (kept, used) = (&journal.header.scheme, &result.scheme);
-                return Err(Failure::bad_input(anyhow!(
-                    "the journal is of the scheme {kept}, and this solver uses {used}"
-                )));
-            }
-            let found = result.length.map(|_| standing::read_solution(&searched, &result.moves)).transpose();
-            let moves = found.map_err(Failure::Other)?.map(|found| {
-                let moves = if journal.header.backwards { &found.moves().undoing().collect() } else { found.moves() };
-                standing::write_moves(&self.problem, moves)
-            });
-            let seconds =
-                result.elapsed.and_then(|time| Duration::try_from(time).ok()).unwrap_or_default().as_secs_f64();
-            let entry = Entry { part, max_length, moves, nodes: result.nodes as u64, seconds };
-            standing.add(&entry).and_then(|()| journal.append(&entry)).map_err(Failure::Other)?;
         }
         Ok(())
     }
 
+    /// Searches a subpart, with so many parts `left` in the share.
     async fn search_part(
         &mut self,
-        request: proto::SearchPartRequest,
-        status: &str,
-    ) -> Result<proto::PartResult, Failure> {
-        let (mut events, mut result) = (self.session.client.search_part(request).await?.into_inner(), None);
-        while let Some(response) = events.message().await? {
-            self.printer.status(status);
-            if let Some(Event::Result(last)) = response.event {
-                result = Some(last);
-            }
-        }
-        result.ok_or_else(|| Failure::other(anyhow!("the server sent no result")))
-    }
-
-    fn moves(&self, solution: &Solution) -> Result<String, Failure> {
-        let notation = rpc::notation(self.flags.notation as i32).map_err(Failure::bad_input)?;
-        Ok(notation::write(notation, &self.problem.board, solution.moves(), usize::MAX).expect("there is no limit"))
-    }
-
-    fn progress(
-        &self,
-        best: &Solution,
-        lower: u32,
-        nodes: u64,
-        left: Option<Duration>,
-    ) -> Result<proto::Progress, Failure> {
-        Ok(proto::Progress {
-            lower_bound: Some(lower as i32),
-            best_length: Some(best.length() as i32),
-            nodes: nodes as i64,
-            elapsed: Some(self.began.elapsed().into()),
-            proof_time_left: left.map(Into::into),
-            best_moves: self.moves(best)?,
-        })
-    }
-
-    /// What there is to show for a proof that ends now.
-    fn outlook(&self, standing: &Standing) -> Result<String, Failure> {
-        let progress = self.progress(standing.best(), standing.lower_bound(), standing.nodes, None)?;
-        Ok(output::unproven(&progress, self.flags.notation))
+        searched: &Problem,
+        journal: &Journal,
+        (part, subpart): (u32, Subpart),
+        max_length: u32,
+        left: usize,
+    ) -> Result<Finding, Failure> {
+        let request = proto::SearchPartRequest {
+            part: part as i32,
+            parts: journal.header.parts as i32,
+            subpart: subpart.index as i32,
+            subparts: subpart.count as i32,
+            time_limit: Some(LONGEST_SEARCH.into()),
+            ..calls::part_request(searched, max_length)
+        };
+        let activity = format!("{} to do", output::count(left as i64, "part"));
+        let result = calls::search_part(&mut self.session.client, request, || self.reporter.status(&activity)).await?;
+        // A daemon may have been replaced since the proof began.
+        journal.check_scheme(&result.scheme).map_err(Failure::BadInput)?;
+        let found = result.length.map(|_| standing::read_solution(searched, &result.moves)).transpose();
+        let moves = found.map_err(Failure::Other)?.map(|found| {
+            let moves = if journal.header.backwards { &found.moves().undoing().collect() } else { found.moves() };
+            standing::write_moves(&self.problem, moves)
+        });
+        let (part, seconds) = (PartName::new(part, subpart), client::duration(result.elapsed).unwrap_or_default());
+        Ok(Finding { part, max_length, moves, nodes: result.nodes as u64, seconds: seconds.as_secs_f64() })
     }
 }

@@ -34,7 +34,7 @@ const FIRST_PRICE: f64 = 2e-3;
 /// The most searching that a goal is expected to have ahead, as a multiple of what it has had.
 const MOST_REUSE: f64 = 8.0;
 
-struct Entry {
+struct GroupEntry {
     tables: Option<Arc<GroupTables>>,
     /// The searches so far, and the seconds that they have taken with the present tables.
     searches: usize,
@@ -46,7 +46,7 @@ struct Entry {
     reserved: Option<usize>,
 }
 
-impl Entry {
+impl GroupEntry {
     fn recipe(&self) -> Option<&GroupRecipe> {
         self.tables.as_ref().map(|tables| &tables.recipe)
     }
@@ -63,26 +63,26 @@ impl Entry {
 }
 
 #[derive(Default)]
-pub struct GroupState(FxHashMap<GroupSubject, Entry>);
+pub struct GroupState(FxHashMap<GroupSubject, GroupEntry>);
 
 impl GroupState {
     pub fn bytes(&self) -> usize {
-        self.0.values().map(Entry::bytes).sum()
+        self.0.values().map(GroupEntry::bytes).sum()
     }
 
     /// A new goal takes the place of the one with the least to lose, if any may go.
-    fn entry(&mut self, subject: &GroupSubject, now: Instant) -> Option<&mut Entry> {
+    fn entry(&mut self, subject: &GroupSubject, now: Instant) -> Option<&mut GroupEntry> {
         if self.0.len() >= MAX_SUBJECTS && !self.0.contains_key(subject) {
             let idle = self.0.iter().filter(|(_, entry)| entry.may_go(now));
             let least = idle.min_by_key(|(_, entry)| (entry.bytes(), entry.used))?.0.clone();
             self.0.remove(&least);
         }
-        let new = || Entry { tables: None, searches: 0, work: 0.0, price: FIRST_PRICE, used: now, reserved: None };
+        let new = || GroupEntry { tables: None, searches: 0, work: 0.0, price: FIRST_PRICE, used: now, reserved: None };
         Some(self.0.entry(subject.clone()).or_insert_with(new))
     }
 
     /// Takes away the entries that have gone unused for longest, if that can free so many bytes.
-    fn evict(&mut self, mut bytes: usize, now: Instant) -> Option<Vec<Entry>> {
+    fn evict(&mut self, mut bytes: usize, now: Instant) -> Option<Vec<GroupEntry>> {
         let idle = self.0.iter().filter(|(_, entry)| entry.tables.is_some() && entry.may_go(now));
         let (mut idle, mut victims) = (idle.sorted_by_key(|(_, entry)| entry.used), Vec::new());
         while bytes > 0 {
@@ -131,7 +131,7 @@ struct Build {
 }
 
 impl Build {
-    fn with_entry<T>(&self, action: impl FnOnce(&mut Entry) -> T) -> Option<T> {
+    fn with_entry<T>(&self, action: impl FnOnce(&mut GroupEntry) -> T) -> Option<T> {
         self.shared.state.lock().grouped.entry(&self.subject, self.shared.clock.now()).map(action)
     }
 
@@ -162,7 +162,7 @@ impl Build {
     }
 
     /// Takes memory from the budget. Freeing what made room is slow, so the caller does it with no lock.
-    fn reserve(&self, bytes: usize) -> Option<Vec<Entry>> {
+    fn reserve(&self, bytes: usize) -> Option<Vec<GroupEntry>> {
         let (budget, now, mut state) = (self.shared.budget, self.shared.clock.now(), self.shared.state.lock());
         let (held, others) = (state.grouped.bytes(), state.bytes() - state.grouped.bytes());
         let most = (budget.unasked / 2).min(budget.all.saturating_sub(others));

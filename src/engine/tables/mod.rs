@@ -77,6 +77,27 @@ impl TableManager {
         tables
     }
 
+    /// The seconds that a search will take with the tables that it is going to earn, given those that it would
+    /// take with the present ones. That is only as good as the `plan`'s figures.
+    pub(super) fn time_with_better(&self, position: &Position, metric: Metric, seconds: f64) -> f64 {
+        let (subject, state) = (Subject { space: position.space(), metric }, self.0.state.lock());
+        let Some(entry) = state.entries.get(&subject).filter(|_| position.groups().is_none()) else { return seconds };
+        let fastest = entry.prepared.as_ref().map_or(f64::INFINITY, plan::speed);
+        let may_come = |recipe: &Recipe| {
+            let fits = plan::build_bytes(recipe) <= self.0.budget.unasked;
+            (fits || entry.prepared.as_ref() == Some(recipe)) && plan::speed(recipe) <= fastest
+        };
+        let time_with = |recipe: Recipe| {
+            let share_left = match entry.fetch.as_ref().filter(|fetch| fetch.recipe == recipe) {
+                Some(fetch) if fetch.state == TableState::Loading => 0.0,
+                fetch => 1.0 - fetch.map_or(0.0, |fetch| fetch.share),
+            };
+            let building = share_left * plan::build_time(&recipe) / self.0.pool.workers() as f64;
+            building + seconds * entry.speed / plan::speed(&recipe)
+        };
+        Recipe::all(subject).into_iter().filter(may_come).map(time_with).fold(seconds, f64::min)
+    }
+
     /// Whether all tables that searches have used are as they were when they were checked.
     pub(super) fn are_intact(&self) -> bool {
         self.0.mapped.read().iter().all(FileStamp::holds)

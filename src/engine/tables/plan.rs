@@ -20,7 +20,7 @@ const STOPGAP_SHARE: f64 = 0.125;
 pub fn speed(recipe: &Recipe) -> f64 {
     let form = match recipe.form {
         Form::Compact => 1.0,
-        Form::Signposts => 2.0,
+        Form::Signposts | Form::Dynamic => 2.0,
     };
     2.0 + form * (recipe.entry_count() as f64 / 30_000.0).powf(0.7)
 }
@@ -31,11 +31,17 @@ fn per_entry(recipe: &Recipe) -> (f64, f64) {
         (Metric::MultiTile, _) => (30e-9, 0.25),
         (Metric::SingleTile, Form::Compact) => (16e-9, 0.16),
         (Metric::SingleTile, Form::Signposts) => (26e-9, 1.27),
+        (Metric::SingleTile, Form::Dynamic) => (5e-9, 0.1),
     }
 }
 
 pub fn build_time(recipe: &Recipe) -> f64 {
     1e-3 + per_entry(recipe).0 * recipe.entry_count() as f64
+}
+
+/// About the memory that a set takes while it is built.
+pub fn build_bytes(recipe: &Recipe) -> usize {
+    (2.0 * per_entry(recipe).1 * recipe.entry_count() as f64) as usize
 }
 
 /// How a file's tables get into memory.

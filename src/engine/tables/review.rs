@@ -11,11 +11,11 @@ use super::{
     schedule::PoolSchedule,
     settings::{Lifetime, TableSettings},
     shared::Shared,
-    state::{Entry, Fetch, State},
+    state::{Fetch, State, SubjectState},
 };
 use crate::{
     engine::pool::BuildShare,
-    tables::{Claim, Origin, Recipe, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
+    tables::{Claim, Form, Origin, Recipe, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
 };
 
 /// The next review comes when the work has grown by this factor, or after this long, to look for new files.
@@ -75,7 +75,7 @@ impl Review {
         self.is_frozen = true;
     }
 
-    fn with_entry<T>(&self, action: impl FnOnce(&mut Entry) -> T) -> T {
+    fn with_entry<T>(&self, action: impl FnOnce(&mut SubjectState) -> T) -> T {
         action(self.shared.state.lock().entry(self.subject, self.shared.clock.now()))
     }
 
@@ -232,12 +232,11 @@ impl Review {
             let fetch =
                 Fetch { recipe: recipe.clone(), state: doing, reserved: bytes, will_be_saved: false, share: 0.0 };
             state.entry(self.subject, now).fetch = Some(fetch);
-        } else if state
-            .entry(self.subject, now)
-            .prepared
-            .take_if(|wanted| wanted == recipe && bytes > budget.all)
-            .is_some()
+        } else if let prepared = &mut state.entry(self.subject, now).prepared
+            && prepared.take_if(|wanted| wanted == recipe && bytes > budget.all).is_some()
         {
+            // The first release gave the compact form this set's name, so memory may have been allowed for that.
+            *prepared = Recipe::compact(self.subject).filter(|_| recipe.form == Form::Dynamic);
             let [needed, budget] = [bytes, budget.all].map(|bytes| bytes >> 20);
             tracing::error!(tables = %self.subject, "they need {needed} MiB, and do not fit in a --table-mb of {budget}");
         }

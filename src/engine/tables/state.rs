@@ -16,7 +16,7 @@ use crate::tables::{Recipe, StoredFile, Subject, TableSet};
 pub const IDLE_FACTOR: f64 = 10.0;
 
 /// All that is known of one subject.
-pub struct Entry {
+pub struct SubjectState {
     pub tables: Option<Arc<TableSet>>,
     /// How fast searches are with those tables, and the seconds that getting them took.
     pub speed: f64,
@@ -52,7 +52,7 @@ pub struct Fetch {
 #[derive(Default)]
 pub struct State {
     /// Only spaces of up to 25 cells have an entry, so there are a few hundred at most.
-    pub entries: BTreeMap<Subject, Entry>,
+    pub entries: BTreeMap<Subject, SubjectState>,
     /// Sets that have been replaced, until no search holds them.
     pub retired: Vec<Arc<TableSet>>,
     pub grouped: GroupState,
@@ -66,8 +66,8 @@ fn is_unheld(set: &Arc<TableSet>) -> bool {
 }
 
 impl State {
-    pub fn entry(&mut self, subject: Subject, now: Instant) -> &mut Entry {
-        self.entries.entry(subject).or_insert_with(|| Entry {
+    pub fn entry(&mut self, subject: Subject, now: Instant) -> &mut SubjectState {
+        self.entries.entry(subject).or_insert_with(|| SubjectState {
             tables: None,
             speed: 1.0,
             cost: 0.0,
@@ -108,9 +108,9 @@ impl State {
         budget: Budget,
         now: Instant,
     ) -> Option<Vec<Subject>> {
-        let is_prepared = |entry: &Entry| entry.prepared.as_ref() == Some(recipe);
+        let is_prepared = |entry: &SubjectState| entry.prepared.as_ref() == Some(recipe);
         let is_urgent = self.entries.get(&recipe.subject).is_some_and(is_prepared);
-        let gives_way = |entry: &Entry| {
+        let gives_way = |entry: &SubjectState| {
             let is_idle = is_urgent || now - entry.used >= Duration::from_secs_f64(IDLE_FACTOR * entry.cost);
             is_prepared(entry) || (is_idle && !entry.is_in_review && entry.prepared.is_none())
         };
@@ -118,7 +118,7 @@ impl State {
         let requested: usize = sets.clone().filter(|(entry, _)| entry.is_requested).map(|(_, set)| set.bytes).sum();
         let most = if is_requested { budget.all } else { budget.all.min(budget.unasked.saturating_add(requested)) };
         // Where the bound on unasked sets is the one that binds, evicting a requested set makes no room.
-        let helps = |entry: &Entry| most == budget.all || !entry.is_requested;
+        let helps = |entry: &SubjectState| most == budget.all || !entry.is_requested;
         let sets = sets.filter(|(entry, set)| gives_way(entry) && helps(entry) && is_unheld(set));
         let mut sets = sets.sorted_by_key(|(entry, _)| entry.used);
         let (mut excess, mut victims) = (self.bytes().saturating_sub(most.checked_sub(bytes)?), Vec::new());

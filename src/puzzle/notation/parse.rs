@@ -39,7 +39,7 @@ enum Form {
 
 /// What has been named to move, while its direction may yet follow.
 #[derive(Clone, Copy)]
-enum Subject {
+enum Mover {
     Blank,
     SomeTile,
     Tile(u32),
@@ -57,7 +57,7 @@ struct Parser {
     form: Option<Form>,
     has_arrows: Option<bool>,
     /// With its offset.
-    subject: Option<(usize, Subject)>,
+    subject: Option<(usize, Mover)>,
     previous: Option<Token>,
     links: usize,
     has_later_brackets: bool,
@@ -137,15 +137,15 @@ impl Parser {
                 self.script.has_bare_numbers |= !matches!(self.previous, Some(Token::Tile | Token::Verb));
                 self.begin_subject(
                     offset,
-                    if self.has_later_brackets { Subject::Doubtful(tile) } else { Subject::Tile(tile) },
+                    if self.has_later_brackets { Mover::Doubtful(tile) } else { Mover::Tile(tile) },
                 )?;
             }
             // `the empty space`, `the blank tile`
-            (Token::Blank | Token::Tile, Some((_, Subject::Blank))) => {}
-            (Token::Blank, _) => self.begin_subject(offset, Subject::Blank)?,
-            (Token::Tile, _) => self.begin_subject(offset, Subject::SomeTile)?,
-            (Token::Connective, Some((offset, Subject::Tile(tile)))) => {
-                self.subject = Some((offset, Subject::Doubtful(tile)))
+            (Token::Blank | Token::Tile, Some((_, Mover::Blank))) => {}
+            (Token::Blank, _) => self.begin_subject(offset, Mover::Blank)?,
+            (Token::Tile, _) => self.begin_subject(offset, Mover::SomeTile)?,
+            (Token::Connective, Some((offset, Mover::Tile(tile)))) => {
+                self.subject = Some((offset, Mover::Doubtful(tile)))
             }
             (Token::OpeningBracket, subject) => self.has_later_brackets |= subject.is_some() || self.moves > 0,
             (Token::Connective | Token::Verb | Token::ClosingBracket, _) => {}
@@ -153,7 +153,7 @@ impl Parser {
         Ok(())
     }
 
-    fn begin_subject(&mut self, offset: usize, subject: Subject) -> Result<(), Misreading> {
+    fn begin_subject(&mut self, offset: usize, subject: Mover) -> Result<(), Misreading> {
         self.end_subject()?;
         self.subject = Some((offset, subject));
         Ok(())
@@ -163,11 +163,11 @@ impl Parser {
     fn end_subject(&mut self) -> Result<(), Misreading> {
         let Some((offset, subject)) = self.subject.take() else { return Ok(()) };
         let outcome = match subject {
-            Subject::SomeTile => Ok(()),
-            Subject::Blank => Err(Cause::BlankGoesNowhere),
+            Mover::SomeTile => Ok(()),
+            Mover::Blank => Err(Cause::BlankGoesNowhere),
             _ if self.notation != Notation::TileNumbers => Err(Cause::StrayNumber),
-            Subject::Doubtful(_) => Err(Cause::NotPlainlyATile),
-            Subject::Tile(tile) => self.push(Form::Tile, Step::Tile { tile, blank_direction: None }),
+            Mover::Doubtful(_) => Err(Cause::NotPlainlyATile),
+            Mover::Tile(tile) => self.push(Form::Tile, Step::Tile { tile, blank_direction: None }),
         };
         outcome.map_err(|cause| (offset, cause))
     }
@@ -180,11 +180,9 @@ impl Parser {
         match self.subject.take().map(|(_, subject)| subject) {
             None if self.notation == Notation::TileNumbers => Err(Cause::DirectionAmongTiles),
             None => self.push(Form::Direction, run(self.notation.orient(named))),
-            Some(Subject::Blank | Subject::Tile(0) | Subject::Doubtful(0)) => {
-                self.push(Form::BlankAndDirection, run(named))
-            }
-            Some(Subject::SomeTile) => self.push(Form::TileAndDirection, run(named.opposite())),
-            Some(Subject::Tile(tile) | Subject::Doubtful(tile)) => {
+            Some(Mover::Blank | Mover::Tile(0) | Mover::Doubtful(0)) => self.push(Form::BlankAndDirection, run(named)),
+            Some(Mover::SomeTile) => self.push(Form::TileAndDirection, run(named.opposite())),
+            Some(Mover::Tile(tile) | Mover::Doubtful(tile)) => {
                 self.push(Form::TileAndDirection, Step::Tile { tile, blank_direction: Some(named.opposite()) })
             }
         }
@@ -202,8 +200,8 @@ impl Parser {
 
     fn link(&mut self, offset: usize) -> Result<(), Misreading> {
         // In `7 -> left` it is a connective.
-        if let (false, Some((offset, Subject::Tile(tile)))) = (self.notation == Notation::TileNumbers, self.subject) {
-            self.subject = Some((offset, Subject::Doubtful(tile)));
+        if let (false, Some((offset, Mover::Tile(tile)))) = (self.notation == Notation::TileNumbers, self.subject) {
+            self.subject = Some((offset, Mover::Doubtful(tile)));
             return Ok(());
         }
         self.end_subject()?;

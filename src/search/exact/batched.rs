@@ -107,7 +107,7 @@ impl<E: Expander> Iteration for Batched<E> {
     fn step(&mut self, nodes: &mut u64) -> Outcome {
         let pause = *nodes + STEP_NODES;
         loop {
-            if let Some(solution) = self.stack.solutions.pop() {
+            if let Some((solution, _)) = self.stack.solutions.pop() {
                 return Outcome::Found(solution);
             } else if *nodes >= pause {
                 return Outcome::Paused;

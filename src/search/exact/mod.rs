@@ -6,13 +6,15 @@
 //!
 //! With tables, searches run in batches (`batched`), and `additive`, `signposts` or `merged` expands
 //! the nodes. Without, `plain` searches any shape with a heuristic from `estimate`. It also
-//! searches every goal with groups, with a heuristic from `grouped`.
+//! searches every goal with groups, with a heuristic from `grouped`. With tables that make many
+//! partitions, `dynamic` chooses among them as it goes, and searches from both ends.
 //!
 //! For long proofs, [`prefixes`] divides an iteration among machines, and `sampling` forecasts its size.
 
 mod additive;
 mod batched;
 mod children;
+mod dynamic;
 mod estimate;
 mod grouped;
 mod merged;
@@ -33,7 +35,7 @@ pub use sampling::Sampling;
 
 use crate::{
     puzzle::{Metric, Moves, Position},
-    tables::{Automaton, Tables},
+    tables::{Automaton, Form, Tables},
 };
 
 /// Why [`Iteration::step`] returned.
@@ -104,10 +106,14 @@ pub fn iteration(position: &Position, metric: Metric, tables: impl Into<Tables>,
         (Tables::Plain(tables), Metric::SingleTile) => {
             let automaton = match wanted {
                 Wanted::One => tables.automaton.clone(),
-                Wanted::All => Arc::new(Automaton::new(position.shape(), Automaton::LOSSLESS)),
+                Wanted::All => Arc::new(Automaton::both_ways(position.shape(), Automaton::LOSSLESS)),
             };
-            let iteration = if tables.signposts.is_empty() { additive::iteration } else { signposts::iteration };
-            iteration(position, tables, automaton)
+            match tables.recipe.form {
+                Form::Compact => additive::iteration(position, tables, automaton),
+                Form::Signposts => signposts::iteration(position, tables, automaton),
+                Form::Dynamic => dynamic::iteration(position, tables, automaton)
+                    .unwrap_or_else(|| iteration(position, metric, Tables::None, wanted)),
+            }
         }
         (Tables::Plain(tables), Metric::MultiTile) => merged::iteration(position, tables),
         (_, Metric::SingleTile) => Plain::boxed(Grid::new(position), Conflicts::new(&Grid::new(position))),

@@ -64,6 +64,15 @@ impl PathTree {
         (first as u32, &mut self.links[first..self.len])
     }
 
+    /// Adds single-tile moves from the root, and returns the index of the last.
+    pub fn add_path(&mut self, moves: &Moves) -> u32 {
+        let (first, links) = self.add(moves.len());
+        iter::zip(first.., iter::zip(links, moves.iter())).fold(Self::ROOT, |parent, (index, (link, direction))| {
+            *link = Link { parent, run: Run { direction, count: 1 } };
+            index
+        })
+    }
+
     #[cold]
     fn grow(&mut self) {
         self.links.resize(2 * self.len, self.links[0]);

@@ -9,6 +9,8 @@
 //!
 //! A subtree's size goes mainly by how many moves have led away from the goal, so a cut at one depth
 //! would give a few prefixes most of the work. This cut is at one *weight*, to which such moves add more.
+//!
+//! A part that is too long can be halved again and again, into [`Subpart`]s.
 
 use std::{iter, ops::ControlFlow};
 
@@ -28,21 +30,84 @@ fn budget(parts: u32) -> u32 {
     (1024 * parts).min((128 * parts).clamp(1 << 16, 1 << 22))
 }
 
-/// The prefixes of one part. The position must be unsolved, and `part` less than `parts`, which is at most a million.
-pub fn of_part(position: &Position, metric: Metric, part: u32, parts: u32) -> Vec<Moves> {
-    if parts == 1 {
-        return vec![Moves::default()];
-    }
-    let mut walk = Walk { position: position.clone(), metric, path: Vec::new(), count: 0, kept: Vec::new() };
-    // Each step makes the cut up to three times as large.
-    let step = if metric == Metric::SingleTile { 2 } else { 1 };
-    let mut fits = |weight: &u32| walk.cut(*weight, budget(parts), &|_| false).is_continue();
-    let weight = (1..=MAX_WEIGHT).step_by(step).take_while(&mut fits).last().unwrap_or(0);
-    let _ = walk.cut(weight, u32::MAX, &|number| number % parts == part);
-    walk.kept
+/// A half of a part is cut deeper first if it would have fewer prefixes than this.
+const FEWEST_PREFIXES: usize = 64;
+
+/// One of the pieces that halving a part some times gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Subpart {
+    /// From its low bit up: which half is taken each time.
+    pub index: u32,
+    /// A power of two.
+    pub count: u32,
 }
 
-struct Walk {
+impl Subpart {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+    pub const MAX_COUNT: u32 = 1 << 30;
+
+    pub fn new(index: u32, count: u32) -> Option<Self> {
+        (index < count && count <= Self::MAX_COUNT && count.is_power_of_two()).then_some(Self { index, count })
+    }
+
+    pub fn halves(self) -> [Self; 2] {
+        [self.index, self.index + self.count].map(|index| Self { index, count: 2 * self.count })
+    }
+
+    /// The one that this is a half of.
+    pub fn parent(self) -> Option<Self> {
+        let count = self.count / 2;
+        Some(Self { index: self.index.checked_rem(count)?, count })
+    }
+}
+
+/// Where the tree of a position is cut for some number of parts.
+#[derive(Clone)]
+pub struct TreeCut {
+    position: Position,
+    metric: Metric,
+    parts: u32,
+    weight: u32,
+}
+
+impl TreeCut {
+    /// The position must be unsolved, and the parts from one to a million.
+    pub fn new(position: &Position, metric: Metric, parts: u32) -> Self {
+        let mut walk = Descent::after(position, metric, &Moves::default());
+        // Each step makes the cut up to three times as large.
+        let step = if metric == Metric::SingleTile { 2 } else { 1 };
+        let fits = |&weight: &u32| parts > 1 && walk.cut(weight, budget(parts), &|_| false).is_continue();
+        let weight = (1..=MAX_WEIGHT).step_by(step).take_while(fits).last().unwrap_or(0);
+        Self { position: position.clone(), metric, parts, weight }
+    }
+
+    pub fn is_of(&self, position: &Position, metric: Metric, parts: u32) -> bool {
+        (&self.position, self.metric, self.parts) == (position, metric, parts)
+    }
+
+    pub fn prefixes(&self, part: u32, subpart: Subpart) -> Vec<Moves> {
+        let mut prefixes = self.below(&Moves::default(), self.weight, &|number| number % self.parts == part);
+        let deeper =
+            if self.metric == Metric::SingleTile && self.position.groups().is_none() { AWAY_WEIGHT } else { 1 };
+        for halving in 0..subpart.count.ilog2() {
+            if prefixes.len() < 2 * FEWEST_PREFIXES {
+                prefixes = prefixes.iter().flat_map(|prefix| self.below(prefix, deeper, &|_| true)).collect();
+            }
+            prefixes = prefixes.into_iter().skip((subpart.index >> halving) as usize % 2).step_by(2).collect();
+        }
+        prefixes
+    }
+
+    /// The wanted ones of the prefixes that go on from one for some more weight.
+    fn below(&self, prefix: &Moves, weight: u32, is_wanted: &impl Fn(u32) -> bool) -> Vec<Moves> {
+        let mut walk = Descent::after(&self.position, self.metric, prefix);
+        let _ = walk.cut(weight, u32::MAX, is_wanted);
+        walk.kept
+    }
+}
+
+/// A depth-first walk down to a cut.
+struct Descent {
     position: Position,
     metric: Metric,
     path: Vec<Direction>,
@@ -51,7 +116,13 @@ struct Walk {
     kept: Vec<Moves>,
 }
 
-impl Walk {
+impl Descent {
+    fn after(start: &Position, metric: Metric, prefix: &Moves) -> Self {
+        let mut position = start.clone();
+        prefix.iter().for_each(|direction| position.slide(direction));
+        Self { position, metric, path: prefix.iter().collect(), count: 0, kept: Vec::new() }
+    }
+
     /// Goes through the prefixes of a cut in order, and breaks off if there are more than `most`.
     fn cut(&mut self, weight: u32, most: u32, is_wanted: &impl Fn(u32) -> bool) -> ControlFlow<()> {
         self.count = 0;
@@ -114,23 +185,35 @@ mod tests {
     /// Journals hold results of this scheme. If the test fails, undo the change or rename the scheme.
     #[test]
     fn the_scheme_is_frozen() {
-        let digest = |side, metric, part, parts| {
-            let prefixes = of_part(&oracle::random_position(Shape::of(side, side), 0, 1), metric, part, parts);
+        let digest = |side, metric, part, parts, subpart| {
+            let cut = TreeCut::new(&oracle::random_position(Shape::of(side, side), 0, 1), metric, parts);
+            let prefixes = cut.prefixes(part, subpart);
             (prefixes.len(), xxh3_64(format!("{prefixes:?}").as_bytes()))
         };
+        let digests =
+            |subpart| [digest(5, Metric::SingleTile, 3, 7, subpart), digest(4, Metric::MultiTile, 100, 128, subpart)];
         assert_eq!(SCHEME, "weighted-prefixes-1");
-        let digests = [digest(5, Metric::SingleTile, 3, 7), digest(4, Metric::MultiTile, 100, 128)];
-        assert_eq!(digests, [(940, 13_281_571_398_435_922_311), (307, 1_961_360_765_542_479_476)]);
+        assert_eq!(digests(Subpart::WHOLE), [(940, 13_281_571_398_435_922_311), (307, 1_961_360_765_542_479_476)]);
+        assert_eq!(
+            digests(Subpart { index: 700, count: 1024 }),
+            [(302, 10_491_468_233_485_398_300), (73, 15_738_208_022_992_267_557)]
+        );
     }
 
     #[test]
-    fn every_walk_begins_with_one_prefix_of_one_part() {
+    fn every_walk_begins_with_one_prefix_of_one_subpart_of_one_part() {
         for (side, metric) in
             [(2, Metric::SingleTile), (5, Metric::SingleTile), (4, Metric::MultiTile), (60, Metric::MultiTile)]
         {
             let position = oracle::random_position(Shape::of(side, side), 0, 2);
-            let all = (0..3).flat_map(|part| of_part(&position, metric, part, 3)).collect_vec();
-            assert!(all.len() <= budget(3) as usize && all.iter().all_unique());
+            let cut = TreeCut::new(&position, metric, 3);
+            let whole = (0..3).map(|part| cut.prefixes(part, Subpart::WHOLE)).collect_vec();
+            assert!(whole.concat().len() <= budget(3) as usize);
+            // The last part is a half, a quarter and so on, down to two of the smallest subparts.
+            let halved = iter::successors(Some(Subpart::WHOLE.halves()), |[first, _]| Some(first.halves())).take(12);
+            let subparts = halved.map(|[_, second]| second).chain(Subpart::new(0, 1 << 12));
+            let all = whole.into_iter().take(2).chain(subparts.map(|subpart| cut.prefixes(2, subpart))).concat();
+            assert!(all.iter().all_unique());
             let mut random = crate::puzzle::scramble::Random::new(1);
             for _ in 0..20 {
                 let (mut end, mut walk) = (position.clone(), Moves::default());

@@ -47,7 +47,8 @@ pub struct Stack<S> {
     nodes: Vec<Node<S>>,
     len: usize,
     paths: PathTree,
-    pub solutions: Vec<Moves>,
+    /// The paths to the goal, each with its last state.
+    pub solutions: Vec<(Moves, S)>,
 }
 
 impl<S: Copy> Stack<S> {
@@ -74,10 +75,18 @@ impl<S: Copy> Stack<S> {
 
     /// Pushes a node that has no moves behind it.
     pub fn push_root(&mut self, state: S, left: u32) {
+        self.push_after(&Moves::default(), state, left);
+    }
+
+    /// Pushes the node at the end of some single-tile moves. One with no moves left must be the goal.
+    pub fn push_after(&mut self, moves: &Moves, state: S, left: u32) {
         if self.nodes.len() == self.len {
             self.grow(1);
         }
-        self.nodes[self.len] = Node { state, left: left as u16, link: PathTree::ROOT };
+        self.nodes[self.len] = Node { state, left: left as u16, link: self.paths.add_path(moves) };
+        if left == 0 {
+            self.note_solutions(1);
+        }
         self.len += 1;
     }
 
@@ -118,11 +127,8 @@ impl<S: Copy> Stack<S> {
         self.paths.sweep(self.nodes[..self.len].iter_mut().map(|node| &mut node.link));
     }
 
-    /// Pushes children of a batch. Each starts as a copy of its `parent`, for `change` to work on.
-    /// A child with no moves left must be the goal. Returns the new nodes.
-    ///
-    /// If the next batch cannot take them all, those of the least `promise` are left for later, so
-    /// that the last iteration ends sooner.
+    /// Pushes children of a batch. If the next batch cannot take them all, those of the least
+    /// `promise` are left for later, so that the last iteration ends sooner.
     #[inline(always)]
     pub fn push<'a>(
         &mut self,
@@ -137,6 +143,21 @@ impl<S: Copy> Stack<S> {
         if children.len() > BATCH {
             children.sort_by_key(promise);
         }
+        self.push_in_order(children, parent, change)
+    }
+
+    /// Each child starts as a copy of its `parent`, for `change` to work on. One with no moves left
+    /// must be the goal. Returns the new nodes.
+    #[inline(always)]
+    pub fn push_in_order<'a>(
+        &mut self,
+        children: &Children,
+        parent: impl Fn(usize) -> &'a Node<S>,
+        change: impl Fn(usize, &mut S) -> Run,
+    ) -> &[Node<S>]
+    where
+        S: 'a,
+    {
         if self.nodes.len() < self.len + children.len() {
             self.grow(children.len());
         }
@@ -165,7 +186,7 @@ impl<S: Copy> Stack<S> {
     #[cold]
     fn note_solutions(&mut self, pushed: usize) {
         let goals = self.nodes[self.len..][..pushed].iter().filter(|node| node.left == 0);
-        self.solutions.extend(goals.map(|node| self.paths.moves_to(node.link)));
+        self.solutions.extend(goals.map(|node| (self.paths.moves_to(node.link), node.state)));
     }
 
     /// Gives away every other node, so that both sides get as many near the root.
@@ -213,7 +234,8 @@ mod tests {
                 Run { direction: WAYS[child % 2], count: 1 }
             };
             let pushed = stack.push(&mut children, |child| batch.parent(child, 2), |_| 0, change).to_vec();
-            for (leaf, moves) in iter::zip(pushed.iter().filter(|node| node.left == 0), stack.solutions.drain(..)) {
+            for (leaf, (moves, _)) in iter::zip(pushed.iter().filter(|node| node.left == 0), stack.solutions.drain(..))
+            {
                 assert!(moves.iter().eq((0..DEPTH).rev().map(|bit| WAYS[(leaf.state >> bit) as usize % 2])));
                 leaves += 1;
             }

@@ -29,10 +29,17 @@ const SPACES: [(usize, usize, usize, &[&str]); 7] = [
 const SIGNPOSTED: [(usize, usize, &[&str]); 4] =
     [(2, 0, &[".A BB"]), (3, 0, &[".AA AAB BBB"]), (3, 3, &["AAA .AB BBB", "A.A AAB BBB"]), (3, 4, &["AAA B.A BBB"])];
 
+/// Patterns that make several partitions for some homes, and none for others, such as the last of these.
+const DYNAMIC: [(usize, usize, usize, &[&str]); 3] = [
+    (3, 3, 0, &[".AA -AA ---", "AAA A.- ---", "AA- AA- --.", "AAA -A. ---", "AA. -AA ---", "AA- A.- A--"]),
+    (3, 3, 0, &[".AA --- ---", "-A- -A- --."]),
+    (3, 3, 3, &[".AA --- ---", "-A- -A- --."]),
+];
+
 /// Builds a set, with an automaton as deep as the largest sets have.
 fn build(recipe: Recipe) -> Arc<TableSet> {
     assert!(recipe.is_sound());
-    let automaton = Arc::new(Automaton::new(recipe.subject.space.shape, 14));
+    let automaton = Arc::new(Automaton::both_ways(recipe.subject.space.shape, 14));
     Arc::new(TableSet { automaton, ..SetBuilder::new(recipe).run(&TwoThreads).unwrap() })
 }
 
@@ -75,6 +82,11 @@ fn for_each_space(check: impl Fn(&Arc<TableSet>, &Board, &FxHashMap<Board, u32>,
         let goal = oracle::goal(Shape::of(width, height), home);
         let tables = build(Recipe::drawn(Subject { space: Space::of(&goal), metric }, drawings));
         check(&tables, &goal, &oracle::distances(&goal, metric), metric);
+    }
+    for (width, height, home, drawings) in DYNAMIC {
+        let (goal, metric) = (oracle::goal(Shape::of(width, height), home), Metric::SingleTile);
+        let recipe = Recipe::of_patterns(Subject { space: Space::of(&goal), metric }, drawings);
+        check(&build(recipe), &goal, &oracle::distances(&goal, metric), metric);
     }
     for (side, home, drawings) in SIGNPOSTED {
         let (goal, metric) = (oracle::goal(Shape::of(side, side), home), Metric::SingleTile);
@@ -141,12 +153,13 @@ fn parts_with_different_tables_and_automata_together_find_the_true_distance() {
             let (ends, tables) =
                 if random.below(5) == 0 { ([goal, board], None) } else { ([board, goal], Some(tables)) };
             let (position, parts) = (Position::canonical(ends[0], ends[1]).0, [2, 3, 5][random.below(3)]);
-            let lengths = (0..parts).filter_map(|part| {
+            let (cut, count) = (prefixes::TreeCut::new(&position, metric, parts), [1, 1, 16][random.below(3)]);
+            let lengths = iproduct!(0..parts, 0..count).filter_map(|(part, index)| {
                 let (tables, wanted) =
                     [(tables, Wanted::One), (tables, Wanted::One), (tables, Wanted::All), (None, Wanted::One)]
                         [random.below(4)];
                 let search = iteration(&position, metric, tables.cloned(), wanted);
-                shortest_in(search, &position, metric, &prefixes::of_part(&position, metric, part, parts), truth)
+                shortest_in(search, &position, metric, &cut.prefixes(part, prefixes::Subpart { index, count }), truth)
             });
             assert_eq!(lengths.min(), Some(truth), "{board} in {metric:?}");
         }
@@ -200,6 +213,28 @@ fn listing_finds_each_optimal_solution_once() {
             }
         }
     });
+}
+
+#[test]
+fn a_search_from_both_ends_lists_the_same_longer_paths_as_one_from_the_board() {
+    let (width, height, home, drawings) = DYNAMIC[1];
+    let subject = Subject { space: Space { shape: Shape::of(width, height), home }, metric: Metric::SingleTile };
+    let sets = [Recipe::of_patterns(subject, drawings), Recipe::drawn(subject, &[".AA AAB BBB"])].map(build);
+    for position in (0..20).map(|seed| oracle::walk(subject.space, 21, seed)).filter(|position| !position.is_solved()) {
+        let bound = distance(&position, subject.metric, None) + 6;
+        let [both_ways, one_way] = sets.clone().map(|tables| {
+            let (mut search, mut found) = (iteration(&position, subject.metric, Some(tables), Wanted::All), Vec::new());
+            search.restart(bound);
+            loop {
+                match search.step(&mut 0) {
+                    Outcome::Found(moves) => found.push(moves.iter().collect_vec()),
+                    Outcome::Paused => {}
+                    Outcome::Exhausted => break found.into_iter().sorted().collect_vec(),
+                }
+            }
+        });
+        assert_eq!(both_ways, one_way, "{position:?}");
+    }
 }
 
 #[test]

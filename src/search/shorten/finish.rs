@@ -31,7 +31,7 @@ pub enum Outcome {
 }
 
 /// The best leaf that a beam has had, by which it is seen to arrive or to stall.
-pub struct Record {
+pub struct BestLeaf {
     leaf: Leaf,
     /// That of the last layer, or the most there is once the beam has died out.
     depth: usize,
@@ -39,7 +39,7 @@ pub struct Record {
     patience: usize,
 }
 
-impl Record {
+impl BestLeaf {
     pub fn new(beam: &Beam, metric: Metric) -> Self {
         let leaf = beam.best().expect("the root has a move");
         Self { leaf, depth: leaf.depth, patience: if metric == Metric::SingleTile { 60 } else { 30 } }
@@ -73,7 +73,7 @@ pub struct Finish {
     limits: Limits,
     state_work: usize,
     known: usize,
-    record: Record,
+    record: BestLeaf,
     trace: Option<Trace>,
 }
 
@@ -104,7 +104,7 @@ impl Finish {
         let limits =
             Limits { width: Beam::widest::<Network>(allowance.bytes, shape, root.state.len(), limits), ..limits };
         beam.start(&network, &root, limits);
-        let (state_work, record) = (state_work(shape, metric), Record::new(beam, metric));
+        let (state_work, record) = (state_work(shape, metric), BestLeaf::new(beam, metric));
         Self { network, symmetry, limits, state_work, known: allowance.known, record, trace: None }
     }
 

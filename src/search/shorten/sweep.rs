@@ -38,7 +38,7 @@ const DRIFT_PERCENT: i32 = 35;
 
 /// The best gains with which the blank gets to each lane, at one place along the band.
 #[derive(Clone, Copy)]
-struct Slice {
+struct CrossSection {
     /// From the slice before.
     entered: [i32; LANES],
     /// After moving across from a lower lane, or from a higher one.
@@ -62,7 +62,7 @@ pub struct Sweep {
     metric: Metric,
     minds_drift: bool,
     is_vertical: bool,
-    slices: Vec<Slice>,
+    slices: Vec<CrossSection>,
     cells: i32,
     /// The Manhattan sum.
     distance: i32,
@@ -176,7 +176,7 @@ impl Sweep {
         best[(band.start.y - band.first_lane) as usize] = 0;
         self.slices.clear();
         for along in 0..(band.end - band.start.x).abs() + 1 {
-            let mut slice = Slice { entered: best, rising: [UNREACHED; LANES], falling: [UNREACHED; LANES] };
+            let mut slice = CrossSection { entered: best, rising: [UNREACHED; LANES], falling: [UNREACHED; LANES] };
             // A tile moves against the blank.
             let mut across = [0; LANES];
             for (lane, across) in across.iter_mut().enumerate().take(lanes) {
@@ -202,7 +202,7 @@ impl Sweep {
     fn path_to(&self, band: Band, mut lane: usize, toll: i32) -> Vec<Direction> {
         let turn = |direction: Direction| if band.is_vertical { direction.transposed() } else { direction };
         let mut backwards = Vec::with_capacity(4 * self.slices.len());
-        for Slice { entered, rising, falling } in self.slices.iter().rev() {
+        for CrossSection { entered, rising, falling } in self.slices.iter().rev() {
             let (gains, direction, back) =
                 if rising[lane] > falling[lane] { (rising, Direction::Down, -1) } else { (falling, Direction::Up, 1) };
             let mut goes_across = gains[lane] > entered[lane];

@@ -30,7 +30,7 @@ const STEP_ORDERS: usize = 2048;
 const STEP_COLUMNS: usize = 16;
 
 /// By the places that a tile moves from and to: the rank after, for each rank before. It is empty if that is the same.
-type Shifts = [[Vec<u32>; MAX_PATTERN]; MAX_PATTERN];
+pub type Shifts = [[Vec<u32>; MAX_PATTERN]; MAX_PATTERN];
 
 /// The entries of some blocks.
 struct Entries<'a> {
@@ -44,24 +44,44 @@ struct Entries<'a> {
 struct Level<'a> {
     pattern: &'a Pattern,
     shifts: &'a Shifts,
-    /// Where each block lies within its half, by its number.
     slots: &'a [u32],
     frontier: &'a Entries<'a>,
     distance: usize,
+}
+
+/// The blocks at an even distance from a pattern's goal, and those at an odd one.
+pub struct Halves {
+    pub blocks: [Vec<Block>; 2],
+    /// Where each block lies within its half, by its number.
+    pub slots: Vec<u32>,
+}
+
+impl Halves {
+    pub fn of(pattern: &Pattern) -> Self {
+        let mut blocks = [Vec::new(), Vec::new()];
+        let slots = pattern.zones.blocks.iter().map(|&block| {
+            let half = &mut blocks[pattern.parity(block.map)];
+            half.push(block);
+            half.len() as u32 - 1
+        });
+        Self { slots: slots.collect(), blocks }
+    }
+
+    /// Where each block lies when the odd half follows the even one.
+    pub fn starts(&self, pattern: &Pattern) -> Vec<usize> {
+        let start = |(block, &slot): (&Block, &u32)| pattern.parity(block.map) * self.blocks[0].len() + slot as usize;
+        iter::zip(&pattern.zones.blocks, &self.slots).map(start).collect()
+    }
 }
 
 /// The entries of a pattern's table.
 pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
     let (zones, words, shifts) = (&pattern.zones, words(pattern), shifts(pattern, schedule)?);
     let (mut done, mut value) = (Pages::zeroed(pattern.bytes())?, Pages::zeroed(pattern.bytes())?);
-    let (mut halves, mut active) = ([Vec::new(), Vec::new()], vec![false; zones.blocks.len()]);
-    let slots = zones.blocks.iter().map(|&block| {
-        let half = &mut halves[pattern.parity(block.map)];
-        half.push(block);
-        half.len() as u32 - 1
-    });
-    let (slots, even) = (slots.collect_vec(), halves[0].len());
-    let goal = slots[zones.block(pattern.tiles, pattern.space.home)] as usize;
+    let (halves, mut active) = (Halves::of(pattern), vec![false; zones.blocks.len()]);
+    let (slots, even) = (&halves.slots, halves.blocks[0].len());
+    let starts = halves.starts(pattern);
+    let goal = starts[zones.block(pattern.tiles, pattern.space.home)];
     (value.words_mut()[goal * words], active[goal]) = (1, true);
 
     // A small block costs more in finding its moves than in its words.
@@ -76,9 +96,9 @@ pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
         ];
         entries.rotate_left(distance % 2);
         let [next, frontier] = entries;
-        let level = Level { pattern, shifts: &shifts, slots: &slots, frontier: &frontier, distance };
+        let level = Level { pattern, shifts: &shifts, slots, frontier: &frontier, distance };
         let steps = izip!(
-            halves[distance % 2].chunks(per_step),
+            halves.blocks[distance % 2].chunks(per_step),
             next.done.chunks_mut(per_step * words),
             next.value.chunks_mut(per_step * words),
             next.active.chunks_mut(per_step),
@@ -92,13 +112,12 @@ pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
         }
     }
 
-    let place = |(&block, slot): (&Block, u32)| (pattern.parity(block.map) * even + slot as usize) * words;
-    let starts = iter::zip(&zones.blocks, slots).map(place).collect_vec();
+    let starts = starts.into_iter().map(|start| start * words).collect_vec();
     transpose(pattern, value.words_mut(), &starts, done.words_mut(), schedule)?;
     Ok(done)
 }
 
-fn shifts(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Shifts> {
+pub fn shifts(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Shifts> {
     let (tiles, reach, mut shifts) = (pattern.len(), pattern.zones.geometry.width - 1, Shifts::default());
     let lists = iter::zip(iproduct!(0..MAX_PATTERN, 0..MAX_PATTERN), shifts.as_flattened_mut());
     let lists = lists.filter(|&((from, to), _)| from.max(to) < tiles && (1..=reach).contains(&from.abs_diff(to)));

@@ -12,6 +12,8 @@
 //! misses the caches and the TLB a third as often as it would with the matrix transposed.
 
 mod build;
+pub mod dynamic;
+pub mod multi_source;
 pub mod order;
 pub mod signposts;
 mod squares;
@@ -76,6 +78,7 @@ pub struct Placement(u64);
 pub struct Step(u64);
 
 impl Step {
+    #[inline(always)]
     pub fn new(from: usize, to: usize) -> Self {
         Self((1 << Placement::DISTANCE) + (1 << Placement::MAP << to) - (1 << Placement::MAP << from))
     }

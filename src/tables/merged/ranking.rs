@@ -93,14 +93,14 @@ impl Ranking {
         self.highs.len()
     }
 
-    pub fn run(&self, run: usize) -> Run<'_> {
+    pub fn run(&self, run: usize) -> RankRun<'_> {
         let (high, first, group) = self.highs[run];
         let lows = &self.groups[group];
-        Run { first: first as usize, len: lows.len(), high: u64::from(high) << (4 * self.split), lows }
+        RankRun { first: first as usize, len: lows.len(), high: u64::from(high) << (4 * self.split), lows }
     }
 }
 
-pub struct Run<'a> {
+pub struct RankRun<'a> {
     /// The rank of its first sequence.
     pub first: usize,
     pub len: usize,
@@ -108,7 +108,7 @@ pub struct Run<'a> {
     lows: &'a [u32],
 }
 
-impl Run<'_> {
+impl RankRun<'_> {
     #[inline(always)]
     pub fn sequence(&self, at: usize) -> Sequence {
         Sequence(self.high | u64::from(self.lows[at]))

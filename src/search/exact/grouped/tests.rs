@@ -78,7 +78,10 @@ fn some_part_holds_an_optimal_solution() {
     for_each_case(1, |Problem { board, goal, metric, position, .. }, distances, tables| {
         let holds_one = |part| {
             let mut search = iteration(position, *metric, tables.clone(), Wanted::One);
-            search.restart_within(distances[board], &prefixes::of_part(position, *metric, part, 2));
+            search.restart_within(
+                distances[board],
+                &prefixes::TreeCut::new(position, *metric, 2).prefixes(part, prefixes::Subpart::WHOLE),
+            );
             let outcomes = std::iter::repeat_with(|| search.step(&mut 0));
             matches!(outcomes.into_iter().find(|outcome| !matches!(outcome, Outcome::Paused)), Some(Outcome::Found(_)))
         };

@@ -15,7 +15,7 @@
 use super::{
     super::{
         beam::{Beam, Leaf, Limits},
-        finish::Record,
+        finish::BestLeaf,
         network::Network,
         score::{MOVE, Root, Score},
         staging::core_of,
@@ -95,7 +95,7 @@ impl Game {
         let (network, mut beam) = (Network::new(weights, self.position.space()), Beam::default());
         let ((root, _), limits) = (network.root(&self.position), self.limits(self.course.segment));
         beam.start(&network, &root, limits);
-        let mut record = Record::new(&beam, limits.metric);
+        let mut record = BestLeaf::new(&beam, limits.metric);
         while !record.is_final() && record.depth() < limits.depth {
             beam.advance(&network, limits.width, &mut { usize::MAX });
             record.note(&beam);

@@ -1,0 +1,215 @@
+//! IDA* that chooses its partitions, and the end that it searches from, again for each subtree.
+//!
+//! Each move of slack multiplies a subtree by about ten, so nearly all nodes have little, and the few
+//! with more can afford to be slow. Those at the `top` take the greatest sum of hundreds of partitions.
+//! Each `subtree` below them keeps to the four that are best at its own root.
+//!
+//! What lies between a node and the goal can be searched from either end, and the two trees often differ
+//! several times in size. So the nodes with the most slack try both, and go on from the better. That is
+//! dual search (Zahavi and others 2008).
+
+mod sample;
+mod subtree;
+mod top;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use self::{
+    subtree::{Evaluations, State, Subtrees},
+    top::{Top, TopNode},
+};
+use super::{
+    Iteration, Outcome,
+    sampling::Sampling,
+    stack::{BATCH, Batch, Stack},
+};
+use crate::{
+    puzzle::{Moves, Position},
+    tables::{Automaton, TableSet},
+};
+
+/// The most slack of a subtree's root. One less saves a fifth of the nodes, and takes nearly twice the
+/// time. Tests have less, so that small spaces have a top.
+const SUBTREE_SLACK: u32 = if cfg!(test) { 1 } else { 2 };
+/// The least slack at which the ends are compared. A comparison takes as long as some 30,000 nodes, and
+/// saves a quarter of those below it.
+const TURNING_SLACK: u32 = SUBTREE_SLACK + if cfg!(test) { 1 } else { 2 };
+/// A comparison searches from both ends with ever more slack, until that takes so many nodes. More tell no better.
+const PROBE_NODES: u64 = 500;
+/// The work of a step in nodes of subtrees, and what a move at the top counts for.
+const STEP_WORK: u64 = 4096;
+const TOP_WORK: u64 = 32;
+
+/// A search of a position, if the tables have partitions for it.
+pub fn iteration(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Option<Box<dyn Iteration>> {
+    let top = Top { tables, automaton };
+    let root = top.root(position)?;
+    let (subtrees, filler) = (Subtrees::below(&top), top.narrow(&root, root.estimate));
+    Some(Box::new(Dynamic::new(Arc::new(Rules { top, subtrees, root, filler, least_bounds: Mutex::default() }), 0)))
+}
+
+/// What the pieces of a search share.
+struct Rules {
+    top: Top,
+    subtrees: Subtrees,
+    root: TopNode,
+    /// Any state, to fill memory with.
+    filler: State,
+    /// For each prefix that has been followed, the least bound that lets a search go on from it.
+    least_bounds: Mutex<FxHashMap<Moves, u32>>,
+}
+
+struct Dynamic {
+    rules: Arc<Rules>,
+    bound: u32,
+    /// What is left to explore. Each feeds the next when that runs low.
+    prefixes: Vec<Moves>,
+    top: Vec<TopNode>,
+    stack: Stack<State>,
+    batch: Batch<State>,
+    evaluations: Evaluations,
+}
+
+impl Dynamic {
+    fn new(rules: Arc<Rules>, bound: u32) -> Self {
+        let (stack, evaluations) = (Stack::new(rules.filler), Evaluations::default());
+        Self { rules, bound, prefixes: Vec::new(), top: Vec::new(), batch: stack.empty_batch(), stack, evaluations }
+    }
+
+    /// The moves that may yet lead away from the goal, unless the node is beyond the bound.
+    fn slack(&self, node: &TopNode) -> Option<u32> {
+        Some(self.bound.checked_sub(node.depth() + node.estimate)? / 2)
+    }
+
+    /// Puts a node where it will be explored, unless it is beyond the bound.
+    fn admit(&mut self, node: TopNode) {
+        match self.slack(&node) {
+            None => {}
+            Some(..=SUBTREE_SLACK) => {
+                let left = self.bound - node.depth();
+                self.stack.push_after(&node.path(), self.rules.top.narrow(&node, left), left);
+            }
+            Some(_) => self.top.push(node),
+        }
+    }
+
+    /// Admits the node at the end of a prefix, and returns the moves that this has made.
+    fn follow(&mut self, prefix: Moves) -> u64 {
+        let Rules { top, root, least_bounds, .. } = &*self.rules;
+        if least_bounds.lock().get(&prefix).is_some_and(|&least| least > self.bound) {
+            return 0;
+        }
+        let node = top.after(root, prefix.iter());
+        least_bounds.lock().insert(prefix, node.as_ref().map_or(u32::MAX, |node| node.depth() + node.estimate));
+        let Some(node) = node else { return 0 };
+        let moves = node.depth();
+        self.admit(node);
+        moves.into()
+    }
+
+    /// Admits a node's children, and returns their number. Those with the least slack are explored first, since they
+    /// cost the least. The other order ends the last iteration no sooner.
+    fn expand_top(&mut self, parent: &TopNode) -> u64 {
+        let children = self.rules.top.children(parent).sorted_by_key(|child| child.estimate);
+        children.map(|child| self.admit(child)).count() as u64
+    }
+
+    /// Whether a node's ends are to be compared, which they are once for each move of slack that is spent.
+    /// Takes them to have been from now on.
+    fn is_due_a_comparison(&self, node: &mut TopNode) -> bool {
+        let slack = self.slack(node).unwrap_or(0);
+        slack >= TURNING_SLACK && slack < std::mem::replace(&mut node.compared_with_slack, slack)
+    }
+
+    /// Admits a node from the end that has the smaller tree. Returns the nodes that it took to tell.
+    fn admit_better_end(&mut self, node: TopNode) -> u64 {
+        let (mut nodes, mut is_turned) = (0, false);
+        let turned = self.rules.top.turned(&node);
+        if let Some(turned) = &turned {
+            for left in (node.estimate.min(turned.estimate)..self.bound - node.depth()).step_by(2) {
+                let [ours, theirs] = [&node, turned].map(|end| self.probe(end, left));
+                (nodes, is_turned) = (nodes + ours + theirs, theirs < ours);
+                if nodes >= PROBE_NODES {
+                    break;
+                }
+            }
+        }
+        self.admit(turned.filter(|_| is_turned).unwrap_or(node));
+        nodes
+    }
+
+    /// The nodes below one that has so many moves left, up to a limit.
+    fn probe(&mut self, node: &TopNode, left: u32) -> u64 {
+        let (mut stack, mut nodes) = (Stack::new(self.rules.filler), 0);
+        if node.estimate <= left {
+            stack.push_root(self.rules.top.narrow(node, left), left);
+        }
+        while nodes < 20 * PROBE_NODES && stack.pop(&mut self.batch) {
+            nodes += subtree::expand(&self.rules.subtrees, &self.batch, &mut self.evaluations, &mut stack);
+        }
+        nodes
+    }
+
+    fn expand_batch(&mut self) -> u64 {
+        subtree::expand(&self.rules.subtrees, &self.batch, &mut self.evaluations, &mut self.stack)
+    }
+}
+
+impl Iteration for Dynamic {
+    fn estimate(&self) -> u32 {
+        self.rules.root.estimate
+    }
+
+    fn restart(&mut self, bound: u32) {
+        self.restart_within(bound, &[Moves::default()]);
+    }
+
+    fn restart_within(&mut self, bound: u32, prefixes: &[Moves]) {
+        (self.bound, self.prefixes) = (bound, prefixes.to_vec());
+        self.top.clear();
+        self.stack.clear();
+    }
+
+    fn sample(&self, bound: u32) -> Box<dyn Sampling> {
+        sample::begin(Self::new(self.rules.clone(), bound))
+    }
+
+    fn step(&mut self, nodes: &mut u64) -> Outcome {
+        let mut work = 0;
+        loop {
+            let is_low = self.stack.len() < BATCH;
+            let (generated, weight) = if let Some((path, last)) = self.stack.solutions.pop() {
+                return last.junction.solution(&path).map_or(Outcome::Paused, Outcome::Found);
+            } else if work >= STEP_WORK {
+                return Outcome::Paused;
+            } else if let Some(mut node) = self.top.pop_if(|_| is_low) {
+                if self.is_due_a_comparison(&mut node) {
+                    *nodes += self.admit_better_end(node);
+                    return Outcome::Paused;
+                }
+                (self.expand_top(&node), TOP_WORK)
+            } else if let Some(prefix) = self.prefixes.pop_if(|_| is_low) {
+                (self.follow(prefix), TOP_WORK)
+            } else if self.stack.pop(&mut self.batch) {
+                (self.expand_batch(), 1)
+            } else {
+                return Outcome::Exhausted;
+            };
+            (*nodes, work) = (*nodes + generated, work + generated * weight);
+        }
+    }
+
+    fn split(&mut self) -> Option<Box<dyn Iteration>> {
+        let fresh = |this: &Self| Self::new(this.rules.clone(), this.bound);
+        let mut turns = [true, false].into_iter().cycle();
+        Some(Box::new(match (self.prefixes.len(), self.top.len()) {
+            (count @ 2.., _) => Self { prefixes: self.prefixes.split_off(count / 2), ..fresh(self) },
+            (_, 2..) => Self { top: self.top.extract_if(.., |_| turns.next() == Some(true)).collect(), ..fresh(self) },
+            _ => Self { stack: self.stack.split()?, ..fresh(self) },
+        }))
+    }
+}

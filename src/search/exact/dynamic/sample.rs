@@ -1,0 +1,77 @@
+//! The tree of a dynamic search, as a sample sees it.
+
+use std::sync::Arc;
+
+use super::{Dynamic, subtree::State, top::TopNode};
+use crate::search::exact::{
+    sampling::{Sampling, Stratified, Tree},
+    stack::Node,
+};
+
+/// Comparing ends is slow, so a sample does that only for so many nodes, which are the nearest to the root.
+const COMPARISONS: u32 = 64;
+/// Of the later ones it drops one in so many, which is about what comparing would have saved.
+const ONE_SAVED_IN: u32 = 5;
+
+pub fn begin(search: Dynamic) -> Box<dyn Sampling> {
+    let root = Sampled::Top(Arc::new(search.rules.root.clone()));
+    Stratified::boxed(DynamicTree { search, comparisons_due: 0 }, root)
+}
+
+struct DynamicTree {
+    search: Dynamic,
+    comparisons_due: u32,
+}
+
+#[derive(Clone)]
+enum Sampled {
+    Top(Arc<TopNode>),
+    Below(Node<State>),
+}
+
+impl DynamicTree {
+    fn expand_top(&mut self, mut node: TopNode) -> u64 {
+        if self.search.is_due_a_comparison(&mut node) {
+            self.comparisons_due += 1;
+            if self.comparisons_due <= COMPARISONS {
+                return self.search.admit_better_end(node);
+            } else if self.comparisons_due.is_multiple_of(ONE_SAVED_IN) {
+                return 0;
+            }
+        }
+        self.search.expand_top(&node)
+    }
+}
+
+impl Tree for DynamicTree {
+    type Node = Sampled;
+
+    const DRAWS: usize = 128;
+    const STEP_BATCHES: usize = 1;
+
+    fn expand(&mut self, parents: &[Sampled], children: &mut Vec<Sampled>) -> u64 {
+        self.search.stack.clear();
+        let mut generated = 0;
+        for parent in parents {
+            match parent {
+                Sampled::Top(node) => generated += self.expand_top(TopNode::clone(node)),
+                Sampled::Below(node) => self.search.stack.push_root(node.state, node.left.into()),
+            }
+        }
+        // The parents are of one stratum, so all are of one kind.
+        let search = &mut self.search;
+        if matches!(parents, [Sampled::Below(_), ..]) && search.stack.pop(&mut search.batch) {
+            generated += search.expand_batch();
+        }
+        children.extend(search.stack.nodes().iter().filter(|child| child.left > 0).copied().map(Sampled::Below));
+        children.extend(search.top.drain(..).map(|child| Sampled::Top(child.into())));
+        generated
+    }
+
+    fn stratum(&self, node: &Sampled) -> u32 {
+        match node {
+            Sampled::Top(node) => 1 << 16 | self.search.slack(node).unwrap_or(0),
+            Sampled::Below(node) => node.state.stratum(),
+        }
+    }
+}

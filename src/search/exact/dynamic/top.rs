@@ -1,0 +1,226 @@
+//! The nodes near the root, which know their distance by every pattern.
+
+use std::{array, iter, sync::Arc};
+
+use itertools::{Itertools, izip};
+
+use super::subtree::{self, VIEWS};
+use crate::{
+    puzzle::{Direction, Moves, Position, Shape},
+    search::exact::slack,
+    tables::{
+        Automaton, TableSet,
+        additive::dynamic::{DynamicIndex, PATTERNS, Partitions, Placed},
+        automaton, prefetch,
+    },
+};
+
+/// A partition's worth is this for each move of its estimate, less the square of the tiles that each
+/// of its patterns shares with a chosen one: partitions that are alike prune the same nodes. From 10
+/// to 40 it makes little difference.
+const WORTH_OF_MOVE: i32 = 16;
+/// Only partitions that come within so many moves of the best are chosen from.
+const MOST_BEHIND: u32 = 4;
+
+/// One end of a solution: the moves that have been made from the board, or from the goal.
+#[derive(Clone)]
+struct End {
+    moves: Moves,
+    automaton: automaton::State,
+}
+
+/// Tells the two ends apart in a path that has the far one's moves and then the near one's.
+#[derive(Clone, Copy)]
+pub struct Junction {
+    far_moves: u16,
+    is_backwards: bool,
+}
+
+impl Junction {
+    /// The moves from the board to the goal, unless one undoes another where the ends meet.
+    pub fn solution(self, path: &Moves) -> Option<Moves> {
+        let far = usize::from(self.far_moves);
+        let mut ends: [Moves; 2] = [path.iter_from(far).collect(), path.iter().take(far).collect()];
+        ends.rotate_left(self.is_backwards.into());
+        Some(Moves::cancelled(ends[0].iter().chain(ends[1].undoing()))).filter(|moves| moves.len() == path.len())
+    }
+}
+
+/// What lies between two ends. Moves are made at the near one, and the far one is their goal.
+#[derive(Clone)]
+pub struct TopNode {
+    /// For each cell at the near end, where its tile lies at the far end.
+    tiles: [u8; subtree::CELLS],
+    blank: usize,
+    near: End,
+    far: End,
+    /// Whether the near end is the goal's.
+    is_backwards: bool,
+    /// By pattern. The distances end with a 0, for the partitions that are padded.
+    placed: Vec<Placed>,
+    distances: Vec<u8>,
+    /// The greatest sum of any partition.
+    pub estimate: u32,
+    /// The slack with which the two ends were last compared.
+    pub compared_with_slack: u32,
+}
+
+impl TopNode {
+    pub fn depth(&self) -> u32 {
+        (self.near.moves.len() + self.far.moves.len()) as u32
+    }
+
+    /// See [`Junction`].
+    pub fn path(&self) -> Moves {
+        self.far.moves.iter().chain(self.near.moves.iter()).collect()
+    }
+
+    pub fn junction(&self) -> Junction {
+        Junction { far_moves: self.far.moves.len() as u16, is_backwards: self.is_backwards }
+    }
+}
+
+/// The rules for top nodes.
+pub struct Top {
+    pub tables: Arc<TableSet>,
+    pub automaton: Arc<Automaton>,
+}
+
+impl Top {
+    pub fn index(&self) -> &DynamicIndex {
+        self.tables.dynamic.as_ref().expect("the tables are dynamic")
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.tables.recipe.subject.space.shape
+    }
+
+    fn partitions(&self, node: &TopNode) -> &Partitions {
+        self.index().partitions(&self.tables.additive, node.tiles[node.blank].into())
+    }
+
+    /// `None` if the tables have no partition for the position's home.
+    pub fn root(&self, position: &Position) -> Option<TopNode> {
+        let end = |automaton| End { moves: Moves::default(), automaton };
+        self.looked_up(TopNode {
+            tiles: array::from_fn(|cell| position.tiles().get(cell).map_or(0, |&home| home as u8)),
+            blank: position.blank(),
+            near: end(self.automaton.start(position.blank())),
+            far: end(self.automaton.start_backwards(position.space().home)),
+            is_backwards: false,
+            placed: Vec::new(),
+            distances: Vec::new(),
+            estimate: 0,
+            compared_with_slack: u32::MAX,
+        })
+    }
+
+    /// The same node from its other end, if the tables have a partition for that.
+    pub fn turned(&self, node: &TopNode) -> Option<TopNode> {
+        let mut turned =
+            TopNode { blank: node.tiles[node.blank].into(), is_backwards: !node.is_backwards, ..node.clone() };
+        (0..self.shape().cells()).for_each(|cell| turned.tiles[usize::from(node.tiles[cell])] = cell as u8);
+        std::mem::swap(&mut turned.near, &mut turned.far);
+        self.looked_up(turned)
+    }
+
+    fn looked_up(&self, mut node: TopNode) -> Option<TopNode> {
+        let tiles = &node.tiles[..self.shape().cells()];
+        let descend = |&image| self.index().descend(&self.tables.additive, image, tiles, node.blank);
+        (node.placed, node.distances) = self.partitions(&node).patterns.iter().map(descend).unzip();
+        node.distances.push(0);
+        node.estimate = self.sums(&node).max()?;
+        Some(node)
+    }
+
+    /// A node's children, whatever their estimates.
+    pub fn children(&self, parent: &TopNode) -> impl Iterator<Item = TopNode> {
+        Direction::ALL.into_iter().filter_map(move |direction| self.after(parent, iter::once(direction)))
+    }
+
+    /// The node after some moves, unless the automaton prunes them.
+    pub fn after(&self, start: &TopNode, moves: impl Iterator<Item = Direction> + Clone) -> Option<TopNode> {
+        let advance = |state: automaton::State, direction| {
+            (state.open() >> direction as u8 & 1 == 1).then(|| self.automaton.advance(state, direction))
+        };
+        let automaton = moves.clone().try_fold(start.near.automaton, advance)?;
+        let mut node = start.clone();
+        moves.for_each(|direction| slide(self, &mut node, direction));
+        (node.near.automaton, node.estimate) = (automaton, self.sums(&node).max()?);
+        Some(node)
+    }
+
+    /// The estimate of each partition.
+    #[inline(always)]
+    fn sums(&self, node: &TopNode) -> impl Iterator<Item = u32> {
+        let distance = |at: u16| u32::from(node.distances[usize::from(at)]);
+        self.partitions(node).all.iter().map(move |&[a, b, c, d]| distance(a) + distance(b) + distance(c) + distance(d))
+    }
+
+    /// Chooses the views for a node's subtree, which has so many moves left.
+    pub fn narrow(&self, node: &TopNode, left: u32) -> subtree::State {
+        narrow(self, node, left)
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn narrow(top: &Top, node: &TopNode, left: u32) -> subtree::State {
+    let Partitions { patterns, all, .. } = top.partitions(node);
+    let (mut candidates, mut count) = (vec![([0; PATTERNS], 0); all.len()], 0);
+    for (&partition, estimate) in iter::zip(all, top.sums(node)) {
+        candidates[count] = (partition, estimate);
+        count += usize::from(estimate + MOST_BEHIND >= node.estimate);
+    }
+    // By pattern: its tiles, and the square of the most that it shares with a chosen one.
+    let tiles = patterns.iter().map(|pattern| pattern.tiles).chain([0]).collect_vec();
+    let mut overlaps = vec![0; tiles.len()];
+    let mut state = subtree::State::new(node.blank, node.near.automaton, node.junction());
+    for view in 0..VIEWS {
+        let (mut best, mut best_worth) = (0, i32::MIN);
+        for (number, &(partition, estimate)) in candidates[..count].iter().enumerate() {
+            let worth =
+                WORTH_OF_MOVE * estimate as i32 - partition.iter().map(|&at| overlaps[usize::from(at)]).sum::<i32>();
+            (best, best_worth) = if worth > best_worth { (number, worth) } else { (best, best_worth) };
+        }
+        let (partition, estimate) = candidates[best];
+        let (mut members, mut placed) = ([0; PATTERNS], [Placed::default(); PATTERNS]);
+        for (at, members, placed) in izip!(partition, &mut members, &mut placed) {
+            (*members, *placed) =
+                (tiles[usize::from(at)], node.placed.get(usize::from(at)).copied().unwrap_or_default());
+        }
+        state.set_view(view, &node.tiles, members, placed, slack(left, estimate));
+        for member in members.into_iter().filter(|_| view + 1 < VIEWS) {
+            for (overlap, tiles) in iter::zip(&mut overlaps, &tiles) {
+                *overlap = (*overlap).max((member & tiles).count_ones().pow(2) as i32);
+            }
+        }
+    }
+    state
+}
+
+/// Moves the blank, and looks up each pattern that has the moved tile. Each pass asks for what the next will read.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn slide(top: &Top, node: &mut TopNode, direction: Direction) {
+    let (index, to) = (top.index(), node.blank);
+    let from = top.shape().step(to, direction).expect("the automaton keeps the blank on the board");
+    let patterns = &top.partitions(node).with_tile[usize::from(node.tiles[from])];
+    let (mut moved, mut entries) = (Vec::with_capacity(patterns.len()), Vec::with_capacity(patterns.len()));
+    for &at in patterns {
+        let (placed, zones, blank) = index.moved(node.placed[usize::from(at)], DynamicIndex::edge(to, direction));
+        prefetch(zones);
+        moved.push((placed, zones, blank));
+    }
+    for &(placed, zones, blank) in &moved {
+        let entry = index.entry(&top.tables.additive, placed, zones, blank);
+        prefetch(entry.byte);
+        entries.push(entry);
+    }
+    for (&at, (mut placed, ..), entry) in izip!(patterns, moved, entries) {
+        let distance = &mut node.distances[usize::from(at)];
+        *distance = *distance + 1 - 2 * u8::from(placed.settle(entry));
+        node.placed[usize::from(at)] = placed;
+    }
+    node.tiles.swap(from, to);
+    node.near.moves.push(direction);
+    node.blank = from;
+}
