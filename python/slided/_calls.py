@@ -107,6 +107,8 @@ def search_part(
     max_length: int,
     part: int = 0,
     parts: int = 1,
+    subpart: int = 0,
+    subparts: int = 1,
     goal: GoalLike | None = None,
     metric: Metric = "single-tile",
     time_limit: float | None = None,
@@ -116,6 +118,7 @@ def search_part(
     """Searches one part of a proof, so that many machines can share it.
 
     If the board's distance is at most `max_length`, some `part` from 0 to `parts - 1` has a solution of that length.
+    A part that would take too long can be divided again into `subparts`, a power of two.
     """
     request = build(
         "SearchPartRequest",
@@ -123,6 +126,8 @@ def search_part(
         max_length=max_length,
         part=part,
         parts=_positive("parts", parts),
+        subpart=subpart,
+        subparts=_positive("subparts", subparts),
         goal=goal,
         metric=metric,
         time_limit=time_limit,

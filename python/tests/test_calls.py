@@ -102,7 +102,8 @@ def test_solutions_are_listed_shortest_first():
 
 
 def test_some_part_holds_the_solution():
-    parts = [slided.search_part(FARTHEST, max_length=31, part=part, parts=3) for part in range(3)]
+    shares = [{"part": part, "subpart": subpart} for part in range(3) for subpart in range(2)]
+    parts = [slided.search_part(FARTHEST, max_length=31, parts=3, subparts=2, **share) for share in shares]
     assert {play(FARTHEST, part.moves) for part in parts if part.length == 31} == {SOLVED}
     assert slided.search_part(NEAR, max_length=0).length is None
 

@@ -13,7 +13,7 @@ from slided import _requests, _results
 from slided._schema import SERVICE, enum_words, message_class
 
 # The fields of requests that have no parameter.
-NOT_OFFERED = {"summary_only", "subpart", "subparts"}
+NOT_OFFERED = {"summary_only"}
 
 
 def fields(name):
