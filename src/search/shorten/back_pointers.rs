@@ -14,7 +14,7 @@ const RUN_BITS: u32 = 4;
 pub const MAX_RUN: usize = 1 << RUN_BITS;
 
 /// A state's parent, as its index in its layer, and the move from it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub struct Origin(u32);
 
 impl Origin {

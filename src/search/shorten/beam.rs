@@ -1,9 +1,9 @@
 //! Beam search for any [`Score`], in either metric.
 //!
-//! A layer holds states that are equally many moves from the root. Their children are only scored,
-//! as small [`Candidate`]s. The best `width` of those are then built, and each has its own children
-//! scored at once, while it is still in the cache. Candidates stay in the order of their parents,
-//! so memory is read in sequence and a layer can be left off at any point.
+//! A layer holds states that are equally many moves from the root. Their [`Successor`]s are only
+//! scored. The best `width` of those are then built a batch at a time, and each batch has its own
+//! successors scored at once, while it is still in the cache. Successors stay in the order of their
+//! parents, so memory is read in sequence and a layer can be left off at any point.
 //!
 //! Nothing here is exact, and nothing needs to be. The cut-off comes from a sample, so a layer has
 //! only about `width` states. Repeats are found in a lossy table, which can forget a state or,
@@ -11,21 +11,23 @@
 
 use super::{
     back_pointers::{BackPointers, MAX_RUN, Origin, Trace},
-    score::{Block, Root, Score, Step, hash_after},
+    layer::Layer,
+    score::{Block, Root, Score},
+    successors::{GOAL_RANK, Successor, Successors, TIE_BITS},
 };
-use crate::puzzle::{Direction, Metric, Shape};
+use crate::{
+    puzzle::{Direction, Metric, Shape},
+    tables::prefetch,
+};
 
 /// The most candidates read to find a layer's cut-off. The width is then off by some 5%.
 const SAMPLE: usize = 512;
-/// The candidates held against the cut-off in one go, so that the test needs no branch.
-const BATCH: usize = 64;
+/// The candidates that are held against the cut-off in one go. A byte numbers them.
+const BATCH: usize = 256;
+/// How many states before it is built a state's memory is asked for.
+const PREFETCH_AHEAD: usize = 3;
 /// A narrow beam remembers more layers, lest it go round in circles.
 const MIN_SEEN: usize = 1024;
-/// The bits of the hash below the score in a rank, which break ties.
-const TIE_BITS: u32 = 6;
-/// Sets of directions, with a bit for each.
-const VERTICAL: u8 = 0b0011;
-const HORIZONTAL: u8 = 0b1100;
 
 /// The most that a search will be asked for, and what its moves are.
 #[derive(Clone, Copy)]
@@ -33,17 +35,6 @@ pub struct Limits {
     pub width: usize,
     pub depth: usize,
     pub metric: Metric,
-}
-
-/// A child that has been scored but not built.
-#[derive(Clone, Copy, Default)]
-struct Candidate {
-    hash: u64,
-    /// The first part of its score.
-    sum: i32,
-    rank: i32,
-    origin: Origin,
-    blank: u16,
 }
 
 /// The best child of a layer.
@@ -66,25 +57,15 @@ impl Leaf {
 /// The buffers of a search, which serve again for the next.
 #[derive(Default)]
 pub struct Beam {
-    /// The shape that `open` is for, with the directions that stay on the grid from each cell.
-    shape: Option<Shape>,
-    open: Vec<u8>,
-    /// What each direction adds to the number of a cell.
-    strides: [isize; 4],
-    has_runs: bool,
     /// The size of a state.
     blocks: usize,
     /// The layer that `candidates` came from, and the one being built of them.
-    parents: Vec<Block>,
-    states: Vec<Block>,
-    /// The state in the course of a run.
-    scratch: Vec<Block>,
+    parents: Layer,
+    states: Layer,
     built: usize,
     max_states: usize,
-    candidates: Vec<Candidate>,
-    children: Vec<Candidate>,
-    /// The lowest rank among the children so far, and that child's origin. A goal ranks lowest of all.
-    lowest: (i32, Origin),
+    candidates: Vec<Successor>,
+    successors: Successors,
     best: Option<Leaf>,
     /// The next candidate to look at, and the worst rank to keep. None between layers.
     cursor: Option<(usize, i32)>,
@@ -119,7 +100,7 @@ impl Beam {
         blocks: usize,
         Limits { width, depth, metric }: Limits,
     ) -> usize {
-        let layer = blocks * size_of::<Block>() + branching(shape, metric) * size_of::<Candidate>();
+        let layer = blocks * size_of::<Block>() + branching(shape, metric) * size_of::<Successor>();
         let pointers = BackPointers::bytes(1024, depth, metric).div_ceil(1024);
         let per_state = 2 * layer + 2 * S::LAYERS_SEEN * size_of::<u32>() + pointers;
         (bytes.saturating_sub(BackPointers::bytes(1, depth, metric)) / per_state * 7 / 8).min(width).max(1)
@@ -128,28 +109,23 @@ impl Beam {
     /// Forgets the last search and scores the children of a root, which must not be the goal.
     pub fn start<S: Score>(&mut self, score: &S, root: &Root, Limits { width, depth, metric }: Limits) {
         let shape = score.shape();
-        if self.shape.replace(shape) != Some(shape) {
-            let open = |cell| shape.neighbours(cell).map(|(way, _)| 1 << way as u8).sum::<u8>();
-            self.open = (0..shape.cells()).map(open).collect();
-            self.strides = [-(shape.width() as isize), shape.width() as isize, -1, 1];
+        (self.blocks, self.max_states) = (root.state.len(), width + width / 8);
+        self.successors.set_rules(shape, metric, self.blocks);
+        for layer in [&mut self.parents, &mut self.states] {
+            layer.make_room(self.max_states * self.blocks);
         }
-        (self.has_runs, self.blocks) = (metric == Metric::MultiTile, root.state.len());
-        self.max_states = width + width / 8;
-        for states in [&mut self.parents, &mut self.states] {
-            make_room(states, self.max_states * self.blocks);
+        for list in [&mut self.candidates, &mut self.successors.all] {
+            make_room(list, branching(shape, metric) * (self.max_states + 1));
         }
-        for candidates in [&mut self.candidates, &mut self.children] {
-            make_room(candidates, branching(shape, metric) * (self.max_states + 1));
-        }
-        self.scratch.clone_from(&root.state);
         self.seen = vec![0; (S::LAYERS_SEEN * width).max(MIN_SEEN.min(4 * width * depth)).next_power_of_two()];
         self.back_pointers.reset(self.max_states, depth, metric);
 
-        self.states.extend_from_slice(&root.state);
-        (self.built, self.lowest.0) = (1, i32::MAX);
+        self.states.blocks_mut()[..self.blocks].copy_from_slice(&root.state);
+        (self.built, self.successors.lowest) = (1, None);
         self.is_new(root.hash);
-        let candidate = Candidate { hash: root.hash, sum: root.sum, blank: root.blank as u16, ..Candidate::default() };
-        self.expand(score, candidate, None);
+        let parent = Successor { hash: root.hash, sum: root.sum, blank: root.blank as u16, ..Successor::default() };
+        self.successors.list(0, parent, None);
+        self.successors.score(score, self.states.blocks());
         self.end_layer();
     }
 
@@ -162,23 +138,22 @@ impl Beam {
             if *work == 0 {
                 return false;
             }
-            let end = self.candidates.len().min(next + BATCH);
-            let (mut kept, mut count) = ([0; BATCH], 0);
-            for index in next..end {
-                kept[count % BATCH] = index as u32;
-                count += usize::from(self.candidates[index].rank <= cutoff);
+            // Which candidates are kept cannot be predicted, so neither loop branches on it.
+            let (end, mut kept, mut count) = (self.candidates.len().min(next + BATCH), [0; BATCH], 0);
+            for (offset, candidate) in self.candidates[next..end].iter().enumerate() {
+                kept[count % BATCH] = offset as u8;
+                count += usize::from(candidate.rank <= cutoff);
             }
             let mut fresh = 0;
             for index in 0..count {
-                let candidate = kept[index];
-                kept[fresh] = candidate;
-                fresh += usize::from(self.is_new(self.candidates[candidate as usize].hash));
+                let offset = kept[index];
+                kept[fresh] = offset;
+                fresh += usize::from(self.is_new(self.candidates[next + usize::from(offset)].hash));
             }
-            let before = self.children.len();
-            for &index in &kept[..fresh.min(self.max_states - self.built)] {
-                self.build(score, self.candidates[index as usize]);
-            }
-            (next, *work) = (end, work.saturating_sub(self.children.len() - before + 1));
+            let before = self.successors.all.len();
+            self.build(score, next, &kept[..fresh.min(self.max_states - self.built)]);
+            self.successors.score(score, self.states.blocks());
+            (next, *work) = (end, work.saturating_sub(self.successors.all.len() - before + 1));
         }
         self.end_layer();
         true
@@ -205,7 +180,7 @@ impl Beam {
 
     fn begin_layer(&mut self, width: usize) -> i32 {
         self.back_pointers.begin_layer(self.built);
-        (self.built, self.lowest.0) = (0, i32::MAX);
+        self.built = 0;
         let count = self.candidates.len();
         if count <= width {
             return i32::MAX;
@@ -217,15 +192,15 @@ impl Beam {
     }
 
     fn end_layer(&mut self) {
-        let ((rank, origin), depth) = (self.lowest, self.back_pointers.layers() + 1);
-        let (is_goal, has_children) = (rank == i32::MIN, !self.children.is_empty());
-        let score = if is_goal { 0 } else { rank >> TIE_BITS };
-        self.best = has_children.then_some(Leaf { depth, score, is_goal, origin });
-        self.nodes += self.children.len() as u64;
+        let depth = self.back_pointers.layers() + 1;
+        self.best = self.successors.lowest.take().map(|(rank, origin)| {
+            let is_goal = rank == GOAL_RANK;
+            Leaf { depth, score: if is_goal { 0 } else { rank >> TIE_BITS }, is_goal, origin }
+        });
+        self.nodes += self.successors.all.len() as u64;
         std::mem::swap(&mut self.parents, &mut self.states);
-        std::mem::swap(&mut self.candidates, &mut self.children);
-        self.children.clear();
-        self.states.clear();
+        std::mem::swap(&mut self.candidates, &mut self.successors.all);
+        self.successors.all.clear();
         self.cursor = None;
     }
 
@@ -235,62 +210,22 @@ impl Beam {
         std::mem::replace(&mut self.seen[slot], hash as u32) != hash as u32
     }
 
-    #[inline(always)]
-    fn step(&self, from: usize, direction: Direction) -> Step {
-        Step { from, to: from.wrapping_add_signed(self.strides[direction as usize]), direction }
-    }
-
-    /// Builds a candidate's state and scores its children.
-    #[inline(always)]
-    fn build<S: Score>(&mut self, score: &S, candidate: Candidate) {
-        let (origin, start) = (candidate.origin, self.states.len());
-        let (direction, stride) = (origin.direction(), self.strides[origin.direction() as usize]);
-        self.states.extend_from_slice(&self.parents[origin.parent() * self.blocks..][..self.blocks]);
-        for behind in (1..origin.tiles() as isize + 1).rev() {
-            let step = self.step(usize::from(candidate.blank).wrapping_add_signed(-behind * stride), direction);
-            score.slide(&mut self.states[start..], step);
-        }
-        self.back_pointers.keep(origin);
-        self.built += 1;
-        self.expand(score, candidate, Some(direction));
-    }
-
-    /// Scores the children of the state that was built last.
-    #[inline(always)]
-    fn expand<S: Score>(&mut self, score: &S, parent: Candidate, last: Option<Direction>) {
-        let (index, blank) = (self.built - 1, usize::from(parent.blank));
-        let closed = last.map_or(0, |last| match self.has_runs {
-            true if last.is_vertical() => VERTICAL,
-            true => HORIZONTAL,
-            false => 1 << last.opposite() as u8,
-        });
-        // As a mask, the open directions cost one unpredictable branch rather than four.
-        let mut open = self.open[blank] & !closed;
-        while open != 0 {
-            let direction = Direction::from_bits(open.trailing_zeros() as usize);
-            open &= open - 1;
-            let (mut step, mut child) = (self.step(blank, direction), parent);
-            for tiles in 1..MAX_RUN + 1 {
-                let state = if tiles == 1 { &self.states[index * self.blocks..] } else { &self.scratch };
-                child.hash = hash_after(child.hash, score.tile(state, step.to), step);
-                child.sum += score.change(state, step);
-                let estimate = child.sum + score.outlook(state, step);
-                child.rank = estimate << TIE_BITS | (child.hash >> (u64::BITS - TIE_BITS)) as i32;
-                (child.origin, child.blank) = (Origin::new(index, direction, tiles), step.to as u16);
-                let rank = if child.hash == 0 { i32::MIN } else { child.rank };
-                if rank < self.lowest.0 {
-                    self.lowest = (rank, child.origin);
-                }
-                self.children.push(child);
-                if !self.has_runs || self.open[step.to] & 1 << direction as u8 == 0 {
-                    break;
-                }
-                if tiles == 1 {
-                    self.scratch.copy_from_slice(&self.states[index * self.blocks..]);
-                }
-                score.slide(&mut self.scratch, step);
-                step = self.step(step.to, direction);
+    /// Builds the states of the candidates at some offsets from `first`, and lists their successors.
+    fn build<S: Score>(&mut self, score: &S, first: usize, offsets: &[u8]) {
+        let (blocks, parents, states) = (self.blocks, self.parents.blocks(), self.states.blocks_mut());
+        let chosen = |at: usize| self.candidates[first + usize::from(offsets[at.min(offsets.len() - 1)])];
+        for at in 0..offsets.len() {
+            let (candidate, coming) = (chosen(at), chosen(at + PREFETCH_AHEAD).origin.parent());
+            for block in 0..blocks {
+                prefetch(parents.as_ptr().wrapping_add(coming * blocks + block));
+                prefetch(states.as_ptr().wrapping_add((self.built + PREFETCH_AHEAD) * blocks + block));
             }
+            let state = &mut states[self.built * blocks..][..blocks];
+            state.copy_from_slice(&parents[candidate.origin.parent() * blocks..][..blocks]);
+            self.successors.steps_to(candidate).for_each(|step| score.slide(state, step));
+            self.back_pointers.keep(candidate.origin);
+            self.successors.list(self.built, candidate, Some(candidate.origin.direction()));
+            self.built += 1;
         }
     }
 }

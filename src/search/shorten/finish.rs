@@ -18,6 +18,10 @@ const TRACE_WORDS: usize = 100_000;
 const MIN_WIDTH: usize = 6;
 /// A beam always plans for this many layers more, since it may overrun the expected length.
 const LAST_LAYERS: usize = 4;
+/// Over the last moves the score is so sure that a wide beam does as well with an eighth of its width, down
+/// to a least one. On 6x6, eight times that gains 0.03 moves over the last 30, and 0.2 over any 15 before.
+const ENDGAME_NARROWING: usize = 8;
+const ENDGAME_WIDTH: usize = 400;
 /// The score must fall by a move in this many layers, or the beam is only creeping.
 const SLOWEST_FALL: i32 = 16;
 
@@ -92,6 +96,16 @@ pub fn state_work(shape: Shape, metric: Metric) -> usize {
     if metric == Metric::SingleTile { 2 * CHILD_WORK } else { CHILD_WORK * branching(shape, metric) * 9 / 8 }
 }
 
+/// The moves of an endgame.
+fn endgame(metric: Metric) -> usize {
+    if metric == Metric::SingleTile { 30 } else { 12 }
+}
+
+/// The layers of full width that take as long as a wide beam of so many.
+pub fn full_layers(layers: usize, metric: Metric) -> usize {
+    layers.saturating_sub(endgame(metric)) + layers.min(endgame(metric)).div_ceil(ENDGAME_NARROWING)
+}
+
 impl Finish {
     /// Starts `beam` on a board that is not yet at its goal.
     pub fn start(beam: &mut Beam, board: &Board, goal: &Board, metric: Metric, allowance: Allowance) -> Self {
@@ -117,6 +131,13 @@ impl Finish {
         self.trace.get_or_insert_with(|| self.record.leaf().trace());
     }
 
+    /// The width of the next of some layers, if there is time for so many states in all.
+    fn affordable_width(&self, states: usize, layers: usize) -> usize {
+        let (endgame, narrow) = (endgame(self.limits.metric), ENDGAME_WIDTH.max(self.limits.width / ENDGAME_NARROWING));
+        let before_endgame = states.saturating_sub(endgame * narrow).checked_div(layers.saturating_sub(endgame));
+        before_endgame.unwrap_or(0).max(states / layers)
+    }
+
     /// Does one step, with the beam narrowed if `work_left` would not see it to the end.
     pub fn step(&mut self, beam: &mut Beam, work_left: usize) -> Outcome {
         let leaf = self.record.leaf();
@@ -128,7 +149,7 @@ impl Finish {
         // The longer a beam has gone without progress, the further it is likely still to go.
         let expected = (leaf.score.max(0) / MOVE) as usize + self.record.depth() - leaf.depth;
         let layers = expected.min(self.known.saturating_sub(self.record.depth())) + LAST_LAYERS;
-        let width = (work_left / self.state_work / layers).max(MIN_WIDTH).min(self.limits.width);
+        let width = self.affordable_width(work_left / self.state_work, layers).max(MIN_WIDTH).min(self.limits.width);
         let mut children = STEP_WORK / CHILD_WORK;
         while !self.record.is_final() && self.record.depth() < self.limits.depth {
             if !beam.advance(&self.network, width, &mut children) {

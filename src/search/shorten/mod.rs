@@ -11,6 +11,7 @@ mod beam;
 mod comparison;
 mod finish;
 mod grouped;
+mod layer;
 mod network;
 mod pace;
 mod pairs;
@@ -19,6 +20,7 @@ mod score;
 mod simd;
 mod staging;
 mod stretch;
+mod successors;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -27,7 +29,7 @@ mod weights;
 
 use beam::Beam;
 use comparison::Comparison;
-use finish::{Allowance, Finish, Outcome, state_work};
+use finish::{Allowance, Finish, Outcome, full_layers, state_work};
 use pace::Pace;
 pub use pace::Time;
 use staging::Staging;
@@ -165,7 +167,7 @@ impl Shortener {
             // The first attempt stays narrow whatever the time: `known` is still far too long to plan by.
             usize::MAX
         } else {
-            work_left / (state_work(shape, self.metric) * known)
+            work_left / (state_work(shape, self.metric) * full_layers(known, self.metric))
         });
         // Its beam lives beside the network's, and gets an eighth of the memory.
         let (seed, bytes) = (self.random.below(1 << 16), self.beam_bytes(best) / 8);

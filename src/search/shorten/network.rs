@@ -17,11 +17,11 @@
 
 use std::array;
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut};
 use itertools::iproduct;
 
 use super::{
-    pairs::{self, BLANK_CODE, DUAL_WAYS, WALL_CODE, WAYS},
+    pairs::{self, Around, BLANK_CODE, Codes, DUAL_WAYS, WALL_CODE, WAYS},
     score::{Block, MOVE, Root, Score, Step, key},
     simd::{Factors, Kernels, Row, UNITS, product},
     weights::{self, OUTPUT_BITS, SUM_BITS, Weights},
@@ -30,36 +30,24 @@ use crate::puzzle::{Position, Shape, Space};
 
 const SUM_BLOCKS: usize = size_of::<Row>() / size_of::<Block>();
 
-/// Five bits each for the column and the row of a tile's home, and six for its code.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-struct Tile(u16);
-
-impl Tile {
-    const BLANK: Self = Self::new([0, 0], BLANK_CODE as u8);
-    const WALL: Self = Self::new([0, 0], WALL_CODE as u8);
-
-    const fn new([x, y]: [usize; 2], code: u8) -> Self {
-        Self((x | y << 5 | (code as usize) << 10) as u16)
-    }
-
-    const fn home(self) -> [usize; 2] {
-        [self.number() % 32, self.number() / 32]
-    }
-
-    const fn number(self) -> usize {
-        self.0 as usize % 1024
-    }
-
-    const fn code(self) -> usize {
-        self.0 as usize >> 10
-    }
+#[derive(Clone, Copy, Default)]
+#[repr(align(16))]
+struct Cell {
+    /// Beyond the edges lies one cell more than the board has.
+    around: Around,
+    xy: [u8; 2],
 }
 
-struct Cell {
-    xy: [u8; 2],
-    /// Beyond the edges lies one cell more than the board has.
-    around: [u16; WAYS],
+/// The parts of a state. The first three have a byte for each cell. Each is seen with what follows it, so that any
+/// byte can index it with no check.
+struct Parts<'a> {
+    /// The home of the tile in each cell, and that tile's code.
+    homes: &'a [u8; 256],
+    codes: &'a Codes,
+    /// The code of the tile of each home.
+    codes_by_home: &'a Codes,
+    /// What the tiles add to each unit beyond what they add in the goal.
+    sums: &'a Row,
 }
 
 /// All that depends on the blank's cell.
@@ -73,37 +61,39 @@ pub struct Network<'a> {
     weights: &'a Weights,
     shape: Shape,
     kernels: Kernels,
-    cells: Vec<Cell>,
+    cells: Box<[Cell; 256]>,
+    /// The bytes from one part of a state to the next, and the blocks before its sums.
+    stride: usize,
+    byte_blocks: usize,
     blanks: Vec<Blank>,
 }
 
 impl<'a> Network<'a> {
     pub fn new(weights: &'a Weights, Space { shape, home }: Space) -> Self {
         let xy = |cell| <[usize; 2]>::from(shape.xy(cell));
-        let cell = |cell| Cell {
-            xy: xy(cell).map(|at| at as u8),
-            around: pairs::around(shape, cell).map(|beside| beside.unwrap_or(shape.cells()) as u16),
-        };
-        let cells = (0..shape.cells()).map(cell).collect();
+        let mut cells = Box::new([Cell::default(); 256]);
+        for cell in 0..shape.cells() {
+            cells[cell] = Cell { xy: xy(cell).map(|at| at as u8), around: pairs::around(shape, cell, shape.cells()) };
+        }
+        let stride = shape.cells() + 1;
+        let byte_blocks = (3 * stride).div_ceil(size_of::<Block>());
         let blanks = (0..shape.cells()).map(|cell| Blank::new(weights, xy(cell), xy(home))).collect();
-        Self { weights, shape, kernels: Kernels::detect(), cells, blanks }
+        Self { weights, shape, kernels: Kernels::detect(), cells, stride, byte_blocks, blanks }
     }
 
     /// A position of this space as the start of a search for its goal, and its score.
     pub fn root(&self, position: &Position) -> (Root, i32) {
-        let (blank, wall) = (position.blank(), self.cells.len());
-        let blocks = SUM_BLOCKS + ((wall + 1) * (size_of::<Tile>() + 1)).div_ceil(size_of::<Block>());
-        let (mut state, mut sum, mut hash) = (vec![Block::default(); blocks], 0, 0_u64);
-        let (sums, tiles, codes) = self.parts_mut(&mut state);
-        (tiles[blank], codes[position.space().home]) = (Tile::BLANK, BLANK_CODE as u8);
-        (tiles[wall], codes[wall]) = (Tile::WALL, WALL_CODE as u8);
+        let (blank, wall) = (position.blank(), self.shape.cells());
+        let (mut state, mut sum, mut hash) = (vec![Block::default(); self.byte_blocks + SUM_BLOCKS], 0, 0_u64);
+        let ([homes, codes, codes_by_home], sums) = self.parts_mut(&mut state);
+        (codes[blank], codes_by_home[position.space().home]) = (BLANK_CODE as u8, BLANK_CODE as u8);
+        (codes[wall], codes_by_home[wall]) = (WALL_CODE as u8, WALL_CODE as u8);
         for (cell, &home) in position.tiles().iter().enumerate().filter(|&(cell, _)| cell != blank) {
             let (at, home_at) = (self.xy(cell), self.xy(home.into()));
             let offset = self.weights.offset(at, home_at);
-            (tiles[cell], codes[usize::from(home)]) = (Tile::new(home_at, offset.code), offset.code);
+            (homes[cell], codes[cell], codes_by_home[usize::from(home)]) = (home as u8, offset.code, offset.code);
             sum += i32::from(offset.cost);
-            let number = tiles[cell].number();
-            hash = hash.wrapping_add(key(number, cell)).wrapping_sub(key(number, home.into()));
+            hash = hash.wrapping_add(key(number(home_at), cell)).wrapping_sub(key(number(home_at), home.into()));
             // The tile goes from its home along one axis, and then along the other.
             let (corner, factor) = ([at[0], home_at[1]], |axis, at| self.weights.factor(false, axis, at, home_at));
             for (axis, from, to) in [(0, home_at, corner), (1, corner, at)] {
@@ -113,34 +103,38 @@ impl<'a> Network<'a> {
         }
         for (cell, way) in iproduct!(0..wall, (1..WAYS).step_by(2)) {
             let beside = usize::from(self.cells[cell].around[way]);
-            sum += self.weights.pairs.cost(way, tiles[cell].code(), tiles[beside].code());
+            sum += self.weights.pairs.cost(way, codes[cell], codes[beside]);
             if way < DUAL_WAYS {
-                sum += self.weights.pairs.cost(WAYS + way, codes[cell].into(), codes[beside].into());
+                sum += self.weights.pairs.cost(WAYS + way, codes_by_home[cell], codes_by_home[beside]);
             }
         }
         let outlook = self.output(sums, Factors { old: sums, new: sums, across: sums }, blank);
         (Root { state, blank, sum, hash }, sum + outlook)
     }
 
-    /// The parts of a state: what the tiles add to each unit beyond what they add in the goal, the
-    /// tile in each cell, and the code of the tile of each home.
     #[inline(always)]
-    fn parts<'s>(&self, state: &'s [Block]) -> (&'s Row, &'s [Tile], &'s [u8]) {
-        let (sums, rest) = state.split_at(SUM_BLOCKS);
-        let (tiles, codes) = cast_slice(rest).split_at(self.cells.len() + 1);
-        (&cast_slice(sums)[0], tiles, cast_slice(codes))
+    fn parts<'s>(&self, state: &'s [Block]) -> Parts<'s> {
+        let state = &state[..self.byte_blocks + SUM_BLOCKS];
+        let part = |index: usize| cast_slice(state)[index * self.stride..].first_chunk().expect("the sums follow");
+        Parts {
+            homes: part(0),
+            codes: part(1),
+            codes_by_home: part(2),
+            sums: &cast_slice(&state[self.byte_blocks..])[0],
+        }
     }
 
     #[inline(always)]
-    fn parts_mut<'s>(&self, state: &'s mut [Block]) -> (&'s mut Row, &'s mut [Tile], &'s mut [u8]) {
-        let (sums, rest) = state.split_at_mut(SUM_BLOCKS);
-        let (tiles, codes) = cast_slice_mut(rest).split_at_mut(self.cells.len() + 1);
-        (&mut cast_slice_mut(sums)[0], tiles, cast_slice_mut(codes))
+    fn parts_mut<'s>(&self, state: &'s mut [Block]) -> ([&'s mut [u8]; 3], &'s mut Row) {
+        let (bytes, sums) = state.split_at_mut(self.byte_blocks);
+        let (homes, rest) = cast_slice_mut(bytes).split_at_mut(self.stride);
+        let (codes, codes_by_home) = rest.split_at_mut(self.stride);
+        ([homes, codes, codes_by_home], &mut cast_slice_mut(&mut sums[..SUM_BLOCKS])[0])
     }
 
     #[inline(always)]
     fn xy(&self, cell: usize) -> [usize; 2] {
-        let [x, y] = self.cells[cell].xy;
+        let [x, y] = self.cells[cell % 256].xy;
         [x.into(), y.into()]
     }
 
@@ -156,6 +150,12 @@ impl<'a> Network<'a> {
         let Blank { biases, outputs } = &self.blanks[blank];
         self.kernels.output(sums, moved, biases, outputs) >> (SUM_BITS + OUTPUT_BITS - MOVE.ilog2())
     }
+}
+
+/// A tile's number, by its home.
+#[inline(always)]
+fn number([x, y]: [usize; 2]) -> usize {
+    x + 32 * y
 }
 
 impl Blank {
@@ -184,34 +184,33 @@ impl Score for Network<'_> {
 
     #[inline(always)]
     fn tile(&self, state: &[Block], cell: usize) -> usize {
-        self.parts(state).1[cell].number()
+        number(self.xy(self.parts(state).homes[cell % 256].into()))
     }
 
     #[inline(always)]
     fn change(&self, state: &[Block], step: Step) -> i32 {
-        let ((_, tiles, codes), weights) = (self.parts(state), self.weights);
-        let home = tiles[step.to].home();
-        let (old, new) = (weights.offset(self.xy(step.to), home), weights.offset(self.xy(step.from), home));
-        let (moved, homes) =
-            ([old.code.into(), new.code.into()], &self.cells[self.shape.cell(home[0], home[1])].around);
+        let (Parts { homes, codes, codes_by_home, .. }, weights) = (self.parts(state), self.weights);
+        let home = usize::from(homes[step.to % 256]);
+        let [old, new] = [step.to, step.from].map(|cell| weights.offset(self.xy(cell), self.xy(home)));
+        let (moved, around) = ([old.code, new.code], |cell: usize| &self.cells[cell % 256].around);
         i32::from(new.cost) - i32::from(old.cost)
-            + weights.pairs.change(step, moved, |cell, way| tiles[usize::from(self.cells[cell].around[way])].code())
-            + weights.pairs.dual_change(moved, |way| codes[usize::from(homes[way])].into())
+            + weights.pairs.change(codes, step.direction, moved, [step.to, step.from].map(around))
+            + weights.pairs.dual_change(codes_by_home, moved, around(home))
     }
 
     #[inline(always)]
     fn outlook(&self, state: &[Block], step: Step) -> i32 {
-        let (sums, tiles, _) = self.parts(state);
-        self.output(sums, self.factors(tiles[step.to].home(), step), step.to)
+        let Parts { homes, sums, .. } = self.parts(state);
+        self.output(sums, self.factors(self.xy(homes[step.to % 256].into()), step), step.to)
     }
 
     #[inline(always)]
     fn slide(&self, state: &mut [Block], step: Step) {
-        let (sums, tiles, codes) = self.parts_mut(state);
-        let home = tiles[step.to].home();
-        let code = self.weights.offset(self.xy(step.from), home).code;
-        self.kernels.shift(sums, self.factors(home, step));
-        (tiles[step.from], tiles[step.to]) = (Tile::new(home, code), Tile::BLANK);
-        codes[self.shape.cell(home[0], home[1])] = code;
+        let ([homes, codes, codes_by_home], sums) = self.parts_mut(state);
+        let home = homes[step.to];
+        let code = self.weights.offset(self.xy(step.from), self.xy(home.into())).code;
+        self.kernels.shift(sums, self.factors(self.xy(home.into()), step));
+        (homes[step.from], codes[step.from], codes[step.to]) = (home, code, BLANK_CODE as u8);
+        codes_by_home[usize::from(home)] = code;
     }
 }

@@ -9,8 +9,7 @@ use std::{array, sync::LazyLock};
 
 use itertools::iproduct;
 
-use super::score::Step;
-use crate::puzzle::Shape;
+use crate::puzzle::{Direction, Shape};
 
 /// How far along each axis a tile's [`code`] tells offsets apart.
 const REACH: isize = 3;
@@ -42,12 +41,12 @@ pub fn code(dx: isize, dy: isize) -> usize {
     clamp(dx) * SPAN + clamp(dy)
 }
 
-/// The cell at each offset of [`AROUND`], where that is on the grid.
-pub fn around(shape: Shape, cell: usize) -> [Option<usize>; WAYS] {
+/// The cell at each offset of [`AROUND`], or `wall` where that is off the grid.
+pub fn around(shape: Shape, cell: usize, wall: usize) -> Around {
     let (x, y) = shape.xy(cell);
     AROUND.map(|[dx, dy]| {
-        let (x, y) = (x.checked_add_signed(dx)?, y.checked_add_signed(dy)?);
-        (x < shape.width() && y < shape.height()).then(|| shape.cell(x, y))
+        let (x, y) = (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy));
+        (if x < shape.width() && y < shape.height() { shape.cell(x, y) } else { wall }) as u8
     })
 }
 
@@ -85,52 +84,70 @@ pub static NUMBERS: LazyLock<Box<Table<u16>>> = LazyLock::new(|| {
     numbers
 });
 
+/// The costs of one code's pairs, by the way to the other tile and then its code. There is room to
+/// index by any byte, which spares a bounds check.
+type Costs = [i16; (WAYS + DUAL_WAYS) * CODE_SLOTS + 256];
+
+/// The cells around one, as places in [`Codes`].
+pub type Around = [u8; WAYS];
+/// The code in each cell.
+pub type Codes = [u8; 256];
+
 /// What each pair costs beyond the same pair with the blank as its first. A step puts the blank in
 /// a tile's place, so that halves its look-ups.
-pub struct Pairs(Box<Table<i16>>);
+pub struct Pairs(Box<[Costs; CODE_SLOTS]>);
 
 impl Pairs {
     /// From the weight that each number has.
     pub fn new(weight: impl Fn(usize) -> i16) -> Self {
-        let mut table = zeros();
-        for (costs, numbers) in table.iter_mut().zip(NUMBERS.iter()) {
+        let mut table: Box<[Costs; CODE_SLOTS]> = bytemuck::zeroed_box();
+        for (way, numbers) in NUMBERS.iter().enumerate() {
             let of_blank = numbers[BLANK_CODE].map(|number| weight(number.into()));
-            for (costs, numbers) in costs.iter_mut().zip(&numbers[..WALL_CODE]) {
-                *costs = array::from_fn(|second| weight(numbers[second].into()).wrapping_sub(of_blank[second]));
+            for (first, second) in iproduct!(0..WALL_CODE, 0..=WALL_CODE) {
+                table[first][way * CODE_SLOTS + second] =
+                    weight(numbers[first][second].into()).wrapping_sub(of_blank[second]);
             }
         }
         Self(table)
     }
 
     #[inline(always)]
-    fn excess(&self, way: usize, first: usize, second: usize) -> i32 {
-        self.0[way][first % CODE_SLOTS][second % CODE_SLOTS].into()
+    fn excess(&self, way: usize, first: u8, second: u8) -> i16 {
+        self.0[usize::from(first) % CODE_SLOTS][way * CODE_SLOTS + usize::from(second)]
     }
 
-    pub fn cost(&self, way: usize, first: usize, second: usize) -> i32 {
-        self.excess(way, first, second) + self.excess(way ^ 1, second, BLANK_CODE)
+    pub fn cost(&self, way: usize, first: u8, second: u8) -> i32 {
+        i32::from(self.excess(way, first, second)) + i32::from(self.excess(way ^ 1, second, BLANK_CODE as u8))
     }
 
-    /// What a step adds to the pairs of cells, given its tile's code before and after, and the code
-    /// that lay each way from a cell before.
+    /// What a step adds to the pairs of cells, given its tile's code and the cells around it, before and after.
     #[inline(always)]
-    pub fn change(&self, step: Step, [old, new]: [usize; 2], beside: impl Fn(usize, usize) -> usize) -> i32 {
+    pub fn change(
+        &self,
+        codes: &Codes,
+        direction: Direction,
+        [old, new]: [u8; 2],
+        [before, after]: [&Around; 2],
+    ) -> i32 {
         // The loop pairs the tile with itself, in the cell where the blank will be.
-        let ahead = step.direction as usize;
-        let mut change = self.excess(ahead, new, BLANK_CODE) - self.excess(ahead, new, old);
+        let ahead = direction as usize;
+        let mut change = self.excess(ahead, new, BLANK_CODE as u8).wrapping_sub(self.excess(ahead, new, old));
         for way in 0..WAYS {
-            change += self.excess(way, new, beside(step.from, way)) - self.excess(way, old, beside(step.to, way));
+            change = change.wrapping_add(self.excess(way, new, codes[usize::from(after[way])]));
+            change = change.wrapping_sub(self.excess(way, old, codes[usize::from(before[way])]));
         }
-        change
+        change.into()
     }
 
-    /// The same for the pairs of homes, given the code of the tile whose home lies each way from this one's.
+    /// The same for the pairs of homes, given the code of the tile of each home.
     #[inline(always)]
-    pub fn dual_change(&self, [old, new]: [usize; 2], beside: impl Fn(usize) -> usize) -> i32 {
-        let mut change = 0;
+    pub fn dual_change(&self, codes: &Codes, [old, new]: [u8; 2], home: &Around) -> i32 {
+        let mut change = 0_i16;
         for way in 0..DUAL_WAYS {
-            change += self.excess(WAYS + way, new, beside(way)) - self.excess(WAYS + way, old, beside(way));
+            let beside = codes[usize::from(home[way])];
+            change = change.wrapping_add(self.excess(WAYS + way, new, beside));
+            change = change.wrapping_sub(self.excess(WAYS + way, old, beside));
         }
-        change
+        change.into()
     }
 }

@@ -13,7 +13,7 @@ use std::array;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use super::{
-    pairs::{self, BLANK_CODE, Pairs, WALL_CODE, WAYS},
+    pairs::{self, Around, BLANK_CODE, Codes, Pairs, WALL_CODE},
     score::{Block, MOVE, Root, Score, Step},
     weights::Set,
 };
@@ -39,8 +39,9 @@ fn cost(dx: usize, dy: usize) -> f32 {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct State {
-    /// For each cell, its tile and that tile's code. One more stands for what lies beyond the edges.
-    cells: [[u8; 2]; CELL_SLOTS],
+    /// The code of the tile in each cell. One more stands for what lies beyond the edges.
+    codes: [u8; CELL_SLOTS],
+    tiles: [u8; CELL_SLOTS],
     /// The lead's cell, which may be outside the patch.
     lead: [i32; 2],
 }
@@ -68,7 +69,7 @@ pub struct Patch {
     pair_gain: i32,
     shape: Shape,
     xy: [[i16; 2]; 256],
-    around: [[u8; WAYS]; 256],
+    around: [Around; 256],
     tiles: [Tile; 256],
     lead: Lead,
 }
@@ -89,7 +90,7 @@ impl Patch {
             pair_gain: if metric == Metric::SingleTile { 20 } else { 32 },
             shape: Shape::of(1, 1),
             xy: [[0; 2]; 256],
-            around: [[0; WAYS]; 256],
+            around: [Around::default(); 256],
             tiles: [Tile::default(); 256],
             lead: Lead { tile: Point::new(0, 0), pull: 0 },
         }
@@ -115,11 +116,11 @@ impl Patch {
             let tile = workspace.tile_at(corner + self.point(cell));
             let home = [tile.x - corner.x, tile.y - corner.y].map(|at| at as i16);
             self.tiles[cell] = Tile { home, urgency: urgency(tile), is_lead: tile == lead.tile };
-            state.cells[cell] = [cell as u8, self.code(cell, home) as u8];
+            (state.tiles[cell], state.codes[cell]) = (cell as u8, self.code(cell, home));
         }
         self.lead = Lead { tile: lead.tile - corner, ..lead };
         let blank = ((blank.y - corner.y) * width + blank.x - corner.x) as usize;
-        (state.cells[blank][1], state.cells[CELLS][1]) = (BLANK_CODE as u8, WALL_CODE as u8);
+        (state.codes[blank], state.codes[CELLS]) = (BLANK_CODE as u8, WALL_CODE as u8);
         Root { state: cast_slice(&[state]).to_vec(), blank, sum: 0, hash: 1 << 31 }
     }
 
@@ -128,7 +129,7 @@ impl Patch {
             for cell in 0..shape.cells() {
                 let (x, y) = shape.xy(cell);
                 self.xy[cell] = [x as i16, y as i16];
-                self.around[cell] = pairs::around(shape, cell).map(|beside| beside.unwrap_or(CELLS) as u8);
+                self.around[cell] = pairs::around(shape, cell, CELLS);
             }
         }
     }
@@ -140,14 +141,14 @@ impl Patch {
     }
 
     #[inline(always)]
-    fn code(&self, cell: usize, home: [i16; 2]) -> usize {
+    fn code(&self, cell: usize, home: [i16; 2]) -> u8 {
         let [x, y] = self.xy[cell % 256];
-        pairs::code((home[0] - x).into(), (home[1] - y).into())
+        pairs::code((home[0] - x).into(), (home[1] - y).into()) as u8
     }
 
     #[inline(always)]
     fn lead_after(&self, state: &State, step: Step) -> Point {
-        let is_lead = self.tiles[usize::from(state.cells[step.to][0])].is_lead;
+        let is_lead = self.tiles[usize::from(state.tiles[step.to])].is_lead;
         if is_lead { self.point(step.from) } else { Point::new(state.lead[0], state.lead[1]) }
     }
 }
@@ -160,7 +161,7 @@ impl Score for Patch {
 
     #[inline(always)]
     fn tile(&self, state: &[Block], cell: usize) -> usize {
-        view(state).cells[cell][0].into()
+        view(state).tiles[cell].into()
     }
 
     #[inline(always)]
@@ -170,10 +171,10 @@ impl Score for Patch {
         let (old, new) = (distance(step.to, axis), distance(step.from, axis));
         let slope = self.slopes[usize::from(distance(step.to, 1 - axis))][usize::from(old.min(new))];
         let own = (i32::from(new) - i32::from(old)) * (i32::from(slope) + tile.urgency);
-        let cells = &view(state).cells;
-        let beside = |cell: usize, way: usize| cells[usize::from(self.around[cell % 256][way])][1].into();
-        let codes = [cells[step.to][1].into(), self.code(step.from, tile.home)];
-        own + self.pairs.change(step, codes, beside) * self.pair_gain / 16
+        let codes: &Codes = cast_slice(state).first_chunk().expect("the codes come first");
+        let moved = [codes[step.to % 256], self.code(step.from, tile.home)];
+        let around = [step.to, step.from].map(|cell| &self.around[cell % 256]);
+        own + self.pairs.change(codes, step.direction, moved, around) * self.pair_gain / 16
     }
 
     #[inline(always)]
@@ -185,9 +186,10 @@ impl Score for Patch {
     #[inline(always)]
     fn slide(&self, state: &mut [Block], step: Step) {
         let state: &mut State = &mut cast_slice_mut(&mut state[..Self::BLOCKS])[0];
-        let (lead, [tile, _]) = (self.lead_after(state, step), state.cells[step.to]);
+        let (lead, tile) = (self.lead_after(state, step), state.tiles[step.to]);
         state.lead = [lead.x, lead.y];
-        state.cells[step.from] = [tile, self.code(step.from, self.tiles[usize::from(tile)].home) as u8];
-        state.cells[step.to][1] = BLANK_CODE as u8;
+        state.tiles[step.from] = tile;
+        state.codes[step.from] = self.code(step.from, self.tiles[usize::from(tile)].home);
+        state.codes[step.to] = BLANK_CODE as u8;
     }
 }

@@ -73,30 +73,33 @@ pub fn pair(number: u16) -> u16 {
 pub enum Set {
     Small,
     Large,
-    MultiTile,
+    SmallMultiTile,
+    LargeMultiTile,
 }
 
 impl Set {
+    pub const ALL: [Self; 4] = [Self::Small, Self::Large, Self::SmallMultiTile, Self::LargeMultiTile];
+
     /// The set for a board, or for the core of one that is too large for any.
     pub fn of(shape: Shape, metric: Metric) -> Self {
-        match metric {
-            Metric::SingleTile if shape.height() <= Self::Small.side() => Self::Small,
-            Metric::SingleTile => Self::Large,
-            Metric::MultiTile => Self::MultiTile,
-        }
+        let [small, large] = match metric {
+            Metric::SingleTile => [Self::Small, Self::Large],
+            Metric::MultiTile => [Self::SmallMultiTile, Self::LargeMultiTile],
+        };
+        if shape.height() <= small.side() { small } else { large }
     }
 
     pub const fn name(self) -> &'static str {
-        ["small", "large", "multi-tile"][self as usize]
+        ["small", "large", "small-multi-tile", "large-multi-tile"][self as usize]
     }
 
     pub const fn metric(self) -> Metric {
-        if matches!(self, Self::MultiTile) { Metric::MultiTile } else { Metric::SingleTile }
+        if matches!(self, Self::Small | Self::Large) { Metric::SingleTile } else { Metric::MultiTile }
     }
 
     /// The longest side of its boards.
     pub const fn side(self) -> usize {
-        [7, MAX_SIDE, 10][self as usize]
+        [7, MAX_SIDE, 7, 10][self as usize]
     }
 
     /// The number of its weights.
@@ -109,12 +112,13 @@ impl Set {
         match self {
             Self::Small => include_bytes!("weights/small.bin"),
             Self::Large => include_bytes!("weights/large.bin"),
-            Self::MultiTile => include_bytes!("weights/multi-tile.bin"),
+            Self::SmallMultiTile => include_bytes!("weights/small-multi-tile.bin"),
+            Self::LargeMultiTile => include_bytes!("weights/large-multi-tile.bin"),
         }
     }
 
     pub fn shipped(self) -> &'static Weights {
-        static ALL: [OnceLock<Weights>; 3] = [const { OnceLock::new() }; 3];
+        static ALL: [OnceLock<Weights>; Set::ALL.len()] = [const { OnceLock::new() }; _];
         ALL[self as usize].get_or_init(|| Weights::read(self, self.file()))
     }
 }

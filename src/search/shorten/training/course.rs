@@ -31,7 +31,8 @@ pub struct Course {
 }
 
 impl Course {
-    pub const fn of(set: Set) -> Self {
+    /// The course in which a set learns to play. The small multi-tile set shares that of the large one.
+    pub const fn first(set: Set) -> Self {
         let small = Self {
             set,
             heights: &[4, 5, 5, 5, 6, 6, 7, 7],
@@ -54,7 +55,8 @@ impl Course {
                 max_fine: 10.0,
                 ..small
             },
-            Set::MultiTile => Self {
+            Set::SmallMultiTile | Set::LargeMultiTile => Self {
+                set: Set::LargeMultiTile,
                 heights: &[4, 5, 5, 5, 6, 6, 6, 7, 8, 9, 10, 10],
                 rounds: 4500,
                 rate: 0.25,
@@ -65,6 +67,17 @@ impl Course {
                 max_fine: 5.0,
                 ..small
             },
+        }
+    }
+
+    /// The course that refines a set, on its own sizes. Labels are noisy, so it gains by many of them at a low rate.
+    pub const fn second(set: Set) -> Self {
+        let first = Self { set, rate: 0.15, ..Self::first(set) };
+        match set {
+            Set::Small => Self { rounds: 24_000, rate: 0.1, ..first },
+            Set::Large => Self { rounds: 24_000, ..first },
+            Set::SmallMultiTile => Self { heights: &[5, 5, 6, 6, 6, 7], rounds: 40_000, ..first },
+            Set::LargeMultiTile => Self { heights: &[8, 9, 10, 10], rounds: 9000, ..first },
         }
     }
 }

@@ -59,6 +59,7 @@ pub struct Game {
     course: Course,
     position: Position,
     random: Random,
+    beam: Beam,
     /// That of the whole board.
     pub height: usize,
     pub tally: Tally,
@@ -80,7 +81,7 @@ impl Game {
         let mut random = Random::new(seed);
         let (position, _) = Position::canonical(&random.uniform(goal), goal);
         let tally = Tally { manhattan: position.manhattan() as usize, ..Tally::default() };
-        Self { course, position, random, height: goal.shape().height(), tally }
+        Self { course, position, random, beam: Beam::default(), height: goal.shape().height(), tally }
     }
 
     pub fn is_over(&self) -> bool {
@@ -92,7 +93,7 @@ impl Game {
         if self.is_over() {
             return Vec::new();
         }
-        let (network, mut beam) = (Network::new(weights, self.position.space()), Beam::default());
+        let (network, mut beam) = (Network::new(weights, self.position.space()), std::mem::take(&mut self.beam));
         let ((root, _), limits) = (network.root(&self.position), self.limits(self.course.segment));
         beam.start(&network, &root, limits);
         let mut record = BestLeaf::new(&beam, limits.metric);
@@ -102,6 +103,7 @@ impl Game {
         }
         let end = record.leaf();
         let drafts = self.follow(&network, &mut beam, root, end);
+        self.beam = beam;
         let mut rest = in_moves(end.score).max(0.0);
         self.tally.moves += end.depth;
         if record.is_final() && !end.is_goal {

@@ -193,12 +193,14 @@ mod tests {
     use crate::puzzle::{Shape, oracle};
 
     fn lesson(set: Set, shape: Shape, home: usize) -> Lesson {
-        Game::new(Course::of(set), &oracle::goal(shape, home), 5).play(set.shipped()).swap_remove(2)
+        Game::new(Course::second(set), &oracle::goal(shape, home), 5).play(set.shipped()).swap_remove(2)
     }
 
     #[test]
     fn floating_and_fixed_point_networks_agree_along_a_lesson() {
-        for (set, width, height, home) in [(Set::Small, 2, 7, 0), (Set::MultiTile, 5, 5, 12), (Set::Large, 9, 12, 7)] {
+        for (set, width, height, home) in
+            [(Set::Small, 2, 7, 0), (Set::SmallMultiTile, 5, 5, 12), (Set::Large, 9, 12, 7)]
+        {
             let (lesson, mut learner) = (lesson(set, Shape::of(width, height), home), Learner::default());
             learner.forward(Model::from_file(set, set.file(), 1.0).values(), &lesson);
             let network = Network::new(set.shipped(), lesson.start.space());

@@ -2,7 +2,8 @@
 //!
 //! Each round plays a segment of some [`game`]s with the current weights while the [`model`] is
 //! fitted to earlier ones. The small set starts from nothing, on boards that begin at 3x3 and grow,
-//! because a beam that never reaches the goal teaches little. The other sets start from it.
+//! because a beam that never reaches the goal teaches little. The other sets start from it. Each
+//! set is then refined by a second [`course`].
 //!
 //! The result depends on the seed alone. Every game has its own seed, the fitting runs on one
 //! thread, and its arithmetic is only what IEEE 754 specifies exactly, in a fixed order.
@@ -40,23 +41,36 @@ const RUNS_PER_MOVE: f32 = 0.45;
 
 /// The name and the contents of each file of weights. The shipped ones were made with seed 1.
 /// Progress goes to `report`, a line at a time.
-pub fn train(seed: u64, report: &(dyn Fn(&str) + Sync)) -> [(String, Vec<u8>); 3] {
-    let small = follow(Course::of(Set::Small), None, seed, report);
-    let from_small = |set| follow(Course::of(set), Some(&small), seed, report);
-    let (large, multi_tile) = rayon::join(|| from_small(Set::Large), || from_small(Set::MultiTile));
-    [(Set::Small, small), (Set::Large, large), (Set::MultiTile, multi_tile)]
-        .map(|(set, file)| (format!("{}.bin", set.name()), file))
+pub fn train(seed: u64, report: &(dyn Fn(&str) + Sync)) -> Vec<(String, Vec<u8>)> {
+    let small = follow(Course::first(Set::Small), Start::Nothing, seed, report);
+    let from_small = |set| follow(Course::first(set), Start::Small(&small), seed, report);
+    let (large, multi_tile) = rayon::join(|| from_small(Set::Large), || from_small(Set::LargeMultiTile));
+    let refine = |(set, file): (Set, &Vec<u8>)| {
+        (format!("{}.bin", set.name()), follow(Course::second(set), Start::Trained(file), seed + 1, report))
+    };
+    Set::ALL.into_par_iter().zip([&small, &large, &multi_tile, &multi_tile]).map(refine).collect()
 }
 
-fn follow(course: Course, small: Option<&[u8]>, seed: u64, report: &(dyn Fn(&str) + Sync)) -> Vec<u8> {
+/// The weights with which a course begins.
+#[derive(Clone, Copy)]
+enum Start<'a> {
+    Nothing,
+    /// The file of the small single-tile set.
+    Small(&'a [u8]),
+    /// A file that has mastered the course's metric and all its sizes.
+    Trained(&'a [u8]),
+}
+
+fn follow(course: Course, start: Start, seed: u64, report: &(dyn Fn(&str) + Sync)) -> Vec<u8> {
     let (Course { set, heights, rounds, .. }, mut random) = (course, Random::new(seed));
     let gain = if set.metric() == Metric::MultiTile { RUNS_PER_MOVE } else { 1.0 };
-    let (mut model, mut side) = match small {
-        Some(file) => (Model::from_file(set, file, gain), Set::Small.side()),
-        None => (Model::new(set, &mut random), 3),
+    let (mut model, mut side, mut mastery) = match start {
+        Start::Nothing => (Model::new(set, &mut random), 3, 0.0),
+        Start::Small(file) => (Model::from_file(set, file, gain), Set::Small.side(), 0.0),
+        Start::Trained(file) => (Model::from_file(set, file, 1.0), set.side(), 1.0),
     };
     let (mut games, mut lessons) = (Vec::new(), VecDeque::<Lesson>::new());
-    let (mut mastery, mut fresh, mut ended) = (0.0, 0, Vec::new());
+    let (mut fresh, mut ended) = (0, Vec::new());
     for round in 1..=rounds {
         let report = |news: &str| report(&format!("{}, round {round} of {rounds}: {news}", set.name()));
         if mastery > course.mastery && heights.last() > Some(&side) {
@@ -119,7 +133,7 @@ mod tests {
     fn weights_depend_on_the_seed_and_not_on_the_threads() {
         let train = |seed, threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| follow(Course { rounds: 4, ..Course::of(Set::Small) }, None, seed, &|_| ()))
+            pool.install(|| follow(Course { rounds: 4, ..Course::first(Set::Small) }, Start::Nothing, seed, &|_| ()))
         };
         assert!(train(1, 1) == train(1, 3));
         assert!(train(1, 1) != train(2, 1));
@@ -127,7 +141,7 @@ mod tests {
 
     #[test]
     fn a_short_course_learns_to_solve_small_boards() {
-        let course = Course { heights: &[3], rounds: 40, ..Course::of(Set::Small) };
+        let course = Course { heights: &[3], rounds: 40, ..Course::first(Set::Small) };
         let moves = |file: &[u8]| -> usize {
             let (weights, mut random) = (Weights::read(Set::Small, file), Random::new(2));
             let play = |mut game: Game| {
@@ -139,6 +153,6 @@ mod tests {
             (0..40).map(|_| new_game(course, &mut random, 3)).map(play).sum()
         };
         let untrained = Model::new(Set::Small, &mut Random::new(1)).to_bytes();
-        assert!(moves(&follow(course, None, 1, &|_| ())) < moves(&untrained) * 9 / 10);
+        assert!(moves(&follow(course, Start::Nothing, 1, &|_| ())) < moves(&untrained) * 9 / 10);
     }
 }

@@ -96,7 +96,7 @@ impl Model {
         model
     }
 
-    /// Starts from the file of a set whose sides are no longer, with its score multiplied by `gain`.
+    /// Starts from the file of any set, with its score multiplied by `gain`.
     pub fn from_file(set: Set, file: &[u8], gain: f32) -> Self {
         let mut model = Self::zeros(set);
         let values: &mut [f32] = cast_slice_mut(&mut model.values);
