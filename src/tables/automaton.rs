@@ -9,9 +9,10 @@
 //! A search from the goal makes a solution's moves last first. States of their own prune the same
 //! sequences from that end, so a search may work from both ends and still keep the earliest solution.
 
+use bytemuck::{Pod, Zeroable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::prefetch;
+use super::{PagedSlice, prefetch};
 use crate::puzzle::{Direction, Shape};
 
 /// Up to 16 moves from a cell.
@@ -51,7 +52,8 @@ impl Path {
 }
 
 /// A state's number, above four bits for the directions that are open from it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct State(u32);
 
 impl State {
@@ -64,7 +66,7 @@ impl State {
 
 pub struct Automaton {
     /// By a state's number: the state after each open direction.
-    next: Vec<[State; 4]>,
+    next: PagedSlice<[State; 4]>,
     /// By the blank's cell: the first state forwards, and backwards.
     starts: Vec<[State; 2]>,
 }
@@ -118,10 +120,9 @@ impl Automaton {
         let open =
             |number: u32| rows[number as usize].iter().rfold(0, |set, next| set << 1 | u32::from(next.is_some()));
         let state = |number| State(number << 4 | open(number));
-        Self {
-            next: rows.iter().map(|row| row.map(|next| next.map_or(State(0), state))).collect(),
-            starts: (0..shape.cells() as u32).map(|cell| [2 * cell, 2 * cell + 1].map(state)).collect(),
-        }
+        let mut next = PagedSlice::zeroed(rows.len());
+        next.iter_mut().zip(&rows).for_each(|(next, row)| *next = row.map(|next| next.map_or(State(0), state)));
+        Self { next, starts: (0..shape.cells() as u32).map(|cell| [2 * cell, 2 * cell + 1].map(state)).collect() }
     }
 
     pub fn start(&self, blank: usize) -> State {

@@ -4,10 +4,15 @@
 use std::{
     fs::File,
     io,
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
     sync::atomic::{AtomicU8, AtomicU32},
 };
 
+use bytemuck::Pod;
 use memmap2::{MmapMut, MmapOptions};
+
+const HUGE_PAGE: usize = 2 << 20;
 
 /// Memory of its own or a file's, on huge pages where the system has them.
 pub struct Pages(MmapMut);
@@ -57,6 +62,35 @@ impl Pages {
     pub fn atomic_bytes(&mut self) -> &[AtomicU8] {
         // SAFETY: as for `atomics`.
         unsafe { std::slice::from_raw_parts(self.0.as_mut_ptr().cast(), self.0.len()) }
+    }
+}
+
+/// An index of a few megabytes whose reads are as scattered as a table's. On huge pages, the automaton and the
+/// zones of 5x5 take a tenth off a search.
+pub struct PagedSlice<T>(Pages, PhantomData<T>);
+
+impl<T: Pod> PagedSlice<T> {
+    /// At least so many values.
+    pub fn zeroed(len: usize) -> Self {
+        // Only whole huge pages are given, and the system aligns a mapping that is a multiple of them.
+        let bytes = len * size_of::<T>();
+        let bytes = if bytes > HUGE_PAGE { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
+        Self(Pages::zeroed(bytes).expect("there is memory for an index"), PhantomData)
+    }
+}
+
+impl<T: Pod> DerefMut for PagedSlice<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(self.0.bytes_mut())
+    }
+}
+
+impl<T: Pod> Deref for PagedSlice<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(self.0.bytes())
     }
 }
 

@@ -24,7 +24,7 @@ pub use automaton::Automaton;
 pub use builder::SetBuilder;
 use file::FileError;
 pub use file::FileStamp;
-pub use memory::{Pages, prefetch};
+pub use memory::{PagedSlice, Pages, prefetch};
 pub use recipe::{Form, Recipe, Subject};
 pub use schedule::Schedule;
 #[cfg(test)]

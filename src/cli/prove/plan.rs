@@ -20,7 +20,7 @@ use crate::{
 const FIRST_SOLVE: Duration = Duration::from_secs(1);
 /// A longer search for one gets this share of the forecast, up to a limit. Two moves less save five
 /// sixths of a proof.
-const SOLVE_SHARE: u32 = 50;
+const SOLVE_SHARE: u32 = 20;
 const LONGEST_SOLVE: Duration = Duration::from_secs(30);
 /// A proof that is forecast to take longer than this gets full tables, and one that takes longer with
 /// them is forecast backwards too, which needs another set.

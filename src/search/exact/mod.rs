@@ -116,8 +116,8 @@ pub fn iteration(position: &Position, metric: Metric, tables: impl Into<Tables>,
             }
         }
         (Tables::Plain(tables), Metric::MultiTile) => merged::iteration(position, tables),
-        (_, Metric::SingleTile) => Plain::boxed(Grid::new(position), Conflicts::new(&Grid::new(position))),
-        (_, Metric::MultiTile) => Plain::boxed(Grid::new(position), Slides::new(&Grid::new(position))),
+        (_, Metric::SingleTile) => Plain::boxed(position, Conflicts::new),
+        (_, Metric::MultiTile) => Plain::boxed(position, Slides::new),
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
     estimate::{Estimate, Grid},
     sampling::{Sampling, Stratified, Tree},
 };
-use crate::puzzle::{Direction, Metric, Moves};
+use crate::puzzle::{Direction, Metric, Moves, Position};
 
 /// The nodes that one step generates on a small board. Each costs more as lines grow longer.
 const STEP_NODES: usize = 4096;
@@ -39,7 +39,9 @@ pub struct Plain<H> {
 }
 
 impl<H: Estimate> Plain<H> {
-    pub fn boxed(grid: Grid, heuristic: H) -> Box<dyn Iteration> {
+    pub fn boxed(position: &Position, heuristic: impl FnOnce(&Grid) -> H) -> Box<dyn Iteration> {
+        let grid = Grid::new(position);
+        let heuristic = heuristic(&grid);
         let step_nodes = STEP_NODES * 16 / (12 + usize::from(grid.sides()[1]));
         let estimate = heuristic.at_root(heuristic.remaining(None));
         Box::new(Self { estimate, grid, heuristic, bound: 0, path: Vec::new(), prefixes: Vec::new(), step_nodes })

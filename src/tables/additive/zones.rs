@@ -9,11 +9,15 @@
 
 use std::iter;
 
+use bytemuck::{Pod, Zeroable};
 use itertools::Itertools;
 
 use crate::{
     puzzle::Shape,
-    tables::geometry::{Block, Geometry, cells},
+    tables::{
+        PagedSlice,
+        geometry::{Block, Geometry, cells},
+    },
 };
 
 const _: () = assert!(super::MAX_CELLS as u32 <= LOW_BITS + HIGH_BITS);
@@ -32,7 +36,7 @@ pub struct Zones {
     /// The number of maps with smaller high bits.
     high_rank: [u32; 1 << HIGH_BITS],
     /// By a map's rank.
-    entries: Vec<MapZones>,
+    entries: PagedSlice<MapZones>,
     pub blocks: Vec<Block>,
 }
 
@@ -41,7 +45,7 @@ impl Zones {
         let geometry = Geometry::new(shape);
         let maps =
             iter::successors(Some((1 << tiles) - 1), next_map).take_while(|&map| map <= geometry.all).collect_vec();
-        let entries = vec![MapZones::NONE; maps.len()];
+        let entries = PagedSlice::zeroed(maps.len());
         let coordinates =
             [std::array::from_fn(|cell| shape.xy(cell).0 as u8), std::array::from_fn(|cell| shape.xy(cell).1 as u8)];
         let mut zones =
@@ -92,8 +96,8 @@ impl Zones {
 }
 
 /// Four bits for the zone of each of 25 cells, then the number of the map's first block.
-#[derive(Clone, Copy)]
-#[repr(align(16))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(16))]
 pub struct MapZones([u32; 4]);
 
 impl MapZones {

@@ -26,11 +26,12 @@ const MATCHING_BUDGET: usize = 1 << 20;
 
 /// A search of a position with groups, with the tables of its goal and metric if there are any.
 pub fn iteration(position: &Position, metric: Metric, tables: Tables, wanted: Wanted) -> Box<dyn Iteration> {
-    let grid = Grid::new(position);
-    let spans = Spans::new(position, metric, &grid);
+    let spans = |grid: &Grid| Spans::new(position, metric, grid);
     match tables {
-        Tables::Grouped(tables) => Plain::boxed(grid, TableBound::new(position, spans, tables, wanted)),
-        Tables::None | Tables::Plain(_) => Plain::boxed(grid, spans),
+        Tables::Grouped(tables) => {
+            Plain::boxed(position, |grid| TableBound::new(position, spans(grid), tables, wanted))
+        }
+        Tables::None | Tables::Plain(_) => Plain::boxed(position, spans),
     }
 }
 
