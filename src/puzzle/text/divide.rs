@@ -6,8 +6,8 @@
 //! ```
 //!
 //! No board has a tile twice, so its lines end before the first that repeats one, or sooner at a gap. Of the few
-//! cuts that this leaves, the first is taken that makes a board and leaves another or nothing. If none does, the
-//! one with the fewest cells out of place is most likely what was meant, and its refusal is the one to give.
+//! cuts that this leaves, the one is taken that makes a board and leaves the most others, or nothing. If none
+//! does, the one with the fewest cells out of place is most likely what was meant, and its refusal is the one to give.
 
 use std::cell::Cell;
 
@@ -26,6 +26,9 @@ use crate::puzzle::{Board, Shape};
 /// The most rows that are looked at for the cause of a refusal.
 const MAX_BLOCK: usize = 10_000;
 
+/// The boards after a cut that are read to choose it, unless it is like the cut before.
+const LOOK_AHEAD: usize = 3;
+
 /// What the boards so far say of the next.
 #[derive(Clone, Copy, Default)]
 pub(super) struct History {
@@ -33,6 +36,8 @@ pub(super) struct History {
     heading: Option<Stated>,
     /// The lines of the last board, and whether it had a number.
     previous: Option<(usize, bool)>,
+    /// The cells of its last row.
+    width: usize,
     /// Whether the text has goals, so that a labelled board may repeat tiles.
     has_goals: bool,
 }
@@ -60,7 +65,8 @@ impl Cut<'_> {
 
     pub fn after(&self, history: History) -> History {
         let has_goals = history.has_goals || self.piece.rows[0].role.is_some_and(Role::is_goal);
-        History { heading: self.piece.heading, previous: Some(self.pattern()), has_goals }
+        let width = self.piece.rows.last().map_or(0, |row| row.marks.len());
+        History { heading: self.piece.heading, previous: Some(self.pattern()), width, has_goals }
     }
 
     fn pattern(&self) -> (usize, bool) {
@@ -80,17 +86,30 @@ pub(super) struct Divider<'a> {
 
 impl<'a> Divider<'a> {
     pub fn next(self) -> (Cut<'a>, Result<Board, TextError>) {
-        let is_followed = |cut: &Cut<'a>| {
-            let rest = Self { rows: &self.rows[cut.end()..], history: cut.after(self.history), ..self };
-            rest.rows.first().is_none_or(|row| row.role.is_some()) || rest.cuts().any(|cut| cut.piece.board().is_ok())
-        };
-        let is_like_the_last = |cut: &Cut<'a>| {
-            cut.skipped == 0 && self.history.previous == Some((1, cut.pattern().1)) && cut.pattern().0 == 1
-        };
-        let mut valid = self.cuts().filter_map(|cut| Some((cut, cut.piece.board().ok()?)));
-        valid
-            .find(|(cut, _)| is_like_the_last(cut) || is_followed(cut))
-            .map_or_else(|| self.nearest(), |(cut, board)| (cut, Ok(board)))
+        let mut best = (0, None);
+        for (cut, board) in self.cuts().filter_map(|cut| Some((cut, cut.piece.board().ok()?))) {
+            let depth = match self.history.previous == Some(cut.pattern()) {
+                true => usize::from(cut.skipped > 0 || cut.pattern().0 > 1),
+                false => LOOK_AHEAD,
+            };
+            match self.boards_after(&cut, depth) {
+                found if found == depth => return (cut, Ok(board)),
+                found if found > best.0 => best = (found, Some((cut, Ok(board)))),
+                _ => {}
+            }
+        }
+        best.1.unwrap_or_else(|| self.nearest())
+    }
+
+    /// How many boards can be read after a cut, up to `most`, which the end of the boards counts for too.
+    fn boards_after(self, cut: &Cut<'a>, most: usize) -> usize {
+        let rest = Self { rows: &self.rows[cut.end()..], history: cut.after(self.history), ..self };
+        if most == 0 || rest.rows.first().is_none_or(|row| row.role.is_some()) {
+            return most;
+        }
+        let valid = rest.cuts().filter(|cut| cut.piece.board().is_ok());
+        let counts = valid.map(|cut| 1 + rest.boards_after(&cut, most - 1));
+        counts.take_while_inclusive(|&count| count < most).max().unwrap_or(0)
     }
 
     /// The cuts that could make a board, the likeliest first.
@@ -136,7 +155,12 @@ impl<'a> Divider<'a> {
     /// The pattern of the board before, if nothing parts it from this one, which must then be like it.
     fn tie(self, start: &Cut) -> Option<(usize, bool)> {
         let first = &start.piece.rows[0];
-        self.history.previous.filter(|_| start.skipped == 0 && first.joint == Joint::Line && first.label.is_none())
+        let is_parted =
+            start.skipped > 0 || first.joint != Joint::Line || first.label.is_some() || first.caption.is_some();
+        // Grids part themselves where their widths differ by more than a missing blank.
+        let widths = [first.marks.len(), self.history.width];
+        let is_other_grid = |lines| lines > 1 && !widths.contains(&1) && widths[0].abs_diff(widths[1]) > 1;
+        self.history.previous.filter(|&(lines, _)| !is_parted && !is_other_grid(lines))
     }
 
     /// The cuts that end after `end` rows of the body: with no name, and with each that a single line could have.

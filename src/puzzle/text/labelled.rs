@@ -212,8 +212,7 @@ impl<R: BufRead> Labelled<R> {
     fn release(&mut self, goal: Option<&str>) {
         for mut record in self.held.0.drain(..) {
             record.values.push_field(goal.unwrap_or_default());
-            let doubt = |line| format!("line {line} speaks of a goal, but is passed over; a goal's label is \"Goal:\"");
-            let note = self.scanner.doubt.take().map(doubt);
+            let note = self.scanner.doubt.take();
             self.ready.push_back(Ok(Record { goal: goal.map(str::to_owned), note, ..record }));
         }
     }

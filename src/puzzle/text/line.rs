@@ -1,5 +1,7 @@
 //! What one line is: cells, perhaps after a label, or something to pass over.
 
+use itertools::Itertools;
+
 use super::word::{Mark, Word, words};
 use crate::puzzle::Shape;
 
@@ -83,6 +85,12 @@ pub(super) fn tiles_in(Word { text, mark, .. }: Word) -> usize {
         digits @ 7.. => digits,
         _ => usize::from(!text.starts_with(char::is_alphabetic)),
     }
+}
+
+/// Whether a word has four digits or more, none of them twice, as a board or a row with a character for each tile has.
+pub(super) fn may_be_packed_tiles(word: &str) -> bool {
+    let digits = || word.bytes().filter(u8::is_ascii_digit);
+    digits().count() >= 4 && digits().all_unique() && !has_year(word)
 }
 
 /// Whether a word may have been meant as a tile.

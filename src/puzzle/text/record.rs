@@ -133,6 +133,9 @@ pub fn records<'a>(mut source: impl BufRead + Send + 'a, options: &Options) -> R
             table?.filter(|table| is_told || Sample::of(table.clone().records(head.as_bytes())).beats(&text(), table))
         }
     };
+    if table.as_ref().is_some_and(|table| table.delimiter == b' ') && has_hash_for_blank_and_comment(&folded) {
+        return Err(Cause::WhichHash.into());
+    }
     let mut note = match &table {
         Some(table) if table.has_header => None,
         _ if options.header.is_none() && numbers_columns(&folded) => {
@@ -168,6 +171,17 @@ fn hash_is_blank(text: &str, rules: Rules) -> Result<bool, TextError> {
         return Err(Cause::WhichHash.into());
     }
     Ok((blank.is_clean(), blank.boards.len()) > (comment.is_clean(), comment.boards.len()))
+}
+
+/// Whether `#` stands among the tiles of one line, and begins another that has nothing but tiles.
+fn has_hash_for_blank_and_comment(text: &str) -> bool {
+    let of_tiles = text.lines().filter(|line| line.contains('#') && words(line).all(|word| word.mark.tile().is_some()));
+    let place = |line: &str| {
+        let mut rest = words(line).skip_while(|word| word.text != "#");
+        let hash = rest.next()?;
+        rest.nth(2).map(|_| line[..hash.at].trim().is_empty())
+    };
+    of_tiles.filter_map(place).unique().count() == 2
 }
 
 /// Whether the first of several lines counts up, as the header that pandas gives to an array does.

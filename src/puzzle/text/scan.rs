@@ -75,8 +75,8 @@ pub(super) struct Scanner {
     pub rows: VecDeque<Row>,
     /// The layouts that titles name as goals, each with its line.
     pub layouts: VecDeque<(usize, Layout)>,
-    /// The line of a title that speaks of a goal, and is no label for one.
-    pub doubt: Option<usize>,
+    /// A note on a title that may have been meant as something else.
+    pub doubt: Option<String>,
     /// What is known of the next row.
     next: Row,
     hash_is_blank: bool,
@@ -143,6 +143,10 @@ impl Scanner {
         if self.depth == 0 { Ok(()) } else { Err(Cause::Unclosed("bracket").at(self.outermost)) }
     }
 
+    fn note(&mut self, doubt: &str) {
+        self.doubt = Some(format!("line {} {doubt}", self.next.line));
+    }
+
     fn part(&mut self, joint: Joint) {
         self.next.joint = self.next.joint.max(joint);
         self.in_goal &= joint < Joint::Gap || self.next.role.is_some();
@@ -206,6 +210,9 @@ impl Scanner {
                 (_, Mark::Number(side)) if follows(Role::Height) => self.titled[1] = Some(side.into()),
                 _ => {}
             }
+            if line::may_be_packed_tiles(word.text) {
+                self.note("may hold tiles, but is passed over as a title; put spaces between tiles");
+            }
             previous = word.text;
         }
         self.next.caption = Some(Box::new((line.to_owned(), self.next.line)));
@@ -228,7 +235,9 @@ impl Scanner {
                 (self.next.role, self.next.joint) = (Some(role), Joint::Title);
                 (self.has_start, self.in_goal) = (self.has_start || role == Role::Start, role != Role::Start);
             }
-            _ if words(text).any(|word| word.text.eq_ignore_ascii_case("goal")) => self.doubt = Some(self.next.line),
+            _ if words(text).any(|word| word.text.eq_ignore_ascii_case("goal")) => {
+                self.note("speaks of a goal, but is passed over; a goal's label is \"Goal:\"")
+            }
             _ => {}
         }
     }

@@ -157,12 +157,19 @@ impl Table {
 
         // A part of a board, whole or damaged, must not pass for a smaller board and some figures.
         let marks = |row: &StringRecord| row.iter().flat_map(words).map(|word| word.mark).collect_vec();
+        let numbered_board = |row| Some(marks(row)).filter(|marks| misplaced(marks.get(1..).unwrap_or(&[])) == 0);
         let is_whole = 2 * rows.iter().filter(|row| misplaced(&marks(row)) == 0).count() > rows.len();
+        let cells_after_number = rows.iter().filter_map(numbered_board).map(|marks| marks.len()).collect_vec();
+        let is_part =
+            move |cells: usize| 2 * cells_after_number.iter().filter(|&&all| all > cells + 1).count() > rows.len();
         let stem = |at: usize| self.names.get(at).map(|name| name.trim_end_matches(char::is_numeric));
         let stands_out = move |run: &Range<usize>| {
             let is_apart = stem(run.start.wrapping_sub(1)) != stem(run.start)
                 && (run.end == width || stem(run.end) != stem(run.end - 1));
-            let is_most = !is_whole && rows.len() > 1 && width - run.len() <= MAX_OTHER_COLUMNS.min(run.len() / 2);
+            let is_most = !is_whole
+                && !is_part(run.len())
+                && rows.len() > 1
+                && width - run.len() <= MAX_OTHER_COLUMNS.min(run.len() / 2);
             (run.len() == 1 && (rows.len() > 1 || self.delimiter != b' ')) || is_apart || is_most
         };
         let is_goal = |at: usize| self.goal.as_ref().is_some_and(|(_, goal)| goal.contains(&at));

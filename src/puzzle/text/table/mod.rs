@@ -55,7 +55,7 @@ impl Table {
     /// Says which columns were taken for the board, where only their numbers show it.
     pub fn note(&self) -> Option<String> {
         let (first, last) = (self.board[0] + 1, self.board[0] + self.board.len());
-        (first < last && last < self.width)
+        (first < last && (first > 2 || last < self.width))
             .then(|| format!("columns {first} to {last} are read as the board; --board-columns names others"))
     }
 

@@ -197,6 +197,26 @@ fn a_bad_record_spoils_no_other() {
 }
 
 #[test]
+fn boards_with_nothing_between_them_are_parted_where_the_most_of_them_read() {
+    let none = Options::default();
+    all_give("1 2 3 4/5 6 7 0 & 1 0/2 3/4 5", &none, &["1 2 3 4\n5 6 7 0\n1 0\n2 3\n4 5"]);
+    all_give("5 1 2/3 4 0 & 1 2 3/4 5 0", &none, &["Puzzle 1: 5 1 2/3 4 0\nPuzzle 2: 1 2 3\n4 5 0"]);
+    all_give("0/1/2 & 1/0/2", &none, &["2\n0\n1\n2\n1\n0\n2"]);
+    let (spaced, solved) = ("1,2,3,4\n\n5,6,7,8\n\n9,10,11,0\n", "1 2 3 4/5 6 7 8/9 10 11 0");
+    all_give(&[solved; 3].join(" & "), &none, &[&spaced.repeat(3)]);
+}
+
+#[test]
+fn tiles_are_never_dropped_in_silence() {
+    all_refused(&[
+        ("1, 5, 4, 1, 0, 3, 2\n2, 4, 5, 1, 3, 0, 2\n", "cells do not make a square"),
+        ("4,5,6/7,8,3/#,2,1 # 12\n3,6,7/4,5,2/#,1,8 # 12\n#,6,1/3,8,7/5,2,4 # 12\n", "# may be the blank"),
+    ]);
+    assert!(first("easy 0231\n1 2 3 0").note.unwrap().starts_with("line 1 may hold tiles"));
+    assert!(first("a,b,1,0,3,2\nc,d,1,3,0,2").note.unwrap().starts_with("columns 3 to 6 are read as the board"));
+}
+
+#[test]
 fn a_file_is_read_no_further_than_it_must_be() {
     let endless = |head: &'static str, line: &'static str| {
         let lines = std::iter::once(head).chain(std::iter::repeat(line)).flat_map(str::bytes);
