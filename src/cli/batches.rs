@@ -95,7 +95,8 @@ pub async fn solve(
             if !is_final(&result) {
                 batches.wait().await;
                 session.wait_for_tables();
-                result = client::solve(&mut session.client, request(row.board()?, row.goal.clone()), |_| Ok(())).await;
+                let (board, goal) = row.puzzle()?;
+                result = client::solve(&mut session.client, request(board, goal), |_| Ok(())).await;
             }
             report(&row, result)?;
         }
@@ -108,8 +109,10 @@ fn items<T>(
     rows: &[Row],
     item: impl Fn(String, Option<proto::Board>, Option<proto::Goal>) -> T,
 ) -> Request<stream::Iter<std::vec::IntoIter<T>>> {
-    let items =
-        rows.iter().enumerate().filter_map(|(id, row)| Some(item(id.to_string(), row.board().ok()?, row.goal.clone())));
+    let items = rows
+        .iter()
+        .enumerate()
+        .filter_map(|(id, row)| row.puzzle().ok().map(|(board, goal)| item(id.to_string(), board, goal)));
     let mut call = Request::new(stream::iter(items.collect::<Vec<_>>()));
     call.extensions_mut().insert(Finite);
     call
@@ -154,7 +157,7 @@ impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, Replies<T>>> Batches
 
     /// Reads the next batch, and gives what starts it.
     fn prepare(&mut self) -> Result<impl FnOnce() -> Running<T> + use<T, F>, Failure> {
-        let rows = self.rows.bunch(self.size, BATCH_WEIGHT).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let rows = self.rows.chunk(self.size, BATCH_WEIGHT).into_iter().collect::<Result<Vec<_>, _>>()?;
         let replies = if rows.is_empty() { future::ok(Vec::new()).boxed() } else { (self.call)(&rows) };
         let timed = async {
             let began = Instant::now();
@@ -180,7 +183,7 @@ impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, Replies<T>>> Batches
         self.size = size.clamp(BATCH_SIZES.0, BATCH_SIZES.1);
         self.are_quick = time < QUICK_ROW * rows.len() as u32;
         let answer = |(row, reply): (Row, Reply<T>)| {
-            let result = reply.map(|reply| reply.map_err(Failure::Call)).or_else(|| row.board().err().map(Err));
+            let result = reply.map(|reply| reply.map_err(Failure::Call)).or_else(|| row.puzzle().err().map(Err));
             Ok((row, result.ok_or_else(|| Failure::other(anyhow!("the server left a board unanswered")))?))
         };
         let answered = rows.into_iter().zip(replies?).map(answer).collect::<Result<Vec<_>, Failure>>()?;

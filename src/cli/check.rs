@@ -8,7 +8,8 @@ use super::{
     Failure, Outcome, batches,
     client::Connection,
     data_set::{Columns, DataSet},
-    flags::{Goal, Notation},
+    flags::Notation,
+    goal::GoalFlags,
     input::Input,
     output::{self, Output},
     report::Report,
@@ -31,7 +32,7 @@ pub struct Check {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalFlags,
     /// How --scramble is written
     #[arg(long, default_value = "tile-direction", requires = "scramble")]
     notation: Notation,
@@ -46,7 +47,7 @@ pub struct Check {
 impl Check {
     pub async fn run(self) -> Result<Outcome, Failure> {
         let boards = self.input.open(&self.goal, self.notation)?;
-        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, COLUMNS, json!("check"))?;
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, COLUMNS, json!({}))?;
         let (session, brief) = (self.connection.open(None, report.rows()).await?, report.rows() > 1);
         let line = |response: &proto::CheckResponse| describe(response, brief);
         batches::check(&session.client, rows, |row, result| report.add(row, result, line, cells)).await?;

@@ -73,6 +73,7 @@ fn naming_flag(message: String) -> String {
     let is_field = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || b"._".contains(&byte));
     match message.split_once(": ").filter(|&(field, _)| is_field(field)) {
         Some((field, cause)) => match field.split('.').next().unwrap_or(field) {
+            _ if field.starts_with("goal.group") => format!("--{}: {cause}", &field["goal.".len()..]),
             "board" | "width" | "height" => cause.to_owned(),
             name => format!("--{}: {cause}", name.replace('_', "-")),
         },

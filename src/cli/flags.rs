@@ -2,15 +2,11 @@
 
 use std::{path::PathBuf, str::FromStr, time::Duration};
 
-use clap::{
-    Args, ValueEnum,
-    builder::{BoolishValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser},
-};
+use clap::{Args, ValueEnum, builder::BoolishValueParser};
 
-use super::source;
 use crate::{
     engine::{Lifetime, TableSettings},
-    puzzle::{self, Grouping, Layout},
+    puzzle,
     rpc::proto,
     tables::Store,
 };
@@ -86,81 +82,6 @@ impl TableUse {
             lifetime,
             ..TableSettings::default()
         }
-    }
-}
-
-#[derive(Args, Clone)]
-pub struct Goal {
-    /// blank-last, blank-first, spiral, snake, or any board, with ? for the tiles that do not matter [default: the one in the input, or blank-last]
-    #[arg(long, allow_hyphen_values = true, value_parser = goal)]
-    goal: Option<String>,
-    /// Read the goal from a file that holds one board
-    #[arg(long, value_name = "PATH", conflicts_with = "goal", value_parser = PathBufValueParser::new().try_map(goal_file))]
-    goal_file: Option<String>,
-    /// Let tiles end anywhere in their group
-    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Grouping::ALL.map(Grouping::name)).map(grouping))]
-    grouping: Option<Grouping>,
-    /// The same for any groups, as a number for each cell of the goal, such as '1 1 1/2 2 2/2 2 0'
-    #[arg(long, value_name = "TEXT", conflicts_with = "grouping", value_parser = groups)]
-    groups: Option<Box<[i32]>>,
-}
-
-fn grouping(name: String) -> Grouping {
-    Grouping::named(&name).expect("clap has checked the name")
-}
-
-/// Numbers, row by row. The call checks that there is one for each cell.
-fn groups(text: &str) -> Result<Box<[i32]>, String> {
-    let words = text.split(|c: char| c.is_whitespace() || ",;/|()[]".contains(c)).filter(|word| !word.is_empty());
-    let numbers: Result<Box<[i32]>, _> =
-        words.map(|word| word.parse().map_err(|_| format!("{word:?} is not a number"))).collect();
-    numbers.and_then(|numbers| if numbers.is_empty() { Err("it has no numbers".to_owned()) } else { Ok(numbers) })
-}
-
-fn goal_file(path: PathBuf) -> Result<String, String> {
-    let text = source::read_text(&path).map_err(|error| format!("{error:#}"))?;
-    if text.trim().is_empty() { Err("the file is empty".to_owned()) } else { Ok(text) }
-}
-
-/// Catches a misspelt layout. Whether the rest is a board depends on the size, so the call decides.
-fn goal(text: &str) -> Result<String, String> {
-    if Layout::named(text).is_none() && !text.contains(char::is_numeric) {
-        return Err(format!("it is neither a board nor one of {}", Layout::ALL.map(Layout::name).join(", ")));
-    }
-    Ok(text.to_owned())
-}
-
-impl Goal {
-    /// A layout's name or a board, if a flag gives one.
-    pub fn given(&self) -> Option<&str> {
-        self.goal_file.as_deref().or(self.goal.as_deref())
-    }
-
-    pub fn text(&self) -> &str {
-        self.given().unwrap_or(Layout::BlankLast.name())
-    }
-
-    pub fn message(&self) -> Option<proto::Goal> {
-        self.message_or(None, None)
-    }
-
-    /// The goal of a board that came with one, or with a grouping. Flags overrule both.
-    pub fn message_or(&self, goal: Option<&str>, grouping: Option<Grouping>) -> Option<proto::Goal> {
-        let text = self.given().or(goal).unwrap_or(self.text());
-        let whole = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
-        let mut message = whole.unwrap_or_else(|| {
-            let kind = match Layout::named(text) {
-                Some(layout) => proto::goal::Kind::Layout(proto::Layout::from(layout).into()),
-                None => proto::goal::Kind::Board(proto::Board { text: text.to_owned(), ..Default::default() }),
-            };
-            proto::Goal { kind: Some(kind), ..Default::default() }
-        });
-        if let Some(groups) = &self.groups {
-            (message.groups, message.grouping) = (groups.to_vec(), 0);
-        } else if let Some(grouping) = self.grouping.or(grouping) {
-            (message.groups, message.grouping) = (Vec::new(), proto::Grouping::from(grouping).into());
-        }
-        Some(message)
     }
 }
 

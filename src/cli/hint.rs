@@ -8,7 +8,8 @@ use super::{
     Failure, Outcome,
     client::{Connection, unary},
     data_set::{Columns, DataSet},
-    flags::{Effort, Goal, Notation, Quality},
+    flags::{Effort, Notation, Quality},
+    goal::GoalFlags,
     input::Input,
     output::{self, Output},
     report::Report,
@@ -29,12 +30,7 @@ const NAMES: [&str; 10] = [
     "after_left",
     "after_right",
 ];
-const COLUMNS: Columns = Columns {
-    names: NAMES.split_at(6).0,
-    counted: &[("optimal", "true", "proven optimal"), ("optimal", "false", "not proven")],
-    mean: Some("length"),
-    yes: None,
-};
+const COLUMNS: Columns = Columns { names: NAMES.split_at(6).0, ..solve::COLUMNS };
 
 /// Give the next move
 #[derive(Args)]
@@ -45,7 +41,7 @@ pub struct Hint {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalFlags,
     /// The plan of an earlier hint, so that the new one is never worse
     #[arg(long, value_name = "MOVES")]
     plan: Option<String>,
@@ -90,11 +86,12 @@ impl Hint {
         for row in rows {
             let row = row?;
             let hint = async {
-                let (board, goal, time_limit) = (row.board()?, row.goal.clone(), self.effort.limit());
+                let ((board, goal), time_limit) = (row.puzzle()?, self.effort.limit());
                 unary(session.client.hint(proto::HintRequest { board, goal, time_limit, ..settings.clone() }).await)
             };
             let describe = |hint: &proto::HintResponse| {
-                let picture = row.board().ok().flatten().filter(|_| !brief).map(|board| output::draw(&board));
+                let picture =
+                    row.record.board.as_ref().ok().filter(|_| !brief).map(|board| output::draw(&board.into()));
                 (Outcome::Yes, picture.unwrap_or_default() + &self.describe(hint))
             };
             report.add(&row, hint.await, describe, |hint| self.cells(hint))?;

@@ -6,12 +6,7 @@ use anyhow::{Context, anyhow};
 use clap::Args;
 use encoding_rs::Encoding;
 
-use super::{
-    Failure,
-    flags::{Goal, Notation},
-    rows::Boards,
-    source::Source,
-};
+use super::{Failure, flags::Notation, goal::GoalFlags, rows::Boards, source::Source};
 use crate::{
     puzzle::{
         Board, Layout, Metric, Shape,
@@ -60,7 +55,7 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 
 impl Input {
     /// The notation is that of a scramble.
-    pub fn open(&self, goal: &Goal, notation: Notation) -> Result<Boards, Failure> {
+    pub fn open(&self, goal: &GoalFlags, notation: Notation) -> Result<Boards, Failure> {
         let repeating = text::read_goal(goal.text(), self.size).ok().filter(|goal| goal.board().labels().is_some());
         let options = text::Options {
             size: self.size.or(repeating.as_ref().map(|goal| goal.shape())),
@@ -70,7 +65,13 @@ impl Input {
             goal_column: self.goal_column.clone(),
         };
         let boards = |source| Boards::new(source, options.clone(), goal.clone());
-        let file = |path| Source::open(path, self.encoding).map(boards).map_err(Failure::BadInput);
+        let file = |path| {
+            let boards = Source::open(path, self.encoding).map(boards).map_err(Failure::BadInput)?;
+            if let Some(name) = &self.goal_column {
+                boards.require_column("--goal-column", name, |record| record.goal.is_some())?;
+            }
+            Ok(boards)
+        };
         match (&self.board[..], &self.file, &self.scramble) {
             (_, _, Some(moves)) => Ok(boards(self.scrambled(goal, notation, moves)?.to_string().into())),
             (_, Some(path), _) => file(path),
@@ -89,7 +90,7 @@ impl Input {
         }
     }
 
-    fn scrambled(&self, goal: &Goal, notation: Notation, text: &str) -> Result<Board, Failure> {
+    fn scrambled(&self, goal: &GoalFlags, notation: Notation, text: &str) -> Result<Board, Failure> {
         if self.size.is_none() && Layout::named(goal.text()).is_some() {
             return Err(Failure::bad_input(anyhow!("--scramble needs --size, such as --size 4x4")));
         }

@@ -8,6 +8,7 @@ mod client;
 mod data_set;
 mod failure;
 mod flags;
+mod goal;
 mod hint;
 mod input;
 mod log;

@@ -5,7 +5,8 @@ use clap::Args;
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
-    flags::{Goal, Notation},
+    flags::Notation,
+    goal::GoalFlags,
     input::Input,
     output::{Output, Printer},
 };
@@ -29,7 +30,7 @@ pub struct Render {
     #[arg(long, conflicts_with = "notation")]
     solve: bool,
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalFlags,
     /// The side of a tile in pixels [default: 50]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i32).range(1..))]
     tile_size: Option<i32>,
@@ -58,13 +59,13 @@ impl Render {
         for row in rows {
             let row = row?;
             let picture = async {
-                let board = row.board()?;
+                let (board, goal) = row.puzzle()?;
                 let mut moves = self.moves.clone().unwrap_or_default();
                 if self.solve {
                     let time_limit = Some(std::time::Duration::from_secs(1).into());
                     let request = proto::HintRequest {
                         board: board.clone(),
-                        goal: row.goal.clone(),
+                        goal: goal.clone(),
                         time_limit,
                         ..Default::default()
                     };
@@ -72,7 +73,7 @@ impl Render {
                 }
                 let request = proto::RenderRequest {
                     board,
-                    goal: row.goal.clone(),
+                    goal,
                     moves,
                     notation: self.notation as i32,
                     tile_size: self.tile_size.unwrap_or_default(),

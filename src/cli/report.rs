@@ -16,7 +16,7 @@ pub enum Report {
 }
 
 impl Report {
-    /// Gives the rows that are to be answered too. `settings` is whatever else the answers depend on.
+    /// Gives the rows that are to be answered too. `settings` is an object of whatever else the answers depend on.
     pub fn open(
         boards: &Boards,
         output: &Output,

@@ -1,6 +1,6 @@
 //! The rows of the input, each a board with its goal.
 //!
-//! The input is read twice, and never held: once to count and check its rows, and once to answer them.
+//! The input is never held in memory. It is read once to count and check its rows, and again to answer them.
 
 use std::{fmt::Display, sync::mpsc, thread};
 
@@ -8,28 +8,31 @@ use anyhow::anyhow;
 use itertools::Itertools;
 use tonic::Code;
 
-use super::{Failure, flags::Goal, output, source::Source};
+use super::{Failure, goal::GoalFlags, output, source::Source};
 use crate::{
-    puzzle::{
-        Grouping, Layout,
-        text::{self, Container, Options, Record, TextError},
-    },
+    puzzle::text::{self, Container, Options, Record, TextError},
     rpc::{self, proto},
 };
 
-/// Rows go between threads in bunches of about this weight, and so many bunches may wait.
-const BUNCH_WEIGHT: usize = 1 << 16;
-const BUNCHES_AHEAD: usize = 16;
+/// Rows go between threads in chunks of about this weight, and so many chunks may wait.
+const CHUNK_WEIGHT: usize = 1 << 16;
+const CHUNKS_AHEAD: usize = 16;
 
 pub struct Row {
     pub record: Record,
-    pub goal: Option<proto::Goal>,
+    goal: Result<proto::Goal, String>,
 }
 
 impl Row {
-    /// The `board` of a request, or the refusal that this row gets.
-    pub fn board(&self) -> Result<Option<proto::Board>, Failure> {
-        self.record.board.as_ref().map(|board| Some(board.into())).map_err(refusal)
+    /// The `board` and the `goal` of a request, or the refusal that this row gets.
+    pub fn puzzle(&self) -> Result<(Option<proto::Board>, Option<proto::Goal>), Failure> {
+        let board = self.record.board.as_ref().map_err(refusal)?;
+        let goal = self.goal.as_ref().map_err(|cause| refusal(self.goal_fault(cause)))?;
+        Ok((Some(board.into()), Some(goal.clone())))
+    }
+
+    fn goal_fault(&self, cause: impl Display) -> anyhow::Error {
+        anyhow!("the goal of the board at line {}: {cause}", self.record.line)
     }
 
     /// The text in a column, or under a key.
@@ -61,7 +64,7 @@ impl Rows {
     }
 
     /// The next rows: up to `count`, or until they weigh `weight`.
-    pub fn bunch(&mut self, count: usize, weight: usize) -> Vec<Result<Row, Failure>> {
+    pub fn chunk(&mut self, count: usize, weight: usize) -> Vec<Result<Row, Failure>> {
         let mut total = 0;
         let is_light = |row: &Result<Row, Failure>| {
             total += row.as_ref().map_or(weight, Row::weight);
@@ -72,12 +75,12 @@ impl Rows {
 
     /// The same rows, read by another thread while these are answered.
     pub fn read_ahead(mut self) -> Self {
-        let (sender, bunches) = mpsc::sync_channel(BUNCHES_AHEAD);
+        let (sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
         thread::spawn(move || {
-            let bunches = std::iter::repeat_with(|| self.bunch(usize::MAX, BUNCH_WEIGHT));
-            bunches.take_while(|bunch| !bunch.is_empty()).try_for_each(|bunch| sender.send(bunch).ok())
+            let chunks = std::iter::repeat_with(|| self.chunk(usize::MAX, CHUNK_WEIGHT));
+            chunks.take_while(|chunk| !chunk.is_empty()).try_for_each(|chunk| sender.send(chunk).ok())
         });
-        Self::new(bunches.into_iter().flatten())
+        Self::new(chunks.into_iter().flatten())
     }
 }
 
@@ -93,11 +96,11 @@ impl Iterator for Rows {
 pub struct Boards {
     pub source: Source,
     pub options: Options,
-    pub goal: Goal,
+    pub goal: GoalFlags,
 }
 
 impl Boards {
-    pub fn new(source: Source, options: Options, goal: Goal) -> Self {
+    pub fn new(source: Source, options: Options, goal: GoalFlags) -> Self {
         Self { source, options, goal }
     }
 
@@ -107,9 +110,7 @@ impl Boards {
         let records = text::records(source.text().map_err(Failure::BadInput)?, &self.options);
         Ok(Rows::new(records.map_err(|error| self.refuse(error))?.map(move |record| {
             let record = record.map_err(|error| Failure::BadInput(source.explain(error)))?;
-            let column = record.names.iter().position(|name| name.eq_ignore_ascii_case("grouping"));
-            let grouping = column.and_then(|at| Grouping::named(record.text(at).trim()));
-            Ok(Row { goal: goal.message_or(record.goal.as_deref(), grouping), record })
+            Ok(Row { goal: goal.message_for(&record), record })
         })))
     }
 
@@ -124,16 +125,17 @@ impl Boards {
     pub fn count(&self, note: impl FnMut(&str)) -> Result<usize, Failure> {
         let (mut notes, mut count, mut titles) = (Notes::new(self, note), 0, None);
         for row in self.rows()? {
-            let Row { record, goal } = row?;
-            notes.take(&record);
-            if is_title(&record) {
+            let row = row?;
+            let Row { record, goal } = &row;
+            notes.take(record);
+            if is_title(record) {
                 titles.get_or_insert((record.line, 0)).1 += 1;
                 continue;
             }
-            let shape = record.board.map_err(|error| self.refuse(error))?.shape();
-            if record.goal.is_some() && self.goal.given().is_none() {
-                let refuse = |fault| self.refuse(anyhow!("the goal of the board at line {}: {fault}", record.line));
-                rpc::goal(&goal, Some(shape)).map_err(refuse)?;
+            let shape = record.board.as_ref().map_err(|error| self.refuse(error.clone()))?.shape();
+            let goal = goal.as_ref().map_err(|cause| self.refuse(row.goal_fault(cause)))?;
+            if (record.goal.is_some() || record.groups.is_some()) && self.goal.given().is_none() {
+                rpc::goal(&Some(goal.clone()), Some(shape)).map_err(|fault| self.refuse(row.goal_fault(fault)))?;
             }
             count += 1;
         }
@@ -143,9 +145,10 @@ impl Boards {
         if count > 0 { Ok(count) } else { Err(self.refuse(TextError::no_board())) }
     }
 
-    /// Refuses a column's name, which a flag gave, unless one of the first rows has it.
-    pub fn require_column(&self, flag: &str, name: &str) -> Result<(), Failure> {
-        let cells: Vec<_> = self.rows()?.take(100).map_ok(|row| row.record.field(name)).try_collect()?;
+    /// Refuses a column's name, which a flag gave, unless one of the first rows has it, or has no need of it.
+    pub fn require_column(&self, flag: &str, name: &str, is_served: fn(&Record) -> bool) -> Result<(), Failure> {
+        let cell = |row: Row| if is_served(&row.record) { Ok(()) } else { row.record.field(name).map(drop) };
+        let cells: Vec<_> = self.rows()?.take(100).map_ok(cell).try_collect()?;
         match cells.into_iter().find_or_first(Result::is_ok) {
             Some(Err(error)) => Err(Failure::bad_input(anyhow!("{flag}: {error}"))),
             _ => Ok(()),
@@ -163,32 +166,30 @@ fn is_title(record: &Record) -> bool {
 }
 
 /// Tells the user how the input was read, each kind of thing once.
-pub struct Notes<F> {
+pub struct Notes<'a, F> {
+    goal: &'a GoalFlags,
     show: F,
-    has_shown: bool,
-    /// The goal that a flag gives, until it has been seen to overrule one in the input.
-    flag: Option<String>,
+    is_shown: [bool; 3],
 }
 
-impl<F: FnMut(&str)> Notes<F> {
-    pub fn new(boards: &Boards, show: F) -> Self {
-        Self { show, has_shown: false, flag: boards.goal.given().map(str::to_owned) }
+impl<'a, F: FnMut(&str)> Notes<'a, F> {
+    pub fn new(boards: &'a Boards, show: F) -> Self {
+        Self { goal: &boards.goal, show, is_shown: [false; 3] }
     }
 
-    pub fn take(&mut self, record: &Record) {
-        if let Some(note) = record.note.as_ref().filter(|_| !self.has_shown) {
-            self.has_shown = true;
-            (self.show)(note);
-        }
-        let layout = Layout::named;
-        let differs = |flag: &mut String| {
-            record
-                .goal
-                .as_ref()
-                .is_some_and(|own| own != flag && (layout(own).is_none() || layout(own) != layout(flag)))
-        };
-        if self.flag.take_if(differs).is_some() {
-            (self.show)("the goal on the command line is used, and not the one in the input");
+    pub fn take<'r>(&mut self, record: &'r Record) {
+        let names_metric = || record.named("metric").is_some_and(|name| name.to_lowercase().contains("multi"));
+        let notes: [&dyn Fn() -> Option<&'r str>; 3] = [
+            &|| record.note.as_deref(),
+            &|| {
+                self.goal
+                    .overrule(record)
+                    .then_some("the goal on the command line is used, and not the one in the input")
+            },
+            &|| names_metric().then_some("the metric in the input is not read; --metric gives that of every board"),
+        ];
+        for (note, is_shown) in notes.iter().zip(&mut self.is_shown).filter(|(_, is_shown)| !**is_shown) {
+            *is_shown = note().inspect(|note| (self.show)(note)).is_some();
         }
     }
 }

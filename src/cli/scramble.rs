@@ -5,7 +5,8 @@ use clap::Args;
 use super::{
     Failure, Outcome,
     client::Connection,
-    flags::{Effort, Goal},
+    flags::Effort,
+    goal::GoalFlags,
     output::{self, Output, Printer},
 };
 use crate::{
@@ -25,7 +26,7 @@ pub struct Scramble {
     #[arg(value_name = "WxH")]
     size: Shape,
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalFlags,
     /// The number of boards
     #[arg(long, default_value = "1", value_name = "N", value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
     count: i32,

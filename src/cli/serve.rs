@@ -19,9 +19,13 @@ use crate::{
 
 /// Run the daemon
 #[derive(Args)]
-#[command(after_help = "Examples:
+// The last of a repeated flag wins, so that the chart's `extraArgs` can replace its own.
+#[command(
+    args_override_self = true,
+    after_help = "Examples:
   slided serve
-  slided serve --listen 0.0.0.0:50051 --admin-listen 0.0.0.0:9090 --prepare 4x4 --token-file tokens")]
+  slided serve --listen 0.0.0.0:50051 --admin-listen 0.0.0.0:9090 --prepare 4x4 --token-file tokens"
+)]
 pub struct Serve {
     /// The address to serve on
     #[arg(long, env = "SLIDED_LISTEN", default_value = "127.0.0.1:50051", value_name = "ADDRESS", value_parser = address)]

@@ -7,14 +7,15 @@ use super::{
     Failure, Outcome, batches,
     client::{self, Client, Connection},
     data_set::{Columns, DataSet},
-    flags::{Effort, Goal, Notation, Quality},
+    flags::{Effort, Notation, Quality},
+    goal::GoalFlags,
     input::Input,
     output::{self, Output, Printer},
     report::Report,
 };
 use crate::rpc::proto::{self, solve_response::Event};
 
-const COLUMNS: Columns = Columns {
+pub const COLUMNS: Columns = Columns {
     names: &["length", "lower_bound", "optimal", "moves"],
     counted: &[("optimal", "true", "proven optimal"), ("optimal", "false", "not proven")],
     mean: Some("length"),
@@ -36,7 +37,7 @@ pub struct Solve {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalFlags,
     /// How good the solution must be
     #[arg(long, default_value = "best")]
     quality: Quality,
@@ -87,8 +88,8 @@ impl Solve {
         let lists = self.all || self.within.is_some();
         match report.printer() {
             Some(printer) if !printer.is_brief() => {
-                let row = rows.first()?;
-                let request = proto::SolveRequest { board: row.board()?, goal: row.goal, ..request };
+                let (board, goal) = rows.first()?.puzzle()?;
+                let request = proto::SolveRequest { board, goal, ..request };
                 if lists {
                     self.list(&mut session.client, request, printer).await?;
                 } else {
@@ -137,8 +138,11 @@ impl Solve {
                     latest = progress;
                 }
                 Event::Move(made) => {
-                    let cells = [made.tile, 0].map(|tile| board.tiles.iter().position(|&other| other == tile));
-                    if let [Some(from), Some(to)] = cells {
+                    let place = |cell: proto::Cell| {
+                        let place = i64::from(cell.y()) * i64::from(board.width) + i64::from(cell.x());
+                        usize::try_from(place).ok().filter(|&place| place < board.tiles.len())
+                    };
+                    if let [Some(from), Some(to)] = [made.from_cell, made.to_cell].map(|cell| cell.and_then(place)) {
                         board.tiles.swap(from, to);
                     }
                     printer.line(format_args!(

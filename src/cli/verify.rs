@@ -1,6 +1,6 @@
 //! `slided verify`.
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use futures_util::{StreamExt, stream};
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -9,7 +9,8 @@ use super::{
     Failure, Outcome,
     client::{Connection, unary},
     data_set::{Columns, DataSet},
-    flags::{Effort, Goal, Notation},
+    flags::{Effort, Notation},
+    goal::GoalFlags,
     input::Input,
     output::{self, Output},
     report::Report,
@@ -48,6 +49,7 @@ const REPLAYED: Columns =
 
 /// Replay moves, and grade them
 #[derive(Args)]
+#[command(group = ArgGroup::new("answer").required(true))]
 #[command(after_help = "Examples:
   slided verify '1 2 3/4 5 6/0 7 8' --moves LL
   slided verify '1 2 3/4 5 6/0 7 8' --moves 'L D U L' --grade
@@ -56,12 +58,12 @@ pub struct Verify {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalFlags,
     /// The moves to replay
-    #[arg(long, required_unless_present = "moves_column")]
+    #[arg(long, group = "answer")]
     moves: Option<String>,
     /// The column or key that holds each board's moves
-    #[arg(long, value_name = "NAME", conflicts_with = "moves")]
+    #[arg(long, value_name = "NAME", group = "answer")]
     moves_column: Option<String>,
     /// How moves are written
     #[arg(long, default_value = "tile-direction")]
@@ -90,14 +92,14 @@ impl Verify {
         };
         let boards = self.input.open(&self.goal, self.notation)?;
         if let Some(name) = &self.moves_column {
-            boards.require_column("--moves-column", name)?;
+            boards.require_column("--moves-column", name, |_| false)?;
         }
-        let (columns, all_settings) =
-            (if self.grade { GRADED } else { REPLAYED }, json!([settings, self.moves_column]));
+        let (columns, mut all_settings) = (if self.grade { GRADED } else { REPLAYED }, json!(settings));
+        all_settings["moves column"] = json!(self.moves_column);
         let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, columns, all_settings)?;
         let session = self.connection.open(self.effort.time_limit, report.rows()).await?;
         let verify = async |row: &Row| {
-            let (board, goal, time_limit) = (row.board()?, row.goal.clone(), self.effort.limit());
+            let ((board, goal), time_limit) = (row.puzzle()?, self.effort.limit());
             let moves = self.moves_column.as_ref().map_or(Ok(settings.moves.clone()), |name| row.cell(name))?;
             let request = proto::VerifyRequest { board, goal, moves, time_limit, ..settings };
             unary(session.client.clone().verify(request).await)
@@ -155,6 +157,9 @@ impl Verify {
                     format!("Proven to lead away from the goal: move {numbers}. Time ran out before all were judged.")
                 }
             });
+            if metric == Metric::MultiTile && !report.mistakes.is_empty() {
+                lines.push("Those numbers count every tile that moves.".to_owned());
+            }
             let remaining = report.remaining.iter().filter(|remaining| remaining.length() > 0);
             lines.extend(
                 remaining

@@ -20,12 +20,14 @@ const RATE_TIME: Duration = Duration::from_millis(250);
 const SAMPLED: usize = 2;
 /// Beyond this bound even a sample would take too long, and no proof is within reach.
 const MAX_SAMPLED_BOUND: u32 = 400;
+/// A sample holds boards at every depth, so where the bound times the cells is above this, there is no forecast.
+const MAX_SAMPLED_CELLS: usize = 40_000;
 /// The longest forecast: 10,000 years, which is the most that a protobuf `Duration` holds.
 pub const LONGEST_FORECAST: Duration = Duration::from_secs(315_576_000_000);
 /// An iteration that has overrun its estimate is taken to have this share of it left.
 const OVERRUN: f64 = 0.1;
-/// Two in five hard boards have a solution that is shorter than the best of their first seconds, and then need
-/// little of the last iteration. So this share of it is not counted when it begins, and none when it ends.
+/// The chance that a hard board has a shorter solution than the best of its first seconds. Finding one ends the last
+/// iteration early, so the forecast takes off this share of that iteration, and less as the iteration goes on.
 const MAY_BE_SPARED: f64 = 0.4;
 
 #[derive(Default)]
@@ -63,6 +65,8 @@ impl Forecast {
         let left: Vec<_> = iterations_left(job, &bounds).rev().take(SAMPLED).collect();
         if left.first() > Some(&MAX_SAMPLED_BOUND) {
             return job.set_time_left(LONGEST_FORECAST);
+        } else if left.first().is_some_and(|&bound| bound as usize * job.position.tiles().len() > MAX_SAMPLED_CELLS) {
+            return;
         }
         let mut nodes = 0.0;
         for &bound in &left {

@@ -71,7 +71,11 @@ pub(super) async fn search(shared: Arc<Shared>, request: PartRequest, monitor: M
         let bounds = Bounds { lower: exact::lower_bound(&position, metric), best: None };
         Job::new(position, metric, Quality::Optimal, bounds, deadline).within(scope)
     };
-    let job = Arc::new(shared.offload.run(Work::Admitted, (CUT_PER_PART * parts).min(LONGEST_CUT), make_job).await?);
+    let job = tokio::select! {
+        biased;
+        job = shared.offload.run(Work::Admitted, (CUT_PER_PART * parts).min(LONGEST_CUT), make_job) => Arc::new(job?),
+        () = shared.sleep_until(deadline) => return Err(shared.out_of_time(Error::PartUnfinished)),
+    };
     let (_attendance, mut states) = (Attendance(job.clone(), deadline), job.watch());
     *monitor.lock() = Some(job.clone());
     shared.metrics.searches.inc();

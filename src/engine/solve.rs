@@ -1,4 +1,4 @@
-//! What happens to a request behind the door, in order: look it up, admit it, construct a first
+//! The steps that answer a request: look it up, admit it, construct a first
 //! solution, wait for a job to improve on that, replay the result, and store it.
 //!
 //! Only the fourth step needs a worker, and it ends at the deadline whether or not it has had one.
@@ -113,13 +113,13 @@ impl Accepted {
     async fn known(&self) -> Result<Bounds, Error> {
         let (shared, problem, plan) = (self.shared.clone(), self.request.problem.clone(), self.request.plan.clone());
         let estimating = cost(problem.position.tiles().len() * problem.position.shape().height(), 10);
-        let copying = cost(plan.as_ref().map_or(0, Moves::len), REPLAY_PER_MOVE);
+        let copying = cost(plan.as_ref().map_or(0, Moves::len), 3 * REPLAY_PER_MOVE);
         let gather = move || {
             let Problem { position, metric, symmetry, .. } = &*problem;
             let mut known = shared.cache.get(&Key::new(position, *metric)).unwrap_or_default();
             known.raise(exact::lower_bound(position, *metric));
             known.merge(shared.cache.around(position, *metric));
-            plan.map(|moves| known.offer(Plan::new(symmetry.inward(&moves), *metric)));
+            plan.map(|moves| known.offer(Plan::new(position.until_solved(symmetry.inward(&moves).iter()), *metric)));
             known.trimmed()
         };
         self.shared.offload.run(Work::Admitted, estimating + copying, gather).await
@@ -167,9 +167,9 @@ impl Accepted {
 /// What can be had in microseconds: from the cache, or from a table of the whole board.
 fn look_up(shared: &Shared, request: &Request) -> Option<Found> {
     let Problem { position, metric, .. } = &*request.problem;
-    // The request's plan may be shorter than any solution but a proven one.
-    let will_do =
-        |bounds: &Bounds| if request.plan.is_some() { bounds.is_proven() } else { request.quality.is_met(bounds) };
+    // A request with a plan, or for a solved board, may hold a shorter solution than any unproven one in the cache.
+    let needs_proof = request.plan.is_some() || position.is_solved();
+    let will_do = |bounds: &Bounds| if needs_proof { bounds.is_proven() } else { request.quality.is_met(bounds) };
     if let Some(bounds) = shared.cache.get(&Key::new(position, *metric)).filter(will_do) {
         shared.metrics.cache_hits.inc();
         return Some(Found { bounds, nodes: 0, cached: true });

@@ -106,9 +106,9 @@ impl Grouping {
         }
     }
 
-    /// The grouping of a name, in either case and with `_` or `-`.
+    /// The grouping of a name, in either case and with `_`, `-` or a space.
     pub(crate) fn named(name: &str) -> Option<Self> {
-        let name = name.replace('_', "-");
+        let name = name.replace(['_', ' '], "-");
         Self::ALL.into_iter().find(|grouping| grouping.name().eq_ignore_ascii_case(&name))
     }
 

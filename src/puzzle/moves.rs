@@ -35,6 +35,14 @@ impl Metric {
         }
     }
 
+    /// Whether a move may come next on a shortest path: it neither undoes the last, nor lies along its run.
+    pub fn may_follow(self, last: Option<Direction>, next: Direction) -> bool {
+        last.is_none_or(|last| match self {
+            Self::SingleTile => next != last.opposite(),
+            Self::MultiTile => next.is_vertical() != last.is_vertical(),
+        })
+    }
+
     pub fn length(self, moves: &Moves) -> u32 {
         match self {
             Self::SingleTile => moves.len() as u32,

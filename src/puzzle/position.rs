@@ -4,8 +4,9 @@
 //! high with the blank's home towards the top left. What remains of the goal is a [`Space`], so
 //! tables and the cache serve every goal of that space. A [`Symmetry`] maps moves in and out.
 //!
-//! A position with [`Groups`] still names each tile after one cell, in such a way that all can reach
-//! their own. But it is solved sooner, so no bound or table of its space holds of it.
+//! In a position with [`Groups`], each tile is named after one cell of its group, so that the whole
+//! is solvable without the groups too. The groups may allow a shorter solution than those names do,
+//! so the bounds and tables of its space do not apply to it.
 
 use std::{fmt, sync::Arc};
 
@@ -167,8 +168,8 @@ impl Position {
         cell == home || self.groups.as_ref().is_some_and(|groups| groups.of(cell) == groups.of(home))
     }
 
-    /// That of every solution's length, if they all have one. Each single-tile move changes the
-    /// blank's colour on a checkerboard, so they do where it must end on one colour.
+    /// The parity of every solution's length, if that is fixed. Each single-tile move changes the
+    /// blank's colour on a checkerboard, so it is fixed where the blank must end on one colour.
     pub fn parity(&self, metric: Metric) -> Option<u32> {
         let home = self.space.home;
         let is_fixed = metric == Metric::SingleTile && self.groups().is_none_or(|groups| groups.has_one_colour(home));
@@ -183,16 +184,12 @@ impl Position {
     /// The first moves of a solution, up to where they first solve this position.
     pub fn until_solved(&self, moves: impl IntoIterator<Item = Direction>) -> Moves {
         let (mut position, mut made) = (self.clone(), Moves::default());
-        let mut astray = (0..self.tiles.len()).filter(|&cell| !self.is_settled(cell)).count();
+        let mut astray = self.astray();
         for direction in moves {
             if astray == 0 {
                 break;
             }
-            let cells = [position.blank, self.shape().step(position.blank, direction).expect("the move is legal")];
-            let settled = |position: &Self| cells.iter().filter(|&&cell| position.is_settled(cell)).count();
-            astray += settled(&position);
-            position.slide(direction);
-            astray -= settled(&position);
+            position.slide_counting(direction, &mut astray);
             made.push_cancelling(direction);
         }
         made
@@ -211,6 +208,20 @@ impl Position {
         let next = self.shape().step(self.blank, direction).expect("the move is legal");
         self.tiles.swap(self.blank, next);
         self.blank = next;
+    }
+
+    /// The number of cells that are not [settled](Self::is_settled).
+    pub fn astray(&self) -> usize {
+        (0..self.tiles.len()).filter(|&cell| !self.is_settled(cell)).count()
+    }
+
+    /// Moves the blank, and keeps a count of the cells that are [astray](Self::astray) up to date.
+    pub fn slide_counting(&mut self, direction: Direction, astray: &mut usize) {
+        let cells = [self.blank, self.shape().step(self.blank, direction).expect("the move is legal")];
+        let settled = |position: &Self| cells.iter().filter(|&&cell| position.is_settled(cell)).count();
+        *astray += settled(self);
+        self.slide(direction);
+        *astray -= settled(self);
     }
 
     /// The sum of the tiles' distances from their homes.

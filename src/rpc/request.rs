@@ -123,10 +123,8 @@ pub fn puzzle_to_check(board: &Option<proto::Board>, goal: &Option<proto::Goal>)
         Ok(board) => self::goal(goal, Some(board.shape())).map(|goal| (board, goal))?,
         Err(refusal) => {
             let board = tiles_or_text("board.", message, None, Board::with_repeats, text::read_board_with_repeats).ok();
-            let both = board.and_then(|board| Some((self::goal(goal, Some(board.shape())).ok()?, board)));
-            both.filter(|(goal, _)| goal.board().labels().is_some())
-                .map(|(goal, board)| (board, goal))
-                .ok_or(refusal)?
+            let both = board.map(|board| self::goal(goal, Some(board.shape())).map(|goal| (board, goal)));
+            both.transpose()?.filter(|(_, goal)| goal.board().labels().is_some()).ok_or(refusal)?
         }
     };
     if board.labels() == goal.board().labels() {

@@ -78,7 +78,8 @@ fn a_column_of_answers_is_graded() {
     let answers = "board;answer\n1 2/0 3;left\n1 2/0 3;D U L\n1 2/0 3;R\n1 2/0 3;\n1 2/0 3;no idea\n";
     let folder = folder_with("in.csv", answers);
     let ran = folder.run(&["verify", "--file=in.csv", "--moves-column=Answer", "--grade", "--output=out.csv"]);
-    let summary = "2 solved, 1 not solved, 1 illegal, 1 optimal. The mean excess is 1.00, over 2 rows.";
+    let summary =
+        "2 solved, 1 not solved, 1 illegal, 1 optimal, 1 with an error. The mean excess is 1.00, over 2 rows.";
     assert!(ran.status == 2 && ran.err.contains(summary), "{ran:?}");
     assert_eq!(column(&folder, "out.csv", "verdict"), "solved|solved|illegal_move|not_solved|");
     assert_eq!(["excess", "mistakes"].map(|name| column(&folder, "out.csv", name)), ["0|2|||", "|1|||"]);
@@ -103,6 +104,7 @@ fn users_text_stays_text() {
 #[test]
 fn a_run_that_is_cut_anywhere_resumes_to_the_same_rows() {
     let folder = folder_with("in.csv", BOARDS);
+    let summary = |ran: &Ran| ran.err.split_once("\nOf ").unwrap().1.to_owned();
     for name in ["out.csv", "out.jsonl"] {
         let run = || folder.run(&["solve", "--file=in.csv", "--resume", "--output", name]);
         let (whole, bytes) = (run(), fs::read(folder.path(name)).unwrap());
@@ -111,7 +113,8 @@ fn a_run_that_is_cut_anywhere_resumes_to_the_same_rows() {
             fs::write(folder.path(name), &bytes[..length]).unwrap();
             let ran = run();
             assert_eq!(read(&folder, name), str::from_utf8(&bytes).unwrap(), "after {length} bytes");
-            assert!(ran.status == whole.status && ran.err.lines().skip(1).eq(whole.err.lines().skip(1)), "{ran:?}");
+            assert!(length < bytes.len() || ran.err.contains("are kept, whichever flags"), "{ran:?}");
+            assert!(ran.status == whole.status && summary(&ran) == summary(&whole), "{ran:?}");
         }
     }
 }
@@ -131,7 +134,7 @@ fn a_killed_run_goes_on_with_its_own_flags_and_input_alone() {
 
     let begun = read(&folder, "out.csv");
     assert!(solve(&[]).err.contains("is unfinished; go on with --resume"));
-    assert!(solve(&["--resume", "--metric=multi-tile"]).err.contains("was begun with other flags"));
+    assert!(solve(&["--resume", "--metric=multi-tile"]).err.contains("was begun with other flags, for its metric;"));
     assert!(folder.pipe(&["solve", "--output=out.csv", "--resume"], "1 2/3 0\n").err.contains("row 1 is not that of"));
     assert_eq!(read(&folder, "out.csv"), begun);
     let ran = solve(&["--resume", "--time-limit=10ms"]);

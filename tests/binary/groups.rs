@@ -105,3 +105,65 @@ fn a_journal_is_of_one_grouping() {
     let other = prove("fringe");
     assert!(other.status == 2 && other.err.contains("another goal"), "{}", other.err);
 }
+
+#[test]
+fn groups_in_a_file_are_read_or_refused() {
+    let folder = Folder::new();
+    let check = |flags: &[&str], input: &str| folder.pipe(&[&["check"], flags].concat(), input);
+    let wrapped = |goal: &str| format!(r#"{{"board": "2 1/3 0", "goal": {goal}}}"#);
+    // Only with its first row as a group can this board be solved.
+    for input in [
+        "board, Grouping\n2 1/3 0, GROUPING_ROWS",
+        "board;groups\n2 1/3 0;1 1/2 0",
+        "board;groups\n2 1/3 0;AA/B.",
+        r#"{"grouping": "rows", "boards": [{"tiles": [2, 1, 3, 0]}]}"#,
+        r#"{"board": {"tiles": [2, 1, 3, 0], "groups": [1, 1, 2, 0]}}"#,
+        &wrapped(r#""\n{\"grouping\": \"GROUPING_ROWS\"}""#),
+    ] {
+        let ran = check(&[], input);
+        assert!(ran.status == 0 && ran.err.is_empty(), "{input}: {ran:?}");
+    }
+    for (input, cause) in [
+        ("board,grouping\n2 1/3 0,rwos", "rwos is neither a group for each cell nor one of rows"),
+        ("board,goal\n2 1/3 0,spirl", "neither a board nor one of blank-last"),
+        (&wrapped(r#"{"tiles": [1, 2, 3, 0], "grouping": "rows"}"#), "it has groups, but is not a Goal message"),
+        (&wrapped(r#"{"groups": [1, 1, 2, 0]}, "grouping": "fringe""#), "groups both within and beside it"),
+    ] {
+        let ran = check(&[], input);
+        assert!(ran.status == 2 && ran.err.contains(cause), "{input}: {ran:?}");
+    }
+    let overruled = check(&["--grouping=none"], "board,grouping\n2 1/3 0,rows");
+    assert!(overruled.status == 1 && overruled.err.contains("the goal on the command line is used"), "{overruled:?}");
+    assert_eq!(check(&[], "board,groups\n2 1/3 0,12").status, 1);
+    assert!(check(&["--groups=1 1 2"], "2 1/3 0").err.contains("--groups: a 2x2 goal has 4 cells"));
+    assert!(check(&["--goal-column=gaol"], &wrapped("[2, 1, 3, 0]")).err.contains("--goal-column: there is no"));
+    assert!(check(&[], "board,metric\n1 2/3 0,multi-tile").err.contains("the metric in the input is not read"));
+}
+
+#[test]
+fn bench_takes_its_goal_from_the_flags() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("boards.tsv"), format!("id\ttiles\toptimal\nfar\t{FARTHEST_3X3}\t31\n")).unwrap();
+    let length =
+        |args: &[&str]| folder.run(&[args, &["--json", "--grouping=rows"]].concat()).json()[0]["length"].take();
+    assert_eq!(length(&["bench", "boards.tsv"]), length(&["solve", FARTHEST_3X3]));
+}
+
+#[test]
+fn steps_move_the_right_one_of_equal_tiles() {
+    let ran = Folder::new().run(&["solve", "1 1 4/0 1 4", "--goal=1 1 4/1 4 0", "--steps"]);
+    assert!(ran.out.contains("│ 1 1 4 │\n│ 1 4 · │"), "{}", ran.out);
+}
+
+#[tokio::test]
+async fn a_plan_ends_where_it_first_meets_the_goal() {
+    let daemon = Daemon::start(&[]);
+    let mut client = daemon.client().await;
+    for (text, plan, length) in [("1 2 3/5 4 6/7 8 0", "RR", 0), (ROW_NEARLY_DONE, "URR", 1)] {
+        let request = SolveRequest { goal: Some(goal(FIRST_ROW)), ..request(board(text), Quality::First) };
+        for plan in [plan, ""] {
+            let summary = solve(&mut client, SolveRequest { plan: plan.into(), ..request.clone() }).await.unwrap();
+            assert_eq!(summary.length(), length, "{text} with {plan:?}");
+        }
+    }
+}

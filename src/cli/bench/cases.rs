@@ -2,12 +2,18 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use super::Bench;
 use crate::{
-    cli::{flags::Metric, source},
-    puzzle::{Board, Goal, Grouping, Layout, Shape, scramble::Random, text},
+    cli::{
+        Failure,
+        flags::Metric,
+        goal::GoalFlags,
+        rows::{Boards, Row},
+        source::Source,
+    },
+    puzzle::{Board, Goal, Shape, scramble::Random, text::Options},
     rpc,
 };
 
@@ -19,13 +25,14 @@ pub struct Case {
     pub optimal: Option<i32>,
 }
 
-pub fn read(bench: &Bench) -> Result<Vec<Case>> {
-    let Ok(shape) = bench.source.parse::<Shape>() else {
-        let mut cases = table(&source::read_text(Path::new(&bench.source))?, bench.effort.metric)
-            .with_context(|| bench.source.clone())?;
-        cases.truncate(bench.count.map_or(usize::MAX, |count| count as usize));
-        return Ok(cases);
-    };
+pub fn read(bench: &Bench) -> Result<Vec<Case>, Failure> {
+    match bench.source.parse() {
+        Ok(shape) => uniform(bench, shape).map_err(Failure::BadInput),
+        Err(_) => of_file(bench),
+    }
+}
+
+fn uniform(bench: &Bench, shape: Shape) -> Result<Vec<Case>> {
     rpc::searchable("the size", shape)?;
     let (goal, mut random) = (rpc::goal(&bench.goal.message(), Some(shape))?, Random::new(bench.seed as u64));
     let case =
@@ -33,39 +40,31 @@ pub fn read(bench: &Bench) -> Result<Vec<Case>> {
     Ok((1..=bench.count.unwrap_or(100)).map(case).collect())
 }
 
-fn goal(text: &str, grouping: Option<&str>, shape: Shape) -> Result<Goal> {
-    let goal = Layout::named(text).map_or_else(|| text::read_goal(text, Some(shape)), |it| Ok(Goal::of(it, shape)))?;
-    let Some(name) = grouping else { return Ok(goal) };
-    ensure!(goal.groups().is_none(), "it has groups already, and a grouping too");
-    let grouping = Grouping::named(name).with_context(|| format!("{name:?} is not a grouping"))?;
-    Ok(Goal::with_grouping(goal.board().clone(), grouping))
-}
-
-/// Reads a TSV file, leaving out the boards that it marks as unsolvable.
-fn table(text: &str, metric: Metric) -> Result<Vec<Case>> {
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(b'\t').flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
-    let (header, mut cases) = (reader.headers()?.clone(), Vec::new());
-    for row in reader.records() {
+/// Leaves out the boards that the file marks as unsolvable.
+fn of_file(bench: &Bench) -> Result<Vec<Case>, Failure> {
+    let source = Source::open(Path::new(&bench.source), None).map_err(Failure::BadInput)?;
+    let (boards, mut cases) = (Boards::new(source, Options::default(), bench.goal.clone()), Vec::new());
+    for row in boards.checked()?.0 {
         let row = row?;
-        let optional = |name: &str| {
-            row.get(header.iter().position(|column| column.eq_ignore_ascii_case(name))?).filter(|cell| !cell.is_empty())
-        };
-        let required = |name: &str| optional(name).with_context(|| format!("it has no {name}"));
-        let case = || -> Result<Case> {
-            let shape = format!("{}x{}", required("width")?, required("height")?).parse()?;
-            let optimal = optional(if matches!(metric, Metric::MultiTile) { "optimal_multi" } else { "optimal" });
-            Ok(Case {
-                id: optional("id").map_or_else(|| (cases.len() + 1).to_string(), str::to_owned),
-                board: text::read_board(required("tiles")?, Some(shape)).context("tiles")?,
-                goal: goal(optional("goal").unwrap_or("blank-last"), optional("grouping"), shape).context("goal")?,
-                optimal: optimal.map(str::parse).transpose().context("optimal")?,
-            })
-        };
-        if optional("optimal") != Some("unsolvable") && row.iter().any(|cell| !cell.is_empty()) {
-            cases.push(case().with_context(|| format!("line {}", row.position().map_or(0, csv::Position::line)))?);
+        if row.record.named("optimal").is_none_or(|length| length.trim() != "unsolvable") {
+            let case = case(bench, &row, cases.len() + 1).with_context(|| format!("line {}", row.record.line));
+            cases.push(case.map_err(|error| boards.refuse(error))?);
         }
     }
-    ensure!(!cases.is_empty(), "it has no solvable board");
-    Ok(cases)
+    cases.truncate(bench.count.map_or(usize::MAX, |count| count as usize));
+    if cases.is_empty() { Err(boards.refuse(anyhow!("it has no solvable board"))) } else { Ok(cases) }
+}
+
+fn case(bench: &Bench, Row { record, .. }: &Row, number: usize) -> Result<Case> {
+    let (board, goal) = (record.board.clone()?, bench.goal.message_for(record).map_err(anyhow::Error::msg)?);
+    let column = if matches!(bench.effort.metric, Metric::MultiTile) { "optimal_multi" } else { "optimal" };
+    // A length in the file is for the goal that the file gives.
+    let is_own_goal = GoalFlags::default().message_for(record).as_ref() == Ok(&goal);
+    let optimal = record.named(column).filter(|_| is_own_goal);
+    Ok(Case {
+        id: record.named("id").map_or_else(|| number.to_string(), |id| id.trim().to_owned()),
+        goal: rpc::goal(&Some(goal), Some(board.shape()))?,
+        optimal: optimal.map(|length| length.trim().parse()).transpose().context(column)?,
+        board,
+    })
 }

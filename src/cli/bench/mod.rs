@@ -14,7 +14,8 @@ use self::cases::Case;
 use super::{
     Failure, Outcome,
     client::{self, Client, Connection},
-    flags::{Effort, Goal, Notation, Quality},
+    flags::{Effort, Notation, Quality},
+    goal::GoalFlags,
     output::{self, Output, Printer},
 };
 use crate::{
@@ -40,7 +41,7 @@ use crate::{
 pub struct Bench {
     #[command(subcommand)]
     mode: Option<Mode>,
-    /// WxH for seeded uniform boards, or a TSV file with the columns id, width, height, goal, grouping, tiles and optimal
+    /// WxH for seeded uniform boards, or a file of boards, which may have the columns id, optimal and optimal_multi too
     #[arg(default_value = "4x4")]
     source: String,
     /// The number of boards [default: 100, or all of a file]
@@ -50,7 +51,7 @@ pub struct Bench {
     #[arg(long, default_value = "1", allow_negative_numbers = true)]
     seed: i64,
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalFlags,
     /// How good each solution must be
     #[arg(long, default_value = "optimal")]
     quality: Quality,
@@ -72,7 +73,7 @@ impl Bench {
         if let Some(Mode::Load(load)) = self.mode {
             return load.run().await;
         }
-        let cases = cases::read(&self).map_err(Failure::BadInput)?;
+        let cases = cases::read(&self)?;
         let (mut client, tables) = self.connect(&cases).await?;
         let mut printer = Printer::new(&self.output, cases.len());
         if !self.output.json {

@@ -21,7 +21,8 @@ use clap::{
     builder::{PathBufValueParser, TypedValueParser},
 };
 use indicatif::{HumanCount, HumanDuration, ProgressBar};
-use serde_json::{Value, json};
+use itertools::Itertools;
+use serde_json::{Map, Value, json};
 use tonic::Code;
 
 pub use self::tally::Columns;
@@ -61,7 +62,12 @@ fn with_format(path: PathBuf) -> Result<(PathBuf, Format), &'static str> {
 
 impl DataSet {
     /// The rows that are left to answer and their writer, if there is to be an output.
-    pub fn open(&self, boards: &Boards, columns: Columns, settings: Value) -> Result<Option<(Rows, Writer)>, Failure> {
+    pub fn open(
+        &self,
+        boards: &Boards,
+        columns: Columns,
+        mut settings: Value,
+    ) -> Result<Option<(Rows, Writer)>, Failure> {
         let Some((path, format)) = &self.output else { return Ok(None) };
         let refuse = |cause: &str| Failure::bad_input(anyhow!("--output: {} {cause}", path.display()));
         if boards.source.is_at(path) {
@@ -79,21 +85,21 @@ impl DataSet {
             return Err(refuse("is being written by another run"));
         }
         let mark = path.with_added_extension("unfinished");
-        let settings = json!([
-            settings,
-            boards.goal.message(),
-            boards.goal.given(),
-            format!("{:?}", boards.options),
-            index,
-            count
-        ])
-        .to_string();
-        match fs::read_to_string(&mark).ok().filter(|_| file.metadata().is_ok_and(|file| file.len() > 0)) {
-            Some(_) if !self.resume => return Err(refuse("is unfinished; go on with --resume, or remove it")),
-            Some(earlier) if earlier != settings => {
-                return Err(refuse("was begun with other flags; give those, or remove it"));
+        settings["goal"] = json!([boards.goal.message(), boards.goal.given()]);
+        settings["way of reading"] = format!("{:?}", boards.options).into();
+        settings["part"] = json!([index, count]);
+        let earlier = fs::read(&mark).ok().filter(|_| file.metadata().is_ok_and(|file| file.len() > 0));
+        let earlier = earlier.map(|text| serde_json::from_slice::<Value>(&text).unwrap_or_default());
+        if let Some(earlier) = &earlier {
+            let names = [earlier, &settings].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+            let changed = names.unique().filter(|&name| earlier[name] != settings[name]).join(" and ");
+            if !self.resume {
+                return Err(refuse("is unfinished; go on with --resume, or remove it"));
+            } else if !changed.is_empty() {
+                return Err(refuse(&format!(
+                    "was begun with other flags, for its {changed}; give those, or remove it"
+                )));
             }
-            _ => {}
         }
 
         let (layout, mut tally) = (Layout::new(*format, survey, columns.names), Tally::new(columns));
@@ -107,8 +113,12 @@ impl DataSet {
             false => 0,
         };
         file.set_len(kept).and_then(|()| file.seek(SeekFrom::Start(kept))).map_err(cannot_write)?;
-        if fs::read_to_string(&mark).ok().as_ref() != Some(&settings) {
-            fs::write(&mark, settings).map_err(|error| write_failure(&mark, error))?;
+        if earlier.is_none() {
+            fs::write(&mark, settings.to_string()).map_err(|error| write_failure(&mark, error))?;
+            if tally.rows > 0 {
+                let name = path.display();
+                output::note(format_args!("slided: the rows of {name} are kept, whichever flags they were made with"));
+            }
         }
         let sink = Sink::new(layout, file, kept == 0).map_err(cannot_write)?;
 

@@ -70,7 +70,9 @@ impl fmt::Display for Tally {
             .iter()
             .zip(self.columns.counted)
             .map(|(&count, (.., name))| format!("{} {name}", HumanCount(count)));
-        write!(f, "Of {}: {}.", output::count(self.rows as i64, "row"), counts.format(", "))?;
+        let failed: i64 = self.errors.values().map(|(count, ..)| count).sum();
+        let failed = (failed > 0).then(|| format!("{} with an error", HumanCount(failed as u64)));
+        write!(f, "Of {}: {}.", output::count(self.rows as i64, "row"), counts.chain(failed).format(", "))?;
         if let Some(name) = self.columns.mean.filter(|_| self.sum.1 > 0) {
             let (mean, rows) = (self.sum.0 as f64 / self.sum.1 as f64, output::count(self.sum.1 as i64, "row"));
             write!(f, " The mean {name} is {mean:.2}, over {rows}.")?;

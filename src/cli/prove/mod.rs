@@ -29,7 +29,8 @@ use self::{
 use super::{
     Failure, Outcome,
     client::{self, Connection, Session},
-    flags::{self, Goal, Metric, Notation, Share},
+    flags::{self, Metric, Notation, Share},
+    goal::GoalFlags,
     input::Input,
     output::{self, Output, Printer},
 };
@@ -52,7 +53,7 @@ pub struct Prove {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalFlags,
     /// How moves are counted
     #[arg(long, default_value = "single-tile")]
     metric: Metric,
@@ -91,7 +92,8 @@ impl Prove {
             return Err(Failure::bad_input(anyhow!("prove takes one board")));
         };
         let row = rows.first()?;
-        let problem = rpc::problem(&row.board()?, &row.goal, self.metric.into());
+        let (board, goal) = row.puzzle()?;
+        let problem = rpc::problem(&board, &goal, self.metric.into());
         let problem = problem.map_err(|fault| Failure::Call(fault.into()))?;
         let session = self.connection.open(Some(flags::MAX_DURATION), 1).await?;
         let reporter = Reporter::new(Printer::new(&self.output, 1), problem.board.clone(), self.notation)?;

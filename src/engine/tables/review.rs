@@ -238,7 +238,7 @@ impl Review {
             // The first release gave the compact form this set's name, so memory may have been allowed for that.
             *prepared = Recipe::compact(self.subject).filter(|_| recipe.form == Form::Dynamic);
             let [needed, budget] = [bytes, budget.all].map(|bytes| bytes >> 20);
-            tracing::error!(tables = %self.subject, "they need {needed} MiB, and do not fit in a --table-mb of {budget}");
+            tracing::error!(tables = %self.subject, "the tables to prepare need {needed} MiB, and do not fit in a --table-mb of {budget}");
         }
         drop(state);
         victims.map(drop)

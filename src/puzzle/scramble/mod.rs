@@ -212,11 +212,7 @@ impl Candidates {
         let homes = board.cells_by_tile();
         let must_lead_away = shape.cells() > SMALL && self.repeats < REPEATS_BEFORE_FREE_WALKS;
         for _ in 0..steps {
-            let turns = |made: &Move| match (walk.last(), self.metric) {
-                (None, _) => true,
-                (Some(last), Metric::SingleTile) => made.blank_direction != last.opposite(),
-                (Some(last), Metric::MultiTile) => made.blank_direction.is_vertical() != last.is_vertical(),
-            };
+            let turns = |made: &Move| self.metric.may_follow(walk.last(), made.blank_direction);
             let leads_away = |made: &Move| {
                 let home = homes[board.tiles()[made.from] as usize] as usize;
                 must_lead_away && shape.distance(made.to, home) > shape.distance(made.from, home)

@@ -167,12 +167,13 @@ impl<R: BufRead> Messages<R> {
         let Some(inner) = inner else {
             return Box::new([Ok(Record { board: record.board.map_err(shift), ..record })].into_iter());
         };
-        let goal = record.goal;
+        let Record { goal, groups, .. } = record;
         Box::new(inner.map(move |inner| {
             let inner = inner.map_err(shift)?;
             Ok(Record {
                 board: inner.board.map_err(shift),
                 goal: inner.goal.or(goal.clone()),
+                groups: inner.groups.or(groups.clone()),
                 line: line + inner.line - 1,
                 ..inner
             })
@@ -212,12 +213,14 @@ impl<R: BufRead> Messages<R> {
             (Ok(board), None)
         } else {
             let is_list = source.starts_with('[') && holds_messages(&source);
-            let mut inner = in_text(source, Rules { size, ..self.rules }, self.depth + 1)?.peekable();
+            let options = Options { goal_column: self.options.goal_column.clone(), ..Options::default() };
+            let mut inner = in_text(source, Rules { size, ..self.rules }, &options, self.depth + 1)?.peekable();
             let first = inner.next().ok_or(Cause::Empty)??;
             if is_list || inner.peek().is_some() {
                 (first.board.clone(), Some(Box::new([Ok(first)].into_iter().chain(inner)) as Records))
             } else {
                 (record.goal, record.refused) = (first.goal, first.refused);
+                record.groups = first.groups.or(record.groups.take());
                 (first.board, None)
             }
         };

@@ -81,7 +81,7 @@ fn read_one(text: &str, size: Option<Shape>, numbering: Numbering) -> Result<Boa
         return Ok(board);
     }
     let text = fold::normalise(text);
-    let mut records = record::in_text(text, Rules { size, numbering, is_one_board: true }, 0)?;
+    let mut records = record::in_text(text, Rules { size, numbering, is_one_board: true }, &Options::default(), 0)?;
     let Record { board, goal, container, .. } = records.next().ok_or(Cause::Empty)??;
     let has_goal = goal.is_some_and(|goal| container == Container::Json || Layout::named(&goal).is_none());
     match (board?, records.next()) {

@@ -62,6 +62,8 @@ pub struct Record {
     pub board: Result<Board, TextError>,
     /// A layout's name, a board, or a goal's message in JSON.
     pub goal: Option<String>,
+    /// A grouping's name, or a group for each cell.
+    pub groups: Option<String>,
     /// What the user should know of how the file was read.
     pub note: Option<String>,
     /// The text and the size of a board that was refused.
@@ -76,7 +78,13 @@ impl Record {
         values: StringRecord,
         board: Result<Board, TextError>,
     ) -> Self {
-        Self { container, line, names: names.clone(), values, board, goal: None, note: None, refused: None }
+        let names = names.clone();
+        let record =
+            Self { container, line, names, values, board, goal: None, groups: None, note: None, refused: None };
+        // One word or number under `groups` is a label of the user's own.
+        let is_list = |text: &Cow<str>| text.contains('/') || text.matches(char::is_numeric).nth(3).is_some();
+        let groups = record.named("grouping").or_else(|| record.named("groups").filter(is_list));
+        Self { groups: groups.map(Cow::into_owned), ..record }
     }
 
     /// Reads a refused board again if its own goal repeats numbers.
@@ -94,6 +102,12 @@ impl Record {
     pub fn text(&self, at: usize) -> Cow<'_, str> {
         let value = self.values.get(at).unwrap_or_default();
         if self.container == Container::Json { json::text(value) } else { value.into() }
+    }
+
+    /// The text under a name, unless that is missing or empty.
+    pub fn named(&self, name: &str) -> Option<Cow<'_, str>> {
+        let at = self.names.iter().position(|other| other.trim_ascii().eq_ignore_ascii_case(name))?;
+        Some(self.text(at)).filter(|text| !text.trim().is_empty())
     }
 
     /// The text of the field that has a name or a number. That of several is joined by commas.
@@ -151,9 +165,14 @@ pub fn records<'a>(mut source: impl BufRead + Send + 'a, options: &Options) -> R
 }
 
 /// The records of one field, which lies `depth` JSON messages deep.
-pub(super) fn in_text(text: Cow<'_, str>, rules: Rules, depth: usize) -> Result<Records<'static>, TextError> {
+pub(super) fn in_text(
+    text: Cow<'_, str>,
+    rules: Rules,
+    options: &Options,
+    depth: usize,
+) -> Result<Records<'static>, TextError> {
     Ok(match json::holds_messages(&text) {
-        true => Box::new(Messages::new(Cursor::new(text.into_owned()), rules, &Options::default(), depth)),
+        true => Box::new(Messages::new(Cursor::new(text.into_owned()), rules, options, depth)),
         false => {
             let hash_is_blank = hash_is_blank(&text, rules)?;
             Box::new(Labelled::new(Cursor::new(text.into_owned()), rules, hash_is_blank))

@@ -12,7 +12,7 @@
 //!
 //! A part that is too long can be halved again and again, into [`Subpart`]s.
 
-use std::{iter, ops::ControlFlow};
+use std::ops::ControlFlow;
 
 use crate::puzzle::{Direction, Metric, Moves, Position};
 
@@ -74,7 +74,7 @@ impl TreeCut {
     /// The position must be unsolved, and the parts from one to a million.
     pub fn new(position: &Position, metric: Metric, parts: u32) -> Self {
         let mut walk = Descent::after(position, metric, &Moves::default());
-        // Each step makes the cut up to three times as large.
+        // The weight rises in steps that give up to three times as many prefixes, for as long as they fit the budget.
         let step = if metric == Metric::SingleTile { 2 } else { 1 };
         let fits = |&weight: &u32| parts > 1 && walk.cut(weight, budget(parts), &|_| false).is_continue();
         let weight = (1..=MAX_WEIGHT).step_by(step).take_while(fits).last().unwrap_or(0);
@@ -111,6 +111,8 @@ struct Descent {
     position: Position,
     metric: Metric,
     path: Vec<Direction>,
+    /// The cells that keep the position from being solved.
+    astray: usize,
     /// The prefixes so far, and those of them that are wanted.
     count: u32,
     kept: Vec<Moves>,
@@ -120,17 +122,17 @@ impl Descent {
     fn after(start: &Position, metric: Metric, prefix: &Moves) -> Self {
         let mut position = start.clone();
         prefix.iter().for_each(|direction| position.slide(direction));
-        Self { position, metric, path: prefix.iter().collect(), count: 0, kept: Vec::new() }
+        Self { astray: position.astray(), position, metric, path: prefix.iter().collect(), count: 0, kept: Vec::new() }
     }
 
     /// Goes through the prefixes of a cut in order, and breaks off if there are more than `most`.
     fn cut(&mut self, weight: u32, most: u32, is_wanted: &impl Fn(u32) -> bool) -> ControlFlow<()> {
         self.count = 0;
-        self.extend(weight, self.position.manhattan(), most, is_wanted)
+        self.extend(weight, most, is_wanted)
     }
 
-    fn extend(&mut self, weight: u32, distance: u32, most: u32, is_wanted: &impl Fn(u32) -> bool) -> ControlFlow<()> {
-        if weight == 0 || distance == 0 || (self.position.groups().is_some() && self.position.is_solved()) {
+    fn extend(&mut self, weight: u32, most: u32, is_wanted: &impl Fn(u32) -> bool) -> ControlFlow<()> {
+        if weight == 0 || self.astray == 0 {
             if is_wanted(self.count) {
                 self.kept.push(self.path.iter().copied().collect());
             }
@@ -138,25 +140,19 @@ impl Descent {
             return if self.count > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         }
         let (last, depth, is_single) = (self.path.last().copied(), self.path.len(), self.metric == Metric::SingleTile);
-        let follows = |way: &Direction| {
-            last.is_none_or(
-                |last| if is_single { *way != last.opposite() } else { way.is_vertical() != last.is_vertical() },
-            )
-        };
-        for direction in Direction::ALL.into_iter().filter(follows) {
-            let (mut after, mut flow) = (distance, ControlFlow::Continue(()));
+        let metric = self.metric;
+        for direction in Direction::ALL.into_iter().filter(|&way| metric.may_follow(last, way)) {
+            let mut flow = ControlFlow::Continue(());
             while flow.is_continue()
                 && let Some(is_away) = self.slide(direction)
             {
-                after = if is_away { after + 1 } else { after - 1 };
                 let cost = if is_single && is_away && self.position.groups().is_none() { AWAY_WEIGHT } else { 1 };
-                flow = self.extend(weight.saturating_sub(cost), after, most, is_wanted);
+                flow = self.extend(weight.saturating_sub(cost), most, is_wanted);
                 if is_single {
                     break;
                 }
             }
-            iter::repeat_n(direction.opposite(), self.path.len() - depth).for_each(|back| self.position.slide(back));
-            self.path.truncate(depth);
+            self.path.drain(depth..).for_each(|made| self.position.slide_counting(made.opposite(), &mut self.astray));
             flow?;
         }
         ControlFlow::Continue(())
@@ -168,7 +164,7 @@ impl Descent {
         let next = shape.step(blank, direction)?;
         let along = |cell| if direction.is_vertical() { shape.xy(cell).1 } else { shape.xy(cell).0 };
         let (home, from) = (along(self.position.tiles()[next].into()), along(next));
-        self.position.slide(direction);
+        self.position.slide_counting(direction, &mut self.astray);
         self.path.push(direction);
         Some(if next > blank { home >= from } else { home <= from })
     }
@@ -176,6 +172,8 @@ impl Descent {
 
 #[cfg(test)]
 mod tests {
+    use std::iter;
+
     use itertools::Itertools;
     use xxhash_rust::xxh3::xxh3_64;
 
