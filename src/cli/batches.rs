@@ -22,7 +22,7 @@ use tonic::{Code, Request, Status};
 use super::{
     Failure,
     client::{self, Client, Session},
-    resend::Finite,
+    resend::Resendable,
     rows::{Row, Rows},
 };
 use crate::rpc::proto::{self, check_batch_response, solve_batch_response};
@@ -114,22 +114,22 @@ fn items<T>(
         .enumerate()
         .filter_map(|(id, row)| row.puzzle().ok().map(|(board, goal)| item(id.to_string(), board, goal)));
     let mut call = Request::new(stream::iter(items.collect::<Vec<_>>()));
-    call.extensions_mut().insert(Finite);
+    call.extensions_mut().insert(Resendable);
     call
 }
 
 /// What a batch gives for one of its rows, if anything.
-type Reply<T> = Option<Result<T, proto::Error>>;
-type Replies<T> = Result<Vec<Reply<T>>, Status>;
+type ItemResult<T> = Option<Result<T, proto::Error>>;
+type BatchResult<T> = Result<Vec<ItemResult<T>>, Status>;
 /// The rows of a batch that has been started, and its replies with the time that they took.
-type Running<T> = (Vec<Row>, MaybeDone<JoinHandle<(Replies<T>, Duration)>>);
+type StartedBatch<T> = (Vec<Row>, MaybeDone<JoinHandle<(BatchResult<T>, Duration)>>);
 type Answered<T> = Vec<(Row, Result<T, Failure>)>;
 
 /// Sorts replies that come in any order with their ids.
 async fn in_order<T>(
     count: usize,
-    mut replies: impl Stream<Item = Result<(String, Reply<T>), Status>> + Unpin,
-) -> Replies<T> {
+    mut replies: impl Stream<Item = Result<(String, ItemResult<T>), Status>> + Unpin,
+) -> BatchResult<T> {
     let mut sorted: Vec<_> = (0..count).map(|_| None).collect();
     while let Some((id, reply)) = replies.try_next().await? {
         if let Some(slot) = id.parse().ok().and_then(|id: usize| sorted.get_mut(id)) {
@@ -144,10 +144,10 @@ struct Batches<T, F> {
     size: usize,
     are_quick: bool,
     call: F,
-    running: Running<T>,
+    running: StartedBatch<T>,
 }
 
-impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, Replies<T>>> Batches<T, F> {
+impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, BatchResult<T>>> Batches<T, F> {
     fn start(rows: Rows, call: F) -> Result<Self, Failure> {
         let mut batches =
             Self { rows, size: BATCH_SIZES.0, are_quick: false, call, running: (Vec::new(), MaybeDone::Gone) };
@@ -156,7 +156,7 @@ impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, Replies<T>>> Batches
     }
 
     /// Reads the next batch, and gives what starts it.
-    fn prepare(&mut self) -> Result<impl FnOnce() -> Running<T> + use<T, F>, Failure> {
+    fn prepare(&mut self) -> Result<impl FnOnce() -> StartedBatch<T> + use<T, F>, Failure> {
         let rows = self.rows.chunk(self.size, BATCH_WEIGHT).into_iter().collect::<Result<Vec<_>, _>>()?;
         let replies = if rows.is_empty() { future::ok(Vec::new()).boxed() } else { (self.call)(&rows) };
         let timed = async {
@@ -182,7 +182,7 @@ impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, Replies<T>>> Batches
         let size = if time < BATCH_TIME { 2 * rows.len() } else { rows.len() / 2 };
         self.size = size.clamp(BATCH_SIZES.0, BATCH_SIZES.1);
         self.are_quick = time < QUICK_ROW * rows.len() as u32;
-        let answer = |(row, reply): (Row, Reply<T>)| {
+        let answer = |(row, reply): (Row, ItemResult<T>)| {
             let result = reply.map(|reply| reply.map_err(Failure::Call)).or_else(|| row.puzzle().err().map(Err));
             Ok((row, result.ok_or_else(|| Failure::other(anyhow!("the server left a board unanswered")))?))
         };

@@ -11,8 +11,9 @@ use super::{
     flags::Notation,
     goal::GoalFlags,
     input::Input,
-    output::{self, Output},
+    output::Output,
     report::Report,
+    wording,
 };
 use crate::rpc::proto;
 
@@ -68,6 +69,6 @@ fn cells(response: proto::CheckResponse) -> Vec<Value> {
 fn describe(response: &proto::CheckResponse, brief: bool) -> (Outcome, String) {
     let solvable = response.solvability() == proto::Solvability::Solvable;
     let (verdict, explanation) = (if solvable { "Solvable" } else { "Unsolvable" }, &response.explanation);
-    let picture = response.board.as_ref().filter(|_| !brief).map(output::draw).unwrap_or_default();
+    let picture = response.board.as_ref().filter(|_| !brief).map(wording::draw).unwrap_or_default();
     (Outcome::yes_if(solvable), format!("{picture}{verdict}. {explanation}"))
 }

@@ -11,9 +11,9 @@ use super::{
     flags::{Effort, Notation, Quality},
     goal::GoalFlags,
     input::Input,
-    output::{self, Output},
+    output::Output,
     report::Report,
-    solve,
+    solve, wording,
 };
 use crate::rpc::proto;
 
@@ -91,7 +91,7 @@ impl Hint {
             };
             let describe = |hint: &proto::HintResponse| {
                 let picture =
-                    row.record.board.as_ref().ok().filter(|_| !brief).map(|board| output::draw(&board.into()));
+                    row.record.board.as_ref().ok().filter(|_| !brief).map(|board| wording::draw(&board.into()));
                 (Outcome::Yes, picture.unwrap_or_default() + &self.describe(hint))
             };
             report.add(&row, hint.await, describe, |hint| self.cells(hint))?;
@@ -101,7 +101,7 @@ impl Hint {
 
     fn cells(&self, hint: proto::HintResponse) -> Vec<Value> {
         let made = hint.r#move.as_ref();
-        let mut cells = vec![made.map(|made| made.tile).into(), made.map(output::tile_direction).into()];
+        let mut cells = vec![made.map(|made| made.tile).into(), made.map(wording::tile_direction).into()];
         cells.extend(solve::cells(hint.summary.unwrap_or_default()));
         // A distance that is not proven would pass for one that is, so it is given as its bounds.
         let after = |direction: proto::Direction| {
@@ -121,10 +121,10 @@ impl Hint {
 
     fn describe(&self, hint: &proto::HintResponse) -> String {
         let (Some(made), Some(plan)) = (&hint.r#move, &hint.summary) else { return "The board is solved.".to_owned() };
-        let (next, left, convention) = (output::tile_move(made), output::verdict(plan), self.notation.convention());
+        let (next, left, convention) = (wording::tile_move(made), wording::verdict(plan), self.notation.convention());
         let rating = |rated: &proto::RatedMove| {
-            let made = rated.r#move.as_ref().map(output::tile_move).unwrap_or_default();
-            let (length, metric) = (output::count(rated.length(), "move"), self.effort.metric.remark());
+            let made = rated.r#move.as_ref().map(wording::tile_move).unwrap_or_default();
+            let (length, metric) = (wording::count(rated.length(), "move"), self.effort.metric.remark());
             if rated.lower_bound == rated.length {
                 format!("\n  {made} leaves {length}{metric}, proven")
             } else {

@@ -11,7 +11,7 @@ use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 const BUFFERED_LINES: usize = 16_384;
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
+pub enum LogFormat {
     Text,
     Json,
 }
@@ -28,13 +28,13 @@ pub fn for_commands() {
 }
 
 /// The daemon's log. What is buffered is written when the guard is dropped.
-pub fn for_daemon(format: Format, level: LevelFilter) -> WorkerGuard {
+pub fn for_daemon(format: LogFormat, level: LevelFilter) -> WorkerGuard {
     let (writer, guard) =
         NonBlockingBuilder::default().buffered_lines_limit(BUFFERED_LINES).finish(BufWriter::new(io::stderr()));
     let layer = fmt::layer().with_writer(writer).with_target(false);
     let layer = match format {
-        Format::Text => layer.with_ansi(io::stderr().is_terminal()).boxed(),
-        Format::Json => layer.json().flatten_event(true).boxed(),
+        LogFormat::Text => layer.with_ansi(io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => layer.json().flatten_event(true).boxed(),
     };
     // The transport's own debug lines would show headers, and so tokens.
     let filter = Targets::new().with_target("slided", level).with_default(level.min(LevelFilter::WARN));

@@ -26,6 +26,7 @@ mod source;
 mod tables;
 mod train;
 mod verify;
+mod wording;
 
 use std::{io::Write, process::ExitCode};
 

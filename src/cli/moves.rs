@@ -9,8 +9,8 @@ use super::{
     Failure, Outcome,
     client::{Connection, unary},
     flags::Notation,
-    output::{self, Output, Printer},
-    source,
+    output::{Output, Printer},
+    source, wording,
 };
 use crate::{
     puzzle::{Shape, text},
@@ -81,12 +81,12 @@ impl MovesCommand {
             failure => failure,
         });
         printer.result(converted, |converted| (Outcome::Yes, self.describe(converted)))?;
-        printer.finish()
+        Ok(printer.finish())
     }
 
     /// The moves and then a comment, so that the whole reads back as those moves.
     fn describe(&self, converted: &proto::ConvertMovesResponse) -> String {
-        let (single, multi) = (output::count(converted.single_tile_length(), "move"), converted.multi_tile_length());
+        let (single, multi) = (wording::count(converted.single_tile_length(), "move"), converted.multi_tile_length());
         let lengths = format!("# {single}, or {multi} in the multi-tile metric");
         match self.to_notation {
             Notation::None => lengths,

@@ -84,6 +84,6 @@ impl Render {
             };
             printer.result(picture.await, |picture| (Outcome::Yes, picture.svg.trim_end().to_owned()))?;
         }
-        printer.finish()
+        Ok(printer.finish())
     }
 }

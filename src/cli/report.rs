@@ -59,7 +59,7 @@ impl Report {
 
     pub fn finish(self) -> Result<Outcome, Failure> {
         match self {
-            Self::Printed { printer, .. } => printer.finish(),
+            Self::Printed { printer, .. } => Ok(printer.finish()),
             Self::Written(writer) => writer.finish(),
         }
     }

@@ -13,13 +13,14 @@ const ATTEMPTS: usize = 5;
 
 /// Marks a batch whose items are all at hand, so that it can be repeated like any other call.
 #[derive(Clone)]
-pub struct Finite;
+pub struct Resendable;
 
 pub async fn send(channel: Channel, request: Request<Body>) -> Result<Response<Body>, Status> {
     let attempt = |request| channel.clone().oneshot(request);
     let status = |error: tonic::transport::Error| Status::from_error(error.into());
-    // Any other batch has no end to wait for, and is the first call on its connection.
-    if request.uri().path().ends_with("Batch") && request.extensions().get::<Finite>().is_none() {
+    // A batch that streams its items cannot be kept for a second attempt. It needs none, since it is
+    // the first call on a new connection.
+    if request.uri().path().ends_with("Batch") && request.extensions().get::<Resendable>().is_none() {
         return attempt(request).await.map_err(status);
     }
     let (head, body) = request.into_parts();

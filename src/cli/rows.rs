@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use itertools::Itertools;
 use tonic::Code;
 
-use super::{Failure, goal::GoalFlags, output, source::Source};
+use super::{Failure, goal::GoalFlags, output, source::Source, wording};
 use crate::{
     puzzle::text::{self, Container, Options, Record, TextError},
     rpc::{self, proto},
@@ -140,7 +140,7 @@ impl Boards {
             count += 1;
         }
         if let Some((line, count)) = titles {
-            (notes.show)(&format!("{} with no board passed over, from line {line}", output::count(count, "row")));
+            (notes.show)(&format!("{} with no board passed over, from line {line}", wording::count(count, "row")));
         }
         if count > 0 { Ok(count) } else { Err(self.refuse(TextError::no_board())) }
     }

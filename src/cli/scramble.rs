@@ -7,7 +7,8 @@ use super::{
     client::Connection,
     flags::Effort,
     goal::GoalFlags,
-    output::{self, Output, Printer},
+    output::{Output, Printer},
+    wording,
 };
 use crate::{
     puzzle::{Board, Shape},
@@ -79,10 +80,10 @@ impl Scramble {
             let board = Board::with_repeats(Some(self.size), tiles).map_err(Failure::other)?;
             let distance = dealt
                 .distance
-                .map(|distance| format!(" # {}{}", output::count(distance, "move"), self.effort.metric.remark()))
+                .map(|distance| format!(" # {}{}", wording::count(distance, "move"), self.effort.metric.remark()))
                 .unwrap_or_default();
             printer.result(Ok(dealt), |_| (Outcome::Yes, format!("{board}{distance}")))?;
         }
-        printer.finish()
+        Ok(printer.finish())
     }
 }

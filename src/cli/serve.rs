@@ -90,7 +90,7 @@ pub struct Serve {
 
     /// How log lines are written
     #[arg(long, env = "SLIDED_LOG_FORMAT", default_value = "text", value_name = "FORMAT", help_heading = "Log")]
-    log_format: log::Format,
+    log_format: log::LogFormat,
     /// off, error, warn, info (a line for each call) or debug (health checks too)
     #[arg(long, env = "SLIDED_LOG_LEVEL", default_value = "info", value_name = "LEVEL", help_heading = "Log")]
     log_level: LevelFilter,

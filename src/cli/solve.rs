@@ -12,6 +12,7 @@ use super::{
     input::Input,
     output::{self, Output, Printer},
     report::Report,
+    wording,
 };
 use crate::rpc::proto::{self, solve_response::Event};
 
@@ -94,7 +95,7 @@ impl Solve {
                     self.list(&mut session.client, request, printer).await?;
                 } else {
                     let summary = self.follow(&mut session.client, request, printer).await;
-                    printer.result(summary, |summary| (Outcome::Yes, output::solution(summary, self.notation)))?;
+                    printer.result(summary, |summary| (Outcome::Yes, wording::solution(summary, self.notation)))?;
                 }
                 return report.finish();
             }
@@ -123,7 +124,7 @@ impl Solve {
     ) -> Result<proto::Summary, Failure> {
         let mut board = request.board.clone().unwrap_or_default();
         if !self.output.json {
-            printer.line(output::draw(&board).trim_end())?;
+            printer.line(wording::draw(&board).trim_end())?;
         }
         let mut latest = proto::Progress::default();
         let show = |event| {
@@ -133,8 +134,8 @@ impl Solve {
                     if progress.best_moves.is_empty() && progress.best_length == latest.best_length {
                         progress.best_moves = std::mem::take(&mut latest.best_moves);
                     }
-                    printer.status(output::progress(&progress));
-                    output::say_on_interrupt(output::unproven(&progress, self.notation));
+                    printer.status(wording::progress(&progress));
+                    output::say_on_interrupt(wording::unproven(&progress, self.notation));
                     latest = progress;
                 }
                 Event::Move(made) => {
@@ -148,8 +149,8 @@ impl Solve {
                     printer.line(format_args!(
                         "{}. {}\n{}",
                         made.number,
-                        output::tile_move(&made),
-                        output::draw(&board).trim_end()
+                        wording::tile_move(&made),
+                        wording::draw(&board).trim_end()
                     ))?;
                 }
                 Event::Summary(_) => {}
@@ -167,7 +168,7 @@ impl Solve {
         let (metric, convention, mut last_length) = (self.effort.metric.remark(), self.notation.convention(), None);
         while let Some(solution) = solutions.message().await? {
             if within > 0 && !self.output.json && last_length.replace(solution.length()) != solution.length {
-                printer.line(format_args!("# {}{metric}", output::count(solution.length(), "move")))?;
+                printer.line(format_args!("# {}{metric}", wording::count(solution.length(), "move")))?;
             }
             count += 1;
             printer.line(if self.output.json { json!(solution).to_string() } else { solution.moves })?;

@@ -10,11 +10,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, Subcommand};
 use indicatif::HumanBytes;
 
-use super::{Failure, Outcome, flags::TableDir, output};
+use super::{Failure, Outcome, flags::TableDir, output, wording};
 use crate::{
     engine::{self, Engine},
     puzzle::{Layout, Metric, Shape, Space},
-    tables::{Form, Origin, Recipe, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
+    tables::{Form, Recipe, SaveReason, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
 };
 
 pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, and \
@@ -97,7 +97,7 @@ impl Tables {
             Action::Clean(folder) => {
                 let removed = store(&folder)?.clean().map_err(Failure::other)?;
                 let bytes = HumanBytes(removed.iter().map(|file| file.bytes).sum());
-                writeln!(io::stdout(), "Removed {}, {bytes}", output::count(removed.len() as i64, "file"))?;
+                writeln!(io::stdout(), "Removed {}, {bytes}", wording::count(removed.len() as i64, "file"))?;
                 Ok(Outcome::Yes)
             }
         }
@@ -115,7 +115,7 @@ impl Selection {
         let mut files: Vec<_> = extensions.iter().flat_map(|extension| store.list(extension)).collect();
         files.retain(|file| self.sets.is_empty() || self.sets.iter().any(|recipe| recipe.subject == file.subject));
         if files.is_empty() && self.sets.is_empty() {
-            eprintln!("There are no tables in {}.", store.folder(Origin::Requested).display());
+            eprintln!("There are no tables in {}.", store.folder(SaveReason::Requested).display());
         }
         Ok(files)
     }
@@ -123,7 +123,7 @@ impl Selection {
     fn list(&self) -> Result<Outcome, Failure> {
         for file in self.files(&["tables", "damaged"])? {
             let form = file.recipe().map_or_else(|_| "unknown".to_owned(), |recipe| recipe.label());
-            let origin = if file.origin == Origin::Requested { "requested" } else { "automatic" };
+            let origin = if file.origin == SaveReason::Requested { "requested" } else { "automatic" };
             let state = match file.check() {
                 Ok(()) => "whole".to_owned(),
                 Err(ref error @ StoreError::Unusable { ref cause, .. }) if error.is_damage() => {
@@ -158,7 +158,11 @@ impl Selection {
         }
         for recipe in self.sets.iter().filter(|recipe| !files.iter().any(|file| stands_for(file, recipe))) {
             outcome = Outcome::No;
-            writeln!(io::stdout(), "{} is missing", store(&self.tables)?.path(recipe, Origin::Requested).display())?;
+            writeln!(
+                io::stdout(),
+                "{} is missing",
+                store(&self.tables)?.path(recipe, SaveReason::Requested).display()
+            )?;
         }
         Ok(outcome)
     }
@@ -173,7 +177,7 @@ impl Selection {
     }
 }
 
-/// Whether a file is a set by that name. Either form of a full set will do for the other.
+/// Whether a file holds the set that a recipe names. A compact set and its full-sized form count as the same.
 fn stands_for(file: &StoredFile, recipe: &Recipe) -> bool {
     let is_quick = Recipe::quick(file.subject).iter().any(|quick| file.is_labelled(quick));
     let large = Recipe::large(file.subject);
@@ -197,7 +201,7 @@ fn find(store: &Store, recipe: &Recipe) -> Option<StoredFile> {
         }
     };
     let files = store.list("tables").into_iter();
-    files.filter(|file| file.subject == recipe.subject && file.origin == Origin::Requested).find(holds_it)
+    files.filter(|file| file.subject == recipe.subject && file.origin == SaveReason::Requested).find(holds_it)
 }
 
 fn build(engine: &Engine, store: &Store, recipe: Recipe) -> Result<(), Failure> {
@@ -206,7 +210,7 @@ fn build(engine: &Engine, store: &Store, recipe: Recipe) -> Result<(), Failure> 
         eprintln!("Another process is building {subject}; waiting for it.");
         true
     };
-    let claim = store.claim(&recipe, Origin::Requested, wait);
+    let claim = store.claim(&recipe, SaveReason::Requested, wait);
     let (found, progress) = (find(store, &recipe), output::table_progress(""));
     let report = |share| progress(subject, share);
     let smaller = save_smaller_sets(engine, store, &recipe, &report);
@@ -233,7 +237,7 @@ fn save_smaller_sets(engine: &Engine, store: &Store, recipe: &Recipe, report: &d
         // The compact form of a dynamic set is neither quicker to read nor to build.
         let is_useless = recipe.form == Form::Dynamic && Recipe::compact(recipe.subject).as_ref() == Some(&smaller);
         if !saved.contains(&smaller) && !is_useless {
-            let claim = store.claim(&smaller, Origin::Automatic, || false).ok()??;
+            let claim = store.claim(&smaller, SaveReason::Automatic, || false).ok()??;
             let set = last.insert(Arc::new(engine.tables().build(SetBuilder::new(smaller), report).ok()?));
             let _ = claim.save(set);
         }

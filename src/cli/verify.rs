@@ -15,6 +15,7 @@ use super::{
     output::{self, Output},
     report::Report,
     rows::Row,
+    wording,
 };
 use crate::{puzzle::Metric, rpc::proto};
 
@@ -125,8 +126,8 @@ impl Verify {
 
     fn describe(&self, report: &proto::VerifyResponse) -> String {
         let (metric, convention) = (Metric::from(self.effort.metric), self.notation.convention());
-        let length = format!("{} in the {} metric", output::count(report.length(), "move"), metric.name());
-        let reached = report.board.as_ref().map(output::draw).unwrap_or_default();
+        let length = format!("{} in the {} metric", wording::count(report.length(), "move"), metric.name());
+        let reached = report.board.as_ref().map(wording::draw).unwrap_or_default();
         let mut lines = vec![match report.verdict() {
             proto::Verdict::Solved => format!("Solved in {length} ({convention})."),
             proto::Verdict::IllegalMove => {
@@ -145,8 +146,9 @@ impl Verify {
             );
         }
         if let Some(best) = &report.best {
-            lines.push(format!("Best found: {}: {}", output::verdict(best), best.moves));
-            lines.extend(report.excess.map(|excess| format!("Over the optimum by {}.", output::count(excess, "move"))));
+            lines.push(format!("Best found: {}: {}", wording::verdict(best), best.moves));
+            lines
+                .extend(report.excess.map(|excess| format!("Over the optimum by {}.", wording::count(excess, "move"))));
             lines.push(match (report.mistakes.iter().join(", move ").as_str(), report.mistakes_complete()) {
                 ("", true) => "No move leads away from the goal.".to_owned(),
                 ("", false) => {
@@ -163,7 +165,7 @@ impl Verify {
             let remaining = report.remaining.iter().filter(|remaining| remaining.length() > 0);
             lines.extend(
                 remaining
-                    .map(|remaining| format!("Left from there: {}: {}", output::verdict(remaining), remaining.moves)),
+                    .map(|remaining| format!("Left from there: {}: {}", wording::verdict(remaining), remaining.moves)),
             );
         }
         lines.join("\n")

@@ -149,7 +149,7 @@ impl Cache {
         let steps = moves.len().saturating_sub(1).min(longest).min(PATH_TILES / position.tiles().len());
         let fixed =
             2 * size_of::<StoredPath>() + size_of_val(position.tiles()) + moves.heap_bytes() + 4 * ALLOCATION_BYTES;
-        // The root's groups take no more than two of its keys.
+        // Groups take no more memory than two keys do.
         let bytes = fixed + (steps + 1 + 2 * usize::from(position.groups().is_some())) * key.bytes();
         if bytes > self.budget {
             return;

@@ -13,7 +13,7 @@ use super::{
     clock::Clock,
     error::Error,
     handle::{Handle, Monitor},
-    metrics::{Load, Metrics},
+    metrics::{Metrics, Usage},
     offload::Offload,
     part::{self, PartAnswer, PartRequest},
     pool::Pool,
@@ -126,10 +126,10 @@ impl Engine {
         &self.shared.metrics
     }
 
-    pub fn load(&self) -> Load {
+    pub fn load(&self) -> Usage {
         let Shared { pool, cache, permits, .. } = &*self.shared;
         let (busy_workers, waiting_tasks) = (pool.busy_workers(), pool.waiting_tasks());
-        Load { busy_workers, waiting_tasks, admitted: permits.in_use(), cache_bytes: cache.bytes() }
+        Usage { busy_workers, waiting_tasks, admitted: permits.in_use(), cache_bytes: cache.bytes() }
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::{
     bounds::Bounds,
     job::Job,
-    proof::{Part, Proof},
+    proof::{Piece, Proof},
     tables::TableManager,
 };
 use crate::{search::exact::Sampling, tables::Tables};
@@ -46,12 +46,12 @@ impl Forecast {
         &mut self,
         job: &Job,
         proof: &Proof,
-        part: &Part,
+        piece: &Piece,
         manager: &TableManager,
         now: Instant,
         is_over: impl Fn() -> bool,
     ) {
-        let tables = part.tables().clone();
+        let tables = piece.tables().clone();
         if !self.epoch.as_ref().is_some_and(|(known, ..)| *known == tables) {
             *self =
                 Self { began: self.began.or(Some(now)), epoch: Some((tables, now, proof.nodes())), ..Self::default() };
@@ -70,7 +70,7 @@ impl Forecast {
         }
         let mut nodes = 0.0;
         for &bound in &left {
-            let Some(size) = self.size(bound, part, &is_over) else { return };
+            let Some(size) = self.size(bound, piece, &is_over) else { return };
             let size = size * job.scope.as_ref().map_or(1.0, |scope| scope.share);
             let share_left =
                 if bound == bounds.lower { (1.0 - proof.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
@@ -87,12 +87,12 @@ impl Forecast {
         );
     }
 
-    fn size(&mut self, bound: u32, part: &Part, is_over: impl Fn() -> bool) -> Option<f64> {
+    fn size(&mut self, bound: u32, piece: &Piece, is_over: impl Fn() -> bool) -> Option<f64> {
         if let Some(&(_, size)) = self.sizes.iter().find(|&&(sampled, _)| sampled == bound) {
             return Some(size);
         }
         self.sampling.take_if(|(other, _)| *other != bound);
-        let (_, sampling) = self.sampling.get_or_insert_with(|| (bound, part.sample(bound)));
+        let (_, sampling) = self.sampling.get_or_insert_with(|| (bound, piece.sample(bound)));
         loop {
             if let Some(size) = sampling.step() {
                 self.sizes.push((bound, size));

@@ -20,7 +20,7 @@ use crate::puzzle::{Direction, Move, Moves, Problem, Solution};
 pub struct HintRequest {
     pub problem: Arc<Problem>,
     /// What is left of the last plan.
-    pub inherited: Option<Solution>,
+    pub old_plan: Option<Solution>,
     pub quality: Quality,
     pub rate_moves: bool,
     pub deadline: Instant,
@@ -34,16 +34,16 @@ pub struct Hint {
 }
 
 pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> {
-    let HintRequest { problem, inherited, quality, rate_moves, deadline, mut admission } = request;
+    let HintRequest { problem, old_plan, quality, rate_moves, deadline, mut admission } = request;
     if rate_moves {
         admission = Admission::Held(engine.shared.admit()?);
     }
     let solve = async |problem: Arc<Problem>, quality, plan| {
         engine.solve(Request::new(problem, quality, deadline, admission.clone()).with_plan(plan))?.await
     };
-    let mut plan = inherited.as_ref().map(|solution| solution.moves().clone());
+    let mut plan = old_plan.as_ref().map(|solution| solution.moves().clone());
     let (answer, rated) = if rate_moves {
-        // The plan that the others start from must come first, and costs no time if one is inherited.
+        // The plan that the others start from must come first, and costs no time if there is an old one.
         let first = solve(problem.clone(), Quality::First, plan.take()).await?.solution;
         let rate = async |made: Move| {
             let back = prefixed(engine, made.blank_direction.opposite(), first.moves().clone()).await?;
@@ -64,13 +64,13 @@ pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> 
 
     let nodes = answer.nodes + rated.iter().map(|(_, after)| after.nodes).sum::<u64>();
     let rated: Vec<_> = rated.into_iter().map(|(made, after)| (made, after.solution)).collect();
-    if inherited.is_none() && rated.is_empty() {
+    if old_plan.is_none() && rated.is_empty() {
         return Ok(Hint { answer, rated });
     }
     let copying = cost((2 + 3 * rated.len()) * answer.solution.moves().len(), REPLAY_PER_MOVE);
     let choose = move || {
         let through = rated.iter().map(|(made, after)| after.moves().preceded_by(made.blank_direction));
-        let plans = inherited.iter().chain([&answer.solution]).map(|solution| solution.moves().clone());
+        let plans = old_plan.iter().chain([&answer.solution]).map(|solution| solution.moves().clone());
         // The first of the shortest wins, so the old plan is kept on a tie.
         let shortest = plans.chain(through).min_by_key(|moves| problem.metric.length(moves))?;
         let solution = Solution::replayed(&problem, shortest, answer.solution.lower_bound())?;

@@ -33,7 +33,7 @@ impl Default for Metrics {
 }
 
 /// How full the engine is at one moment.
-pub struct Load {
+pub struct Usage {
     pub busy_workers: usize,
     pub waiting_tasks: usize,
     pub admitted: usize,

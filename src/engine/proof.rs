@@ -1,8 +1,8 @@
 //! Drives a job's exact search from bound to bound, on one worker or many.
 //!
-//! An iteration may be split into [`Part`]s. The bound rises only when every part of the present
-//! *round* has been explored to its end, so a part that is lost, to a panic say, can stall a proof
-//! but never falsify one. Whoever finishes the last part begins the next round.
+//! An iteration may be split into [`Piece`]s. The bound rises only when every piece of the present
+//! *round* has been explored to its end, so a piece that is lost, to a panic say, can stall a proof
+//! but never falsify one. Whoever finishes the last piece begins the next round.
 
 use std::sync::{
     Arc,
@@ -52,21 +52,21 @@ impl Proof {
     }
 }
 
-pub struct Part {
+pub struct Piece {
     iteration: Box<dyn Iteration>,
     tables: Tables,
     round: u64,
     bound: u32,
 }
 
-impl Part {
+impl Piece {
     /// Begins a round with these tables, in place of any round that is under way.
     pub fn begin(proof: &Proof, tables: Tables) -> Self {
         let iteration = exact::iteration(&proof.job.position, proof.job.metric, tables.clone(), Wanted::One);
         proof.job.raise(iteration.estimate());
-        let mut part = Self { iteration, tables, round: 0, bound: 0 };
-        part.restart(proof, &mut proof.round.lock());
-        part
+        let mut piece = Self { iteration, tables, round: 0, bound: 0 };
+        piece.restart(proof, &mut proof.round.lock());
+        piece
     }
 
     fn restart(&mut self, proof: &Proof, round: &mut Round) {
@@ -86,12 +86,12 @@ impl Part {
         self.iteration.sample(bound)
     }
 
-    /// Whether this part's round has not been replaced.
+    /// Whether this piece's round has not been replaced.
     pub fn is_current(&self, proof: &Proof) -> bool {
         proof.round.lock().number == self.round
     }
 
-    /// Takes a step. Returns the nodes generated, and whether this part has more to do.
+    /// Takes a step. Returns the nodes generated, and whether this piece has more to do.
     pub fn step(&mut self, proof: &Proof) -> (u64, bool) {
         let mut nodes = 0;
         let outcome = self.iteration.step(&mut nodes);
@@ -111,14 +111,14 @@ impl Part {
         (nodes, more)
     }
 
-    /// Returns whether this part was the last, and so has begun the next round.
+    /// Returns whether this piece was the last, and so has begun the next round.
     fn finish(&mut self, proof: &Proof) -> bool {
         let mut round = proof.round.lock();
         if round.number != self.round {
             return false;
         }
         round.unfinished -= 1;
-        // A part that found a solution may go on to its end before it sees that the job is done.
+        // A piece that found a solution may go on to its end before it sees that the job is done.
         let last = round.unfinished == 0 && !proof.job.is_done(&proof.job.bounds());
         if last {
             proof.job.raise(self.bound + proof.job.position.length_step(proof.job.metric));

@@ -38,37 +38,37 @@ const NOMINAL_LEFT: Duration = Duration::from_secs(600);
 #[derive(Clone, Default)]
 pub struct BeamMemory(Arc<AtomicUsize>);
 
-struct Loan {
+struct MemoryShare {
     memory: BeamMemory,
     bytes: usize,
 }
 
 impl BeamMemory {
     /// Lends up to a quarter of what is left, so that there is always some for the next.
-    fn lend(&self, wanted: usize) -> Loan {
+    fn lend(&self, wanted: usize) -> MemoryShare {
         let share = |lent: usize| wanted.min((BUDGET - lent) / 4);
         let (Ok(before) | Err(before)) = self.0.fetch_update(Relaxed, Relaxed, |lent| Some(lent + share(lent)));
-        Loan { memory: self.clone(), bytes: share(before) }
+        MemoryShare { memory: self.clone(), bytes: share(before) }
     }
 }
 
-impl Drop for Loan {
+impl Drop for MemoryShare {
     fn drop(&mut self) {
         self.memory.0.fetch_sub(self.bytes, Relaxed);
     }
 }
 
-struct Running {
+struct ActiveShortener {
     shortener: Box<dyn Shorten>,
     variant: usize,
     began: Instant,
     spent: Duration,
-    _loan: Loan,
+    _loan: MemoryShare,
 }
 
 #[derive(Default)]
 pub struct Shorteners {
-    resting: Mutex<Vec<Running>>,
+    resting: Mutex<Vec<ActiveShortener>>,
     made: AtomicUsize,
     steps: AtomicU64,
 }
@@ -117,12 +117,13 @@ impl Shorteners {
         Some(nodes)
     }
 
-    fn take(&self, job: &Job, now: Instant, memory: &BeamMemory) -> Option<Running> {
+    fn take(&self, job: &Job, now: Instant, memory: &BeamMemory) -> Option<ActiveShortener> {
         let mut resting = self.resting.lock();
         // Beside a proof they take turns. Otherwise the first goes on, and others have idle workers.
         let takes_turns = job.quality == Quality::Optimal;
         let is_complete = !takes_turns || self.made.load(Relaxed) == Self::most(job);
-        let turn = |running: &Running| (if takes_turns { running.spent } else { Duration::ZERO }, running.variant);
+        let turn =
+            |running: &ActiveShortener| (if takes_turns { running.spent } else { Duration::ZERO }, running.variant);
         if let Some(next) = (0..resting.len()).min_by_key(|&at| turn(&resting[at])).filter(|_| is_complete) {
             return Some(resting.swap_remove(next));
         }
@@ -130,6 +131,6 @@ impl Shorteners {
             self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;
         let loan = memory.lend(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { MOST_BYTES });
         let shortener = shorten::shortener(&job.position, job.metric, variant, loan.bytes.max(LEAST_BYTES));
-        Some(Running { shortener, variant, began: now, spent: Duration::ZERO, _loan: loan })
+        Some(ActiveShortener { shortener, variant, began: now, spent: Duration::ZERO, _loan: loan })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A job starts with a solution and one task. That tries the exact search briefly, which settles
 //! most small boards, and from there divides its steps between proving and shortening. While
-//! workers are idle it adds tasks: for part of the proof if that is where the answer will come
+//! workers are idle it adds tasks: for a piece of the proof if that is where the answer will come
 //! from, or else for more shortening.
 //!
 //! Steps are counted rather than timed, so that on one worker with given tables a search for an
@@ -17,7 +17,7 @@ use super::{
     forecast::Forecast,
     job::Job,
     pool::{Account, Pool, Slice, Task},
-    proof::{Part, Proof},
+    proof::{Piece, Proof},
     request::Quality,
     shared::Shared,
     shortening::Shorteners,
@@ -71,7 +71,7 @@ pub struct SearchTask {
     searches: Arc<Searches>,
     /// False for a job's first task until its first slice, in which it begins the proof.
     has_run: bool,
-    part: Option<Part>,
+    piece: Option<Piece>,
 }
 
 impl SearchTask {
@@ -82,7 +82,7 @@ impl SearchTask {
         let forecast = Mutex::default();
         let searches =
             Arc::new(Searches { job, shared: shared.clone(), account: account.clone(), proof, shorteners, forecast });
-        start(&shared.pool, key, account, Self { searches, has_run: false, part: None });
+        start(&shared.pool, key, account, Self { searches, has_run: false, piece: None });
     }
 
     fn tables(&self, nodes: Option<u64>) -> Tables {
@@ -94,15 +94,15 @@ impl SearchTask {
     fn step(&mut self, bounds: &Bounds, ratio: StepRatio, deadline: Instant) -> u64 {
         let Searches { job, shared, proof, shorteners, .. } = &*self.searches;
         let is_due = |steps: u64| steps * ratio.shortening >= shorteners.steps() * ratio.proving;
-        if (self.part.is_none() || proof.steps().checked_sub(ratio.head_start).is_some_and(is_due))
+        if (self.piece.is_none() || proof.steps().checked_sub(ratio.head_start).is_some_and(is_due))
             && let Some(best) = &bounds.best
             && let Some(nodes) = shorteners.step(job, &best.all, deadline, &shared.clock, &shared.beams)
         {
             shared.metrics.nodes.inc_by(nodes);
             return 0;
         }
-        let Some((nodes, more)) = self.part.as_mut().map(|part| part.step(proof)) else { return 0 };
-        self.part.take_if(|_| !more);
+        let Some((nodes, more)) = self.piece.as_mut().map(|piece| piece.step(proof)) else { return 0 };
+        self.piece.take_if(|_| !more);
         shared.metrics.nodes.inc_by(nodes);
         nodes
     }
@@ -110,18 +110,18 @@ impl SearchTask {
     /// Gives an idle worker something to do.
     fn share_work(&mut self, bounds: &Bounds) {
         let Searches { job, shared, account, proof, .. } = &*self.searches;
-        let (Some(part), ratio) = (&mut self.part, StepRatio::of(job, bounds)) else { return };
-        let part = if ratio.expects_proof() { part.split(proof) } else { None };
+        let (Some(piece), ratio) = (&mut self.piece, StepRatio::of(job, bounds)) else { return };
+        let piece = if ratio.expects_proof() { piece.split(proof) } else { None };
         let may_shorten = !ratio.expects_proof() && Arc::strong_count(&self.searches) < Shorteners::most(job);
-        if part.is_some() || may_shorten {
-            shared.pool.submit(0, account.clone(), Self { searches: self.searches.clone(), has_run: true, part });
+        if piece.is_some() || may_shorten {
+            shared.pool.submit(0, account.clone(), Self { searches: self.searches.clone(), has_run: true, piece });
         }
     }
 
-    /// A task with no part of the proof only shortens. It ends when a proof is what is needed, or
+    /// A task with no piece of the proof only shortens. It ends when a proof is what is needed, or
     /// when another task is waiting for its worker.
     fn is_surplus(&self, ratio: StepRatio) -> bool {
-        self.part.is_none() && (ratio.expects_proof() || self.searches.shared.pool.waiting_tasks() > 0)
+        self.piece.is_none() && (ratio.expects_proof() || self.searches.shared.pool.waiting_tasks() > 0)
     }
 }
 
@@ -133,13 +133,13 @@ impl Task for SearchTask {
         let Some(deadline) = job.next_deadline(slice.began) else { return false };
         let has_run = std::mem::replace(&mut self.has_run, true);
         if !has_run {
-            self.part = Some(Part::begin(&self.searches.proof, self.tables(None)));
+            self.piece = Some(Piece::begin(&self.searches.proof, self.tables(None)));
         }
 
-        if let (Quality::Optimal, Some(part)) = (job.quality, &self.part)
+        if let (Quality::Optimal, Some(piece)) = (job.quality, &self.piece)
             && let Some(mut forecast) = self.searches.forecast.try_lock()
         {
-            forecast.update(&job, &self.searches.proof, part, &shared.tables, slice.began, || slice.is_over());
+            forecast.update(&job, &self.searches.proof, piece, &shared.tables, slice.began, || slice.is_over());
         }
 
         let before = job.bounds();
@@ -160,10 +160,10 @@ impl Task for SearchTask {
             }
         }
 
-        self.part.take_if(|part| !part.is_current(&self.searches.proof));
+        self.piece.take_if(|piece| !piece.is_current(&self.searches.proof));
         let tables = self.tables(Some(exact_nodes));
-        if more && self.part.as_ref().is_some_and(|part| *part.tables() != tables) {
-            self.part = Some(Part::begin(&self.searches.proof, tables));
+        if more && self.piece.as_ref().is_some_and(|piece| *piece.tables() != tables) {
+            self.piece = Some(Piece::begin(&self.searches.proof, tables));
         }
         if more && (bounds.lower, bounds.upper()) != (before.lower, before.upper()) {
             job.announce();

@@ -18,7 +18,7 @@ use crate::{
         self, Admission, Engine, Handle, HintRequest, Progress, Quality, Request, ScrambleRequest, Settings,
         TableSettings,
     },
-    puzzle::{self, Moves, scramble},
+    puzzle::{self, scramble},
     tables::Store,
 };
 
@@ -109,11 +109,11 @@ impl Solver {
     ) -> Search {
         let (engine, deadline) = (self.engine.clone(), deadline(time_limit));
         Search(puzzle.problem(board).map(|problem| {
-            let moves = Moves::cancelled(blank_moves(played).undoing().chain(blank_moves(plan).iter()));
-            let (inherited, problem) = (puzzle::Solution::replayed(&problem, moves, 0), Arc::new(problem));
+            let old_plan = puzzle::Solution::resumed(&problem, &blank_moves(plan), &blank_moves(played));
+            let problem = Arc::new(problem);
             let request = HintRequest {
                 problem,
-                inherited,
+                old_plan,
                 quality: Quality::Best,
                 rate_moves: false,
                 deadline,

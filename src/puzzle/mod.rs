@@ -16,6 +16,7 @@ mod shape;
 mod solution;
 mod solvability;
 pub mod svg;
+mod symmetry;
 pub mod text;
 
 pub use board::{Board, BoardError};
@@ -23,8 +24,9 @@ pub use goal::Goal;
 pub use groups::{Grouping, Groups};
 pub use layout::Layout;
 pub use moves::{Metric, Move, Moves};
-pub use position::{Position, Space, Symmetry};
+pub use position::{Position, Space};
 pub use problem::{Problem, Unsolvable};
 pub use shape::{Direction, Shape, ShapeError};
 pub use solution::Solution;
 pub use solvability::{Solvability, is_solvable};
+pub use symmetry::Symmetry;

@@ -18,6 +18,11 @@ impl Solution {
         is_sound.then_some(Self { moves, length, lower_bound })
     }
 
+    /// What is left of a plan after some moves that may have strayed from it: undo those, and then follow it.
+    pub fn resumed(problem: &Problem, plan: &Moves, played: &Moves) -> Option<Self> {
+        Self::replayed(problem, Moves::cancelled(played.undoing().chain(plan.iter())), 0)
+    }
+
     /// The shorter of this and another solution, with the higher of two bounds. `None` if they do not fit the board.
     pub fn improved(&self, problem: &Problem, other: Moves, lower_bound: u32) -> Option<Self> {
         let moves = if problem.metric.length(&other) < self.length { other } else { self.moves.clone() };

@@ -100,7 +100,7 @@ pub fn render(board: &Board, goal: &Goal, moves: &Moves, style: &Style) -> Strin
     let (mut now, mut slides) = (board.clone(), vec![Vec::new(); board.tiles().len()]);
     for (index, way) in moves.iter().enumerate() {
         let Some(Move { from, to, .. }) = now.slide(way) else { break };
-        slides[now.tiles()[to] as usize].push(Slide { start: REST + index * MOVE, from, to });
+        slides[now.tiles()[to] as usize].push(Motion { start: REST + index * MOVE, from, to });
     }
     let groups = goal.groups_by_tile();
     let shared: FxHashMap<_, _> = groups[1..].iter().sorted().duplicates().zip(0..).collect();
@@ -113,14 +113,14 @@ struct Picture<'a> {
     board: &'a Board,
     style: &'a Style,
     /// Both are indexed by tile.
-    slides: Vec<Vec<Slide>>,
+    slides: Vec<Vec<Motion>>,
     colors: Vec<Color>,
     duration: usize,
 }
 
 /// When a tile sets off, and between which cells.
 #[derive(Clone, Copy)]
-struct Slide {
+struct Motion {
     start: usize,
     from: usize,
     to: usize,
@@ -162,7 +162,7 @@ impl Picture<'_> {
         fmt::from_fn(move |f| write!(f, "{} {}", x * CELL, y * CELL))
     }
 
-    fn animate(&self, f: &mut fmt::Formatter<'_>, slides: &[Slide]) -> fmt::Result {
+    fn animate(&self, f: &mut fmt::Formatter<'_>, slides: &[Motion]) -> fmt::Result {
         let (Some(first), Some(last)) = (slides.first(), slides.last()) else { return Ok(()) };
         let cells = slides.iter().flat_map(|slide| [slide.from, slide.to]);
         let times = slides.iter().flat_map(|slide| [slide.start, slide.start + SLIDE]);

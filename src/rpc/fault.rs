@@ -27,8 +27,8 @@ pub enum Fault {
     Unsolvable(#[from] Unsolvable),
     #[error(transparent)]
     Engine(#[from] engine::Error),
-    #[error("{error}. The limit was {limit}{outlook}")]
-    TimeRanOut { error: engine::Error, limit: Limit, outlook: Box<Outlook> },
+    #[error("{error}. The limit was {limit}{partial}")]
+    TimeRanOut { error: engine::Error, limit: Limit, partial: Box<PartialResult> },
     #[error("the call's gRPC deadline has passed")]
     DeadlinePassed,
     #[error("requests may be compressed with gzip, or not at all")]
@@ -41,12 +41,12 @@ pub enum Fault {
 
 /// What a search had to show when its time ran out.
 #[derive(Debug, Default)]
-pub struct Outlook {
+pub struct PartialResult {
     time_left: Option<Duration>,
     best_moves: Option<String>,
 }
 
-impl Display for Outlook {
+impl Display for PartialResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(time) = self.time_left {
             write!(f, ". The forecast for the rest of the proof is {}", rough(time))?;
@@ -66,9 +66,9 @@ pub fn rough(time: Duration) -> String {
 
 impl Fault {
     /// Adds to a time-out what the search had reached.
-    pub fn with_outlook(mut self, progress: Option<engine::Progress>, best_moves: Option<String>) -> Self {
-        if let Self::TimeRanOut { outlook, .. } = &mut self {
-            **outlook = Outlook { time_left: progress.and_then(|progress| progress.proof_time_left), best_moves };
+    pub fn with_partial_result(mut self, progress: Option<engine::Progress>, best_moves: Option<String>) -> Self {
+        if let Self::TimeRanOut { partial, .. } = &mut self {
+            **partial = PartialResult { time_left: progress.and_then(|progress| progress.proof_time_left), best_moves };
         }
         self
     }
@@ -104,11 +104,11 @@ impl From<Fault> for Status {
         match &fault {
             Fault::Invalid { field, cause } => _ = details.add_bad_request_violation(field, cause),
             Fault::Engine(engine::Error::Overloaded) => _ = details.set_retry_info(Some(PUSHBACK)),
-            Fault::TimeRanOut { error, limit, outlook } => {
+            Fault::TimeRanOut { error, limit, partial } => {
                 facts.extend(
-                    outlook.time_left.map(|time| ("proof_time_left".to_owned(), format!("{}s", time.as_secs()))),
+                    partial.time_left.map(|time| ("proof_time_left".to_owned(), format!("{}s", time.as_secs()))),
                 );
-                facts.extend(outlook.best_moves.clone().map(|moves| ("best_moves".to_owned(), moves)));
+                facts.extend(partial.best_moves.clone().map(|moves| ("best_moves".to_owned(), moves)));
                 facts.insert("limit".to_owned(), format!("{}s", limit.time.as_secs_f64()));
                 facts.insert("limit_source".to_owned(), limit.source.name().to_owned());
                 if let engine::Error::Unproven { lower, upper } = error {

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     engine::{self, Admission, Engine, HintRequest, Quality},
     puzzle::{
-        Board, Moves, Problem, Solution,
+        Board, Problem, Solution,
         notation::{Notation, Script},
     },
 };
@@ -28,9 +28,9 @@ impl Call {
         let (quality, notation) = (request::quality(message.quality)?, request::notation(message.notation)?);
         let limit = timing.limit(message.time_limit, (quality != Quality::Optimal).then_some(HINT_TIME_LIMIT))?;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
-        let inherited = inherited_plan(&problem, notation, message)?;
+        let old_plan = old_plan(&problem, notation, message)?;
         let (rate_moves, deadline) = (message.rate_moves, limit.deadline());
-        let request = HintRequest { problem, inherited, quality, rate_moves, deadline, admission: Admission::Now };
+        let request = HintRequest { problem, old_plan, quality, rate_moves, deadline, admission: Admission::Now };
         Ok(Self { request, notation, limit })
     }
 
@@ -53,20 +53,17 @@ impl Call {
 }
 
 /// Undoes `played` and follows `plan`, if that solves the board.
-fn inherited_plan(
-    problem: &Problem,
-    notation: Notation,
-    message: &proto::HintRequest,
-) -> Result<Option<Solution>, Fault> {
+fn old_plan(problem: &Problem, notation: Notation, message: &proto::HintRequest) -> Result<Option<Solution>, Fault> {
     let Problem { board, goal, metric, .. } = problem;
     let played = request::script("played", notation, &message.played)?;
     let plan = request::script("plan", notation, &message.plan)?;
     let play = |script: &Script, start: &Board| script.play(start, *metric).ok().filter(|played| !played.illegal);
     let from_earlier = |earlier: Board| {
         let (played, plan) = (play(&played, &earlier)?.moves, play(&plan, &earlier)?.moves);
-        Solution::replayed(problem, Moves::cancelled(played.undoing().chain(plan.iter())), 0)
+        Solution::resumed(problem, &plan, &played)
     };
-    // A tile that has pushed others cannot be traced back. The plan's moves can, from the goal.
+    // The plan's board is found by undoing `played`. A tile's number does not say how many others it
+    // pushed, so where that fails, the board is found by undoing the plan from the goal.
     let before = |script: &Script, end: &Board| end.after(script.leading_to(end)?.undoing());
     Ok(before(&played, board).and_then(from_earlier).or_else(|| from_earlier(before(&plan, goal.board())?)))
 }

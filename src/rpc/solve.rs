@@ -55,7 +55,7 @@ impl Call {
     fn explain(&self, error: engine::Error, handle: &Handle) -> Fault {
         let upper = if let engine::Error::Unproven { upper, .. } = error { upper } else { None };
         let best = reply::best_moves(handle, &self.problem, self.notation).filter(|&(length, _)| Some(length) == upper);
-        self.limit.explain(error).with_outlook(handle.progress(), best.map(|(_, moves)| moves))
+        self.limit.explain(error).with_partial_result(handle.progress(), best.map(|(_, moves)| moves))
     }
 
     pub fn stream(

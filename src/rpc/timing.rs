@@ -66,7 +66,7 @@ impl Limit {
     /// The fault for an error of the engine's, which names this limit if that is what ended the call.
     pub fn explain(self, error: engine::Error) -> Fault {
         if error.is_time_out() {
-            Fault::TimeRanOut { error, limit: self, outlook: Box::default() }
+            Fault::TimeRanOut { error, limit: self, partial: Box::default() }
         } else {
             error.into()
         }

@@ -35,12 +35,12 @@ fn is_scarce(used: usize, size: usize) -> bool {
     4 * used >= 3 * size
 }
 
-struct Budget {
+struct Quota {
     free: Arc<Semaphore>,
     size: usize,
 }
 
-impl Budget {
+impl Quota {
     fn new(size: usize) -> Self {
         Self { free: Arc::new(Semaphore::new(size)), size }
     }
@@ -59,7 +59,7 @@ impl Budget {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum CallKind {
     Call,
     Batch,
     Support,
@@ -67,10 +67,10 @@ enum Kind {
 
 pub struct Capacity {
     engine: Arc<Engine>,
-    /// By [`Kind`].
-    slots: [Budget; 3],
-    large_requests: Budget,
-    large_replies: Budget,
+    /// By [`CallKind`].
+    slots: [Quota; 3],
+    large_requests: Quota,
+    large_replies: Quota,
     /// When the next large request may be decoded.
     next_decoding: Mutex<Instant>,
 }
@@ -78,9 +78,9 @@ pub struct Capacity {
 impl Capacity {
     pub fn new(engine: Arc<Engine>) -> Arc<Self> {
         Arc::new(Self {
-            slots: [CALLS_PER_JOB * engine.settings().max_jobs, BATCHES, SUPPORT_CALLS].map(Budget::new),
-            large_requests: Budget::new(LARGE_REQUEST_BYTES),
-            large_replies: Budget::new(LARGE_REPLY_BYTES),
+            slots: [CALLS_PER_JOB * engine.settings().max_jobs, BATCHES, SUPPORT_CALLS].map(Quota::new),
+            large_requests: Quota::new(LARGE_REQUEST_BYTES),
+            large_replies: Quota::new(LARGE_REPLY_BYTES),
             next_decoding: Mutex::new(Instant::now()),
             engine,
         })
@@ -88,9 +88,9 @@ impl Capacity {
 
     pub fn admit(self: &Arc<Self>, method: &Method) -> Result<Arc<Lease>, Error> {
         let kind = match (method.is_solver(), method.streams_requests) {
-            (true, false) => Kind::Call,
-            (true, true) => Kind::Batch,
-            (false, _) => Kind::Support,
+            (true, false) => CallKind::Call,
+            (true, true) => CallKind::Batch,
+            (false, _) => CallKind::Support,
         };
         Ok(Arc::new(Lease {
             _slot: self.slots[kind as usize].take(1)?,
@@ -105,14 +105,14 @@ impl Capacity {
 
     /// The solver's open calls.
     pub fn solver_calls(&self) -> usize {
-        self.slots[Kind::Call as usize].used() + self.slots[Kind::Batch as usize].used()
+        self.slots[CallKind::Call as usize].used() + self.slots[CallKind::Batch as usize].used()
     }
 }
 
 /// What an open call holds. Its request and its reply share it.
 pub struct Lease {
     capacity: Arc<Capacity>,
-    kind: Kind,
+    kind: CallKind,
     _slot: OwnedSemaphorePermit,
     /// As large as the call's largest request, since tonic never shrinks its buffer.
     large_request: Mutex<Option<OwnedSemaphorePermit>>,
@@ -133,8 +133,10 @@ impl Lease {
             self.has_large_request.store(true, Relaxed);
             let budget = &self.capacity.large_requests;
             let share = match self.kind {
-                Kind::Batch => budget.free.clone().acquire_many_owned(bytes as u32).await.expect("it is never closed"),
-                Kind::Call | Kind::Support => budget.take(bytes)?,
+                CallKind::Batch => {
+                    budget.free.clone().acquire_many_owned(bytes as u32).await.expect("it is never closed")
+                }
+                CallKind::Call | CallKind::Support => budget.take(bytes)?,
             };
             *self.large_request.lock() = Some(share);
         }
@@ -163,9 +165,9 @@ impl Lease {
         }
     }
 
-    /// Whether this is a batch that has answered every item with so many replies.
+    /// Whether this is a batch that waits for its client, having sent one of `replies` for every item so far.
     pub fn is_idle_batch(&self, replies: u64) -> bool {
-        self.kind == Kind::Batch && self.requests.load(Relaxed) == replies
+        self.kind == CallKind::Batch && self.requests.load(Relaxed) == replies
     }
 
     /// Whether the call holds something that others are short of. Unless it is `idle`, it may hold
@@ -173,10 +175,10 @@ impl Lease {
     pub fn is_needed(&self, idle: bool) -> bool {
         let Capacity { engine, slots, large_requests, large_replies, .. } = &*self.capacity;
         // The items of batches get half of the permits.
-        let permits = engine.settings().max_jobs.div_ceil(if self.kind == Kind::Batch { 2 } else { 1 });
+        let permits = engine.settings().max_jobs.div_ceil(if self.kind == CallKind::Batch { 2 } else { 1 });
         slots[self.kind as usize].is_scarce()
             || (self.has_large_request.load(Relaxed) && large_requests.is_scarce())
             || (self.large_reply.lock().is_some() && large_replies.is_scarce())
-            || (self.kind != Kind::Support && !idle && is_scarce(engine.load().admitted, permits))
+            || (self.kind != CallKind::Support && !idle && is_scarce(engine.load().admitted, permits))
     }
 }

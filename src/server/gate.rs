@@ -18,11 +18,11 @@ use tonic::Status;
 
 use super::{
     auth::Tokens,
+    call_log::CallLog,
     capacity::{Capacity, Lease},
     inbound::Inbound,
     metrics::{Method, Metrics},
     outbound::Watchdog,
-    record::Record,
 };
 use crate::rpc::{Arrival, Fault, grpc_timeout};
 
@@ -89,7 +89,7 @@ impl Gate {
 }
 
 async fn pass(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
-    let mut record = Record::begin(gate.metrics.clone(), &request);
+    let mut record = CallLog::begin(gate.metrics.clone(), &request);
     request.extensions_mut().insert(Arrival(record.began));
     let deadline = grpc_timeout(request.headers()).and_then(|timeout| record.began.checked_add(timeout));
     let opening = gate.open(record.method(), request, next);

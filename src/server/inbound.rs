@@ -38,7 +38,7 @@ pub struct Inbound {
 impl Inbound {
     /// The same messages, none of them compressed.
     pub fn messages(self, body: Body) -> impl Stream<Item = Result<Bytes, Status>> {
-        let mut source = Source { body: body.into_data_stream(), read: BytesMut::new() };
+        let mut source = BodyReader { body: body.into_data_stream(), read: BytesMut::new() };
         try_stream! {
             loop {
                 let is_over = self.is_stream && !source.fill(1).await?;
@@ -98,12 +98,12 @@ impl Inbound {
     }
 }
 
-struct Source {
+struct BodyReader {
     body: BodyDataStream,
     read: BytesMut,
 }
 
-impl Source {
+impl BodyReader {
     /// Reads until there are so many bytes. Returns false if the body ends first.
     async fn fill(&mut self, bytes: usize) -> Result<bool, Status> {
         while self.read.len() < bytes {

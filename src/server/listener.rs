@@ -84,7 +84,7 @@ impl Listener {
                     Ok((stream, address)) => {
                         let settings = settings.clone();
                         tokio::spawn(async move {
-                            settings.greet(stream, address).await;
+                            settings.serve_stream(stream, address).await;
                             drop(slot);
                         });
                     }
@@ -108,7 +108,7 @@ struct ConnectionSettings {
 }
 
 impl ConnectionSettings {
-    async fn greet(&self, stream: TcpStream, address: SocketAddr) {
+    async fn serve_stream(&self, stream: TcpStream, address: SocketAddr) {
         static FAILED_HANDSHAKES: Throttle = Throttle::new();
         // This fails only if the client has gone already, which serving it will find.
         let _ = stream.set_nodelay(true);

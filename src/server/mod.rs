@@ -6,6 +6,7 @@
 
 mod admin;
 mod auth;
+mod call_log;
 mod capacity;
 mod gate;
 mod health;
@@ -13,7 +14,6 @@ mod inbound;
 mod listener;
 mod metrics;
 mod outbound;
-mod record;
 mod reflection;
 mod schema;
 mod throttle;

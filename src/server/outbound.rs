@@ -27,10 +27,10 @@ use tokio::time::Sleep;
 use tonic::Status;
 
 use super::{
+    call_log::CallLog,
     capacity::Lease,
     inbound::{PREFIX_BYTES, message_length},
     listener::Peer,
-    record::Record,
 };
 use crate::rpc::Fault;
 
@@ -43,7 +43,7 @@ type Polled = Poll<Option<Result<Frame<Bytes>, axum::Error>>>;
 struct Open {
     body: Body,
     lease: Arc<Lease>,
-    record: Record,
+    record: CallLog,
     /// The client's gRPC deadline.
     deadline: Option<Pin<Box<Sleep>>>,
     /// The rest of a large frame.
@@ -75,7 +75,7 @@ impl Watchdog {
         watchdog
     }
 
-    pub fn watch(self: &Arc<Self>, body: Body, lease: Arc<Lease>, record: Record, deadline: Option<Instant>) -> Body {
+    pub fn watch(self: &Arc<Self>, body: Body, lease: Arc<Lease>, record: CallLog, deadline: Option<Instant>) -> Body {
         let (id, peer) = (self.next_id.fetch_add(1, Relaxed), record.peer.clone());
         let deadline = deadline.map(|deadline| Box::pin(tokio::time::sleep_until(deadline.into())));
         let (unsent, last_sent) = (Bytes::new(), Instant::now());

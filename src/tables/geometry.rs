@@ -6,12 +6,12 @@ use crate::puzzle::Shape;
 
 /// The cells that some tiles occupy, their *map*, and one of the *zones* that they cut the rest into.
 #[derive(Clone, Copy)]
-pub struct Block {
+pub struct Occupancy {
     pub map: u32,
     pub zone: u32,
 }
 
-impl Block {
+impl Occupancy {
     /// Each move of a tile into the zone, as the cells from and to.
     pub fn moves(self, geometry: Geometry) -> impl Iterator<Item = (usize, usize)> {
         let movable = cells(self.map & geometry.around(self.zone));
@@ -79,12 +79,12 @@ impl Geometry {
     }
 
     /// The block of a map with the blank in a cell.
-    pub fn block(self, map: u32, blank: usize) -> Block {
+    pub fn block(self, map: u32, blank: usize) -> Occupancy {
         let mut zone = 1 << blank;
         loop {
             let grown = zone | self.around(zone) & !map;
             if grown == zone {
-                return Block { map, zone };
+                return Occupancy { map, zone };
             }
             zone = grown;
         }

@@ -30,5 +30,5 @@ pub use schedule::Schedule;
 #[cfg(test)]
 pub use schedule::TwoThreads;
 pub use set::{TableSet, Tables};
-pub use store::{Claim, Origin, Store, StoreError, StoredFile};
+pub use store::{Claim, SaveReason, Store, StoreError, StoredFile};
 pub use view::View;

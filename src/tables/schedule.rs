@@ -46,17 +46,17 @@ impl dyn Schedule + '_ {
 
     /// The same schedule for a part of the work, which begins when `before` is done and has a `share` of it all.
     pub fn part(&self, before: f64, share: f64) -> impl Schedule {
-        Part { whole: self, before, share }
+        PartialSchedule { whole: self, before, share }
     }
 }
 
-struct Part<'a> {
+struct PartialSchedule<'a> {
     whole: &'a dyn Schedule,
     before: f64,
     share: f64,
 }
 
-impl Schedule for Part<'_> {
+impl Schedule for PartialSchedule<'_> {
     fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
         self.whole.repeat(step)
     }

@@ -48,7 +48,7 @@ impl StoreError {
 
 /// Why a set is saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum SaveReason {
     Requested,
     Automatic,
 }
@@ -58,7 +58,7 @@ pub enum Origin {
 pub struct StoredFile {
     pub path: PathBuf,
     pub subject: Subject,
-    pub origin: Origin,
+    pub origin: SaveReason,
     pub bytes: u64,
     modified: SystemTime,
 }
@@ -66,7 +66,7 @@ pub struct StoredFile {
 /// The sole right to write one file.
 pub struct Claim {
     store: Store,
-    origin: Origin,
+    origin: SaveReason,
     _lock: File,
 }
 
@@ -75,7 +75,7 @@ fn writing(path: &Path) -> impl Fn(io::Error) -> StoreError {
 }
 
 /// The files of a folder whose names begin with a subject, in order.
-fn files_in(folder: &Path, origin: Origin) -> Vec<StoredFile> {
+fn files_in(folder: &Path, origin: SaveReason) -> Vec<StoredFile> {
     let describe = |entry: fs::DirEntry| {
         let subject = Subject::named(entry.file_name().to_str()?.split_once('.')?.0)?;
         let found = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file)?;
@@ -95,42 +95,42 @@ impl Store {
         Some(Self::new(dirs::cache_dir()?.join("slided")))
     }
 
-    pub fn folder(&self, origin: Origin) -> PathBuf {
+    pub fn folder(&self, origin: SaveReason) -> PathBuf {
         match origin {
-            Origin::Requested => self.folder.clone(),
-            Origin::Automatic => self.folder.join("auto"),
+            SaveReason::Requested => self.folder.clone(),
+            SaveReason::Automatic => self.folder.join("auto"),
         }
     }
 
     /// The files that have an extension: `tables`, or `damaged` for those that were set aside.
     pub fn list(&self, extension: &str) -> Vec<StoredFile> {
-        let files = [Origin::Requested, Origin::Automatic].map(|origin| files_in(&self.folder(origin), origin));
+        let files = [SaveReason::Requested, SaveReason::Automatic].map(|origin| files_in(&self.folder(origin), origin));
         files.into_iter().flatten().filter(|file| file.has_extension(extension)).collect()
     }
 
     /// Where a recipe is saved. The first set of a subject that is asked for is named for the subject
     /// alone, which is the one name that readers of version 1 look for.
-    pub fn path(&self, recipe: &Recipe, origin: Origin) -> PathBuf {
+    pub fn path(&self, recipe: &Recipe, origin: SaveReason) -> PathBuf {
         let (subject, folder) = (recipe.subject, self.folder(origin));
         let [plain, labelled] =
             [format!("{subject}.tables"), format!("{subject}.{}.tables", recipe.label())].map(|name| folder.join(name));
         let is_free =
             || !labelled.exists() && open(&plain, subject).map_or(!plain.exists(), |file| file.recipe == *recipe);
-        if origin == Origin::Requested && file::version(recipe) == 1 && is_free() { plain } else { labelled }
+        if origin == SaveReason::Requested && file::version(recipe) == 1 && is_free() { plain } else { labelled }
     }
 
     /// Takes the right to write a recipe's file. If another process has it, this waits if `wait` says so.
     pub fn claim(
         &self,
         recipe: &Recipe,
-        origin: Origin,
+        origin: SaveReason,
         wait: impl FnOnce() -> bool,
     ) -> Result<Option<Claim>, StoreError> {
         let folder = self.folder(origin);
         fs::create_dir_all(&folder).map_err(writing(&folder))?;
         let lock_path = match origin {
-            Origin::Requested => folder.join(format!("{}.lock", recipe.subject)),
-            Origin::Automatic => self.path(recipe, origin).with_extension("lock"),
+            SaveReason::Requested => folder.join(format!("{}.lock", recipe.subject)),
+            SaveReason::Automatic => self.path(recipe, origin).with_extension("lock"),
         };
         let lock = File::create(&lock_path).map_err(writing(&lock_path))?;
         match lock.try_lock() {
@@ -144,11 +144,11 @@ impl Store {
 
     /// Removes what was saved unasked, and the files that were set aside. Returns them.
     pub fn clean(&self) -> Result<Vec<StoredFile>, StoreError> {
-        let mut files = files_in(&self.folder(Origin::Automatic), Origin::Automatic);
-        files.extend(self.list("damaged").into_iter().filter(|file| file.origin == Origin::Requested));
+        let mut files = files_in(&self.folder(SaveReason::Automatic), SaveReason::Automatic);
+        files.extend(self.list("damaged").into_iter().filter(|file| file.origin == SaveReason::Requested));
         files.iter().try_for_each(|file| fs::remove_file(&file.path).map_err(writing(&file.path)))?;
         // It stays if it holds anything else.
-        let _ = fs::remove_dir(self.folder(Origin::Automatic));
+        let _ = fs::remove_dir(self.folder(SaveReason::Automatic));
         Ok(files)
     }
 }
@@ -194,7 +194,7 @@ impl StoredFile {
     /// Makes a file that was saved unasked the last to be removed. The time is kept on its lock file,
     /// since a change of its own would look like a write to a process that has mapped it.
     pub fn mark_used(&self) {
-        if self.origin == Origin::Automatic {
+        if self.origin == SaveReason::Automatic {
             let _ =
                 File::create(self.path.with_extension("lock")).and_then(|lock| lock.set_modified(SystemTime::now()));
         }
@@ -225,13 +225,13 @@ impl Claim {
         // What a builder that was killed left under this name is overwritten.
         let partial = path.with_extension("partial");
         let write = || {
-            if self.origin == Origin::Automatic {
+            if self.origin == SaveReason::Automatic {
                 make_room(&self.store.folder(self.origin), set.bytes as u64, AUTO_BYTES)?;
             }
             let created = File::create(&partial)?;
             file::write(set, &created)?;
             // A file that a crash leaves torn fails its checksum. That costs a build, which no one asked for.
-            if self.origin == Origin::Requested {
+            if self.origin == SaveReason::Requested {
                 created.sync_all()?;
             }
             fs::rename(&partial, &path)
@@ -244,7 +244,7 @@ impl Claim {
 /// Removes the least recently used files until so many more bytes stay within a bound. What is
 /// saved unasked also never takes more than half of a disk's free space.
 fn make_room(folder: &Path, bytes: u64, bound: u64) -> io::Result<()> {
-    let files = files_in(folder, Origin::Automatic).into_iter().filter(|file| !file.has_extension("lock"));
+    let files = files_in(folder, SaveReason::Automatic).into_iter().filter(|file| !file.has_extension("lock"));
     let mut kept = bytes;
     for file in files.sorted_by_cached_key(StoredFile::last_used).rev() {
         kept += file.bytes;
@@ -270,7 +270,7 @@ mod tests {
         let (store, subject) = (Store::new(folder.path().into()), Subject::named("3x3-home-0-0-single-tile").unwrap());
         let forms = [Form::Compact, Form::Signposts, Form::Compact];
         for recipe in forms.map(|form| Recipe { form, ..Recipe::drawn(subject, &[".AA AAB BBB"]) }) {
-            let claim = store.claim(&recipe, Origin::Requested, || false).unwrap().unwrap();
+            let claim = store.claim(&recipe, SaveReason::Requested, || false).unwrap().unwrap();
             claim.save(&SetBuilder::new(recipe).run(&TwoThreads).unwrap()).unwrap();
         }
         let describe = |file: &StoredFile| {
@@ -289,7 +289,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (store, subject) = (Store::new(folder.path().into()), Subject::named("2x4-home-0-0-single-tile").unwrap());
         let built = SetBuilder::new(Recipe::drawn(subject, &[".A AA BB BB"])).run(&TwoThreads).unwrap();
-        let save = || store.claim(&built.recipe, Origin::Automatic, || false).unwrap().unwrap().save(&built).unwrap();
+        let save =
+            || store.claim(&built.recipe, SaveReason::Automatic, || false).unwrap().unwrap().save(&built).unwrap();
         let mut writer = File::options().write(true).open(save()).unwrap();
         writer.set_modified(SystemTime::UNIX_EPOCH).unwrap();
         let file = store.list("tables").remove(0);
@@ -315,7 +316,7 @@ mod tests {
             file.set_len(100).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(100 + age)).unwrap();
         }
-        files_in(folder.path(), Origin::Automatic)[0].mark_used();
+        files_in(folder.path(), SaveReason::Automatic)[0].mark_used();
         make_room(folder.path(), 100, 300).unwrap();
         assert_eq!(names.map(|name| folder.path().join(name).exists()), [true, true, false, true]);
     }

@@ -79,7 +79,7 @@ pub struct Load {
     connection: Connection,
 }
 
-struct Tally {
+struct Measurements {
     /// Calls, moves or boards, as the kind of call says.
     done: u64,
     refused: u64,
@@ -112,7 +112,7 @@ impl Caller {
         proto::SolveRequest { board: Some((&self.random.uniform(&goal)).into()), ..request }
     }
 
-    async fn run(mut self, transport: Transport, tally: Arc<Mutex<Tally>>) -> Result<(), Failure> {
+    async fn run(mut self, transport: Transport, tally: Arc<Mutex<Measurements>>) -> Result<(), Failure> {
         let (mut client, mut health) = (Client::new(transport.clone()), HealthClient::new(transport));
         loop {
             let (request, began) = (self.request(), Instant::now());
@@ -146,14 +146,14 @@ impl Caller {
         }
     }
 
-    async fn batch(mut self, mut client: Client, tally: &Mutex<Tally>) -> Result<(), Failure> {
+    async fn batch(mut self, mut client: Client, tally: &Mutex<Measurements>) -> Result<(), Failure> {
         let items =
             stream::repeat_with(move || proto::SolveBatchRequest { id: String::new(), request: Some(self.request()) });
         let mut replies = client.solve_batch(items).await?.into_inner();
         while let Some(reply) = replies.message().await? {
             match reply.result {
                 Some(proto::solve_batch_response::Result::Summary(summary)) => {
-                    tally.lock().add(1, crate::cli::output::elapsed(&summary))
+                    tally.lock().add(1, crate::cli::wording::elapsed(&summary))
                 }
                 Some(proto::solve_batch_response::Result::Error(error)) => return Err(Failure::Call(error)),
                 None => {}
@@ -163,7 +163,11 @@ impl Caller {
     }
 
     /// Keeps one search open that will not finish, and counts its nodes.
-    async fn linger(mut self, transport: Transport, tally: Arc<Mutex<Tally>>) -> Result<(), Failure> {
+    async fn search_in_background(
+        mut self,
+        transport: Transport,
+        tally: Arc<Mutex<Measurements>>,
+    ) -> Result<(), Failure> {
         let mut client = Client::new(transport);
         loop {
             let mut counted = 0;
@@ -182,7 +186,7 @@ impl Caller {
     }
 }
 
-impl Tally {
+impl Measurements {
     fn new() -> Self {
         Self {
             done: 0,
@@ -214,7 +218,7 @@ impl Load {
         };
         let random = |number: usize| Random::new(u64::from(self.seed) << 32 | number as u64);
         let (printer, tally, mut tasks) =
-            (Printer::new(&self.output, 1), Arc::new(Mutex::new(Tally::new())), JoinSet::new());
+            (Printer::new(&self.output, 1), Arc::new(Mutex::new(Measurements::new())), JoinSet::new());
 
         let mut transport = connect().await?;
         for number in 0..self.background.into() {
@@ -222,7 +226,7 @@ impl Load {
                 proto::SolveRequest { quality: Quality::Optimal as i32, summary_only: true, ..Default::default() };
             tasks.spawn(
                 Caller { call: Call::Solve, size: HARD, template, random: random(number) }
-                    .linger(transport.clone(), tally.clone()),
+                    .search_in_background(transport.clone(), tally.clone()),
             );
         }
         for number in 0..usize::from(self.callers) {
@@ -238,10 +242,10 @@ impl Load {
             ended.map_err(Failure::other)??;
         }
         printer.line(self.report(&tally.lock()))?;
-        printer.finish()
+        Ok(printer.finish())
     }
 
-    fn report(&self, tally: &Tally) -> String {
+    fn report(&self, tally: &Measurements) -> String {
         let [done, refused, nodes] =
             [tally.done, tally.refused, tally.background_nodes].map(|count| count as f64 / self.duration.as_secs_f64());
         let [p50, p90, p99, max] =

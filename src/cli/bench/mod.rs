@@ -16,7 +16,8 @@ use super::{
     client::{self, Client, Connection},
     flags::{Effort, Notation, Quality},
     goal::GoalFlags,
-    output::{self, Output, Printer},
+    output::{Output, Printer},
+    wording,
 };
 use crate::{
     engine::{self, Engine, Lifetime, TableKind},
@@ -87,14 +88,17 @@ impl Bench {
                 let (id, length, bound, nodes) = (&case.id, summary.length(), summary.lower_bound(), summary.nodes);
                 (
                     Outcome::Yes,
-                    format!("{id}\t{length}\t{bound}\t{nodes}\t{:.3}", output::elapsed(summary).as_secs_f64() * 1000.0),
+                    format!(
+                        "{id}\t{length}\t{bound}\t{nodes}\t{:.3}",
+                        wording::elapsed(summary).as_secs_f64() * 1000.0
+                    ),
                 )
             })?;
         }
         if !solved.is_empty() {
             printer.line(self.totals(&solved, &tables))?;
         }
-        printer.finish()
+        Ok(printer.finish())
     }
 
     /// A client, and the kinds of tables that it will find ready.
@@ -136,7 +140,7 @@ impl Bench {
             Some(optimal) => Err(Failure::other(anyhow!(
                 "board {} is listed at {optimal}, but got {}",
                 case.id,
-                output::verdict(&summary)
+                wording::verdict(&summary)
             ))),
             None => Ok(summary),
         }
@@ -144,7 +148,7 @@ impl Bench {
 
     fn totals(&self, solved: &[(&Case, proto::Summary)], tables: &str) -> String {
         let summaries = || solved.iter().map(|(_, summary)| summary);
-        let times = summaries().map(output::elapsed).sorted().collect_vec();
+        let times = summaries().map(wording::elapsed).sorted().collect_vec();
         let (boards, proven) = (solved.len(), summaries().filter(|summary| summary.optimal()).count());
         let (time, median, worst) = (times.iter().sum::<Duration>(), times[boards / 2], times[boards - 1]);
         let (nodes, moves): (i64, f64) = (

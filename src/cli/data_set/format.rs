@@ -41,7 +41,7 @@ impl Format {
 }
 
 /// The columns of an output.
-pub struct Layout {
+pub struct OutputColumns {
     format: Format,
     input: Survey,
     /// The place of each of the input's names.
@@ -49,7 +49,7 @@ pub struct Layout {
     answer: Vec<String>,
 }
 
-impl Layout {
+impl OutputColumns {
     pub fn new(format: Format, input: Survey, answer: &[&str]) -> Self {
         // The input's own `length` or `moves` is often what the answer's is to be compared with.
         let is_taken = |name: &String| input.names.iter().any(|other| other.trim().eq_ignore_ascii_case(name));
@@ -62,7 +62,7 @@ impl Layout {
     }
 
     fn header(&self) -> impl Iterator<Item = Cow<'_, str>> {
-        self.input.names.iter().chain(&self.answer).map(|name| defused(name.into()))
+        self.input.names.iter().chain(&self.answer).map(|name| escape_formula(name.into()))
     }
 
     /// A record's own cells, one for each column.
@@ -71,7 +71,7 @@ impl Layout {
         for (at, name) in record.names.iter().enumerate() {
             let place = if record.container == Container::Table { Some(&at) } else { self.places.get(name) };
             if let Some(cell) = place.and_then(|&place| cells.get_mut(place)) {
-                *cell = defused(record.text(at));
+                *cell = escape_formula(record.text(at));
             }
         }
         cells
@@ -148,7 +148,7 @@ impl Layout {
 }
 
 pub struct Sink {
-    layout: Layout,
+    layout: OutputColumns,
     file: File,
     writer: Encoder,
 }
@@ -159,7 +159,7 @@ enum Encoder {
 }
 
 impl Sink {
-    pub fn new(layout: Layout, file: File, is_empty: bool) -> io::Result<Self> {
+    pub fn new(layout: OutputColumns, file: File, is_empty: bool) -> io::Result<Self> {
         let mut out = file.try_clone()?;
         let Format::Delimited(delimiter) = layout.format else {
             return Ok(Self { layout, file, writer: Encoder::JsonLines(BufWriter::with_capacity(BUFFER_BYTES, out)) });
@@ -179,7 +179,7 @@ impl Sink {
     pub fn write(&mut self, record: &Record, values: &[Value], texts: &[Cow<str>]) -> io::Result<()> {
         match &mut self.writer {
             Encoder::Delimited(writer) => {
-                let answer = texts.iter().map(|cell| defused(Cow::Borrowed(cell)));
+                let answer = texts.iter().map(|cell| escape_formula(Cow::Borrowed(cell)));
                 self.layout.cells(record).into_iter().chain(answer).try_for_each(|cell| writer.write_field(&*cell))?;
                 Ok(writer.write_record(None::<&str>)?)
             }
@@ -218,7 +218,7 @@ pub fn text(value: &Value) -> Cow<'_, str> {
 }
 
 /// A cell that no spreadsheet takes for a formula. A number stays one.
-fn defused(cell: Cow<'_, str>) -> Cow<'_, str> {
+fn escape_formula(cell: Cow<'_, str>) -> Cow<'_, str> {
     let is_formula =
         cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && cell.trim().len() > 1;
     let is_number = || cell.trim().parse::<f64>().is_ok_and(f64::is_finite);

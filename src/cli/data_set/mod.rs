@@ -27,7 +27,7 @@ use tonic::Code;
 
 pub use self::tally::Columns;
 use self::{
-    format::{Format, Layout, Sink},
+    format::{Format, OutputColumns, Sink},
     survey::Survey,
     tally::Tally,
 };
@@ -36,6 +36,7 @@ use super::{
     flags::Share,
     output,
     rows::{Boards, Rows},
+    wording,
 };
 use crate::puzzle::text::Record;
 
@@ -102,7 +103,7 @@ impl DataSet {
             }
         }
 
-        let (layout, mut tally) = (Layout::new(*format, survey, columns.names), Tally::new(columns));
+        let (layout, mut tally) = (OutputColumns::new(*format, survey, columns.names), Tally::new(columns));
         let kept = match self.resume {
             true => layout.read_back(&file, &mut rows, &mut tally).map_err(|failure| match failure {
                 Failure::BadInput(error) => {
@@ -184,7 +185,7 @@ impl Writer {
                 HumanDuration(Duration::from_secs_f64(self.total.saturating_sub(self.tally.rows) as f64 / self.rate()));
             output::note(format_args!(
                 "slided: {done} of {total} rows, {} a second, {left} left",
-                output::rate(self.rate())
+                wording::rate(self.rate())
             ));
         }
         Ok(())
@@ -205,13 +206,13 @@ impl Writer {
                 .with_context(|| format!("cannot remove {}", mark.display()))
                 .map_err(Failure::Other)?;
         }
-        let (written, time) = (output::count(self.rows() as i64, "row"), self.progress.elapsed());
+        let (written, time) = (wording::count(self.rows() as i64, "row"), self.progress.elapsed());
         let earlier = if self.resumed > 0 {
             format!(", after the {} that it had", HumanCount(self.resumed as u64))
         } else {
             String::new()
         };
-        let rate = output::rate(self.rate());
+        let rate = wording::rate(self.rate());
         self.progress.finish_and_clear();
         output::note(format_args!(
             "Wrote {written} to {}{earlier}, in {time:.1?}: {rate} a second.\n{}",

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use indicatif::HumanCount;
 use itertools::Itertools;
 
-use crate::cli::{Outcome, output};
+use crate::cli::{Outcome, wording};
 
 /// The columns that follow those of every command.
 pub const ERROR_NAMES: [&str; 2] = ["error", "error_message"];
@@ -72,13 +72,13 @@ impl fmt::Display for Tally {
             .map(|(&count, (.., name))| format!("{} {name}", HumanCount(count)));
         let failed: i64 = self.errors.values().map(|(count, ..)| count).sum();
         let failed = (failed > 0).then(|| format!("{} with an error", HumanCount(failed as u64)));
-        write!(f, "Of {}: {}.", output::count(self.rows as i64, "row"), counts.chain(failed).format(", "))?;
+        write!(f, "Of {}: {}.", wording::count(self.rows as i64, "row"), counts.chain(failed).format(", "))?;
         if let Some(name) = self.columns.mean.filter(|_| self.sum.1 > 0) {
-            let (mean, rows) = (self.sum.0 as f64 / self.sum.1 as f64, output::count(self.sum.1 as i64, "row"));
+            let (mean, rows) = (self.sum.0 as f64 / self.sum.1 as f64, wording::count(self.sum.1 as i64, "row"));
             write!(f, " The mean {name} is {mean:.2}, over {rows}.")?;
         }
         self.errors.iter().try_for_each(|(reason, (count, first, message))| {
-            write!(f, "\n{reason} in {}, first in row {first}: {message}", output::count(*count, "row"))
+            write!(f, "\n{reason} in {}, first in row {first}: {message}", wording::count(*count, "row"))
         })
     }
 }

@@ -32,7 +32,8 @@ use super::{
     flags::{self, Metric, Notation, Share},
     goal::GoalFlags,
     input::Input,
-    output::{self, Output, Printer},
+    output::{Output, Printer},
+    wording,
 };
 use crate::{
     puzzle::Problem,
@@ -102,7 +103,7 @@ impl Prove {
             Some(folder) => prover.prove(folder).await,
             None => prover.estimate().await,
         }?;
-        prover.reporter.printer.finish()
+        Ok(prover.reporter.printer.finish())
     }
 }
 
@@ -113,9 +114,9 @@ impl Prover<'_> {
         let progress = self.reporter.progress();
         let direction = if header.backwards { ", searching from the goal" } else { "" };
         let text = if progress.lower_bound == progress.best_length {
-            format!("{}, proven optimal already", output::count(progress.best_length(), "move"))
+            format!("{}, proven optimal already", wording::count(progress.best_length(), "move"))
         } else {
-            let (bounds, time) = (output::bounds(&progress), output::rough(forecast));
+            let (bounds, time) = (wording::bounds(&progress), wording::rough(forecast));
             format!("The shortest solution has {bounds}. The forecast for its proof is {time}{direction}.")
         };
         self.reporter.printer.result(Ok(progress), |_| (Outcome::Yes, text))
@@ -141,7 +142,7 @@ impl Prover<'_> {
             elapsed: progress.elapsed,
             cached: Some(false),
         };
-        printer.result(Ok(summary), |summary| (Outcome::Yes, output::solution(summary, self.flags.notation)))
+        printer.result(Ok(summary), |summary| (Outcome::Yes, wording::solution(summary, self.flags.notation)))
     }
 
     /// Opens or starts the journal, and searches what is open of this process's share.
@@ -236,7 +237,7 @@ impl Prover<'_> {
             time_limit: Some(LONGEST_SEARCH.into()),
             ..calls::part_request(searched, max_length)
         };
-        let activity = format!("{} to do", output::count(left as i64, "part"));
+        let activity = format!("{} to do", wording::count(left as i64, "part"));
         let result = calls::search_part(&mut self.session.client, request, || self.reporter.status(&activity)).await?;
         // A daemon may have been replaced since the proof began.
         journal.check_scheme(&result.scheme).map_err(Failure::BadInput)?;

@@ -6,6 +6,7 @@ use super::super::{
     Failure,
     flags::Notation,
     output::{self, Printer},
+    wording,
 };
 use crate::{
     puzzle::{Board, Solution, notation},
@@ -44,7 +45,7 @@ impl Reporter {
     /// Shows what is known, and what is being done.
     pub fn status(&self, activity: &str) {
         match self.progress.best_length {
-            Some(_) => self.printer.status(format_args!("{}; {activity}", output::progress(&self.progress))),
+            Some(_) => self.printer.status(format_args!("{}; {activity}", wording::progress(&self.progress))),
             None => self.printer.status(activity),
         }
     }
@@ -61,6 +62,6 @@ impl Reporter {
     }
 
     fn unproven(&self) -> String {
-        output::unproven(&self.progress, self.flag)
+        wording::unproven(&self.progress, self.flag)
     }
 }

@@ -12,10 +12,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{
+    context::TableContext,
     plan::NODE_TIME,
     review::{LONG_BUILD, WORK_PER_WORKER},
     schedule::PoolSchedule,
-    shared::Shared,
     spawn,
     state::IDLE_FACTOR,
 };
@@ -99,7 +99,7 @@ fn build_time(recipe: &GroupRecipe) -> f64 {
 }
 
 /// The best tables in memory for a goal. With no `nodes`, a search is beginning.
-pub fn request(shared: &Arc<Shared>, subject: GroupSubject, nodes: Option<u64>) -> Option<Arc<GroupTables>> {
+pub fn request(shared: &Arc<TableContext>, subject: GroupSubject, nodes: Option<u64>) -> Option<Arc<GroupTables>> {
     let (now, mut state) = (shared.clock.now(), shared.state.lock());
     let entry = state.grouped.entry(&subject, now)?;
     entry.work += nodes.unwrap_or(0) as f64 * NODE_TIME;
@@ -118,7 +118,7 @@ pub fn request(shared: &Arc<Shared>, subject: GroupSubject, nodes: Option<u64>) 
 }
 
 /// Builds the strongest tables that fit, and no others after them. Returns whether there are any.
-pub fn warm(shared: &Arc<Shared>, subject: GroupSubject) -> bool {
+pub fn warm(shared: &Arc<TableContext>, subject: GroupSubject) -> bool {
     let build = Build { shared: shared.clone(), subject };
     build.with_entry(|entry| (entry.price, entry.reserved) = (f64::INFINITY, Some(0)));
     GroupRecipe::all(&build.subject).iter().rev().any(|recipe| build.run(recipe))
@@ -126,7 +126,7 @@ pub fn warm(shared: &Arc<Shared>, subject: GroupSubject) -> bool {
 
 /// The sole right to change a goal's tables.
 struct Build {
-    shared: Arc<Shared>,
+    shared: Arc<TableContext>,
     subject: GroupSubject,
 }
 

@@ -6,7 +6,7 @@
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use super::plan::{self, Choice};
-use crate::tables::{Origin, Recipe, Store, Subject};
+use crate::tables::{Recipe, SaveReason, Store, Subject};
 
 pub struct Ledger {
     path: PathBuf,
@@ -19,7 +19,7 @@ impl Ledger {
     pub const LEAST_SAVING: f64 = 0.02;
 
     pub fn read(store: &Store, subject: Subject) -> Self {
-        let path = store.folder(Origin::Automatic).join(format!("{subject}.ledger"));
+        let path = store.folder(SaveReason::Automatic).join(format!("{subject}.ledger"));
         let savings = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Self { path, savings: savings.unwrap_or_default() }
     }

@@ -6,6 +6,7 @@
 //! it within the memory that the `state` accounts for. No worker ever waits for a disk. Tables for goals
 //! with groups are never on one, and `grouped` looks after them.
 
+mod context;
 mod grouped;
 mod info;
 mod ledger;
@@ -13,18 +14,17 @@ mod plan;
 mod review;
 mod schedule;
 mod settings;
-mod shared;
 mod state;
 
 use std::{collections::BTreeMap, io, sync::Arc, thread, time::Duration};
 
 use parking_lot::{Condvar, Mutex, RwLock};
 
+use self::{context::TableContext, ledger::Ledger, plan::Choice, review::Review, schedule::PoolSchedule, state::State};
 pub use self::{
     info::{TableInfo, TableKind, TableState},
     settings::{Lifetime, TableSettings},
 };
-use self::{ledger::Ledger, plan::Choice, review::Review, schedule::PoolSchedule, shared::Shared, state::State};
 use super::{
     clock::Clock,
     pool::{BuildShare, Pool},
@@ -41,12 +41,12 @@ const MAX_REVIEWS: usize = 4;
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
-pub struct TableManager(Arc<Shared>);
+pub struct TableManager(Arc<TableContext>);
 
 impl TableManager {
     pub(super) fn new(settings: TableSettings, pool: Arc<Pool>, clock: Clock) -> Self {
         let (budget, state, mapped) = (settings.budget(settings::memory()), Mutex::default(), RwLock::default());
-        Self(Arc::new(Shared { settings, budget, pool, clock, state, review_ended: Condvar::new(), mapped }))
+        Self(Arc::new(TableContext { settings, budget, pool, clock, state, review_ended: Condvar::new(), mapped }))
     }
 
     /// The best tables in memory for a position. With no `nodes`, a search is beginning.

@@ -5,17 +5,17 @@ use std::{io, sync::Arc, time::Duration};
 use itertools::Itertools;
 
 use super::{
+    context::TableContext,
     info::{TableKind, TableState},
     ledger::Ledger,
     plan::{self, Choice, Loading},
     schedule::PoolSchedule,
     settings::{Lifetime, TableSettings},
-    shared::Shared,
     state::{Fetch, State, SubjectState},
 };
 use crate::{
     engine::pool::BuildShare,
-    tables::{Claim, Form, Origin, Recipe, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
+    tables::{Claim, Form, Recipe, SaveReason, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
 };
 
 /// The next review comes when the work has grown by this factor, or after this long, to look for new files.
@@ -58,13 +58,13 @@ fn would_be_second_long_build(state: &State, recipe: &Recipe) -> bool {
 
 /// The sole right to change a subject's tables.
 pub struct Review {
-    shared: Arc<Shared>,
+    shared: Arc<TableContext>,
     subject: Subject,
     is_frozen: bool,
 }
 
 impl Review {
-    pub fn begin(shared: Arc<Shared>, state: &mut State, subject: Subject) -> Self {
+    pub fn begin(shared: Arc<TableContext>, state: &mut State, subject: Subject) -> Self {
         state.entry(subject, shared.clock.now()).is_in_review = true;
         state.reviews += 1;
         Self { shared, subject, is_frozen: false }
@@ -107,7 +107,8 @@ impl Review {
         let entry = state.entries.get(&self.subject).filter(|_| !state.is_closing)?;
         let (reuse, wanted) = (settings.reuse(entry.searches), entry.prepared.as_ref());
         let is_requested = |choice: &Choice| {
-            wanted == Some(&choice.recipe) || choice.file.as_ref().is_some_and(|file| file.origin == Origin::Requested)
+            wanted == Some(&choice.recipe)
+                || choice.file.as_ref().is_some_and(|file| file.origin == SaveReason::Requested)
         };
         let is_eligible = |choice: &Choice| {
             let Choice { recipe, file, .. } = choice;
@@ -209,7 +210,8 @@ impl Review {
             }
             is_requested
         };
-        let claim = store.claim(recipe, if is_requested { Origin::Requested } else { Origin::Automatic }, waits)?;
+        let claim =
+            store.claim(recipe, if is_requested { SaveReason::Requested } else { SaveReason::Automatic }, waits)?;
         Ok(claim.filter(|_| !self.choices().iter().any(|choice| choice.recipe == *recipe && choice.file.is_some())))
     }
 

@@ -54,13 +54,13 @@ async fn distance(engine: &Engine, problem: &Problem) -> u32 {
     solution.length()
 }
 
-async fn hint_for(engine: &Engine, problem: &Problem, inherited: Option<Solution>, rate_moves: bool) -> Hint {
+async fn hint_for(engine: &Engine, problem: &Problem, old_plan: Option<Solution>, rate_moves: bool) -> Hint {
     let problem = Arc::new(problem.clone());
     hint(
         engine,
         HintRequest {
             problem,
-            inherited,
+            old_plan,
             quality: Quality::Best,
             rate_moves,
             deadline: far(),
@@ -260,7 +260,7 @@ async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() 
     let ((engine, clock), hard) = (stopped_engine(8), Arc::new(random(6, 6, Metric::SingleTile, 1)));
     let rate = |quality| {
         let (problem, deadline, admission) = (hard.clone(), clock.now(), Admission::Now);
-        hint(&engine, HintRequest { problem, inherited: None, quality, rate_moves: true, deadline, admission })
+        hint(&engine, HintRequest { problem, old_plan: None, quality, rate_moves: true, deadline, admission })
     };
     let Hint { answer: Answer { solution, .. }, rated } = rate(Quality::Best).await.unwrap();
     assert!(rated.iter().all(|(_, after)| after.length().abs_diff(solution.length()) == 1 && !after.is_optimal()));

@@ -18,7 +18,7 @@ pub enum Label {
     Figure,
 }
 
-pub struct Line<'a> {
+pub struct MovesLine<'a> {
     pub label: Option<Label>,
     pub body: &'a str,
     /// Where the body begins in the text.
@@ -26,7 +26,7 @@ pub struct Line<'a> {
 }
 
 /// The lines that have more than white space and a comment.
-pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub fn lines(text: &str) -> impl Iterator<Item = MovesLine<'_>> {
     let starts = text.split_inclusive(['\n', '\r']).scan(0, |next, line| {
         let offset = std::mem::replace(next, *next + line.len());
         Some((offset, without_comment(line).trim_end()))
@@ -34,7 +34,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     starts.filter(|(_, line)| !line.is_empty()).map(|(offset, line)| {
         let (label, body) =
             numbered(line).or_else(|| labelled(line)).map_or((None, line), |(label, body)| (Some(label), body));
-        Line { label, body, offset: offset + line.len() - body.len() }
+        MovesLine { label, body, offset: offset + line.len() - body.len() }
     })
 }
 

@@ -1,15 +1,15 @@
 //! From text to a [`Script`].
 //!
 //! Much of what people write could mean two things: a number may be a tile, a count or a place in the list, and an
-//! arrow may be a move or only part two. So all the moves of a text must have one [`Form`], and a text in which
+//! arrow may be a move or only part two. So all the moves of a text must have one [`MoveForm`], and a text in which
 //! that does not settle the matter is refused.
 
 use super::{
     MAX_MOVES, Notation, NotationError,
     error::{Cause, Misreading},
-    line::{self, Label, Line},
-    script::{Script, Step},
-    token::{self, Token, Tokens},
+    line::{self, Label, MovesLine},
+    script::{Instruction, Script},
+    token::{self, Lexer, Token},
 };
 use crate::puzzle::Direction;
 
@@ -26,7 +26,7 @@ pub fn parse(notation: Notation, text: &str) -> Result<Script, NotationError> {
 
 /// What a move says.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+enum MoveForm {
     /// `left`
     Direction,
     /// `blank left`
@@ -54,7 +54,7 @@ struct Parser {
     script: Script,
     /// The steps, with their counts.
     moves: usize,
-    form: Option<Form>,
+    form: Option<MoveForm>,
     has_arrows: Option<bool>,
     /// With its offset.
     subject: Option<(usize, Mover)>,
@@ -83,7 +83,7 @@ impl Parser {
         let mut lines = line::lines(text).peekable();
         // Judges of programming contests ask for the number of moves on a line before them.
         let is_total =
-            |line: &Line<'_>| line.label.is_none() && line.body.trim().bytes().all(|byte| byte.is_ascii_digit());
+            |line: &MovesLine<'_>| line.label.is_none() && line.body.trim().bytes().all(|byte| byte.is_ascii_digit());
         let total = lines.next_if(|line| self.notation != Notation::TileNumbers && is_total(line));
         let (mut has_list, mut figure, mut figures) = (false, None, 0);
         for line in lines {
@@ -100,7 +100,7 @@ impl Parser {
         // With no other label, a figure may have been meant as a tile.
         match figure.filter(|_| !has_list) {
             Some(line) if self.moves == 0 && figures == 1 => self.line(&line)?,
-            Some(line) if self.moves == 0 || self.form == Some(Form::Tile) => {
+            Some(line) if self.moves == 0 || self.form == Some(MoveForm::Tile) => {
                 return Err((line.offset, Cause::NotPlainlyATile));
             }
             _ => {}
@@ -115,9 +115,9 @@ impl Parser {
         }
     }
 
-    fn line(&mut self, line: &Line<'_>) -> Result<(), Misreading> {
+    fn line(&mut self, line: &MovesLine<'_>) -> Result<(), Misreading> {
         self.previous = None;
-        for token in Tokens::new(line.body, line.offset) {
+        for token in Lexer::new(line.body, line.offset) {
             let (offset, token) = token?;
             self.token(offset, token)?;
             self.previous = Some(token);
@@ -167,7 +167,7 @@ impl Parser {
             Mover::Blank => Err(Cause::BlankGoesNowhere),
             _ if self.notation != Notation::TileNumbers => Err(Cause::StrayNumber),
             Mover::Doubtful(_) => Err(Cause::NotPlainlyATile),
-            Mover::Tile(tile) => self.push(Form::Tile, Step::Tile { tile, blank_direction: None }),
+            Mover::Tile(tile) => self.push(MoveForm::Tile, Instruction::Tile { tile, blank_direction: None }),
         };
         outcome.map_err(|cause| (offset, cause))
     }
@@ -176,20 +176,21 @@ impl Parser {
         if *self.has_arrows.get_or_insert(is_arrow) != is_arrow || (is_arrow && self.arrows_are_links) {
             return Err(Cause::MixedArrows);
         }
-        let run = |blank_direction| Step::Run { blank_direction, count: 1 };
+        let run = |blank_direction| Instruction::Run { blank_direction, count: 1 };
         match self.subject.take().map(|(_, subject)| subject) {
             None if self.notation == Notation::TileNumbers => Err(Cause::DirectionAmongTiles),
-            None => self.push(Form::Direction, run(self.notation.orient(named))),
-            Some(Mover::Blank | Mover::Tile(0) | Mover::Doubtful(0)) => self.push(Form::BlankAndDirection, run(named)),
-            Some(Mover::SomeTile) => self.push(Form::TileAndDirection, run(named.opposite())),
-            Some(Mover::Tile(tile) | Mover::Doubtful(tile)) => {
-                self.push(Form::TileAndDirection, Step::Tile { tile, blank_direction: Some(named.opposite()) })
+            None => self.push(MoveForm::Direction, run(self.notation.orient(named))),
+            Some(Mover::Blank | Mover::Tile(0) | Mover::Doubtful(0)) => {
+                self.push(MoveForm::BlankAndDirection, run(named))
             }
+            Some(Mover::SomeTile) => self.push(MoveForm::TileAndDirection, run(named.opposite())),
+            Some(Mover::Tile(tile) | Mover::Doubtful(tile)) => self
+                .push(MoveForm::TileAndDirection, Instruction::Tile { tile, blank_direction: Some(named.opposite()) }),
         }
     }
 
     fn count(&mut self, given: u32) -> Result<(), Cause> {
-        let (Some(Token::Direction(_) | Token::Arrow(_)), Some(Step::Run { count, .. })) =
+        let (Some(Token::Direction(_) | Token::Arrow(_)), Some(Instruction::Run { count, .. })) =
             (self.previous, self.script.steps.last_mut())
         else {
             return Err(Cause::StrayCount);
@@ -211,7 +212,7 @@ impl Parser {
         follows_move.then_some(()).ok_or((offset, Cause::StrayLink))
     }
 
-    fn push(&mut self, form: Form, step: Step) -> Result<(), Cause> {
+    fn push(&mut self, form: MoveForm, step: Instruction) -> Result<(), Cause> {
         if *self.form.get_or_insert(form) != form {
             return Err(Cause::MixedForms);
         }

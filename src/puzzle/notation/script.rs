@@ -8,7 +8,7 @@ use super::{MAX_MOVES, NotationError, error::Cause};
 use crate::puzzle::{Board, Direction, Metric, Moves};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum Instruction {
     /// Counts are spelled out only as far as they can be played, so the work is in proportion to the text.
     Run {
         blank_direction: Direction,
@@ -23,7 +23,7 @@ pub(super) enum Step {
 /// A well-formed text of moves, which may or may not be legal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Script {
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<Instruction>,
     /// Whether some number has no word before it, as `tile` or `move`, to say that it is a tile.
     pub(super) has_bare_numbers: bool,
 }
@@ -45,7 +45,7 @@ impl Script {
         match self.steps.first() {
             _ if played.moves.len() > MAX_MOVES => Err(Cause::TooMany.into()),
             // The numbers of `2R 3U` or `1 up, 2 left` were most likely never meant as tiles.
-            Some(&Step::Tile { tile, blank_direction: Some(_) })
+            Some(&Instruction::Tile { tile, blank_direction: Some(_) })
                 if self.has_bare_numbers && played.moves.is_empty() =>
             {
                 Err(Cause::FirstTileMisfits(tile).into())
@@ -59,9 +59,11 @@ impl Script {
     pub fn leading_to(&self, end: &Board) -> Option<Moves> {
         // Moving a tile again takes its move back.
         let undo = |&step| match step {
-            Step::Run { blank_direction, count } => Step::Run { blank_direction: blank_direction.opposite(), count },
-            Step::Tile { tile, blank_direction } => {
-                Step::Tile { tile, blank_direction: blank_direction.map(Direction::opposite) }
+            Instruction::Run { blank_direction, count } => {
+                Instruction::Run { blank_direction: blank_direction.opposite(), count }
+            }
+            Instruction::Tile { tile, blank_direction } => {
+                Instruction::Tile { tile, blank_direction: blank_direction.map(Direction::opposite) }
             }
         };
         let back = play(end, Metric::SingleTile, self.steps.iter().rev().map(undo)).ok()?;
@@ -73,8 +75,12 @@ impl Script {
         let mut moves = Moves::default();
         for &step in &self.steps {
             match step {
-                Step::Run { blank_direction, count } => moves.extend(iter::repeat_n(blank_direction, count as usize)),
-                Step::Tile { blank_direction, .. } => moves.push(blank_direction.filter(|_| !self.has_bare_numbers)?),
+                Instruction::Run { blank_direction, count } => {
+                    moves.extend(iter::repeat_n(blank_direction, count as usize))
+                }
+                Instruction::Tile { blank_direction, .. } => {
+                    moves.push(blank_direction.filter(|_| !self.has_bare_numbers)?)
+                }
             }
         }
         Some(moves)
@@ -82,12 +88,12 @@ impl Script {
 }
 
 /// Follows steps up to the first illegal one, or until there are too many moves.
-fn play(start: &Board, metric: Metric, steps: impl Iterator<Item = Step>) -> Result<Played, Cause> {
+fn play(start: &Board, metric: Metric, steps: impl Iterator<Item = Instruction>) -> Result<Played, Cause> {
     let (mut board, mut moves) = (start.clone(), Moves::default());
     for step in steps {
         let run = match step {
-            Step::Run { blank_direction, count } => Some((blank_direction, count as usize)),
-            Step::Tile { tile, blank_direction } => {
+            Instruction::Run { blank_direction, count } => Some((blank_direction, count as usize)),
+            Instruction::Tile { tile, blank_direction } => {
                 let ambiguous = |_| Cause::AlikeTiles { tile, number: moves.len() + 1 };
                 runs_to(&board, tile, blank_direction, metric).into_iter().at_most_one().map_err(ambiguous)?
             }

@@ -262,7 +262,7 @@ proptest! {
         prop_assert_eq!(parse(BlankDirection, &letters)?.directions(), Some(moves));
 
         let numbers = items.iter().map(|(_, tile, gap)| format!("{tile}{}", if gap.is_empty() { "," } else { gap })).join("");
-        let steps = items.iter().map(|&(_, tile, _)| script::Step::Tile { tile, blank_direction: Option::None });
+        let steps = items.iter().map(|&(_, tile, _)| script::Instruction::Tile { tile, blank_direction: Option::None });
         prop_assert_eq!(parse(TileNumbers, &numbers)?.steps, steps.collect_vec());
     }
 

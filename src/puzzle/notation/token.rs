@@ -46,7 +46,7 @@ pub enum Token {
 }
 
 /// The tokens of one line, each after its offset.
-pub struct Tokens<'a> {
+pub struct Lexer<'a> {
     rest: &'a str,
     /// The offset at which the line ends.
     end: usize,
@@ -60,7 +60,7 @@ pub struct Tokens<'a> {
     is_quoted: bool,
 }
 
-impl<'a> Tokens<'a> {
+impl<'a> Lexer<'a> {
     pub fn new(line: &'a str, offset: usize) -> Self {
         Self {
             rest: line,
@@ -135,7 +135,7 @@ impl<'a> Tokens<'a> {
     }
 }
 
-impl Iterator for Tokens<'_> {
+impl Iterator for Lexer<'_> {
     type Item = Result<(usize, Token), Misreading>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::random::swap_first_two_tiles;
 use crate::puzzle::{Board, Direction, Goal, Metric};
 
 /// The most cells, over all boards, that a listing visits: room for every 3x3 board, and for 4x4 ones up to
@@ -53,8 +54,7 @@ pub fn solvable_boards(goal: &Goal) -> Option<usize> {
     let places = dealt.kinds.iter().counts().into_values().flat_map(|alike| 1..=alike);
     let orders = places.zip(1..).try_fold(1_usize, |orders, (place, all)| Some(orders.checked_mul(all)? / place))?;
     let mut odd = goal.board().clone();
-    let [a, b] = [0, 1].map(|cell| cell + usize::from(odd.blank() <= cell));
-    odd.swap(a, b);
+    swap_first_two_tiles(&mut odd);
     Some(if goal.is_reachable_from(&odd) { orders } else { orders / 2 })
 }
 

@@ -4,85 +4,20 @@
 //! specified, comes from a library; how it is turned into boards is spelled out here and pinned by
 //! tests.
 
+mod diameter;
 mod distinct;
+mod random;
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
-use rand_chacha::{
-    ChaCha8Rng,
-    rand_core::{Rng, SeedableRng},
+
+pub use self::{
+    diameter::farthest,
+    distinct::{Dealt, solvable_boards},
+    random::Random,
 };
-
-pub use self::distinct::{Dealt, solvable_boards};
-use super::{Board, Direction, Goal, Groups, Metric, Move, Moves, Problem, Space, is_solvable};
-
-/// A seeded source of random numbers and boards.
-pub struct Random(ChaCha8Rng);
-
-impl Random {
-    pub fn new(seed: u64) -> Self {
-        Self::keyed([seed, 0, 0, 0])
-    }
-
-    /// Keys that differ at all give unrelated numbers.
-    fn keyed(words: [u64; 4]) -> Self {
-        Self(ChaCha8Rng::from_seed(bytemuck::cast(words.map(u64::to_le_bytes))))
-    }
-
-    /// A uniform number below `bound`, by rejection.
-    pub fn below(&mut self, bound: usize) -> usize {
-        let bound = bound as u32;
-        loop {
-            let draw = self.0.next_u32();
-            if draw < u32::MAX - u32::MAX % bound {
-                return (draw % bound) as usize;
-            }
-        }
-    }
-
-    /// A board chosen uniformly from those that can reach `goal`.
-    pub fn uniform(&mut self, goal: &Board) -> Board {
-        let (mut board, cells) = (goal.clone(), goal.shape().cells());
-        if goal.shape().is_line() {
-            return board.with_blank_at(self.below(cells));
-        }
-        for cell in (1..cells).rev() {
-            board.swap(cell, self.below(cell + 1));
-        }
-        if !is_solvable(&board, goal) {
-            // Swapping the first two tiles pairs each unsolvable board with one solvable board.
-            let [a, b] = [0, 1].map(|cell| cell + usize::from(board.blank() <= cell));
-            board.swap(a, b);
-        }
-        board
-    }
-
-    /// The same for any goal.
-    pub fn uniform_for(&mut self, goal: &Goal) -> Board {
-        if goal.groups().is_none() {
-            return self.uniform(goal.board());
-        }
-        // Every board that can reach the goal can reach equally many that meet it. In one row or column,
-        // that holds of those whose blank is first among its group's neighbouring cells.
-        loop {
-            let end = self.meeting(goal);
-            let is_first = |cell: usize| cell == 0 || goal.group_of(cell - 1) != goal.group_of(cell);
-            if !goal.shape().is_line() || is_first(end.blank()) {
-                return self.uniform(&end);
-            }
-        }
-    }
-
-    /// A board chosen uniformly from those that meet a goal.
-    fn meeting(&mut self, goal: &Goal) -> Board {
-        let mut board = goal.board().clone();
-        for cells in goal.groups().map(Groups::members).unwrap_or_default() {
-            (1..cells.len()).rev().for_each(|last| board.swap(cells[last], cells[self.below(last + 1)]));
-        }
-        board
-    }
-}
+use super::{Board, Direction, Goal, Metric, Move, Moves, Problem};
 
 /// The largest distance that can be asked for.
 pub const MAX_DISTANCE: u32 = 10_000;
@@ -107,7 +42,7 @@ pub enum Candidate {
 }
 
 /// Where distinct candidates come from.
-enum Source {
+enum Supply {
     /// Walks, while the boards at these distances are yet to be listed.
     Unlisted(RangeInclusive<u32>),
     /// Those of the list that are left.
@@ -125,7 +60,7 @@ pub struct Candidates {
     goal: Goal,
     metric: Metric,
     range: RangeInclusive<usize>,
-    source: Source,
+    source: Supply,
     /// `None` if boards may come twice.
     dealt: Option<Dealt>,
     /// The candidates since the last that was accepted, and those of them that were repeats.
@@ -146,7 +81,7 @@ impl Candidates {
             goal,
             metric,
             range,
-            source: Source::Walks,
+            source: Supply::Walks,
             dealt: None,
             rejected: 0,
             repeats: 0,
@@ -158,7 +93,7 @@ impl Candidates {
         let metric_key = if metric == Metric::SingleTile { 1 } else { 2 };
         Self {
             random: Random::keyed([seed, metric_key, (*range.start()).into(), (*range.end()).into()]),
-            source: Source::Unlisted(range.clone()),
+            source: Supply::Unlisted(range.clone()),
             dealt: Some(Dealt::new(&goal)),
             ..Self::new(seed, goal, metric, range)
         }
@@ -174,17 +109,17 @@ impl Candidates {
 
     /// Whether the next proposal begins by listing boards, which takes far longer than a walk.
     pub fn is_due_a_listing(&self) -> bool {
-        matches!(self.source, Source::Unlisted(_)) && self.rejected >= REJECTIONS_BEFORE_LISTING
+        matches!(self.source, Supply::Unlisted(_)) && self.rejected >= REJECTIONS_BEFORE_LISTING
     }
 
     pub fn propose(&mut self) -> Candidate {
-        if let (true, Source::Unlisted(range)) = (self.is_due_a_listing(), &self.source) {
-            self.source = distinct::boards_at(&self.goal, self.metric, range).map_or(Source::Walks, Source::Listed);
+        if let (true, Supply::Unlisted(range)) = (self.is_due_a_listing(), &self.source) {
+            self.source = distinct::boards_at(&self.goal, self.metric, range).map_or(Supply::Walks, Supply::Listed);
         }
         let (board, way_back) = match &mut self.source {
-            Source::Listed(boards) if boards.is_empty() => return Candidate::NoneLeft,
-            Source::Listed(boards) => (boards.swap_remove(self.random.below(boards.len())), None),
-            Source::Unlisted(_) | Source::Walks => self.draw(),
+            Supply::Listed(boards) if boards.is_empty() => return Candidate::NoneLeft,
+            Supply::Listed(boards) => (boards.swap_remove(self.random.below(boards.len())), None),
+            Supply::Unlisted(_) | Supply::Walks => self.draw(),
         };
         if self.dealt.as_ref().is_some_and(|dealt| dealt.contains(&board)) {
             self.repeats += 1;
@@ -229,42 +164,6 @@ impl Candidates {
     }
 }
 
-/// A distance that no board exceeds, where one is known.
-pub fn farthest(goal: &Goal, metric: Metric) -> Option<u32> {
-    // Groups only bring boards nearer, unless they let in boards that must take the blank to another home.
-    if goal.groups().is_some() && (goal.shape().is_line() || goal.alike_cells().is_none()) {
-        return None;
-    }
-    let Space { shape, home } = Space::of(goal.board());
-    // For a corner home, from the complete searches of Korf and Schultze (2005) and Tarakanov (2023).
-    let (single, multi) = match (shape.width(), shape.height()) {
-        (1, height) => {
-            let single = (height - 1 - home) as u32;
-            return Some(if metric == Metric::SingleTile { single } else { single.min(1) });
-        }
-        (2, 2) => (6, 6),
-        (2, 3) => (21, 20),
-        (2, 4) => (36, 25),
-        (2, 5) => (55, 36),
-        (2, 6) => (80, 41),
-        (2, 7) => (108, 52),
-        (2, 8) => (140, 57),
-        (3, 3) => (31, 24),
-        (3, 4) => (53, 33),
-        (3, 5) => (84, 44),
-        (4, 4) => (80, 43),
-        _ => return None,
-    };
-    // Another home is at most the way from the corner farther; some have been searched too.
-    let (x, y) = shape.xy(home);
-    Some(match (metric, shape.width(), shape.height()) {
-        (Metric::SingleTile, 3, 3) if home == 4 => 30,
-        (Metric::SingleTile, 2, 3) | (Metric::SingleTile, 3, 3) | (Metric::SingleTile, 4, 4) => single,
-        (Metric::SingleTile, ..) => single + (x + y) as u32,
-        (Metric::MultiTile, ..) => multi + u32::from(x > 0) + u32::from(y > 0),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use itertools::iproduct;
@@ -290,19 +189,6 @@ mod tests {
         }
     }
 
-    #[test]
-    fn every_solvable_board_is_equally_likely() {
-        for (shape, layout) in iproduct!([Shape::of(3, 2), Shape::of(1, 5)], Layout::ALL) {
-            let (goal, mut random) = (layout.board(shape), Random::new(3));
-            let solvable = oracle::distances(&goal, Metric::SingleTile);
-            let counts = (0..100 * solvable.len()).map(|_| random.uniform(&goal)).counts();
-            assert!(counts.len() == solvable.len() && counts.keys().all(|board| solvable.contains_key(board)));
-            let chi_squared: f64 = counts.values().map(|&count| (count as f64 - 100.0).powi(2) / 100.0).sum();
-            let freedom = (solvable.len() - 1) as f64;
-            assert!(chi_squared < freedom + 5.0 * (2.0 * freedom).sqrt(), "{shape}: {chi_squared}");
-        }
-    }
-
     /// If this fails, users' seeds no longer give the boards that they gave.
     #[test]
     fn seeds_are_frozen() {
@@ -313,17 +199,5 @@ mod tests {
             boards.extend((0..4).map(|_| candidates.draw().0).skip(2));
         }
         assert_eq!(xxhash_rust::xxh3::xxh3_64(boards.iter().join("\n").as_bytes()), 828_975_489_910_313_016);
-    }
-
-    #[test]
-    fn no_board_is_farther_than_the_farthest() {
-        let shapes = [Shape::of(1, 1), Shape::of(5, 1), Shape::of(2, 2), Shape::of(3, 2), Shape::of(4, 2)];
-        for (shape, metric) in iproduct!(shapes, [Metric::SingleTile, Metric::MultiTile]) {
-            for goal in (0..shape.cells()).map(|home| oracle::goal(shape, home)) {
-                let (truth, bound) =
-                    (oracle::distances(&goal, metric).into_values().max(), farthest(&goal.clone().into(), metric));
-                assert!(truth == bound || (truth < bound && Space::of(&goal).home != 0), "{goal}");
-            }
-        }
     }
 }

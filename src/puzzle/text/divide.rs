@@ -18,7 +18,7 @@ use super::{
     Cause, MAX_CELLS, Numbering, Rules, TextError,
     piece::{Order, Piece, Stated, lines, misplaced},
     role::Role,
-    scan::{Frame, Joint, Row},
+    scan::{Enclosure, Joint, TextRow},
     word::{self, Mark},
 };
 use crate::puzzle::{Board, Shape};
@@ -77,7 +77,7 @@ impl Cut<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct Divider<'a> {
     /// Never empty.
-    pub rows: &'a [Row],
+    pub rows: &'a [TextRow],
     pub rules: Rules,
     pub history: History,
     /// Set when the answer may depend on rows beyond these.
@@ -169,7 +169,7 @@ impl<'a> Divider<'a> {
         let piece = Piece { rows, is_alone: self.history.previous.is_none() && end == self.rows.len(), ..start.piece };
         let words = piece.marks().take_while(|mark| !mark.is_number() && !mark.is_blank()).count();
         let (cells, had_number) = (piece.marks().count(), self.tie(&start).map(|(_, had_number)| had_number));
-        let is_bare = matches!(rows[0].frame, Frame::Bare | Frame::Drawn) && rows[0].label.is_none();
+        let is_bare = matches!(rows[0].frame, Enclosure::Bare | Enclosure::Drawn) && rows[0].label.is_none();
         let may_be_named = move || {
             // Lines that hold each tile once have no number to spare: `9 1 2 3 4 5 6 7 8 0` has ten cells.
             let has_number = || had_number.unwrap_or_else(|| !lines(body).take(3).all(has_each_tile_once));
@@ -187,7 +187,7 @@ impl<'a> Divider<'a> {
     }
 
     /// The rows of the lines before the first that repeats a tile or has a title. With `packed`, a character is a tile.
-    fn run(self, body: &[Row], packed: bool) -> usize {
+    fn run(self, body: &[TextRow], packed: bool) -> usize {
         let mut seen = FxHashSet::with_capacity_and_hasher(32, Default::default());
         // Where tiles may repeat, only the size ends a board. `b` and `e` may be the blank, beside 11 and 14.
         let mut room = self.rules.size.map_or(MAX_CELLS, Shape::cells);
@@ -197,7 +197,7 @@ impl<'a> Divider<'a> {
             }
             tile => tile.and(room.checked_sub(1)).map(|left| room = left).is_some(),
         };
-        let mut fits = |row: &Row| match packed {
+        let mut fits = |row: &TextRow| match packed {
             true => word::words(&row.text).all(|word| {
                 word::packed(word.text)
                     .is_some_and(|cells| cells.bytes().filter_map(Mark::of_character).all(&mut is_new))
@@ -211,7 +211,7 @@ impl<'a> Divider<'a> {
     }
 
     /// The rows before the first size or gap, and those before the first gap, up to `limit`.
-    fn sections(self, body: &[Row], limit: usize) -> [usize; 2] {
+    fn sections(self, body: &[TextRow], limit: usize) -> [usize; 2] {
         let limit = limit.min(body.len());
         let gap = self.reached(body, (1..limit).find(|&at| body[at].joint >= Joint::Gap).unwrap_or(limit));
         let is_size = |&at: &usize| {
@@ -222,14 +222,14 @@ impl<'a> Divider<'a> {
     }
 
     /// The rows of some lines, as far as they go before a start or a goal.
-    fn take(self, body: &[Row], count: usize) -> usize {
+    fn take(self, body: &[TextRow], count: usize) -> usize {
         let taken =
             lines(body).take(count).enumerate().take_while(|(index, line)| *index == 0 || line[0].role.is_none());
         self.reached(body, taken.map(|(_, line)| line.len()).sum())
     }
 
     /// Notes that a decision rests on the rows up to `end`, and on a few more.
-    fn reached(self, body: &[Row], end: usize) -> usize {
+    fn reached(self, body: &[TextRow], end: usize) -> usize {
         self.wants_more.set(self.wants_more.get() || end + 4 > body.len());
         end
     }
@@ -242,14 +242,15 @@ impl<'a> Divider<'a> {
         }
         let ([sized, whole], width) = (self.sections(body, MAX_BLOCK), body[0].marks.len());
         // A goal may have wildcards, and both it and its board may repeat tiles, so they go on to a gap or a whole board.
-        let is_goal = |row: &Row| row.role.is_some_and(Role::is_goal);
+        let is_goal = |row: &TextRow| row.role.is_some_and(Role::is_goal);
         let has_goal = self.history.has_goals || body.get(whole).is_some_and(is_goal);
         if is_goal(&body[0])
             || (has_goal && (body[0].role.is_some() || whole <= width.min(8)))
             || self.rules.numbering == Numbering::Wildcards
         {
-            let is_board =
-                |line: &[Row]| line.iter().map(|row| row.marks.len()).sum::<usize>() > 4 && has_each_tile_once(line);
+            let is_board = |line: &[TextRow]| {
+                line.iter().map(|row| row.marks.len()).sum::<usize>() > 4 && has_each_tile_once(line)
+            };
             return vec![self.take(body, 1 + lines(&body[..whole]).skip(1).take_while(|line| !is_board(line)).count())];
         }
         // Each board has one tile 1, which gives the height. In case a 1 is the mistake, try a square too.
@@ -288,14 +289,14 @@ impl<'a> Divider<'a> {
     }
 }
 
-fn has_each_tile_once(line: &[Row]) -> bool {
+fn has_each_tile_once(line: &[TextRow]) -> bool {
     misplaced(&line.iter().flat_map(|row| &row.marks).copied().collect_vec()) == 0
 }
 
 /// The marks of the first row, if it is short and has a line to itself above other rows.
-fn heading_cells(rows: &[Row]) -> &[Mark] {
+fn heading_cells(rows: &[TextRow]) -> &[Mark] {
     match rows {
-        [row, next, ..] if row.frame == Frame::Bare && row.label.is_none() && next.joint != Joint::Slash => {
+        [row, next, ..] if row.frame == Enclosure::Bare && row.label.is_none() && next.joint != Joint::Slash => {
             if row.marks.len() <= 3 { &row.marks } else { &[] }
         }
         _ => &[],
@@ -303,7 +304,7 @@ fn heading_cells(rows: &[Row]) -> &[Mark] {
 }
 
 /// The size that the first row would state: `4`, `4 3`, `4x3` or `4 x 3`.
-fn heading(rows: &[Row]) -> Option<Stated> {
+fn heading(rows: &[TextRow]) -> Option<Stated> {
     let (width, height) = match *heading_cells(rows) {
         [Mark::Number(side)] => (side, side),
         [Mark::Number(a), Mark::Number(b)] => (a, b),

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{scan::Row, word::words};
+use super::{scan::TextRow, word::words};
 
 /// Where a row's cells lie across the page, and its width. Fields count as if each were one character wide.
-fn columns(Row { text, .. }: &Row, delimiter: Option<char>) -> (Vec<Range<usize>>, usize) {
+fn columns(TextRow { text, .. }: &TextRow, delimiter: Option<char>) -> (Vec<Range<usize>>, usize) {
     let Some(delimiter) = delimiter else {
         return (words(text).map(|word| word.at..word.at + word.text.len()).collect(), text.len());
     };
@@ -22,7 +22,7 @@ fn columns(Row { text, .. }: &Row, delimiter: Option<char>) -> (Vec<Range<usize>
 }
 
 /// The column of `full` under which `short`, a row with one cell fewer, has nothing.
-pub(super) fn in_row(short: &Row, full: &Row) -> Option<usize> {
+pub(super) fn in_row(short: &TextRow, full: &TextRow) -> Option<usize> {
     let [(short, short_width), (full, full_width)] = [short, full].map(|row| columns(row, full.delimiter));
     let overlap = |(a, b): &(&Range<usize>, &Range<usize>)| a.start < b.end && b.start < a.end;
     let hole = short.iter().zip(&full).take_while(overlap).count();
@@ -34,7 +34,7 @@ pub(super) fn in_row(short: &Row, full: &Row) -> Option<usize> {
 }
 
 /// The place of the one empty field of a list that has no other row to be held against.
-pub(super) fn in_list(list: &Row) -> Option<usize> {
+pub(super) fn in_list(list: &TextRow) -> Option<usize> {
     let (cells, width) = columns(list, Some(list.delimiter?));
     let inner = cells.array_windows().positions(|[a, b]| b.start > a.start + 2).at_most_one().ok()?;
     let (leading, trailing) = (cells.first()?.start, width - cells.last()?.end);

@@ -6,7 +6,7 @@ use super::{
     Cause, Numbering, Rules, TextError,
     error::quote,
     goal, hole,
-    scan::{Frame, Joint, Row},
+    scan::{Enclosure, Joint, TextRow},
     word::{self, Mark, Word, words},
 };
 use crate::puzzle::{Board, BoardError, Shape};
@@ -32,7 +32,7 @@ pub(super) enum Order {
 /// The rows of one board.
 #[derive(Clone, Copy)]
 pub(super) struct Piece<'a> {
-    pub rows: &'a [Row],
+    pub rows: &'a [TextRow],
     /// How many of the first cells are the board's number or name.
     pub name: usize,
     pub heading: Option<Stated>,
@@ -55,7 +55,7 @@ impl<'a> Piece<'a> {
     pub fn board(&self) -> Result<Board, TextError> {
         let (mut cells, arrangement) = self.grid()?;
         // A stray 0 between boards is not one more of them.
-        let is_meant = self.rules.size.or(self.rows[0].label).is_some() || self.rows[0].frame == Frame::Drawn;
+        let is_meant = self.rules.size.or(self.rows[0].label).is_some() || self.rows[0].frame == Enclosure::Drawn;
         if cells.len() == 1 && !is_meant && !(cells[0] == Mark::Number(0) && self.is_alone) {
             return Err(self.fault(Cause::Lone(quote(self.rows[0].text.trim()))));
         }
@@ -116,7 +116,7 @@ impl<'a> Piece<'a> {
     }
 
     /// The rows and their lengths, without the board's name.
-    fn lengths(&self) -> impl Iterator<Item = (&'a Row, usize)> + Clone + use<'a> {
+    fn lengths(&self) -> impl Iterator<Item = (&'a TextRow, usize)> + Clone + use<'a> {
         let lengths = self.rows.iter().scan(self.name, |name, row| {
             let dropped = row.marks.len().min(*name);
             *name -= dropped;
@@ -174,21 +174,21 @@ impl<'a> Piece<'a> {
         self.words().skip(self.name).map(|(_, word)| cells(word)).collect()
     }
 
-    fn list(&self, row: &Row) -> (Vec<Mark>, Arrangement) {
+    fn list(&self, row: &TextRow) -> (Vec<Mark>, Arrangement) {
         let mut cells = self.marks().collect_vec();
         // A list that has as many tiles as its highest has lost its blank, or has that tile for one.
         // A separator at its end is an empty cell only if the count needs it.
         let is_whole = |count: usize| self.stated().next().map_or(count.isqrt().pow(2), |it| it.shape.cells()) == count;
         if !has_blank(&cells)
             && let Some(hole) = hole::in_list(row)
-            && (hole < row.marks.len() || row.frame == Frame::Drawn || !is_whole(cells.len()))
+            && (hole < row.marks.len() || row.frame == Enclosure::Drawn || !is_whole(cells.len()))
             && let Some(hole) = hole.checked_sub(row.marks.len() - cells.len())
         {
             cells.insert(hole, Mark::Blank);
         }
         let arrangement = match (row.frame, self.shape(cells.len(), 1)) {
-            (Frame::Drawn, Ok(shape)) if self.stated().all(|it| it.shape == shape) => Arrangement::Rows(shape),
-            (Frame::Nested, Ok(shape)) if self.is_alone && self.rows.len() == 1 => Arrangement::Line(shape),
+            (Enclosure::Drawn, Ok(shape)) if self.stated().all(|it| it.shape == shape) => Arrangement::Rows(shape),
+            (Enclosure::Nested, Ok(shape)) if self.is_alone && self.rows.len() == 1 => Arrangement::Line(shape),
             _ => Arrangement::Flat(row.hint),
         };
         (cells, arrangement)
@@ -205,7 +205,7 @@ impl<'a> Piece<'a> {
             let hole = full.and_then(|full| hole::in_row(row, full));
             cells.insert(index * width + hole.ok_or(Cause::Short { row: index + 1, width }.at(row.line))?, Mark::Blank);
         }
-        let mut lines = lines(self.rows).map(<[Row]>::len);
+        let mut lines = lines(self.rows).map(<[TextRow]>::len);
         let arrangement = match lines.clone().count() {
             1 => Arrangement::Rows(self.shape(width, height)?),
             count if count < height => match lines.all_equal_value() {
@@ -213,7 +213,7 @@ impl<'a> Piece<'a> {
                 Ok(per_line) if width == 1 => Arrangement::Rows(self.shape(per_line, count)?),
                 _ => return Err(self.fault(Cause::MixedRows)),
             },
-            _ if width > 1 || self.rows[0].frame != Frame::Bare => Arrangement::Rows(self.shape(width, height)?),
+            _ if width > 1 || self.rows[0].frame != Enclosure::Bare => Arrangement::Rows(self.shape(width, height)?),
             _ => self.shape(1, height).map_or(Arrangement::Flat(None), Arrangement::Line),
         };
         Ok((cells, arrangement))
@@ -281,7 +281,7 @@ fn board(shape: Shape, cells: &[Mark], numbering: Numbering) -> Result<Board, Bo
     }
 }
 
-pub(super) fn lines(rows: &[Row]) -> impl Iterator<Item = &[Row]> + Clone {
+pub(super) fn lines(rows: &[TextRow]) -> impl Iterator<Item = &[TextRow]> + Clone {
     rows.chunk_by(|_, next| next.joint == Joint::Slash)
 }
 

@@ -1,4 +1,4 @@
-//! Turns text into [`Row`]s, a line at a time.
+//! Turns text into [`TextRow`]s, a line at a time.
 //!
 //! Slashes and brackets cut a line into stretches. A stretch is one row, unless it has two kinds of
 //! separator, as `1 2 3; 4 5 6` does: then the stronger kind parts rows.
@@ -23,7 +23,7 @@ const MAX_PROSE: usize = 100_000;
 
 /// Cells that were written together: a row of a board, a whole flat board or a heading.
 #[derive(Default)]
-pub(super) struct Row {
+pub(super) struct TextRow {
     pub line: usize,
     /// With any empty cells at its ends.
     pub text: String,
@@ -32,7 +32,7 @@ pub(super) struct Row {
     /// What is written between its cells, other than spaces.
     pub delimiter: Option<char>,
     pub joint: Joint,
-    pub frame: Frame,
+    pub frame: Enclosure,
     /// The size in a `4x3:` before it.
     pub label: Option<Shape>,
     /// A shape that a title or the breaking of a list into lines suggests, should it be a flat board.
@@ -59,7 +59,7 @@ pub(super) enum Joint {
 
 /// What surrounds a row, which says how surely it is a row and not a flat list.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Frame {
+pub(super) enum Enclosure {
     #[default]
     Bare,
     /// Brackets.
@@ -72,13 +72,13 @@ pub(super) enum Frame {
 
 #[derive(Default)]
 pub(super) struct Scanner {
-    pub rows: VecDeque<Row>,
+    pub rows: VecDeque<TextRow>,
     /// The layouts that titles name as goals, each with its line.
     pub layouts: VecDeque<(usize, Layout)>,
     /// A note on a title that may have been meant as something else.
     pub doubt: Option<String>,
     /// What is known of the next row.
-    next: Row,
+    next: TextRow,
     hash_is_blank: bool,
     /// How many more rows and cells the text may have, if it is one board.
     room: Option<(usize, usize)>,
@@ -100,7 +100,7 @@ pub(super) struct Scanner {
 
 impl Scanner {
     pub fn new(hash_is_blank: bool, is_one_board: bool) -> Self {
-        let next = Row { line: 1, joint: Joint::Gap, ..Row::default() };
+        let next = TextRow { line: 1, joint: Joint::Gap, ..TextRow::default() };
         Self { next, hash_is_blank, room: is_one_board.then_some((MAX_ROWS, MAX_CELLS)), ..Self::default() }
     }
 
@@ -156,7 +156,7 @@ impl Scanner {
         self.part(Joint::Line);
         if self.depth == 0 && line::is_rule(line) && !(self.in_goal && words(line).all(|word| word.text == "*")) {
             // One rule under a drawn row may be inside its box. A second is the top of the next box.
-            let inside = !self.after_rule && self.rows.back().is_some_and(|row| row.frame == Frame::Drawn);
+            let inside = !self.after_rule && self.rows.back().is_some_and(|row| row.frame == Enclosure::Drawn);
             self.part(if inside { Joint::Line } else { Joint::Gap });
             self.after_rule = true;
             return Ok(());
@@ -245,7 +245,7 @@ impl Scanner {
     /// Cuts a line at its slashes and brackets.
     fn cells(&mut self, line: &str) -> Result<(), Cause> {
         if self.depth == 0 && line::has_bracketed_cells(line) {
-            return self.row(line, Some(']'), Frame::Bare);
+            return self.row(line, Some(']'), Enclosure::Bare);
         }
         if self.depth == 0 && words(line).next().is_none() && line::inside_box(line).is_none() {
             self.part(Joint::Gap);
@@ -273,9 +273,9 @@ impl Scanner {
     /// Makes one row of a stretch, or one of each of its fields.
     fn stretch(&mut self, text: &str) -> Result<(), Cause> {
         let (text, frame) = match (self.depth, line::inside_box(text)) {
-            (0, Some(inside)) => (inside, Frame::Drawn),
-            (0, None) => (text, Frame::Bare),
-            (depth, _) => (text, if depth == 1 { Frame::List } else { Frame::Nested }),
+            (0, Some(inside)) => (inside, Enclosure::Drawn),
+            (0, None) => (text, Enclosure::Bare),
+            (depth, _) => (text, if depth == 1 { Enclosure::List } else { Enclosure::Nested }),
         };
         let strongest = |text: &str| DELIMITERS.into_iter().find(|&delimiter| text.contains(delimiter));
         match strongest(text).and_then(|delimiter| row_separator(text, delimiter)) {
@@ -285,15 +285,15 @@ impl Scanner {
     }
 
     /// Makes a row of some cells, or adds them to a list that began on an earlier line.
-    fn row(&mut self, text: &str, delimiter: Option<char>, frame: Frame) -> Result<(), Cause> {
+    fn row(&mut self, text: &str, delimiter: Option<char>, frame: Enclosure) -> Result<(), Cause> {
         let marks = words(text).map(|word| word.mark).collect_vec();
         let count = marks.len();
         if count == 0 {
             return Ok(());
         }
-        let blank = Row { line: self.next.line, ..Row::default() };
+        let blank = TextRow { line: self.next.line, ..TextRow::default() };
         let mut row =
-            Row { text: text.to_owned(), marks, delimiter, frame, ..std::mem::replace(&mut self.next, blank) };
+            TextRow { text: text.to_owned(), marks, delimiter, frame, ..std::mem::replace(&mut self.next, blank) };
         let list = self.rows.back_mut().filter(|list| row.joint != Joint::Slash && list.joint != Joint::Slash);
         let is_new = usize::from(self.wrap.is_none() || list.is_none());
         if let (Some((width, even)), Some(list)) = (&mut self.wrap, list) {

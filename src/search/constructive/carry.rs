@@ -41,13 +41,13 @@ pub struct Carrier<'a> {
 
 /// A walk of the blank around the tile.
 #[derive(Clone, Copy)]
-struct Arc {
+struct Detour {
     start: usize,
     length: usize,
     clockwise: bool,
 }
 
-impl Arc {
+impl Detour {
     /// Each move, with the cell of the ring that it leads to.
     fn moves(self) -> impl Iterator<Item = (Direction, Point)> {
         (1..=self.length).map(move |count| {
@@ -111,11 +111,12 @@ impl<'a> Carrier<'a> {
     }
 
     /// The shortest open walk to one side of the tile.
-    fn arc_to(&self, side: Direction) -> Option<Arc> {
+    fn arc_to(&self, side: Direction) -> Option<Detour> {
         let index = |offset| RING.iter().position(|&cell| cell == offset).expect("the cell is on the ring");
         let start = index(self.blank - self.tile);
         let ahead = (index(Point::unit(side)) + 8 - start) % 8;
-        let mut arcs = [(ahead, true), (8 - ahead, false)].map(|(length, clockwise)| Arc { start, length, clockwise });
+        let mut arcs =
+            [(ahead, true), (8 - ahead, false)].map(|(length, clockwise)| Detour { start, length, clockwise });
         if ahead > 4 {
             arcs.reverse();
         }
@@ -126,7 +127,7 @@ impl<'a> Carrier<'a> {
         (0..self.line.length).contains(&x) && (0..self.line.depth).contains(&y) && (y > 0 || x >= self.place)
     }
 
-    fn walk(&mut self, arc: Arc) {
+    fn walk(&mut self, arc: Detour) {
         arc.moves().for_each(|(direction, _)| self.slide(direction));
     }
 

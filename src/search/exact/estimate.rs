@@ -186,13 +186,13 @@ impl Estimate for Conflicts {
 /// For the multi-tile metric: a slide moves each tile of a line by one cell at most, and slides
 /// alternate between the axes.
 #[derive(Clone)]
-pub struct Slides {
+pub struct Runs {
     distances: [u32; 2],
     /// The most tiles that one slide moves, by axis.
     reach: [u32; 2],
 }
 
-impl Slides {
+impl Runs {
     pub fn new(grid: &Grid) -> Self {
         Self::of(grid.distances(), grid.sides)
     }
@@ -203,7 +203,7 @@ impl Slides {
     }
 }
 
-impl Estimate for Slides {
+impl Estimate for Runs {
     fn metric(&self) -> Metric {
         Metric::MultiTile
     }

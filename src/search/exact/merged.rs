@@ -21,7 +21,7 @@ use crate::{
     puzzle::{Metric, Position},
     tables::{
         Recipe, TableSet, View,
-        merged::{Word, line},
+        merged::{PackedEntries, line},
         prefetch,
         sequence::{MAX_CELLS, Sequence, Slide},
     },
@@ -47,7 +47,7 @@ pub fn iteration(position: &Position, tables: Arc<TableSet>) -> Box<dyn Iteratio
 #[derive(Clone, Copy, Default)]
 struct Evaluation {
     sequence: Sequence,
-    word: Word,
+    word: PackedEntries,
     distance: u8,
 }
 
@@ -123,7 +123,7 @@ impl<const VIEWS: usize> Merged<VIEWS> {
             let table = &tables.merged[view.partition];
             let sequence = table.merging.sequence(view.tiles(position).into_iter().map(usize::from));
             let distance = table.distance(sequence, view.image(blank));
-            *evaluation = Evaluation { sequence, word: Word::from(table.entry(sequence)), distance };
+            *evaluation = Evaluation { sequence, word: PackedEntries::from(table.entry(sequence)), distance };
         }
         let goal = (real(&Position::solved(position.space())), home as u8);
         Batched::boxed(Self { tables, near, far, edges, limits, root, goal })
@@ -212,7 +212,7 @@ fn expand<const VIEWS: usize>(
             lines[axis].retain(|child, place| {
                 let (parent, evaluation) = (parent(child), &mut evaluations[child][view]);
                 let blank = search.edge(&parent.state, child).seen[view].1;
-                evaluation.word = Word::from(entries[axis][place]);
+                evaluation.word = PackedEntries::from(entries[axis][place]);
                 evaluation.distance = evaluation.word.distance(blank, parent.state.evaluations[view].distance);
                 u16::from(evaluation.distance) < parent.left
             });

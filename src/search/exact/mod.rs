@@ -29,7 +29,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use estimate::{Conflicts, Estimate, Grid, Slides};
+use estimate::{Conflicts, Estimate, Grid, Runs};
 use plain::Plain;
 pub use sampling::Sampling;
 
@@ -86,7 +86,7 @@ pub fn lower_bound(position: &Position, metric: Metric) -> u32 {
     match (position.groups(), metric) {
         (Some(groups), _) => grouped::lower_bound(position, groups, metric),
         (None, Metric::SingleTile) => Conflicts::new(&Grid::new(position)).remaining(None),
-        (None, Metric::MultiTile) => Slides::new(&Grid::new(position)).remaining(None),
+        (None, Metric::MultiTile) => Runs::new(&Grid::new(position)).remaining(None),
     }
 }
 
@@ -117,7 +117,7 @@ pub fn iteration(position: &Position, metric: Metric, tables: impl Into<Tables>,
         }
         (Tables::Plain(tables), Metric::MultiTile) => merged::iteration(position, tables),
         (_, Metric::SingleTile) => Plain::boxed(position, Conflicts::new),
-        (_, Metric::MultiTile) => Plain::boxed(position, Slides::new),
+        (_, Metric::MultiTile) => Plain::boxed(position, Runs::new),
     }
 }
 

@@ -120,8 +120,7 @@ struct Descent {
 
 impl Descent {
     fn after(start: &Position, metric: Metric, prefix: &Moves) -> Self {
-        let mut position = start.clone();
-        prefix.iter().for_each(|direction| position.slide(direction));
+        let position = start.after(prefix);
         Self { astray: position.astray(), position, metric, path: prefix.iter().collect(), count: 0, kept: Vec::new() }
     }
 

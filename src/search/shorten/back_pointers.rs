@@ -8,16 +8,16 @@ use std::iter::repeat_n;
 
 use crate::puzzle::{Direction, Metric};
 
-/// The bits of an [`Origin`] that hold the length of a run.
+/// The bits of an [`BackPointer`] that hold the length of a run.
 const RUN_BITS: u32 = 4;
 /// The most tiles that a beam slides in one move.
 pub const MAX_RUN: usize = 1 << RUN_BITS;
 
 /// A state's parent, as its index in its layer, and the move from it.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub struct Origin(u32);
+pub struct BackPointer(u32);
 
-impl Origin {
+impl BackPointer {
     pub fn new(parent: usize, direction: Direction, tiles: usize) -> Self {
         Self(((parent as u32) << 2 | direction as u32) << RUN_BITS | (tiles as u32 - 1))
     }
@@ -69,19 +69,19 @@ impl BackPointers {
 
     /// Adds a state to the newest layer. Origins must come in ascending order.
     #[inline(always)]
-    pub fn keep(&mut self, origin: Origin) {
+    pub fn keep(&mut self, origin: BackPointer) {
         let (start, bit) = (self.starts.last().expect("a layer has begun"), origin.0 >> self.unused_bits);
         self.words[start + bit as usize / 64] |= 1 << (bit % 64);
     }
 
     /// The origin of a state, and the number of words read to find it.
-    fn origin(&self, layer: usize, mut index: usize) -> (Origin, usize) {
+    fn origin(&self, layer: usize, mut index: usize) -> (BackPointer, usize) {
         for (read, &word) in self.words[self.starts[layer]..].iter().enumerate() {
             if let Some(beyond) = index.checked_sub(word.count_ones() as usize) {
                 index = beyond;
             } else {
                 let rest = (0..index).fold(word, |rest, _| rest & (rest - 1));
-                return (Origin((read as u32 * 64 + rest.trailing_zeros()) << self.unused_bits), read + 1);
+                return (BackPointer((read as u32 * 64 + rest.trailing_zeros()) << self.unused_bits), read + 1);
             }
         }
         unreachable!("the layer holds the state")
@@ -95,13 +95,13 @@ fn unused_bits(metric: Metric) -> u32 {
 /// A walk back to the root. Through a wide beam that takes milliseconds, so it can be paused.
 pub struct Trace {
     layer: usize,
-    origin: Origin,
+    origin: BackPointer,
     backwards: Vec<Direction>,
 }
 
 impl Trace {
     /// Starts from a child of a state that is `layer` moves from the root.
-    pub fn new(layer: usize, origin: Origin) -> Self {
+    pub fn new(layer: usize, origin: BackPointer) -> Self {
         Self { layer, origin, backwards: vec![origin.direction(); origin.tiles()] }
     }
 

@@ -10,7 +10,7 @@
 //! rarely, mistake one.
 
 use super::{
-    back_pointers::{BackPointers, MAX_RUN, Origin, Trace},
+    back_pointers::{BackPointer, BackPointers, MAX_RUN, Trace},
     layer::Layer,
     score::{Block, Root, Score},
     successors::{GOAL_RANK, Successor, Successors, TIE_BITS},
@@ -44,7 +44,7 @@ pub struct Leaf {
     pub depth: usize,
     pub score: i32,
     pub is_goal: bool,
-    origin: Origin,
+    origin: BackPointer,
 }
 
 impl Leaf {

@@ -32,7 +32,7 @@ const SUM_BLOCKS: usize = size_of::<Row>() / size_of::<Block>();
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(16))]
-struct Cell {
+struct Site {
     /// Beyond the edges lies one cell more than the board has.
     around: Around,
     xy: [u8; 2],
@@ -61,7 +61,7 @@ pub struct Network<'a> {
     weights: &'a Weights,
     shape: Shape,
     kernels: Kernels,
-    cells: Box<[Cell; 256]>,
+    cells: Box<[Site; 256]>,
     /// The bytes from one part of a state to the next, and the blocks before its sums.
     stride: usize,
     byte_blocks: usize,
@@ -71,9 +71,9 @@ pub struct Network<'a> {
 impl<'a> Network<'a> {
     pub fn new(weights: &'a Weights, Space { shape, home }: Space) -> Self {
         let xy = |cell| <[usize; 2]>::from(shape.xy(cell));
-        let mut cells = Box::new([Cell::default(); 256]);
+        let mut cells = Box::new([Site::default(); 256]);
         for cell in 0..shape.cells() {
-            cells[cell] = Cell { xy: xy(cell).map(|at| at as u8), around: pairs::around(shape, cell, shape.cells()) };
+            cells[cell] = Site { xy: xy(cell).map(|at| at as u8), around: pairs::around(shape, cell, shape.cells()) };
         }
         let stride = shape.cells() + 1;
         let byte_blocks = (3 * stride).div_ceil(size_of::<Block>());
@@ -108,8 +108,8 @@ impl<'a> Network<'a> {
                 sum += self.weights.pairs.cost(WAYS + way, codes_by_home[cell], codes_by_home[beside]);
             }
         }
-        let outlook = self.output(sums, Factors { old: sums, new: sums, across: sums }, blank);
-        (Root { state, blank, sum, hash }, sum + outlook)
+        let nonlinear_part = self.output(sums, Factors { old: sums, new: sums, across: sums }, blank);
+        (Root { state, blank, sum, hash }, sum + nonlinear_part)
     }
 
     #[inline(always)]
@@ -199,7 +199,7 @@ impl Score for Network<'_> {
     }
 
     #[inline(always)]
-    fn outlook(&self, state: &[Block], step: Step) -> i32 {
+    fn nonlinear_part(&self, state: &[Block], step: Step) -> i32 {
         let Parts { homes, sums, .. } = self.parts(state);
         self.output(sums, self.factors(self.xy(homes[step.to % 256].into()), step), step.to)
     }

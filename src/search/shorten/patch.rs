@@ -178,7 +178,7 @@ impl Score for Patch {
     }
 
     #[inline(always)]
-    fn outlook(&self, state: &[Block], step: Step) -> i32 {
+    fn nonlinear_part(&self, state: &[Block], step: Step) -> i32 {
         let lead = self.lead_after(view(state), step);
         i32::from(lead != self.lead.tile) * self.lead.pull * (lead.distance(self.point(step.to)) - SLACK).max(0)
     }

@@ -36,7 +36,7 @@ pub trait Score {
     /// What the step adds to the first part.
     fn change(&self, state: &[Block], step: Step) -> i32;
     /// The second part, after the step.
-    fn outlook(&self, state: &[Block], step: Step) -> i32;
+    fn nonlinear_part(&self, state: &[Block], step: Step) -> i32;
     fn slide(&self, state: &mut [Block], step: Step);
 }
 
@@ -65,10 +65,10 @@ impl Root {
         let step = Step { from: self.blank, to, direction };
         self.hash = hash_after(self.hash, score.tile(&self.state, to), step);
         self.sum += score.change(&self.state, step);
-        let outlook = score.outlook(&self.state, step);
+        let nonlinear_part = score.nonlinear_part(&self.state, step);
         score.slide(&mut self.state, step);
         self.blank = to;
-        self.sum + outlook
+        self.sum + nonlinear_part
     }
 }
 

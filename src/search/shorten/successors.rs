@@ -7,7 +7,7 @@
 use std::iter;
 
 use super::{
-    back_pointers::{MAX_RUN, Origin},
+    back_pointers::{BackPointer, MAX_RUN},
     score::{Block, Score, Step, hash_after},
 };
 use crate::puzzle::{Direction, Metric, Shape};
@@ -24,7 +24,7 @@ pub struct Successor {
     /// The first part of its score.
     pub sum: i32,
     pub rank: i32,
-    pub origin: Origin,
+    pub origin: BackPointer,
     pub blank: u16,
 }
 
@@ -44,7 +44,7 @@ struct Ray {
 pub struct Successors {
     pub all: Vec<Successor>,
     /// The lowest rank among them, with the first origin that has it.
-    pub lowest: Option<(i32, Origin)>,
+    pub lowest: Option<(i32, BackPointer)>,
     /// What `reach` and `strides` are for.
     rules: Option<(Shape, Metric)>,
     /// The steps that one move can make from each cell, in each direction.
@@ -93,7 +93,7 @@ impl Successors {
             let successor = self.all.len() as u32;
             self.rays.push(Ray { state: first_block, successor, from: parent.blank as u8, direction, steps_left });
             for tiles in 1..usize::from(steps_left) + 1 {
-                self.all.push(Successor { origin: Origin::new(state, direction, tiles), ..parent });
+                self.all.push(Successor { origin: BackPointer::new(state, direction, tiles), ..parent });
             }
         }
     }
@@ -146,7 +146,7 @@ impl Successors {
         }
         for (state, step, at) in steps {
             let successor = &mut all[at];
-            let estimate = successor.sum + score.outlook(state, step);
+            let estimate = successor.sum + score.nonlinear_part(state, step);
             successor.rank = estimate << TIE_BITS | (successor.hash >> (u64::BITS - TIE_BITS)) as i32;
             let ranked = (if successor.hash == 0 { GOAL_RANK } else { successor.rank }, successor.origin);
             if self.lowest.is_none_or(|lowest| ranked < lowest) {

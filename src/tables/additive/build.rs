@@ -20,7 +20,7 @@ use super::{
     MAX_PATTERN, Pattern, order,
     squares::{self, LANES, SIDE, Squares},
 };
-use crate::tables::{Pages, Schedule, geometry::Block};
+use crate::tables::{Pages, Schedule, geometry::Occupancy};
 
 /// The words of blocks that one step covers: some 50 to 200 microseconds of work.
 const STEP_WORDS: usize = 2048;
@@ -51,7 +51,7 @@ struct Level<'a> {
 
 /// The blocks at an even distance from a pattern's goal, and those at an odd one.
 pub struct Halves {
-    pub blocks: [Vec<Block>; 2],
+    pub blocks: [Vec<Occupancy>; 2],
     /// Where each block lies within its half, by its number.
     pub slots: Vec<u32>,
 }
@@ -69,7 +69,8 @@ impl Halves {
 
     /// Where each block lies when the odd half follows the even one.
     pub fn starts(&self, pattern: &Pattern) -> Vec<usize> {
-        let start = |(block, &slot): (&Block, &u32)| pattern.parity(block.map) * self.blocks[0].len() + slot as usize;
+        let start =
+            |(block, &slot): (&Occupancy, &u32)| pattern.parity(block.map) * self.blocks[0].len() + slot as usize;
         iter::zip(&pattern.zones.blocks, &self.slots).map(start).collect()
     }
 }
@@ -170,7 +171,7 @@ fn words(pattern: &Pattern) -> usize {
 
 /// Finds a level's entries in some blocks, and returns their number.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn fill(level: &Level<'_>, blocks: &[Block], next: Entries<'_>) -> u64 {
+fn fill(level: &Level<'_>, blocks: &[Occupancy], next: Entries<'_>) -> u64 {
     let (zones, words, source) = (&level.pattern.zones, words(level.pattern), level.frontier);
     // The frontier that these blocks still hold is two levels old.
     let old_value = if level.distance & 2 == 0 { u64::MAX } else { 0 };

@@ -12,7 +12,7 @@ use std::{
 
 use itertools::{Itertools, iproduct};
 
-use super::{Entry, MapZones, Placement, Step, Table, Zones, order};
+use super::{Entry, MapZones, Placement, PlacementDelta, Table, Zones, order};
 use crate::{
     puzzle::{Direction, Shape, Symmetry},
     tables::geometry::cells,
@@ -82,7 +82,7 @@ impl Placed {
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct SeenMove {
-    step: Step,
+    step: PlacementDelta,
     /// The cells before the one that it leaves, and those before the one that it enters but for that.
     before: [u32; 2],
     from: u8,
@@ -126,8 +126,10 @@ impl DynamicIndex {
         for (blank, (symmetry, images)) in iproduct!(0..shape.cells(), images.iter().enumerate()) {
             for (direction, next) in shape.neighbours(blank) {
                 let (from, to) = (images[next], images[blank]);
-                let (step, before) =
-                    (Step::new(from.into(), to.into()), [from, to].map(|cell| ((1 << cell) - 1) & !(1 << from)));
+                let (step, before) = (
+                    PlacementDelta::new(from.into(), to.into()),
+                    [from, to].map(|cell| ((1 << cell) - 1) & !(1 << from)),
+                );
                 moves[usize::from(Self::edge(blank, direction))][symmetry] = SeenMove { step, before, from };
             }
         }

@@ -75,9 +75,9 @@ pub struct Placement(u64);
 
 /// What a tile's move adds to a placement, apart from the change in rank.
 #[derive(Clone, Copy, Default)]
-pub struct Step(u64);
+pub struct PlacementDelta(u64);
 
-impl Step {
+impl PlacementDelta {
     #[inline(always)]
     pub fn new(from: usize, to: usize) -> Self {
         Self((1 << Placement::DISTANCE) + (1 << Placement::MAP << to) - (1 << Placement::MAP << from))
@@ -90,7 +90,7 @@ impl Placement {
 
     /// The placement after a move. Until [`Self::settle`], it takes the move to lead away from home.
     #[inline(always)]
-    pub fn moved(self, Step(step): Step, rank_shift: i32) -> Self {
+    pub fn moved(self, PlacementDelta(step): PlacementDelta, rank_shift: i32) -> Self {
         Self(self.0.wrapping_add(step).wrapping_add_signed(rank_shift.into()))
     }
 
@@ -156,7 +156,7 @@ impl Table {
         start.settle(entry(start, blank));
         let mut here = start;
         let route = walk.finish(|tried| {
-            let mut next = here.moved(Step::new(tried.from, tried.to), tried.shift);
+            let mut next = here.moved(PlacementDelta::new(tried.from, tried.to), tried.shift);
             let downhill = next.settle(entry(next, tried.from));
             here = if downhill { next } else { here };
             downhill

@@ -18,7 +18,7 @@ use super::{
     build::{self, Halves, Shifts},
     squares::{self, LANES, SIDE, Squares},
 };
-use crate::tables::{Pages, Schedule, geometry::Block};
+use crate::tables::{Pages, Schedule, geometry::Occupancy};
 
 /// A bit for each table.
 type TableBits = u32;
@@ -99,7 +99,7 @@ pub fn build(patterns: &[&Pattern], schedule: &dyn Schedule) -> io::Result<Vec<P
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn fill(
     level: &LastLevel<'_>,
-    blocks: &[Block],
+    blocks: &[Occupancy],
     seen: &mut [TableBits],
     values: &mut [TableBits],
     active: &mut [bool],
@@ -185,7 +185,7 @@ mod tests {
     fn tables_are_the_same_as_when_each_is_built_alone() {
         for (shape, size, count) in [(Shape::of(3, 4), 5, TABLES), (Shape::of(4, 4), 3, 7), (Shape::of(2, 3), 1, 2)] {
             let zones = Arc::new(Zones::new(shape, size));
-            let pattern = |block: &Block| {
+            let pattern = |block: &Occupancy| {
                 Pattern::new(Space { shape, home: block.zone.trailing_zeros() as usize }, block.map, zones.clone())
             };
             let patterns =

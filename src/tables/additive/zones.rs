@@ -16,7 +16,7 @@ use crate::{
     puzzle::Shape,
     tables::{
         PagedSlice,
-        geometry::{Block, Geometry, cells},
+        geometry::{Geometry, Occupancy, cells},
     },
 };
 
@@ -37,7 +37,7 @@ pub struct Zones {
     high_rank: [u32; 1 << HIGH_BITS],
     /// By a map's rank.
     entries: PagedSlice<MapZones>,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<Occupancy>,
 }
 
 impl Zones {

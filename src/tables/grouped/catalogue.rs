@@ -101,9 +101,9 @@ impl GroupRecipe {
     pub fn within(subject: &GroupSubject, entries: f64, tables: usize) -> Self {
         let (groups, orders) = (&subject.groups, subject.orders());
         let recipe = |abstractions, is_additive| Self { subject: subject.clone(), abstractions, is_additive };
-        let each_its_own = (0..groups.count() as u8).collect_vec();
-        if subject.entries(&each_its_own) <= entries {
-            return recipe(vec![each_its_own], false);
+        let class_per_group = (0..groups.count() as u8).collect_vec();
+        if subject.entries(&class_per_group) <= entries {
+            return recipe(vec![class_per_group], false);
         }
         // Where most tiles matter, most moves are of those, and counting them all is what helps.
         if subject.metric == Metric::SingleTile && 2 * groups.count() > groups.shape().cells() + 1 {

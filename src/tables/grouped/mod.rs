@@ -50,8 +50,8 @@ impl GroupTables {
         };
         let tables = recipe.abstractions.iter().enumerate().map(table).collect::<io::Result<_>>()?;
         schedule.pause();
-        let each_its_own: Vec<_> = (0..subject.groups.count() as u8).collect();
-        let whole = (!recipe.is_exact()).then(|| Index::new(subject, &each_its_own)).flatten();
+        let class_per_group: Vec<_> = (0..subject.groups.count() as u8).collect();
+        let whole = (!recipe.is_exact()).then(|| Index::new(subject, &class_per_group)).flatten();
         Ok(Self { recipe, tables, whole })
     }
 }

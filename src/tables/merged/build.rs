@@ -32,7 +32,7 @@ const FETCHED_AHEAD: usize = 128;
 /// The low bit of each entry of a word.
 const LOW_BITS: u32 = 0x5555_5555;
 
-struct Search<'a> {
+struct BreadthFirst<'a> {
     merging: &'a Merging,
     words: &'a [AtomicU32],
     /// The moves along the column of each cell: where the blank goes, and what that does to the sequence.
@@ -57,7 +57,7 @@ pub fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pages> {
     let (mut table, mut finished) = (Pages::zeroed(merging.bytes())?, Pages::zeroed(merging.working_bytes())?);
     let column = |from| line(shape, from, true).map(|to| (to, Slide::new(shape, from, to))).collect();
     let in_rows = |rows: usize| (0..shape.cells()).filter(move |cell| rows >> (cell / shape.width()) & 1 == 1);
-    let search = Search {
+    let search = BreadthFirst {
         merging,
         words: table.atomics(),
         columns: (0..shape.cells()).map(column).collect(),
@@ -96,7 +96,7 @@ pub fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pages> {
 
 /// Finishes the rows of some runs that have an entry one short of `distance`. Returns their number.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn pass(search: &Search<'_>, runs: Range<usize>, mut finished: &mut [u8], distance: u32) -> u64 {
+fn pass(search: &BreadthFirst<'_>, runs: Range<usize>, mut finished: &mut [u8], distance: u32) -> u64 {
     let (last, this) = (filled_with(distance - 1), filled_with(distance));
     let row_of: [u8; 32] = std::array::from_fn(|bit| (bit / 2 / search.merging.space.shape.width()) as u8);
     let (mut reached, mut count) = (Vec::with_capacity(2 * FETCHED_AHEAD), 0);
@@ -126,7 +126,7 @@ fn pass(search: &Search<'_>, runs: Range<usize>, mut finished: &mut [u8], distan
     count
 }
 
-impl Search<'_> {
+impl BreadthFirst<'_> {
     /// Lists the other entries of a column, and starts to fetch them, since they may lie far off.
     #[inline(always)]
     fn reach(&self, sequence: Sequence, blank: usize, reached: &mut Vec<(usize, usize)>) {

@@ -67,16 +67,16 @@ impl Merging {
 
 /// The entries of a sequence.
 #[derive(Clone, Copy, Default)]
-pub struct Word(u32);
+pub struct PackedEntries(u32);
 
-impl From<&[u8; 4]> for Word {
+impl From<&[u8; 4]> for PackedEntries {
     #[inline(always)]
     fn from(bytes: &[u8; 4]) -> Self {
         Self(u32::from_le_bytes(*bytes))
     }
 }
 
-impl Word {
+impl PackedEntries {
     #[inline(always)]
     fn code(self, blank: u8) -> u8 {
         self.0.wrapping_shr(2 * u32::from(blank)) as u8 % 4
@@ -105,7 +105,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// Where a sequence's [`Word`] lies.
+    /// Where a sequence's [`PackedEntries`] lies.
     #[inline(always)]
     pub fn entry(&self, sequence: Sequence) -> &[u8; 4] {
         &self.entries.bytes().as_chunks().0[self.merging.ranking.rank(sequence)]
@@ -114,7 +114,7 @@ impl Table {
     /// The distance of a position that has no parent, found by walking downhill.
     pub fn distance(&self, mut sequence: Sequence, mut blank: usize) -> u8 {
         let Space { shape, home } = self.merging.space;
-        let code = |sequence, blank: usize| Word::from(self.entry(sequence)).code(blank as u8);
+        let code = |sequence, blank: usize| PackedEntries::from(self.entry(sequence)).code(blank as u8);
         let goal = (self.merging.sequence(0..shape.cells()), home);
         for distance in 0..u8::MAX {
             if (sequence, blank) == goal {

@@ -15,26 +15,26 @@ use crate::{
 const WORTH_OF_MOVE: i32 = 20;
 
 /// What a view makes of the position to solve.
-pub struct Candidate<'a> {
+pub struct ViewEstimate<'a> {
     pub view: &'a View,
     pub placements: Vec<Placement>,
     pub estimate: u32,
 }
 
 /// Up to [`Recipe::MAX_VIEWS`], the best first.
-pub fn choose<'a>(position: &Position, tables: &'a TableSet) -> Vec<Candidate<'a>> {
+pub fn choose<'a>(position: &Position, tables: &'a TableSet) -> Vec<ViewEstimate<'a>> {
     let candidate = |view: &'a View| {
         let (tiles, blank) = (view.tiles(position), view.image(position.blank()));
         let walks = view.groups.iter().map(|&(_, table)| tables.additive[table].descend(&tiles, blank));
         let (placements, lengths): (_, Vec<_>) =
             walks.map(|(placement, route)| (placement, route.len() as u32)).unzip();
-        Candidate { view, placements, estimate: lengths.iter().sum() }
+        ViewEstimate { view, placements, estimate: lengths.iter().sum() }
     };
     let mut left: Vec<_> = tables.views.iter().map(candidate).collect();
     let (mut chosen, mut used) = (Vec::new(), Vec::new());
     while chosen.len() < Recipe::MAX_VIEWS {
         let shared = |group: u32| used.iter().map(|other| (group & other).count_ones()).max().unwrap_or(0) as i32;
-        let worth = |candidate: &Candidate<'_>| {
+        let worth = |candidate: &ViewEstimate<'_>| {
             WORTH_OF_MOVE * candidate.estimate as i32
                 - candidate.view.real_groups().map(|group| shared(group).pow(2)).sum::<i32>()
         };

@@ -15,7 +15,7 @@ use std::{array, iter, sync::Arc};
 use itertools::Itertools;
 
 use self::{
-    choice::Candidate,
+    choice::ViewEstimate,
     moves::{CELLS, Cell, ViewMoves, at, cell},
 };
 use super::{
@@ -113,7 +113,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
     fn boxed(
         position: &Position,
         tables: Arc<TableSet>,
-        chosen: &[Candidate<'_>],
+        chosen: &[ViewEstimate<'_>],
         automaton: Arc<Automaton>,
     ) -> Box<dyn Iteration> {
         let mut root = State {
@@ -124,7 +124,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
             automaton: automaton.start(position.blank()),
         };
         let mut estimates = [0; VIEWS];
-        for (index, Candidate { placements, estimate, .. }) in chosen.iter().enumerate() {
+        for (index, ViewEstimate { placements, estimate, .. }) in chosen.iter().enumerate() {
             root.placements[index][..placements.len()].copy_from_slice(placements);
             estimates[index] = *estimate;
         }

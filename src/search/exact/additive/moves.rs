@@ -8,7 +8,7 @@ use crate::{
     puzzle::Shape,
     tables::{
         View,
-        additive::{Step, order},
+        additive::{PlacementDelta, order},
         geometry::cells,
     },
 };
@@ -29,7 +29,7 @@ pub fn at(cell: Cell) -> usize {
 /// A move of the blank, as the view sees it.
 #[derive(Clone, Copy)]
 pub struct Edge {
-    pub step: Step,
+    pub step: PlacementDelta,
     /// The real cells of the tiles that the moved one passes in the view's reading order, padded
     /// with the blank's, which counts for nothing.
     pub passed: [Cell; 4],
@@ -52,7 +52,13 @@ pub struct ViewMoves {
 
 impl ViewMoves {
     pub fn new(shape: Shape, view: &View) -> Self {
-        let none = Edge { step: Step::default(), passed: [Cell::MIN; _], sign: 0, cell: Cell::MIN, blank: Cell::MIN };
+        let none = Edge {
+            step: PlacementDelta::default(),
+            passed: [Cell::MIN; _],
+            sign: 0,
+            cell: Cell::MIN,
+            blank: Cell::MIN,
+        };
         let (edges, transposed) = ([[none; _]; _], view.is_transposed());
         let mut moves = Self { edges, patterns: [(0, 0); _], passing: [[0; _]; _], transposed };
         for (pattern, &(homes, table)) in (0..).zip(&view.groups) {
@@ -68,7 +74,7 @@ impl ViewMoves {
                 let (from, to) = (view.image(next), view.image(blank));
                 let mut between = (from.min(to) + 1..from.max(to)).map(|seen| view.real(seen));
                 moves.edges[blank][direction as usize] = Edge {
-                    step: Step::new(from, to),
+                    step: PlacementDelta::new(from, to),
                     passed: array::from_fn(|_| cell(between.next().unwrap_or(blank))),
                     sign: if from < to { 1 } else { -1 },
                     cell: cell(next),

@@ -49,11 +49,11 @@ pub fn iteration(position: &Position, tables: Arc<TableSet>, automaton: Arc<Auto
     let top = Top { tables, automaton };
     let root = top.root(position)?;
     let (subtrees, filler) = (Subtrees::below(&top), top.narrow(&root, root.estimate));
-    Some(Box::new(Dynamic::new(Arc::new(Rules { top, subtrees, root, filler, least_bounds: Mutex::default() }), 0)))
+    Some(Box::new(Dynamic::new(Arc::new(Context { top, subtrees, root, filler, least_bounds: Mutex::default() }), 0)))
 }
 
 /// What the pieces of a search share.
-struct Rules {
+struct Context {
     top: Top,
     subtrees: Subtrees,
     root: TopNode,
@@ -64,7 +64,7 @@ struct Rules {
 }
 
 struct Dynamic {
-    rules: Arc<Rules>,
+    context: Arc<Context>,
     bound: u32,
     /// What is left to explore. Each feeds the next when that runs low.
     prefixes: Vec<Moves>,
@@ -75,9 +75,9 @@ struct Dynamic {
 }
 
 impl Dynamic {
-    fn new(rules: Arc<Rules>, bound: u32) -> Self {
-        let (stack, evaluations) = (Stack::new(rules.filler), Evaluations::default());
-        Self { rules, bound, prefixes: Vec::new(), top: Vec::new(), batch: stack.empty_batch(), stack, evaluations }
+    fn new(context: Arc<Context>, bound: u32) -> Self {
+        let (stack, evaluations) = (Stack::new(context.filler), Evaluations::default());
+        Self { context, bound, prefixes: Vec::new(), top: Vec::new(), batch: stack.empty_batch(), stack, evaluations }
     }
 
     /// The moves that may yet lead away from the goal, unless the node is beyond the bound.
@@ -91,7 +91,7 @@ impl Dynamic {
             None => {}
             Some(..=SUBTREE_SLACK) => {
                 let left = self.bound - node.depth();
-                self.stack.push_after(&node.path(), self.rules.top.narrow(&node, left), left);
+                self.stack.push_after(&node.path(), self.context.top.narrow(&node, left), left);
             }
             Some(_) => self.top.push(node),
         }
@@ -99,7 +99,7 @@ impl Dynamic {
 
     /// Admits the node at the end of a prefix, and returns the moves that this has made.
     fn follow(&mut self, prefix: Moves) -> u64 {
-        let Rules { top, root, least_bounds, .. } = &*self.rules;
+        let Context { top, root, least_bounds, .. } = &*self.context;
         if least_bounds.lock().get(&prefix).is_some_and(|&least| least > self.bound) {
             return 0;
         }
@@ -114,7 +114,7 @@ impl Dynamic {
     /// Admits a node's children, and returns their number. Those with the least slack are explored first, since they
     /// cost the least. The other order ends the last iteration no sooner.
     fn expand_top(&mut self, parent: &TopNode) -> u64 {
-        let children = self.rules.top.children(parent).sorted_by_key(|child| child.estimate);
+        let children = self.context.top.children(parent).sorted_by_key(|child| child.estimate);
         children.map(|child| self.admit(child)).count() as u64
     }
 
@@ -128,7 +128,7 @@ impl Dynamic {
     /// Admits a node from the end that has the smaller tree. Returns the nodes that it took to tell.
     fn admit_better_end(&mut self, node: TopNode) -> u64 {
         let (mut nodes, mut is_turned) = (0, false);
-        let turned = self.rules.top.turned(&node);
+        let turned = self.context.top.turned(&node);
         if let Some(turned) = &turned {
             for left in (node.estimate.min(turned.estimate)..self.bound - node.depth()).step_by(2) {
                 let [ours, theirs] = [&node, turned].map(|end| self.probe(end, left));
@@ -144,24 +144,24 @@ impl Dynamic {
 
     /// The nodes below one that has so many moves left, up to a limit.
     fn probe(&mut self, node: &TopNode, left: u32) -> u64 {
-        let (mut stack, mut nodes) = (Stack::new(self.rules.filler), 0);
+        let (mut stack, mut nodes) = (Stack::new(self.context.filler), 0);
         if node.estimate <= left {
-            stack.push_root(self.rules.top.narrow(node, left), left);
+            stack.push_root(self.context.top.narrow(node, left), left);
         }
         while nodes < 20 * PROBE_NODES && stack.pop(&mut self.batch) {
-            nodes += subtree::expand(&self.rules.subtrees, &self.batch, &mut self.evaluations, &mut stack);
+            nodes += subtree::expand(&self.context.subtrees, &self.batch, &mut self.evaluations, &mut stack);
         }
         nodes
     }
 
     fn expand_batch(&mut self) -> u64 {
-        subtree::expand(&self.rules.subtrees, &self.batch, &mut self.evaluations, &mut self.stack)
+        subtree::expand(&self.context.subtrees, &self.batch, &mut self.evaluations, &mut self.stack)
     }
 }
 
 impl Iteration for Dynamic {
     fn estimate(&self) -> u32 {
-        self.rules.root.estimate
+        self.context.root.estimate
     }
 
     fn restart(&mut self, bound: u32) {
@@ -175,7 +175,7 @@ impl Iteration for Dynamic {
     }
 
     fn sample(&self, bound: u32) -> Box<dyn Sampling> {
-        sample::begin(Self::new(self.rules.clone(), bound))
+        sample::begin(Self::new(self.context.clone(), bound))
     }
 
     fn step(&mut self, nodes: &mut u64) -> Outcome {
@@ -204,7 +204,7 @@ impl Iteration for Dynamic {
     }
 
     fn split(&mut self) -> Option<Box<dyn Iteration>> {
-        let fresh = |this: &Self| Self::new(this.rules.clone(), this.bound);
+        let fresh = |this: &Self| Self::new(this.context.clone(), this.bound);
         let mut turns = [true, false].into_iter().cycle();
         Some(Box::new(match (self.prefixes.len(), self.top.len()) {
             (count @ 2.., _) => Self { prefixes: self.prefixes.split_off(count / 2), ..fresh(self) },

@@ -14,7 +14,7 @@ const COMPARISONS: u32 = 64;
 const ONE_SAVED_IN: u32 = 5;
 
 pub fn begin(search: Dynamic) -> Box<dyn Sampling> {
-    let root = Sampled::Top(Arc::new(search.rules.root.clone()));
+    let root = Sampled::Top(Arc::new(search.context.root.clone()));
     Stratified::boxed(DynamicTree { search, comparisons_due: 0 }, root)
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::super::estimate::{Estimate, Grid, Shift, Slides};
+use super::super::estimate::{Estimate, Grid, Runs, Shift};
 use crate::puzzle::{Direction, Metric, Position};
 
 /// The group of a cell, and its first and last coordinate along each axis.
@@ -22,7 +22,7 @@ pub struct Spans {
     astray: u32,
     within: u32,
     sides: [u8; 2],
-    /// That of every solution's length from the root, if they all have one.
+    /// The parity of every solution's length from the root, if that is fixed.
     parity: Option<u32>,
 }
 
@@ -74,7 +74,7 @@ impl Estimate for Spans {
             return self.distances[0] + self.distances[1] + self.within;
         }
         let runs = self.astray.div_ceil(u32::from(self.sides[0].max(self.sides[1])).max(2) - 1);
-        Slides::of(self.distances, self.sides).remaining(last).max(runs.saturating_sub(last.is_some().into()))
+        Runs::of(self.distances, self.sides).remaining(last).max(runs.saturating_sub(last.is_some().into()))
     }
 
     fn at_root(&self, bound: u32) -> u32 {

@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use super::super::{Shorten, Shortener, Time, comparison::Comparison, staging::core_of, sweep::Sweep};
+use super::random_prefix;
 use crate::{
     puzzle::{Metric, Moves, Position, scramble::Random},
     search::constructive::{Construction, Point},
@@ -72,12 +73,10 @@ impl Matched {
 
     fn begin(&mut self, best: &Moves, time: Time) -> Phase {
         let is_whole = self.ends_at.is_none() || self.random.below(4) == 0;
-        self.kept = best.iter().take(if is_whole { 0 } else { self.random.below(best.len() * 3 / 4 + 1) }).collect();
+        self.kept = if is_whole { Moves::default() } else { random_prefix(best, &mut self.random) };
         let share = (time.left / TIME_PARTS).min(time.spent).max(LEAST_TIME);
         self.ends_at = self.may_repeat().then_some(time.spent + share);
-        let mut start = self.position.clone();
-        self.kept.iter().for_each(|direction| start.slide(direction));
-        self.match_from(start)
+        self.match_from(self.position.after(&self.kept))
     }
 
     fn match_from(&mut self, start: Position) -> Phase {

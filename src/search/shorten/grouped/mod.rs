@@ -12,7 +12,7 @@ use matched::Matched;
 use widening::Widening;
 
 use super::Shorten;
-use crate::puzzle::{Groups, Metric, Position};
+use crate::puzzle::{Groups, Metric, Moves, Position, scramble::Random};
 
 pub fn shortener(
     position: &Position,
@@ -34,4 +34,9 @@ pub fn shortener(
     } else {
         Box::new(Matched::new(position, metric, variant, bytes))
     }
+}
+
+/// Up to three quarters of a solution, after which another attempt begins.
+fn random_prefix(moves: &Moves, random: &mut Random) -> Moves {
+    moves.iter().take(random.below(moves.len() * 3 / 4 + 1)).collect()
 }

@@ -97,7 +97,7 @@ impl Score for Nearest {
     }
 
     #[inline(always)]
-    fn outlook(&self, state: &[Block], step: Step) -> i32 {
+    fn nonlinear_part(&self, state: &[Block], step: Step) -> i32 {
         if self.cost(self.tile(state, step.to), step.from) > 0 {
             return PULL;
         }

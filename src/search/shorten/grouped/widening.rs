@@ -1,5 +1,6 @@
 //! Ever wider beams with the [`Nearest`] score. Where one stalls, the constructive solver does the rest.
 
+use super::random_prefix;
 use super::{
     super::{
         Shorten, Time,
@@ -66,20 +67,13 @@ impl Widening {
         2 + self.position.tiles().len() / 100
     }
 
-    fn after_kept(&self) -> Position {
-        let mut position = self.position.clone();
-        self.kept.iter().for_each(|direction| position.slide(direction));
-        position
-    }
-
     fn begin(&mut self, best: &Moves, work_left: usize) -> Phase {
-        let kept = if self.is_widest { self.random.below(best.len() * 3 / 4 + 1) } else { 0 };
-        self.kept = best.iter().take(kept).collect();
-        let (start, shape, metric) = (self.after_kept(), self.position.shape(), self.metric);
+        self.kept = if self.is_widest { random_prefix(best, &mut self.random) } else { Moves::default() };
+        let (start, shape, metric) = (self.position.after(&self.kept), self.position.shape(), self.metric);
         if start.is_solved() {
             return Phase::Idle;
         }
-        let depth = metric.length(&best.iter_from(kept).collect()) as usize;
+        let depth = metric.length(&best.iter_from(self.kept.len()).collect()) as usize;
         let affordable = work_left / (self.child_work() * branching(shape, metric) * depth);
         let score = self.score.get_or_insert_with(|| Nearest::new(&start));
         let (root, wanted) = (score.root(&start), self.width * GROWTH);
@@ -103,7 +97,7 @@ impl Widening {
             }
         }
         self.beam.path_to(record).into_iter().for_each(|direction| self.kept.push_cancelling(direction));
-        Phase::Constructing(Construction::new(&self.after_kept()))
+        Phase::Constructing(Construction::new(&self.position.after(&self.kept)))
     }
 }
 

@@ -62,11 +62,11 @@ pub struct Game {
     beam: Beam,
     /// That of the whole board.
     pub height: usize,
-    pub tally: Tally,
+    pub tally: GameResult,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct GameResult {
     pub moves: usize,
     pub manhattan: usize,
     pub stalls: usize,
@@ -80,7 +80,7 @@ impl Game {
     pub fn new(course: Course, goal: &Board, seed: u64) -> Self {
         let mut random = Random::new(seed);
         let (position, _) = Position::canonical(&random.uniform(goal), goal);
-        let tally = Tally { manhattan: position.manhattan() as usize, ..Tally::default() };
+        let tally = GameResult { manhattan: position.manhattan() as usize, ..GameResult::default() };
         Self { course, position, random, beam: Beam::default(), height: goal.shape().height(), tally }
     }
 

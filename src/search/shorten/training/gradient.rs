@@ -6,7 +6,7 @@ use multiversion::multiversion;
 use super::{
     super::{simd::UNITS, weights},
     game::Lesson,
-    terms::{ExampleTerms, Mark, Terms},
+    terms::{Boundary, ExampleTerms, Terms},
 };
 
 /// What an error in a lesson's level counts for, against errors within it. More drowns the small
@@ -24,14 +24,14 @@ const HALF: usize = UNITS / 2;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Row([f32; UNITS]);
+struct FloatRow([f32; UNITS]);
 
-const ZEROS: Row = Row([0.0; UNITS]);
+const ZEROS: FloatRow = FloatRow([0.0; UNITS]);
 
 /// The values within the network for one example.
 struct Pass {
-    sums: Row,
-    outputs: Row,
+    sums: FloatRow,
+    outputs: FloatRow,
     estimate: f32,
 }
 
@@ -96,7 +96,7 @@ impl Learner {
 
     /// Adds the products between two marks to `sums`, and returns the costs between them.
     #[inline(always)]
-    fn add_terms(&self, values: &[f32], start: Mark, end: Mark, sums: &mut Row) -> f32 {
+    fn add_terms(&self, values: &[f32], start: Boundary, end: Boundary, sums: &mut FloatRow) -> f32 {
         let mut total = *sums;
         for &([x, y], sign) in &self.terms.products[start.products..end.products] {
             let (x, y) = (row(values, x), row(values, y));
@@ -136,7 +136,14 @@ impl Learner {
 
     /// Adds to the gradient of the terms between two marks, given that of the sums and of the estimate.
     #[inline(always)]
-    fn charge_terms(&self, values: &[f32], [start, end]: [Mark; 2], by: &Row, error: f32, gradient: &mut [f32]) {
+    fn charge_terms(
+        &self,
+        values: &[f32],
+        [start, end]: [Boundary; 2],
+        by: &FloatRow,
+        error: f32,
+        gradient: &mut [f32],
+    ) {
         for &(index, sign) in &self.terms.costs[start.costs..end.costs] {
             gradient[usize::from(index)] += sign * error;
         }

@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use super::weights::{Set, Weights};
 use crate::puzzle::{Layout, Metric, Shape, scramble::Random};
 use course::Course;
-use game::{Game, Lesson, Tally};
+use game::{Game, GameResult, Lesson};
 use model::Model;
 
 /// The games that are played side by side.
@@ -119,8 +119,8 @@ fn new_game(course: Course, random: &mut Random, height: usize) -> Game {
     Game::new(course, &goal, random.below(u32::MAX as usize) as u64)
 }
 
-fn summary(games: &[Tally]) -> String {
-    let sum = |of: fn(&Tally) -> usize| games.iter().map(of).sum::<usize>();
+fn summary(games: &[GameResult]) -> String {
+    let sum = |of: fn(&GameResult) -> usize| games.iter().map(of).sum::<usize>();
     let (ratio, stalls) = (sum(|game| game.moves) as f64 / sum(|game| game.manhattan) as f64, sum(|game| game.stalls));
     format!("{} boards took {ratio:.3} times their Manhattan sum, with {stalls} stalls", games.len())
 }

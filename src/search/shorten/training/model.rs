@@ -25,36 +25,36 @@ const TINY: f32 = 1e-12;
 const EPSILON: f32 = 1e-3;
 
 /// Weights that share a fixed-point scale and a learning rate.
-struct Kind {
+struct ParameterGroup {
     range: Range<usize>,
     scale: f32,
     rate: f32,
 }
 
 /// In the order of the file. The rates are lower where a weight acts on more of the score.
-fn kinds(set: Set) -> [Kind; 6] {
-    let kind = |range, bits: u32, rate| Kind { range, scale: (1 << bits) as f32, rate };
+fn parameter_groups(set: Set) -> [ParameterGroup; 6] {
+    let group = |range, bits: u32, rate| ParameterGroup { range, scale: (1 << bits) as f32, rate };
     [
-        kind(weights::BIASES, SUM_BITS, 0.008),
-        kind(weights::OUTPUTS, OUTPUT_BITS, 0.003),
-        kind(weights::GATES, OUTPUT_BITS, 0.001),
-        kind(weights::OFFSETS, MOVE.ilog2(), 0.008),
-        kind(weights::PAIRS, MOVE.ilog2(), 0.004),
-        kind(weights::FIRST_FACTOR..set.count(), FACTOR_BITS, 0.008),
+        group(weights::BIASES, SUM_BITS, 0.008),
+        group(weights::OUTPUTS, OUTPUT_BITS, 0.003),
+        group(weights::GATES, OUTPUT_BITS, 0.001),
+        group(weights::OFFSETS, MOVE.ilog2(), 0.008),
+        group(weights::PAIRS, MOVE.ilog2(), 0.004),
+        group(weights::FIRST_FACTOR..set.count(), FACTOR_BITS, 0.008),
     ]
 }
 
 /// Numbers that begin on a cache line, as rows then do.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Line([f32; 16]);
+struct CacheLine([f32; 16]);
 
 pub struct Model {
     set: Set,
-    values: Vec<Line>,
-    gradient: Vec<Line>,
-    means: Vec<Line>,
-    squares: Vec<Line>,
+    values: Vec<CacheLine>,
+    gradient: Vec<CacheLine>,
+    means: Vec<CacheLine>,
+    squares: Vec<CacheLine>,
     /// How much of `squares` is still their first value of zero.
     unfilled: f32,
     learner: Learner,
@@ -62,8 +62,8 @@ pub struct Model {
 
 impl Model {
     fn zeros(set: Set) -> Self {
-        let lines = set.count() * size_of::<f32>() / size_of::<Line>();
-        let [values, gradient, means, squares] = [(); 4].map(|()| vec![Line::default(); lines]);
+        let lines = set.count() * size_of::<f32>() / size_of::<CacheLine>();
+        let [values, gradient, means, squares] = [(); 4].map(|()| vec![CacheLine::default(); lines]);
         Self { set, values, gradient, means, squares, unfilled: 1.0, learner: Learner::default() }
     }
 
@@ -100,7 +100,7 @@ impl Model {
     pub fn from_file(set: Set, file: &[u8], gain: f32) -> Self {
         let mut model = Self::zeros(set);
         let values: &mut [f32] = cast_slice_mut(&mut model.values);
-        for Kind { range, scale, .. } in kinds(set) {
+        for ParameterGroup { range, scale, .. } in parameter_groups(set) {
             let gain = if (weights::OUTPUTS.start..weights::FIRST_FACTOR).contains(&range.start) { gain } else { 1.0 };
             for (value, &word) in izip!(&mut values[range.clone()], &file.as_chunks().0[range.start..]) {
                 *value = gain * f32::from(i16::from_le_bytes(word)) / scale;
@@ -138,18 +138,18 @@ impl Model {
         }
         gradient[weights::NO_COST] = 0.0;
         self.unfilled = (self.unfilled * (1.0 - SQUARE_RATE)).max(TINY);
-        for kind in kinds(self.set) {
+        for group in parameter_groups(self.set) {
             let [values, gradients, means, squares] =
                 [&mut self.values, &mut self.gradient, &mut self.means, &mut self.squares]
-                    .map(|all| &mut cast_slice_mut(all)[kind.range.clone()]);
-            adam(values, gradients, means, squares, rate * kind.rate * (1.0 - self.unfilled).sqrt());
+                    .map(|all| &mut cast_slice_mut(all)[group.range.clone()]);
+            adam(values, gradients, means, squares, rate * group.rate * (1.0 - self.unfilled).sqrt());
         }
     }
 
     /// The weights as they are in the file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut words = vec![[0; 2]; self.set.count()];
-        for Kind { range, scale, .. } in kinds(self.set) {
+        for ParameterGroup { range, scale, .. } in parameter_groups(self.set) {
             round(&cast_slice(&self.values)[range.clone()], scale, &mut words[range]);
         }
         words.into_flattened()

@@ -12,21 +12,21 @@ use super::{
 };
 use crate::puzzle::Direction;
 
-/// The cells in a row of [`Grid`], and those around the board on each side.
+/// The cells in a row of [`WalledBoard`], and those around the board on each side.
 const ROW: usize = 16;
 const MARGIN: usize = 2;
 const _: () = assert!(weights::Set::Large.side() + 2 * MARGIN <= ROW);
 
 /// Where one list of terms ends, and the next begins.
 #[derive(Clone, Copy, Default)]
-pub struct Mark {
+pub struct Boundary {
     pub products: usize,
     pub costs: usize,
 }
 
 pub struct ExampleTerms {
     /// The bounds of two lists. The first counts for this example and all later ones, and the second for this one alone.
-    pub marks: [Mark; 3],
+    pub marks: [Boundary; 3],
     pub blank: [usize; 2],
 }
 
@@ -39,7 +39,7 @@ pub struct Terms {
 }
 
 /// A board with walls around it.
-struct Grid {
+struct WalledBoard {
     homes: [[u8; 2]; ROW * ROW],
     codes: [u8; ROW * ROW],
     codes_by_home: [u8; ROW * ROW],
@@ -55,7 +55,7 @@ fn factors(is_blank: bool, at: [usize; 2], home: [usize; 2]) -> [usize; 2] {
     [0, 1].map(|axis| weights::factor(is_blank, at[axis], home[axis]))
 }
 
-impl Grid {
+impl WalledBoard {
     fn put(&mut self, at: [usize; 2], home: [usize; 2]) {
         let [dx, dy] = [0, 1].map(|axis| home[axis] as isize - at[axis] as isize);
         (self.homes[cell(at)], self.codes[cell(at)]) = (home.map(|at| at as u8), pairs::code(dx, dy) as u8);
@@ -97,7 +97,7 @@ impl Terms {
         let xy = |cell| <[usize; 2]>::from(start.shape().xy(cell));
         let (blank, blank_home) = (xy(start.blank()), xy(start.space().home));
         let (homes, codes) = ([[0; 2]; ROW * ROW], [WALL_CODE as u8; ROW * ROW]);
-        let mut grid = Grid { homes, codes, codes_by_home: codes, blank, pairs: &pairs::NUMBERS };
+        let mut grid = WalledBoard { homes, codes, codes_by_home: codes, blank, pairs: &pairs::NUMBERS };
         for (at, &home) in start.tiles().iter().enumerate() {
             let (at, home) = (xy(at), xy(home.into()));
             grid.put(at, home);
@@ -112,7 +112,7 @@ impl Terms {
             self.costs.extend((1..DUAL_WAYS).step_by(2).map(|way| (grid.dual_pair(at, way), 1.0)));
         }
 
-        let (mut moves, mut before) = (&moves[..], Mark::default());
+        let (mut moves, mut before) = (&moves[..], Boundary::default());
         for example in examples {
             let mut take = |count: u8| moves.split_off(..count.into()).expect("the lesson has its moves");
             let (path, detour) = (take(example.moves), take(example.detour));
@@ -126,8 +126,8 @@ impl Terms {
         }
     }
 
-    fn mark(&self) -> Mark {
-        Mark { products: self.products.len(), costs: self.costs.len() }
+    fn mark(&self) -> Boundary {
+        Boundary { products: self.products.len(), costs: self.costs.len() }
     }
 
     fn tile(&mut self, at: [usize; 2], home: [usize; 2], sign: f32) {
@@ -135,10 +135,10 @@ impl Terms {
         self.costs.push((weights::offset(at[0].abs_diff(home[0]), at[1].abs_diff(home[1])) as u16, sign));
     }
 
-    fn slide(&mut self, grid: &mut Grid, direction: Direction) {
+    fn slide(&mut self, grid: &mut WalledBoard, direction: Direction) {
         let (from, to) = (grid.blank, grid.next(direction));
         let home = grid.homes[cell(to)].map(usize::from);
-        let mut list = |grid: &Grid, at, sign| {
+        let mut list = |grid: &WalledBoard, at, sign| {
             self.tile(at, home, sign);
             self.costs.extend((0..WAYS).map(|way| (grid.pair(from, way), sign)));
             self.costs.extend((0..DUAL_WAYS).map(|way| (grid.dual_pair(home, way), sign)));

@@ -16,7 +16,7 @@ use crate::tables::{
         self, Pattern, Table, order,
         squares::{LANES, SIDE, Squares, transpose},
     },
-    geometry::Block,
+    geometry::Occupancy,
 };
 
 /// A compact table's share of the work on its posts, for the progress bar.
@@ -47,7 +47,7 @@ struct Group {
 }
 
 /// The work on the entries of 64 orders.
-struct Band<'a> {
+struct OrderBatch<'a> {
     first_rank: usize,
     entries: &'a mut [u8],
     /// By some occupancies, a bit of their posts, and one of those: that bit in each order.
@@ -78,10 +78,10 @@ pub fn build(pattern: &Pattern, at_hand: &[Table], schedule: &dyn Schedule) -> i
     let bands = entries.bytes_mut()[..pattern.orders() * row_bytes].chunks_mut(SIDE * row_bytes);
     let mut bands = iter::zip((0..).step_by(SIDE), bands).map(|(first_rank, entries)| {
         let fresh = || vec![[[0; LANES]; ENTRY_BITS]; wiring.inverted.len().div_ceil(LANES)];
-        Band { first_rank, entries, sums: spare_sums.lock().pop().unwrap_or_else(fresh), done: 0 }
+        OrderBatch { first_rank, entries, sums: spare_sums.lock().pop().unwrap_or_else(fresh), done: 0 }
     });
     let step = |mut band| {
-        let Band { done, ref sums, .. } = band;
+        let OrderBatch { done, ref sums, .. } = band;
         match done.checked_sub(wiring.groups.len()) {
             None => sum(&mut band, compact, &wiring),
             Some(first) if first < sums.len() => write(&mut band, first, &wiring),
@@ -107,7 +107,7 @@ impl Wiring {
         for (number, occupied) in occupancies.enumerate() {
             inverted.push(0);
             for &(bit, to, from) in &stored {
-                let block = Block { map: (occupied % (1 << to)) | (occupied >> to << (to + 1)), zone: 1 << to };
+                let block = Occupancy { map: (occupied % (1 << to)) | (occupied >> to << (to + 1)), zone: 1 << to };
                 if block.map >> from & 1 == 1 {
                     let sum = ((number / LANES * ENTRY_BITS + usize::from(bit)) * LANES + number % LANES) as u32;
                     let places = Some(block.places(from, to)).filter(|[before, after]| before != after);
@@ -133,7 +133,7 @@ impl Wiring {
 
 /// Adds the next few groups' entries to a band's sums.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn sum(band: &mut Band<'_>, compact: &Table, wiring: &Wiring) {
+fn sum(band: &mut OrderBatch<'_>, compact: &Table, wiring: &Wiring) {
     let (groups, pattern) = (&wiring.groups[band.done..], &compact.pattern);
     let [from, to] = groups[0].places;
     let rows: [&[u8]; SIDE] = array::from_fn(|row| {
@@ -161,7 +161,7 @@ fn sum(band: &mut Band<'_>, compact: &Table, wiring: &Wiring) {
 
 /// Turns the next few sums into entries, and leaves them at 0.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn write(band: &mut Band<'_>, first: usize, wiring: &Wiring) {
+fn write(band: &mut OrderBatch<'_>, first: usize, wiring: &Wiring) {
     let row_bytes = wiring.inverted.len() * ENTRY_BYTES;
     let groups = iter::zip(&mut band.sums, wiring.inverted.chunks(LANES)).enumerate();
     for (group, (sums, inverted)) in groups.skip(first).take(STEP_GROUPS) {

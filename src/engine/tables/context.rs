@@ -13,7 +13,7 @@ use crate::{
     tables::FileStamp,
 };
 
-pub struct Shared {
+pub struct TableContext {
     pub settings: TableSettings,
     pub budget: Budget,
     pub pool: Arc<Pool>,

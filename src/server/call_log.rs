@@ -14,7 +14,7 @@ use super::{
 
 static REFUSALS: Throttle = Throttle::new();
 
-pub struct Record {
+pub struct CallLog {
     metrics: Arc<Metrics>,
     method: usize,
     traceparent: Option<HeaderValue>,
@@ -25,7 +25,7 @@ pub struct Record {
     pub sent_bytes: u64,
 }
 
-impl Record {
+impl CallLog {
     pub fn begin(metrics: Arc<Metrics>, request: &Request) -> Self {
         let (traceparent, peer) = (request.headers().get("traceparent").cloned(), request.extensions().get().cloned());
         let method = metrics.start(request.uri().path());
@@ -44,7 +44,7 @@ impl Record {
     }
 }
 
-impl Drop for Record {
+impl Drop for CallLog {
     fn drop(&mut self) {
         let elapsed = self.began.elapsed();
         self.metrics.finish(self.method, self.code, elapsed);
