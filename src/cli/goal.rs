@@ -27,7 +27,7 @@ pub struct GoalFlags {
     /// Read the goal from a file that holds one board
     #[arg(long, value_name = "PATH", conflicts_with = "goal", value_parser = PathBufValueParser::new().try_map(goal_file))]
     goal_file: Option<String>,
-    /// Let tiles end anywhere in their group
+    /// Let tiles end anywhere in their group. With none, a grouping in the input is left out
     #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(grouping_names()).try_map(|name| name.parse::<GroupSetting>()))]
     grouping: Option<GroupSetting>,
     /// The same for any groups, as a number or a letter for each cell of the goal, such as '1 1 1/2 2 2/2 2 0' or AAA/BBB/BB.

@@ -2,7 +2,7 @@
 //!
 //! The `listener` bounds connections, and `web` adds what browsers need. Every call then passes the
 //! `gate`, which checks its token, takes its share of the `capacity`, and watches its two bodies
-//! (`inbound`, `outbound`). A `record` follows it to its last byte for the log and the `metrics`.
+//! (`inbound`, `outbound`). A `call_log` follows it to its last byte for the log and the `metrics`.
 
 mod admin;
 mod auth;

@@ -25,7 +25,7 @@ pub struct Step {
 }
 
 /// An estimate of the moves that a state still needs, in two parts: one that adds up along the
-/// path, and one that is taken afresh at its end. Implementations must inline. A grid has at most 255 cells.
+/// path, and one that is taken afresh at its end. Implementations must inline. A grid has at most 1,024 cells.
 pub trait Score {
     /// About how many layers a beam remembers, so as not to come to their states again.
     const LAYERS_SEEN: usize = 4;

@@ -34,7 +34,7 @@ struct Ray {
     /// The first block of its state, and the place of the successor that its next step leads to.
     state: u32,
     successor: u32,
-    from: u8,
+    from: u16,
     direction: Direction,
     steps_left: u8,
 }
@@ -91,7 +91,7 @@ impl Successors {
             open &= open - 1;
             let (first_block, steps_left) = ((state * self.blocks) as u32, reach[direction as usize]);
             let successor = self.all.len() as u32;
-            self.rays.push(Ray { state: first_block, successor, from: parent.blank as u8, direction, steps_left });
+            self.rays.push(Ray { state: first_block, successor, from: parent.blank, direction, steps_left });
             for tiles in 1..usize::from(steps_left) + 1 {
                 self.all.push(Successor { origin: BackPointer::new(state, direction, tiles), ..parent });
             }
@@ -116,7 +116,7 @@ impl Successors {
                 let made = step(&self.strides, ray.from.into(), ray.direction);
                 score.slide(&mut scratch[ray.state as usize..][..self.blocks], made);
                 let Successor { hash, sum, .. } = self.all[ray.successor as usize];
-                (ray.successor, ray.from, ray.steps_left) = (ray.successor + 1, made.to as u8, ray.steps_left - 1);
+                (ray.successor, ray.from, ray.steps_left) = (ray.successor + 1, made.to as u16, ray.steps_left - 1);
                 let next = &mut self.all[ray.successor as usize];
                 (next.hash, next.sum) = (hash, sum);
             }

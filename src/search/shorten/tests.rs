@@ -89,6 +89,17 @@ fn any_groups_on_any_shape_get_only_true_solutions() {
 }
 
 #[test]
+fn a_beam_for_groups_works_on_its_largest_boards() {
+    for ((width, height), metric) in iproduct!([(32, 32), (10, 100)], [Metric::SingleTile, Metric::MultiTile]) {
+        let shape = Shape::of(width, height);
+        // The last row is one group, and the rest do not matter.
+        let groups = Groups::new(shape, (0..shape.cells()).map(|cell| cell / width == height - 1));
+        let position = oracle::grouped_position(&Goal::grouped(Layout::BlankLast.board(shape), groups), 1);
+        assert!(oracle::solves(&position, shorten_within(&position, metric, 0, 300, 32 << 20).iter()));
+    }
+}
+
+#[test]
 fn lines_and_solved_boards_are_left_alone() {
     let line = oracle::random_position(Shape::of(1, 30), 3, 1);
     assert_eq!(shorten(&line, 0, 5), construct(&line));
