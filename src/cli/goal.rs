@@ -6,20 +6,21 @@ use clap::{
     Args,
     builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser},
 };
+use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::source;
 use crate::{
     puzzle::{
-        Grouping, Layout,
+        Board, Grouping, Layout, Shape,
         text::{self, Record},
     },
-    rpc::proto,
+    rpc::{self, proto},
 };
 
 const NO_GROUPING: &str = "none";
 
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct GoalFlags {
     /// blank-last, blank-first, spiral, snake, or any board, with ? for the tiles that do not matter [default: the one in the input, or blank-last]
     #[arg(long, allow_hyphen_values = true, value_parser = checked)]
@@ -56,37 +57,68 @@ impl GoalFlags {
         Some(goal)
     }
 
+    /// The same for boards of a known shape.
+    pub fn message_of(&self, shape: Shape) -> anyhow::Result<Option<proto::Goal>> {
+        self.check_drawing(shape).map_err(anyhow::Error::msg).map(|()| self.message())
+    }
+
+    fn check_drawing(&self, shape: Shape) -> Result<(), String> {
+        match &self.groups {
+            Some(GroupSetting::Cells(_, Some(drawn))) if *drawn != shape => {
+                Err(format!("--groups is {drawn}, and the board is {shape}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The goal of a record, which may have one of its own, or groups. Flags overrule both.
     pub fn message_for(&self, record: &Record) -> Result<proto::Goal, String> {
-        let mut goal = message(self.given().or(record.goal.as_deref()).unwrap_or(self.text()))?;
-        match (self.group_setting(), &record.groups) {
-            (Some(setting), _) => setting.apply_to(&mut goal),
-            (None, Some(own)) if !has_groups(&goal) => {
-                let advise = |cause| format!("{cause}. If that is not meant for the goal, give --grouping none");
-                own.parse::<GroupSetting>().map_err(advise)?.apply_to(&mut goal);
+        let text = self.given().or(record.goal.as_deref()).unwrap_or(self.text());
+        let (mut goal, shape) = (message(text)?, record.board.as_ref().ok().map(Board::shape));
+        if let Some(setting) = self.group_setting() {
+            shape.map(|shape| self.check_drawing(shape)).transpose()?;
+            setting.apply_to(&mut goal);
+            return Ok(goal);
+        }
+        for setting in own_groups(record).flatten() {
+            let has_groups = rpc::goal(&Some(goal.clone()), shape).is_ok_and(|goal| goal.groups().is_some());
+            match (has_groups, self.given()) {
+                (false, _) => setting.apply_to(&mut goal),
+                (true, None) => return Err("its groups are given in two ways".to_owned()),
+                (true, Some(_)) => {}
             }
-            (None, Some(_)) if self.given().is_none() => return Err("it has groups both within and beside it".into()),
-            (None, _) => {}
         }
         Ok(goal)
     }
 
-    /// Whether a flag takes the place of a record's goal, or of its groups, and says something else.
+    /// Whether the flags change the goal that a record gives, or its groups.
     pub fn overrule(&self, record: &Record) -> bool {
-        let differs = |(flag, own): (&str, &str)| {
-            own != flag && Layout::named(own).is_none_or(|own| Layout::named(flag) != Some(own))
-        };
-        let groups_differ = |own: &String| match self.group_setting() {
-            Some(setting) => own.parse().as_ref() != Ok(setting),
-            None => self.given().is_some() && self.message().as_ref().is_some_and(has_groups),
-        };
-        self.given().zip(record.goal.as_deref()).is_some_and(differs)
-            || record.groups.as_ref().is_some_and(groups_differ)
+        if *self == Self::default() || (record.goal.is_none() && own_groups(record).flatten().next().is_none()) {
+            return false;
+        }
+        let shape = record.board.as_ref().ok().map(Board::shape);
+        match [&Self::default(), self].map(|flags| rpc::goal(&flags.message_for(record).ok(), shape)) {
+            [Ok(own), Ok(used)] => {
+                (record.goal.is_some() && own.board() != used.board())
+                    || own.groups().is_some_and(|groups| Some(groups) != used.groups())
+            }
+            [_, used] => used.is_ok(),
+        }
+    }
+
+    /// Why a record's `grouping` or `groups` is not taken for its goal's. Users have labels of their own by those names.
+    pub fn passed_over(&self, record: &Record) -> Option<String> {
+        own_groups(record).find_map(Result::err).filter(|_| self.group_setting().is_none())
     }
 }
 
-fn has_groups(goal: &proto::Goal) -> bool {
-    !goal.groups.is_empty() || goal.grouping != 0
+fn own_groups(record: &Record) -> impl Iterator<Item = Result<GroupSetting, String>> {
+    let read = |name| {
+        let (text, shape) = (record.named(name)?, record.board.as_ref().ok()?.shape());
+        let setting = text.parse().ok().filter(|setting: &GroupSetting| setting.fits(shape));
+        Some(setting.ok_or_else(|| format!("under {name:?}, {}", refusal(&text))))
+    };
+    text::GROUP_FIELDS.into_iter().filter_map(read).filter(|setting| *setting != Ok(GroupSetting::Named(None)))
 }
 
 /// Catches a misspelt layout or message. Whether the rest is a board depends on the size, so the call decides.
@@ -122,11 +154,15 @@ fn goal_file(path: PathBuf) -> Result<String, String> {
 }
 
 /// The groups of a goal, as a flag or a field gives them.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 enum GroupSetting {
     Named(Option<Grouping>),
-    /// Row by row. The call checks that there is a number for each cell.
-    Cells(Vec<i32>),
+    /// A number for each cell, row by row, and their shape if they were written in rows.
+    Cells(Vec<i32>, Option<Shape>),
+}
+
+fn refusal(text: &str) -> String {
+    format!("'{text:.40}' is neither a group for each cell nor one of {}", grouping_names().join(", "))
 }
 
 fn grouping_names() -> Vec<&'static str> {
@@ -134,10 +170,17 @@ fn grouping_names() -> Vec<&'static str> {
 }
 
 impl GroupSetting {
+    fn fits(&self, shape: Shape) -> bool {
+        match self {
+            Self::Named(_) => true,
+            Self::Cells(numbers, drawn) => numbers.len() == shape.cells() && drawn.is_none_or(|drawn| drawn == shape),
+        }
+    }
+
     fn apply_to(&self, goal: &mut proto::Goal) {
         (goal.groups, goal.grouping) = match self {
             Self::Named(grouping) => (Vec::new(), grouping.map_or(0, |it| proto::Grouping::from(it).into())),
-            Self::Cells(numbers) => (numbers.clone(), 0),
+            Self::Cells(numbers, _) => (numbers.clone(), 0),
         };
     }
 }
@@ -151,13 +194,16 @@ impl FromStr for GroupSetting {
         if grouping.is_some() || name.eq_ignore_ascii_case(NO_GROUPING) || name == "UNSPECIFIED" {
             return Ok(Self::Named(grouping));
         }
-        let words = text.split(|c: char| c.is_whitespace() || ",;/|()[]".contains(c)).filter(|word| !word.is_empty());
-        let words: Vec<_> = words.collect();
-        let numbers = words.iter().map(|word| word.parse().ok()).collect::<Option<Vec<_>>>();
-        let is_drawn = text.contains('/') && words.iter().all(|word| word.len() == words[0].len());
-        let letters = || is_drawn.then(|| words.concat().chars().map(|letter| letter as i32).collect());
-        numbers.or_else(letters).filter(|cells| cells.len() > 1).map(Self::Cells).ok_or_else(|| {
-            format!("{text:.40} is neither a group for each cell nor one of {}", grouping_names().join(", "))
-        })
+        let is_separator = |c: char| c.is_whitespace() || ",;/|()[]\"'".contains(c);
+        let numbers = text.split(is_separator).filter(|word| !word.is_empty()).map(|word| word.parse().ok());
+        // One word in lower case is more likely a misspelt name than a drawing.
+        let is_drawing = text.contains(is_separator) || !text.contains(char::is_lowercase);
+        let letters = || text.chars().filter(|&c| !is_separator(c)).map(|letter| letter as i32).collect_vec();
+        let cells = numbers.collect::<Option<Vec<_>>>().or_else(|| is_drawing.then(letters));
+        let cells = cells.filter(|cells| !cells.is_empty()).ok_or_else(|| refusal(text))?;
+        let height = text.split('/').filter(|row| !row.trim().is_empty()).count();
+        let is_in_rows = height > 1 && cells.len().is_multiple_of(height);
+        let shape = Shape::new((cells.len() / height.max(1)) as i64, height as i64).ok().filter(|_| is_in_rows);
+        Ok(Self::Cells(cells, shape))
     }
 }

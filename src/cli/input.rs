@@ -56,10 +56,9 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 impl Input {
     /// The notation is that of a scramble.
     pub fn open(&self, goal: &GoalFlags, notation: Notation) -> Result<Boards, Failure> {
-        let repeating = text::read_goal(goal.text(), self.size).ok().filter(|goal| goal.board().labels().is_some());
         let options = text::Options {
-            size: self.size.or(repeating.as_ref().map(|goal| goal.shape())),
-            repeats: repeating.is_some(),
+            size: self.size,
+            repeats: false,
             header: (self.header || self.no_header).then_some(self.header),
             board_columns: self.board_columns.clone(),
             goal_column: self.goal_column.clone(),

@@ -31,6 +31,11 @@ impl Row {
         Ok((Some(board.into()), Some(goal.clone())))
     }
 
+    /// Whether this is a row of a table that has a title, or nothing, where its board would be.
+    pub fn is_title(&self) -> bool {
+        self.record.container == Container::Table && self.record.board.as_ref().is_err_and(TextError::is_no_board)
+    }
+
     fn goal_fault(&self, cause: impl Display) -> anyhow::Error {
         anyhow!("the goal of the board at line {}: {cause}", self.record.line)
     }
@@ -101,7 +106,10 @@ pub struct Boards {
 
 impl Boards {
     pub fn new(source: Source, options: Options, goal: GoalFlags) -> Self {
-        Self { source, options, goal }
+        // If the goal repeats numbers, its boards may too.
+        let repeating = text::read_goal(goal.text(), options.size).ok().filter(|goal| goal.board().labels().is_some());
+        let size = options.size.or(repeating.as_ref().map(|goal| goal.shape()));
+        Self { source, options: Options { size, repeats: repeating.is_some(), ..options }, goal }
     }
 
     /// Every row from the first, the bad ones too.
@@ -117,7 +125,7 @@ impl Boards {
     /// The rows that hold boards, and their number. If any is bad, there are none.
     pub fn checked(&self) -> Result<(Rows, usize), Failure> {
         let count = self.count(|note| output::note(format_args!("slided: {note}")))?;
-        let rows = Rows::new(self.rows()?.filter_ok(|row| !is_title(&row.record)));
+        let rows = Rows::new(self.rows()?.filter_ok(|row| !row.is_title()));
         Ok((if count > 1 { rows.read_ahead() } else { rows }, count))
     }
 
@@ -128,13 +136,13 @@ impl Boards {
             let row = row?;
             let Row { record, goal } = &row;
             notes.take(record);
-            if is_title(record) {
+            if row.is_title() {
                 titles.get_or_insert((record.line, 0)).1 += 1;
                 continue;
             }
             let shape = record.board.as_ref().map_err(|error| self.refuse(error.clone()))?.shape();
             let goal = goal.as_ref().map_err(|cause| self.refuse(row.goal_fault(cause)))?;
-            if (record.goal.is_some() || record.groups.is_some()) && self.goal.given().is_none() {
+            if record.goal.is_some() && self.goal.given().is_none() {
                 rpc::goal(&Some(goal.clone()), Some(shape)).map_err(|fault| self.refuse(row.goal_fault(fault)))?;
             }
             count += 1;
@@ -160,33 +168,31 @@ impl Boards {
     }
 }
 
-/// Whether a row of a table has a title or nothing where its board would be.
-fn is_title(record: &Record) -> bool {
-    record.container == Container::Table && record.board.as_ref().is_err_and(TextError::is_no_board)
-}
-
 /// Tells the user how the input was read, each kind of thing once.
 pub struct Notes<'a, F> {
     goal: &'a GoalFlags,
     show: F,
-    is_shown: [bool; 3],
+    is_shown: [bool; 4],
 }
 
 impl<'a, F: FnMut(&str)> Notes<'a, F> {
     pub fn new(boards: &'a Boards, show: F) -> Self {
-        Self { goal: &boards.goal, show, is_shown: [false; 3] }
+        Self { goal: &boards.goal, show, is_shown: [false; 4] }
     }
 
-    pub fn take<'r>(&mut self, record: &'r Record) {
+    pub fn take(&mut self, record: &Record) {
         let names_metric = || record.named("metric").is_some_and(|name| name.to_lowercase().contains("multi"));
-        let notes: [&dyn Fn() -> Option<&'r str>; 3] = [
-            &|| record.note.as_deref(),
+        let notes: [&dyn Fn() -> Option<String>; 4] = [
+            &|| record.note.clone(),
             &|| {
                 self.goal
                     .overrule(record)
-                    .then_some("the goal on the command line is used, and not the one in the input")
+                    .then(|| "the goal on the command line is used, and not the one in the input".into())
             },
-            &|| names_metric().then_some("the metric in the input is not read; --metric gives that of every board"),
+            &|| self.goal.passed_over(record).map(|cause| format!("line {}: {cause}, and is passed over", record.line)),
+            &|| {
+                names_metric().then(|| "the metric in the input is not read; --metric gives that of every board".into())
+            },
         ];
         for (note, is_shown) in notes.iter().zip(&mut self.is_shown).filter(|(_, is_shown)| !**is_shown) {
             *is_shown = note().inspect(|note| (self.show)(note)).is_some();

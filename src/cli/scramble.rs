@@ -59,7 +59,7 @@ impl Scramble {
         let request = proto::ScrambleRequest {
             width: self.size.width() as i32,
             height: self.size.height() as i32,
-            goal: self.goal.message(),
+            goal: self.goal.message_of(self.size).map_err(Failure::BadInput)?,
             count: self.count,
             seed: self.seed,
             min_distance: self.distance.or(self.min_distance),

@@ -135,6 +135,7 @@ fn a_killed_run_goes_on_with_its_own_flags_and_input_alone() {
     let begun = read(&folder, "out.csv");
     assert!(solve(&[]).err.contains("is unfinished; go on with --resume"));
     assert!(solve(&["--resume", "--metric=multi-tile"]).err.contains("was begun with other flags, for its metric;"));
+    assert!(solve(&["--resume", "--grouping=none"]).err.contains("for its goal;"));
     assert!(folder.pipe(&["solve", "--output=out.csv", "--resume"], "1 2/3 0\n").err.contains("row 1 is not that of"));
     assert_eq!(read(&folder, "out.csv"), begun);
     let ran = solve(&["--resume", "--time-limit=10ms"]);
@@ -166,5 +167,19 @@ fn the_parts_in_order_are_the_whole() {
     };
     for count in [2, 7] {
         assert_eq!((0..count).map(|index| part(format!("{index}/{count}"))).join(""), part("0/1".into()));
+    }
+}
+
+#[test]
+fn a_goal_beside_a_list_of_boards_goes_into_each_row() {
+    for boards in [r#"[{"board": "1 0/2 3"}, {"board": "2 1/0 3"}]"#, r#"["1 0/2 3", "2 1/0 3"]"#] {
+        let folder =
+            folder_with("in.json", format!(r#"{{"goal": "blank-first", "grouping": "rows", "boards": {boards}}}"#));
+        assert_eq!(folder.run(&["solve", "--file=in.json", "--output=out.csv"]).status, 0);
+        assert_eq!(
+            ["goal", "grouping"].map(|name| column(&folder, "out.csv", name)),
+            ["blank-first|blank-first", "rows|rows"]
+        );
+        assert_eq!(folder.run(&["verify", "--file=out.csv", "--moves-column=moves"]).status, 0);
     }
 }

@@ -107,7 +107,7 @@ fn a_journal_is_of_one_grouping() {
 }
 
 #[test]
-fn groups_in_a_file_are_read_or_refused() {
+fn groups_in_a_file_are_read_or_get_their_cause() {
     let folder = Folder::new();
     let check = |flags: &[&str], input: &str| folder.pipe(&[&["check"], flags].concat(), input);
     let wrapped = |goal: &str| format!(r#"{{"board": "2 1/3 0", "goal": {goal}}}"#);
@@ -116,6 +116,9 @@ fn groups_in_a_file_are_read_or_refused() {
         "board, Grouping\n2 1/3 0, GROUPING_ROWS",
         "board;groups\n2 1/3 0;1 1/2 0",
         "board;groups\n2 1/3 0;AA/B.",
+        "board;groups\n2 1/3 0;AAB.",
+        "board;grouping;groups\n2 1/3 0;none;rows",
+        r#"{"board": "2 1/3 0", "groups": ["AA", "B."]}"#,
         r#"{"grouping": "rows", "boards": [{"tiles": [2, 1, 3, 0]}]}"#,
         r#"{"board": {"tiles": [2, 1, 3, 0], "groups": [1, 1, 2, 0]}}"#,
         &wrapped(r#""\n{\"grouping\": \"GROUPING_ROWS\"}""#),
@@ -124,17 +127,23 @@ fn groups_in_a_file_are_read_or_refused() {
         assert!(ran.status == 0 && ran.err.is_empty(), "{input}: {ran:?}");
     }
     for (input, cause) in [
-        ("board,grouping\n2 1/3 0,rwos", "rwos is neither a group for each cell nor one of rows"),
+        ("board,grouping,groups\n2 1/3 0,rows,AA/B.", "its groups are given in two ways"),
         ("board,goal\n2 1/3 0,spirl", "neither a board nor one of blank-last"),
         (&wrapped(r#"{"tiles": [1, 2, 3, 0], "grouping": "rows"}"#), "it has groups, but is not a Goal message"),
-        (&wrapped(r#"{"groups": [1, 1, 2, 0]}, "grouping": "fringe""#), "groups both within and beside it"),
+        (&wrapped(r#"{"groups": [1, 1, 2, 0]}, "grouping": "fringe""#), "its groups are given in two ways"),
     ] {
         let ran = check(&[], input);
         assert!(ran.status == 2 && ran.err.contains(cause), "{input}: {ran:?}");
     }
     let overruled = check(&["--grouping=none"], "board,grouping\n2 1/3 0,rows");
     assert!(overruled.status == 1 && overruled.err.contains("the goal on the command line is used"), "{overruled:?}");
-    assert_eq!(check(&[], "board,groups\n2 1/3 0,12").status, 1);
+    for input in ["board,grouping\n2 1/3 0,rwos", "board,groups\n2 1/3 0,12", "Grouping: rows\n2 1\n3 0"] {
+        let ran = check(&[], input);
+        assert!(ran.status == 1 && ran.err.contains("is passed over"), "{input}: {ran:?}");
+    }
+    assert_eq!(check(&["--goal=? ?/? 0"], "board,grouping\n2 1/3 0,fringe").status, 0);
+    assert_eq!(check(&["--goal=blank-last"], "board,goal\n1 2/0 3,1 2/3 0").err, "");
+    assert!(check(&["--groups=AA/AB/B."], "1 2 3/4 0 5").err.contains("--groups is 2x3, and the board is 3x2"));
     assert!(check(&["--groups=1 1 2"], "2 1/3 0").err.contains("--groups: a 2x2 goal has 4 cells"));
     assert!(check(&["--goal-column=gaol"], &wrapped("[2, 1, 3, 0]")).err.contains("--goal-column: there is no"));
     assert!(check(&[], "board,metric\n1 2/3 0,multi-tile").err.contains("the metric in the input is not read"));
@@ -147,6 +156,13 @@ fn bench_takes_its_goal_from_the_flags() {
     let length =
         |args: &[&str]| folder.run(&[args, &["--json", "--grouping=rows"]].concat()).json()[0]["length"].take();
     assert_eq!(length(&["bench", "boards.tsv"]), length(&["solve", FARTHEST_3X3]));
+}
+
+#[test]
+fn bench_takes_goals_that_share_their_tables() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("boards.tsv"), "tiles\tgoal\n1 2/0 3\tblank-last\n1 0/2 3\tblank-first\n").unwrap();
+    assert_eq!(folder.run(&["bench", "boards.tsv", "--json"]).json()[2]["total"]["proven"], 2);
 }
 
 #[test]

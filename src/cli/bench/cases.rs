@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use itertools::Itertools;
 
 use super::Bench;
 use crate::{
@@ -13,7 +14,11 @@ use crate::{
         rows::{Boards, Row},
         source::Source,
     },
-    puzzle::{Board, Goal, Shape, scramble::Random, text::Options},
+    puzzle::{
+        Board, Goal, Shape,
+        scramble::Random,
+        text::{Options, Record},
+    },
     rpc,
 };
 
@@ -34,7 +39,7 @@ pub fn read(bench: &Bench) -> Result<Vec<Case>, Failure> {
 
 fn uniform(bench: &Bench, shape: Shape) -> Result<Vec<Case>> {
     rpc::searchable("the size", shape)?;
-    let (goal, mut random) = (rpc::goal(&bench.goal.message(), Some(shape))?, Random::new(bench.seed as u64));
+    let (goal, mut random) = (rpc::goal(&bench.goal.message_of(shape)?, Some(shape))?, Random::new(bench.seed as u64));
     let case =
         |id: u32| Case { id: id.to_string(), board: random.uniform_for(&goal), goal: goal.clone(), optimal: None };
     Ok((1..=bench.count.unwrap_or(100)).map(case).collect())
@@ -44,27 +49,33 @@ fn uniform(bench: &Bench, shape: Shape) -> Result<Vec<Case>> {
 fn of_file(bench: &Bench) -> Result<Vec<Case>, Failure> {
     let source = Source::open(Path::new(&bench.source), None).map_err(Failure::BadInput)?;
     let (boards, mut cases) = (Boards::new(source, Options::default(), bench.goal.clone()), Vec::new());
-    for row in boards.checked()?.0 {
-        let row = row?;
-        if row.record.named("optimal").is_none_or(|length| length.trim() != "unsolvable") {
-            let case = case(bench, &row, cases.len() + 1).with_context(|| format!("line {}", row.record.line));
-            cases.push(case.map_err(|error| boards.refuse(error))?);
-        }
+    for row in boards.rows()?.filter_ok(|row| !row.is_title()) {
+        let Row { record, .. } = row?;
+        let case = case(bench, &record, cases.len() + 1).with_context(|| format!("line {}", record.line));
+        cases.extend(case.map_err(|error| boards.refuse(error))?);
     }
     cases.truncate(bench.count.map_or(usize::MAX, |count| count as usize));
     if cases.is_empty() { Err(boards.refuse(anyhow!("it has no solvable board"))) } else { Ok(cases) }
 }
 
-fn case(bench: &Bench, Row { record, .. }: &Row, number: usize) -> Result<Case> {
-    let (board, goal) = (record.board.clone()?, bench.goal.message_for(record).map_err(anyhow::Error::msg)?);
+fn case(bench: &Bench, record: &Record, number: usize) -> Result<Option<Case>> {
+    let goal_by = |flags: &GoalFlags| -> Result<Goal> {
+        let shape = record.board.as_ref().map_err(Clone::clone)?.shape();
+        Ok(rpc::goal(&Some(flags.message_for(record).map_err(anyhow::Error::msg)?), Some(shape))?)
+    };
+    // What the file says of a board holds for the goal that the file gives.
+    let is_own_goal = goal_by(&GoalFlags::default()).ok() == goal_by(&bench.goal).ok();
+    let listed = |column| record.named(column).filter(|_| is_own_goal).map(|cell| cell.trim().to_owned());
+    if listed("optimal").is_some_and(|length| length == "unsolvable") {
+        return Ok(None);
+    }
     let column = if matches!(bench.effort.metric, Metric::MultiTile) { "optimal_multi" } else { "optimal" };
-    // A length in the file is for the goal that the file gives.
-    let is_own_goal = GoalFlags::default().message_for(record).as_ref() == Ok(&goal);
-    let optimal = record.named(column).filter(|_| is_own_goal);
-    Ok(Case {
+    // In the output of `solve`, that column says whether a length is proven.
+    let optimal = listed(column).filter(|cell| cell.parse::<bool>().is_err());
+    Ok(Some(Case {
         id: record.named("id").map_or_else(|| number.to_string(), |id| id.trim().to_owned()),
-        goal: rpc::goal(&Some(goal), Some(board.shape()))?,
-        optimal: optimal.map(|length| length.trim().parse()).transpose().context(column)?,
-        board,
-    })
+        board: record.board.clone()?,
+        goal: goal_by(&bench.goal)?,
+        optimal: optimal.map(|length| length.parse()).transpose().context(column)?,
+    }))
 }

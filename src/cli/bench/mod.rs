@@ -112,14 +112,17 @@ impl Bench {
         settings.tables.writes = false;
         let engine = Engine::start(settings)?;
         let metric = self.effort.metric.into();
-        let warm = |case: &Case| match case.goal.groups() {
-            None => engine.tables().warm(Subject { space: Space::of(case.goal.board()), metric }),
-            Some(_) => {
-                let (position, _) = Position::fits(case.goal.shape()).then(|| case.goal.canonical(&case.board))??;
-                engine.tables().warm_grouped(GroupSubject::of(&position, metric)?).then_some(TableKind::Quick)
-            }
+        let (plain, grouped): (Vec<_>, Vec<_>) =
+            cases.iter().unique_by(|case| &case.goal).partition(|case| case.goal.groups().is_none());
+        let group_subject = |case: &Case| {
+            let (position, _) = Position::fits(case.goal.shape()).then(|| case.goal.canonical(&case.board))??;
+            GroupSubject::of(&position, metric)
         };
-        let kinds = cases.iter().unique_by(|case| &case.goal).map(warm);
+        let plain = plain.into_iter().map(|case| Subject { space: Space::of(case.goal.board()), metric }).unique();
+        let grouped = grouped.into_iter().map(group_subject).unique();
+        let kinds = plain
+            .map(|subject| engine.tables().warm(subject))
+            .chain(grouped.map(|subject| engine.tables().warm_grouped(subject?).then_some(TableKind::Quick)));
         let tables = kinds.map(|kind| kind.map_or("no", TableKind::name)).unique().join(" and ");
         Ok((client::local(engine, self.effort.time_limit), tables))
     }

@@ -86,7 +86,7 @@ impl DataSet {
             return Err(refuse("is being written by another run"));
         }
         let mark = path.with_added_extension("unfinished");
-        settings["goal"] = json!([boards.goal.message(), boards.goal.given()]);
+        settings["goal"] = format!("{:?}", boards.goal).into();
         settings["way of reading"] = format!("{:?}", boards.options).into();
         settings["part"] = json!([index, count]);
         let earlier = fs::read(&mark).ok().filter(|_| file.metadata().is_ok_and(|file| file.len() > 0));

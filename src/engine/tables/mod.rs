@@ -126,6 +126,7 @@ impl TableManager {
     }
 
     /// Gets a subject's fastest saved set into memory, or its strongest quick one, and no other after that.
+    /// A second call for one subject would wait for ever.
     pub fn warm(&self, subject: Subject) -> Option<TableKind> {
         let mut review = self.wait_for_review(subject);
         let mut choices = review.choices();

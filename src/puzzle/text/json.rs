@@ -15,11 +15,12 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{
-    Cause, Container, MAX_RECORD_BYTES, Options, Record, Rules, TextError, plain,
+    Cause, Container, GROUP_FIELDS, MAX_RECORD_BYTES, Options, Record, Rules, TextError, plain,
     record::{Records, in_text},
     role::{self, Role},
     table::select,
 };
+use crate::puzzle::Shape;
 
 /// Enough for a batch item's request's board. Each level reads its text again, so there must be few.
 const MAX_DEPTH: usize = 4;
@@ -32,6 +33,17 @@ pub(super) fn holds_messages(text: &str) -> bool {
     let first = text[between_messages(text.as_bytes())..].strip_prefix('{').map(str::trim_ascii_start);
     let key = first.and_then(|rest| rest.strip_prefix('"')?.split_once('"'));
     key.is_some_and(|(_, rest)| rest.trim_ascii_start().starts_with(':'))
+}
+
+/// Whether a text starts with an array of strings, whose quotes and commas would pass for a table's.
+pub(super) fn holds_strings(text: &str) -> bool {
+    text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['"', '\'']))
+}
+
+/// The strings of an array, one a line, if each is a whole board.
+pub(super) fn listed_boards(text: &str, size: Option<Shape>) -> Option<String> {
+    let strings: Vec<String> = serde_json::from_str(text).ok()?;
+    (strings.len() > 1 && strings.iter().all(|text| plain(text, size).is_some())).then(|| strings.join("\n"))
 }
 
 /// The length of the comment lines, Markdown fences and punctuation of an array that a text begins with.
@@ -167,16 +179,13 @@ impl<R: BufRead> Messages<R> {
         let Some(inner) = inner else {
             return Box::new([Ok(Record { board: record.board.map_err(shift), ..record })].into_iter());
         };
-        let Record { goal, groups, .. } = record;
         Box::new(inner.map(move |inner| {
-            let inner = inner.map_err(shift)?;
-            Ok(Record {
-                board: inner.board.map_err(shift),
-                goal: inner.goal.or(goal.clone()),
-                groups: inner.groups.or(groups.clone()),
-                line: line + inner.line - 1,
-                ..inner
-            })
+            let mut inner = inner.map_err(shift)?;
+            // As fields, they reach a data set's output.
+            inner.inherit("goal", record.goal.as_deref().filter(|_| inner.goal.is_none()));
+            GROUP_FIELDS.into_iter().for_each(|name| inner.inherit(name, record.named(name).as_deref()));
+            let (board, goal) = (inner.board.map_err(shift), inner.goal.or(record.goal.clone()));
+            Ok(Record { board, goal, line: line + inner.line - 1, ..inner })
         }))
     }
 
@@ -208,10 +217,11 @@ impl<R: BufRead> Messages<R> {
         };
         let size =
             role::size(|role| roles.iter().find(|it| it.0 == Some(role)).map(|it| &values[it.1]), self.rules.size)?;
-        let source = joined(&board);
+        let (source, mut groups) = (joined(&board), [None, None]);
         let (board, several) = if let Some(board) = plain(&source, size) {
             (Ok(board), None)
         } else {
+            let source = listed_boards(&source, size).map_or(source, Cow::Owned);
             let is_list = source.starts_with('[') && holds_messages(&source);
             let options = Options { goal_column: self.options.goal_column.clone(), ..Options::default() };
             let mut inner = in_text(source, Rules { size, ..self.rules }, &options, self.depth + 1)?.peekable();
@@ -219,8 +229,8 @@ impl<R: BufRead> Messages<R> {
             if is_list || inner.peek().is_some() {
                 (first.board.clone(), Some(Box::new([Ok(first)].into_iter().chain(inner)) as Records))
             } else {
+                groups = GROUP_FIELDS.map(|name| first.named(name).map(Cow::into_owned));
                 (record.goal, record.refused) = (first.goal, first.refused);
-                record.groups = first.groups.or(record.groups.take());
                 (first.board, None)
             }
         };
@@ -231,6 +241,7 @@ impl<R: BufRead> Messages<R> {
             }),
         };
         (record.goal, record.board) = (record.goal.take().or(goal.map(Cow::into_owned)), board);
+        GROUP_FIELDS.into_iter().zip(groups).for_each(|(name, text)| record.inherit(name, text.as_deref()));
         Ok(several)
     }
 }

@@ -32,7 +32,7 @@ mod word;
 use error::Cause;
 pub use error::TextError;
 pub use goal::read_goal;
-pub use record::{Container, Options, Record, records};
+pub use record::{Container, GROUP_FIELDS, Options, Record, records};
 
 use super::{Board, Layout, Shape};
 

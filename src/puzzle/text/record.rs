@@ -25,6 +25,9 @@ const HEAD_BYTES: u64 = 1 << 18;
 /// The records of it that are compared.
 pub(super) const SAMPLE: usize = 32;
 
+/// The names of the fields that give a goal's groups.
+pub const GROUP_FIELDS: [&str; 2] = ["grouping", "groups"];
+
 /// What the user says of a file.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -62,8 +65,6 @@ pub struct Record {
     pub board: Result<Board, TextError>,
     /// A layout's name, a board, or a goal's message in JSON.
     pub goal: Option<String>,
-    /// A grouping's name, or a group for each cell.
-    pub groups: Option<String>,
     /// What the user should know of how the file was read.
     pub note: Option<String>,
     /// The text and the size of a board that was refused.
@@ -78,13 +79,16 @@ impl Record {
         values: StringRecord,
         board: Result<Board, TextError>,
     ) -> Self {
-        let names = names.clone();
-        let record =
-            Self { container, line, names, values, board, goal: None, groups: None, note: None, refused: None };
-        // One word or number under `groups` is a label of the user's own.
-        let is_list = |text: &Cow<str>| text.contains('/') || text.matches(char::is_numeric).nth(3).is_some();
-        let groups = record.named("grouping").or_else(|| record.named("groups").filter(is_list));
-        Self { groups: groups.map(Cow::into_owned), ..record }
+        Self { container, line, names: names.clone(), values, board, goal: None, note: None, refused: None }
+    }
+
+    /// Takes on a field of a message that this record lies within or holds, unless it has one of that name.
+    pub(super) fn inherit(&mut self, name: &str, text: Option<&str>) {
+        let Some(text) = text.filter(|_| self.named(name).is_none()) else { return };
+        let value = if self.container == Container::Json { serde_json::json!(text).to_string() } else { text.into() };
+        let others = self.names.iter().zip(&self.values).filter(|(other, _)| !other.eq_ignore_ascii_case(name));
+        let (names, values): (StringRecord, _) = others.chain([(name, &*value)]).unzip();
+        (self.names, self.values) = (names.into(), values);
     }
 
     /// Reads a refused board again if its own goal repeats numbers.
@@ -127,6 +131,15 @@ pub fn records<'a>(mut source: impl BufRead + Send + 'a, options: &Options) -> R
     let head = String::from_utf8_lossy(&bytes[..lines]).into_owned();
     let (source, folded) = (Cursor::new(bytes).chain(source), normalise(&head));
     let rules = options.rules();
+    let is_told = options.header == Some(true) || options.board_columns.is_some() || options.goal_column.is_some();
+    if !is_told && json::holds_strings(&folded) {
+        let listed = is_whole.then(|| json::listed_boards(&folded, rules.size)).flatten();
+        let source: Box<dyn BufRead + Send> = match listed {
+            Some(lines) => Box::new(Cursor::new(lines)),
+            None => Box::new(source),
+        };
+        return Ok(Box::new(Labelled::new(source, rules, hash_is_blank(&folded, rules)?)));
+    }
     if json::holds_messages(&folded) {
         // JSON that was pasted from a page may have that page's spaces.
         let is_malformed =
@@ -139,7 +152,6 @@ pub fn records<'a>(mut source: impl BufRead + Send + 'a, options: &Options) -> R
     let (table, hash_is_blank) = (Table::find(&head, options), hash_is_blank(&folded, rules));
     let text = |hash_is_blank| Sample::of(Labelled::new(head.as_bytes(), rules, hash_is_blank));
     let text = || text(hash_is_blank == Ok(true));
-    let is_told = options.header == Some(true) || options.board_columns.is_some() || options.goal_column.is_some();
     let table = match table {
         Err(_) if !is_told && text().is_clean() => None,
         Ok(None) if is_told => return Err(Cause::NoBoardColumn.into()),

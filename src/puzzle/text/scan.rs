@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 
 use super::{
-    Cause, MAX_CELLS, TextError, line,
+    Cause, GROUP_FIELDS, MAX_CELLS, TextError, line,
     role::Role,
     word::{Mark, words},
 };
@@ -237,6 +237,9 @@ impl Scanner {
             }
             _ if words(text).any(|word| word.text.eq_ignore_ascii_case("goal")) => {
                 self.note("speaks of a goal, but is passed over; a goal's label is \"Goal:\"")
+            }
+            _ if text.split_once(':').is_some_and(|(label, _)| GROUP_FIELDS.contains(&label.to_lowercase().trim())) => {
+                self.note("speaks of groups, but is passed over; give them with --grouping or --groups")
             }
             _ => {}
         }

@@ -242,3 +242,11 @@ impl<I: Iterator<Item = u8>> std::io::Read for Endless<I> {
         Ok(buffer.iter_mut().set_from(&mut self.0))
     }
 }
+
+#[test]
+fn a_list_of_strings_is_boards_or_rows_and_never_a_table() {
+    let two = [r#"["1 2/0 3", "1 0/3 2"]"#, r#"{"boards": ["1 2 0 3", "1 0 3 2"]}"#];
+    all_give("1 2/0 3 & 1 0/3 2", &Options::default(), &two);
+    all_give(SOLVED, &Options::default(), &[r#"["1 2 3", "4 5 6", "7 8 0"]"#]);
+    assert!(problems("['1 2/0 3', '1 0/3 2']", &Options::default()).contains("line 1"));
+}
