@@ -74,10 +74,10 @@ impl Course {
     pub const fn second(set: Set) -> Self {
         let first = Self { set, rate: 0.15, ..Self::first(set) };
         match set {
-            Set::Small => Self { rounds: 24_000, rate: 0.1, ..first },
-            Set::Large => Self { rounds: 24_000, ..first },
-            Set::SmallMultiTile => Self { heights: &[5, 5, 6, 6, 6, 7], rounds: 40_000, ..first },
-            Set::LargeMultiTile => Self { heights: &[8, 9, 10, 10], rounds: 9000, ..first },
+            Set::Small => Self { rounds: 9000, rate: 0.1, ..first },
+            Set::Large => Self { rounds: 6000, ..first },
+            Set::SmallMultiTile => Self { heights: &[5, 5, 6, 6, 6, 7], rounds: 12_000, ..first },
+            Set::LargeMultiTile => Self { heights: &[8, 9, 10, 10], rounds: 4500, ..first },
         }
     }
 }
