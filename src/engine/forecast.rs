@@ -41,7 +41,7 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    /// Samples until `is_over`, if anything is left to sample, and otherwise tells the job its forecast.
+    /// Samples until `is_over`, if anything is left to sample, and tells the job its forecast once there is one.
     pub fn update(
         &mut self,
         job: &Job,
@@ -68,9 +68,11 @@ impl Forecast {
         } else if left.first().is_some_and(|&bound| bound as usize * job.position.tiles().len() > MAX_SAMPLED_CELLS) {
             return;
         }
-        let mut nodes = 0.0;
+        let (mut nodes, mut is_sampling) = (0.0, false);
         for &bound in &left {
-            let Some(size) = self.size(bound, piece, &is_over) else { return };
+            let sampled = if is_sampling { self.sampled(bound) } else { self.size(bound, piece, &is_over) };
+            is_sampling |= sampled.is_none();
+            let Some(size) = sampled.or_else(|| extrapolate(&self.sizes, bound)) else { return };
             let size = size * job.scope.as_ref().map_or(1.0, |scope| scope.share);
             let share_left =
                 if bound == bounds.lower { (1.0 - proof.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
@@ -87,8 +89,13 @@ impl Forecast {
         );
     }
 
+    fn sampled(&self, bound: u32) -> Option<f64> {
+        self.sizes.iter().find(|&&(sampled, _)| sampled == bound).map(|&(_, size)| size)
+    }
+
+    /// Takes the place of any sample of another bound that is under way.
     fn size(&mut self, bound: u32, piece: &Piece, is_over: impl Fn() -> bool) -> Option<f64> {
-        if let Some(&(_, size)) = self.sizes.iter().find(|&&(sampled, _)| sampled == bound) {
+        if let Some(size) = self.sampled(bound) {
             return Some(size);
         }
         self.sampling.take_if(|(other, _)| *other != bound);
@@ -105,8 +112,30 @@ impl Forecast {
     }
 }
 
+/// The nodes of an iteration, by the growth between the two latest samples. It stands in while a shorter solution's
+/// iterations are sampled, so that the forecast follows the solution at once.
+fn extrapolate(sizes: &[(u32, f64)], bound: u32) -> Option<f64> {
+    let &[.., (earlier, earlier_size), (latest, size)] = sizes else { return None };
+    let from_latest = |bound| f64::from(bound) - f64::from(latest);
+    Some(size * (earlier_size / size).powf(from_latest(bound) / from_latest(earlier))).filter(|size| size.is_normal())
+}
+
 /// The bounds that have to be searched in vain before the job is done.
 fn iterations_left(job: &Job, bounds: &Bounds) -> impl DoubleEndedIterator<Item = u32> {
     let end = bounds.upper().or(job.scope.as_ref().map(|scope| scope.max_length + 1)).unwrap_or(0);
     (bounds.lower..end).step_by(job.position.length_step(job.metric) as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_iteration_that_is_not_sampled_follows_the_growth_of_the_latest_two() {
+        let sizes = [(110, 5.0), (100, 6400.0), (98, 800.0)];
+        assert_eq!(extrapolate(&sizes, 96), Some(100.0));
+        assert_eq!(extrapolate(&sizes, 94), Some(12.5));
+        assert_eq!(extrapolate(&sizes[2..], 96), None);
+        assert_eq!(extrapolate(&[(100, 1.0), (98, 0.0)], 96), None);
+    }
 }

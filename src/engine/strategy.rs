@@ -24,6 +24,10 @@ use super::{
 };
 use crate::{puzzle::Metric, tables::Tables};
 
+/// The steps in which a 5x5 board's shorteners mostly find the optimum. A proof's forecast is several times too long
+/// for each two moves of excess, so these steps come early.
+const EARLY_SHORTENING: u64 = 3500;
+
 /// How a job divides its steps.
 #[derive(Clone, Copy)]
 struct StepRatio {
@@ -35,12 +39,13 @@ struct StepRatio {
 }
 
 impl StepRatio {
-    fn of(job: &Job, bounds: &Bounds) -> Self {
+    fn of(Searches { job, shorteners, .. }: &Searches, bounds: &Bounds) -> Self {
         let gap = bounds.upper().map(|upper| upper.saturating_sub(bounds.lower));
         let within_reach = if job.metric == Metric::SingleTile { 50 } else { 12 };
         let (head_start, proving, shortening) = match job.quality {
             // A solution at the bound spares the last iteration, which on small boards is seldom long.
             Quality::Optimal if job.is_small() => (512, 127, 1),
+            Quality::Optimal if gap > Some(2) && shorteners.steps() < EARLY_SHORTENING => (512, 1, 1),
             Quality::Optimal => (512, 8, 1),
             _ if job.is_small() => (4, 3, 1),
             // Near the goal, or near a proof.
@@ -110,7 +115,7 @@ impl SearchTask {
     /// Gives an idle worker something to do.
     fn share_work(&mut self, bounds: &Bounds) {
         let Searches { job, shared, account, proof, .. } = &*self.searches;
-        let (Some(piece), ratio) = (&mut self.piece, StepRatio::of(job, bounds)) else { return };
+        let (Some(piece), ratio) = (&mut self.piece, StepRatio::of(&self.searches, bounds)) else { return };
         let piece = if ratio.expects_proof() { piece.split(proof) } else { None };
         let may_shorten = !ratio.expects_proof() && Arc::strong_count(&self.searches) < Shorteners::most(job);
         if piece.is_some() || may_shorten {
@@ -145,7 +150,7 @@ impl Task for SearchTask {
         let before = job.bounds();
         let (mut bounds, mut exact_nodes, mut more) = (before.clone(), 0, true);
         while more {
-            let ratio = StepRatio::of(&job, &bounds);
+            let ratio = StepRatio::of(&self.searches, &bounds);
             more = !job.is_done(&bounds) && !self.is_surplus(ratio);
             if more {
                 let nodes = self.step(&bounds, ratio, deadline);
