@@ -16,6 +16,8 @@ use crate::{search::exact::Sampling, tables::Tables};
 /// How long a search runs before its first forecast, and with new tables before the next.
 const FIRST_AFTER: Duration = Duration::from_millis(750);
 const RATE_TIME: Duration = Duration::from_millis(250);
+/// How often a forecast is made while nothing changes but the nodes.
+const TELL_EVERY: Duration = Duration::from_millis(50);
 /// The last iterations are sampled. Each is several times the one before, so the rest count for little.
 const SAMPLED: usize = 2;
 /// Beyond this bound even a sample would take too long, and no proof is within reach.
@@ -38,6 +40,8 @@ pub struct Forecast {
     /// The nodes of the iterations that have been sampled, by bound.
     sizes: Vec<(u32, f64)>,
     sampling: Option<(u32, Box<dyn Sampling>)>,
+    /// The best length that the job's forecast is for, and when it was made.
+    told: Option<(Option<u32>, Instant)>,
 }
 
 impl Forecast {
@@ -68,11 +72,13 @@ impl Forecast {
         } else if left.first().is_some_and(|&bound| bound as usize * job.position.tiles().len() > MAX_SAMPLED_CELLS) {
             return;
         }
-        let (mut nodes, mut is_sampling) = (0.0, false);
+        let has_sampled = self.sample_any(&left, piece, is_over);
+        if !has_sampled && self.told.is_some_and(|(upper, then)| upper == bounds.upper() && now - then < TELL_EVERY) {
+            return;
+        }
+        let mut nodes = 0.0;
         for &bound in &left {
-            let sampled = if is_sampling { self.sampled(bound) } else { self.size(bound, piece, &is_over) };
-            is_sampling |= sampled.is_none();
-            let Some(size) = sampled.or_else(|| extrapolate(&self.sizes, bound)) else { return };
+            let Some(size) = self.sampled(bound).or_else(|| extrapolate(&self.sizes, bound)) else { return };
             let size = size * job.scope.as_ref().map_or(1.0, |scope| scope.share);
             let share_left =
                 if bound == bounds.lower { (1.0 - proof.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
@@ -84,6 +90,7 @@ impl Forecast {
             Some(_) => nodes / rate,
             None => manager.time_with_better(&job.position, job.metric, nodes / rate),
         };
+        self.told = Some((bounds.upper(), now));
         job.set_time_left(
             Duration::try_from_secs_f64(seconds).map_or(LONGEST_FORECAST, |time| time.min(LONGEST_FORECAST)),
         );
@@ -93,20 +100,18 @@ impl Forecast {
         self.sizes.iter().find(|&&(sampled, _)| sampled == bound).map(|&(_, size)| size)
     }
 
-    /// Takes the place of any sample of another bound that is under way.
-    fn size(&mut self, bound: u32, piece: &Piece, is_over: impl Fn() -> bool) -> Option<f64> {
-        if let Some(size) = self.sampled(bound) {
-            return Some(size);
-        }
+    /// Goes on with the first of some bounds that has not been sampled, and returns whether that is now done.
+    fn sample_any(&mut self, bounds: &[u32], piece: &Piece, is_over: impl Fn() -> bool) -> bool {
+        let Some(&bound) = bounds.iter().find(|&&bound| self.sampled(bound).is_none()) else { return false };
         self.sampling.take_if(|(other, _)| *other != bound);
         let (_, sampling) = self.sampling.get_or_insert_with(|| (bound, piece.sample(bound)));
         loop {
             if let Some(size) = sampling.step() {
                 self.sizes.push((bound, size));
                 self.sampling = None;
-                return Some(size);
+                return true;
             } else if is_over() {
-                return None;
+                return false;
             }
         }
     }

@@ -19,7 +19,11 @@ use super::{
 };
 use crate::{
     puzzle::Moves,
-    search::shorten::{self, Shorten, Time},
+    search::{
+        exact::Potential,
+        shorten::{self, Shorten, Time},
+    },
+    tables::Tables,
 };
 
 /// The memory that all shorteners share, beyond the least that each gets.
@@ -33,6 +37,10 @@ const HUGE_BYTES: usize = 16 << 20;
 /// to widen until memory stops them.
 const NOMINAL_STEP: Duration = Duration::from_micros(200);
 const NOMINAL_LEFT: Duration = Duration::from_secs(600);
+/// Beside a proof, a potential search has one in so many steps, once the beams have had their most fruitful ones:
+/// those in which they reach a width of 8,000 on 5x5.
+const POTENTIAL_EVERY: u64 = 3;
+const POTENTIAL_AFTER: u64 = 3000;
 
 /// The bytes of the budget that are lent out.
 #[derive(Clone, Default)]
@@ -70,6 +78,7 @@ struct ActiveShortener {
 pub struct Shorteners {
     resting: Mutex<Vec<ActiveShortener>>,
     made: AtomicUsize,
+    potential: Mutex<Option<Potential>>,
     steps: AtomicU64,
 }
 
@@ -89,7 +98,23 @@ impl Shorteners {
         }
     }
 
-    /// Takes a step towards beating `best`, and returns the nodes generated. `None` if every
+    /// Takes a step of potential search towards beating `best`, if one is due and these tables allow it. Returns
+    /// the nodes generated.
+    pub fn step_with_tables(&self, job: &Job, best: &Moves, tables: &Tables) -> Option<u64> {
+        let is_due = self.steps() >= POTENTIAL_AFTER && self.steps().is_multiple_of(POTENTIAL_EVERY);
+        let (true, Quality::Optimal, Tables::Plain(tables)) = (is_due, job.quality, tables) else { return None };
+        let (mut potential, mut nodes) = (self.potential.try_lock()?, 0);
+        *potential = potential.take().or_else(|| Potential::new(&job.position, tables));
+        let potential = potential.as_mut()?;
+        self.steps.fetch_add(1, Relaxed);
+        if let Some(moves) = potential.step(best.len().saturating_sub(2) as u32, &mut nodes) {
+            job.offer(moves);
+        }
+        job.count(nodes);
+        Some(nodes)
+    }
+
+    /// Takes a step of a beam towards beating `best`, and returns the nodes generated. `None` if every
     /// shortener that the job may have is in use.
     pub fn step(&self, job: &Job, best: &Moves, deadline: Instant, clock: &Clock, memory: &BeamMemory) -> Option<u64> {
         let now = clock.now();

@@ -24,10 +24,6 @@ use super::{
 };
 use crate::{puzzle::Metric, tables::Tables};
 
-/// The steps in which a 5x5 board's shorteners mostly find the optimum. A proof's forecast is several times too long
-/// for each two moves of excess, so these steps come early.
-const EARLY_SHORTENING: u64 = 3500;
-
 /// How a job divides its steps.
 #[derive(Clone, Copy)]
 struct StepRatio {
@@ -36,16 +32,22 @@ struct StepRatio {
     /// After that, the steps of proof to so many of shortening.
     proving: u64,
     shortening: u64,
+    /// Whether the answer will come from the proof, which then gets the idle workers.
+    expects_proof: bool,
 }
 
 impl StepRatio {
-    fn of(Searches { job, shorteners, .. }: &Searches, bounds: &Bounds) -> Self {
+    fn of(job: &Job, bounds: &Bounds) -> Self {
         let gap = bounds.upper().map(|upper| upper.saturating_sub(bounds.lower));
         let within_reach = if job.metric == Metric::SingleTile { 50 } else { 12 };
+        let has_groups = job.position.groups().is_some();
         let (head_start, proving, shortening) = match job.quality {
             // A solution at the bound spares the last iteration, which on small boards is seldom long.
             Quality::Optimal if job.is_small() => (512, 127, 1),
-            Quality::Optimal if gap > Some(2) && shorteners.steps() < EARLY_SHORTENING => (512, 1, 1),
+            // On larger ones it is seven eighths of the proof. So shortening takes its steps early, while the iterations
+            // are small beside those that the gap says are to come. With groups the gap says little.
+            Quality::Optimal if !has_groups && gap > Some(4) => (512, 1, 4),
+            Quality::Optimal if !has_groups && gap > Some(2) => (512, 1, 1),
             Quality::Optimal => (512, 8, 1),
             _ if job.is_small() => (4, 3, 1),
             // Near the goal, or near a proof.
@@ -53,11 +55,8 @@ impl StepRatio {
             // No proof is in reach, and the bound rises only with the logarithm of the effort.
             _ => (1, 1, 24),
         };
-        Self { head_start, proving, shortening }
-    }
-
-    fn expects_proof(self) -> bool {
-        self.proving >= self.shortening
+        let expects_proof = job.quality == Quality::Optimal || proving >= shortening;
+        Self { head_start, proving, shortening, expects_proof }
     }
 }
 
@@ -101,7 +100,9 @@ impl SearchTask {
         let is_due = |steps: u64| steps * ratio.shortening >= shorteners.steps() * ratio.proving;
         if (self.piece.is_none() || proof.steps().checked_sub(ratio.head_start).is_some_and(is_due))
             && let Some(best) = &bounds.best
-            && let Some(nodes) = shorteners.step(job, &best.all, deadline, &shared.clock, &shared.beams)
+            && let Some(nodes) = (self.piece.as_ref())
+                .and_then(|piece| shorteners.step_with_tables(job, &best.all, piece.tables()))
+                .or_else(|| shorteners.step(job, &best.all, deadline, &shared.clock, &shared.beams))
         {
             shared.metrics.nodes.inc_by(nodes);
             return 0;
@@ -115,9 +116,9 @@ impl SearchTask {
     /// Gives an idle worker something to do.
     fn share_work(&mut self, bounds: &Bounds) {
         let Searches { job, shared, account, proof, .. } = &*self.searches;
-        let (Some(piece), ratio) = (&mut self.piece, StepRatio::of(&self.searches, bounds)) else { return };
-        let piece = if ratio.expects_proof() { piece.split(proof) } else { None };
-        let may_shorten = !ratio.expects_proof() && Arc::strong_count(&self.searches) < Shorteners::most(job);
+        let (Some(piece), ratio) = (&mut self.piece, StepRatio::of(job, bounds)) else { return };
+        let piece = if ratio.expects_proof { piece.split(proof) } else { None };
+        let may_shorten = !ratio.expects_proof && Arc::strong_count(&self.searches) < Shorteners::most(job);
         if piece.is_some() || may_shorten {
             shared.pool.submit(0, account.clone(), Self { searches: self.searches.clone(), has_run: true, piece });
         }
@@ -126,7 +127,7 @@ impl SearchTask {
     /// A task with no piece of the proof only shortens. It ends when a proof is what is needed, or
     /// when another task is waiting for its worker.
     fn is_surplus(&self, ratio: StepRatio) -> bool {
-        self.piece.is_none() && (ratio.expects_proof() || self.searches.shared.pool.waiting_tasks() > 0)
+        self.piece.is_none() && (ratio.expects_proof || self.searches.shared.pool.waiting_tasks() > 0)
     }
 }
 
@@ -150,11 +151,11 @@ impl Task for SearchTask {
         let before = job.bounds();
         let (mut bounds, mut exact_nodes, mut more) = (before.clone(), 0, true);
         while more {
-            let ratio = StepRatio::of(&self.searches, &bounds);
+            let ratio = StepRatio::of(&job, &bounds);
             more = !job.is_done(&bounds) && !self.is_surplus(ratio);
             if more {
                 let nodes = self.step(&bounds, ratio, deadline);
-                exact_nodes += if ratio.expects_proof() { nodes } else { 0 };
+                exact_nodes += if ratio.expects_proof { nodes } else { 0 };
                 bounds = job.bounds();
                 if has_run && shared.pool.has_idle_worker() {
                     self.share_work(&bounds);

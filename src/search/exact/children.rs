@@ -3,7 +3,10 @@
 //! Whether a child survives cannot be predicted, so nothing here branches on it: a number is always
 //! written, and the length decides whether it counts.
 
-use std::{iter, mem, ops::Deref};
+use std::{
+    iter, mem,
+    ops::{Deref, Range},
+};
 
 /// A byte can index an array of this length with no check.
 pub const CHILDREN: usize = 256;
@@ -45,6 +48,12 @@ impl Children {
         let (first, count) = (usize::from(self.len), numbers.len());
         self.numbers[first..first + count].iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
         self.len += count as u8;
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, numbers: Range<u8>) {
+        self.len = 0;
+        self.extend(numbers);
     }
 
     /// A stable counting sort, which tells the keys from -4 to 11 apart.

@@ -9,7 +9,8 @@
 //! searches every goal with groups, with a heuristic from `grouped`. With tables that make many
 //! partitions, `dynamic` chooses among them as it goes, and searches from both ends.
 //!
-//! For long proofs, [`prefixes`] divides an iteration among machines, and `sampling` forecasts its size.
+//! For long proofs, [`prefixes`] divides an iteration among machines, `sampling` forecasts its size, and
+//! [`Potential`] looks for a solution that would spare it.
 
 mod additive;
 mod batched;
@@ -29,6 +30,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use dynamic::Potential;
 use estimate::{Conflicts, Estimate, Grid, Runs};
 use plain::Plain;
 pub use sampling::Sampling;

@@ -238,6 +238,20 @@ fn a_search_from_both_ends_lists_the_same_longer_paths_as_one_from_the_board() {
 }
 
 #[test]
+fn a_potential_search_finds_a_solution_at_the_distance_and_none_below_it() {
+    let (width, height, home, drawings) = DYNAMIC[1];
+    let (goal, metric) = (oracle::goal(Shape::of(width, height), home), Metric::SingleTile);
+    let tables = build(Recipe::of_patterns(Subject { space: Space::of(&goal), metric }, drawings));
+    for (board, &truth) in oracle::distances(&goal, metric).iter().filter(|&(_, &truth)| truth > 2).step_by(3001) {
+        let position = Position::canonical(board, &goal).0;
+        let mut search = Potential::new(&position, &tables).unwrap();
+        assert!((0..40).all(|_| search.step(truth - 2, &mut 0).is_none()), "{board}");
+        let moves = (0..1000).find_map(|_| search.step(truth, &mut 0)).unwrap();
+        assert!(oracle::solves(&position, moves.iter()) && moves.len() as u32 == truth, "{board}");
+    }
+}
+
+#[test]
 fn whole_board_tables_hold_the_published_counts() {
     // The diameter of each space and the number of boards that far away (Tarakanov 2023).
     let published = [

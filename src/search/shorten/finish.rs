@@ -131,9 +131,13 @@ impl Finish {
         self.trace.get_or_insert_with(|| self.record.leaf().trace());
     }
 
-    /// The width of the next of some layers, if there is time for so many states in all.
+    /// The width of the next of some layers, if there is time for so many states in all. An endgame is narrow
+    /// even if there is time to spare, since that is better spent on a wider attempt.
     fn affordable_width(&self, states: usize, layers: usize) -> usize {
         let (endgame, narrow) = (endgame(self.limits.metric), ENDGAME_WIDTH.max(self.limits.width / ENDGAME_NARROWING));
+        if layers <= endgame && states / layers > self.limits.width {
+            return narrow;
+        }
         let before_endgame = states.saturating_sub(endgame * narrow).checked_div(layers.saturating_sub(endgame));
         before_endgame.unwrap_or(0).max(states / layers)
     }

@@ -12,7 +12,7 @@ use std::{
 
 use itertools::{Itertools, iproduct};
 
-use super::{Entry, MapZones, Placement, PlacementDelta, Table, Zones, order};
+use super::{Entry, MapZones, Table, Zones, order, zones::ZonesByMap};
 use crate::{
     puzzle::{Direction, Shape, Symmetry},
     tables::geometry::cells,
@@ -30,13 +30,15 @@ const SYMMETRIES: usize = 8;
 const CELLS: usize = 32;
 const PLACES: usize = 8;
 const ORDERS: usize = 1024;
-const EDGES: usize = 4 * CELLS;
+const EDGES: usize = 256;
 
 /// A copy of a table's pattern.
 #[derive(Clone, Copy)]
 pub struct Image {
     /// The tiles, as the set of their real homes.
     pub tiles: u32,
+    /// The pairs of them that are adjacent.
+    pub neighbours: u8,
     table: u8,
     symmetry: u8,
 }
@@ -51,41 +53,83 @@ pub struct Partitions {
     pub with_tile: Vec<Vec<u16>>,
 }
 
-/// A placement, which has its table and symmetry in the upper half of its rank.
+/// Where a pattern's tiles are, as its table sees them, and enough of their distance to decode a neighbour's entry.
 #[derive(Clone, Copy, Default)]
-pub struct Placed(Placement);
+#[repr(C, align(8))]
+pub struct Placed {
+    /// The map, with the symmetry in the top bits.
+    map: u32,
+    /// From the low end: the order's rank, the table, and in the top two bits the distance modulo 4.
+    row: u32,
+}
 
 impl Placed {
-    /// See [`Placement::settle`].
+    const SYMMETRY: u32 = u32::BITS - SYMMETRIES.ilog2();
+    const TABLE: u32 = 16;
+    const DISTANCE: u32 = u32::BITS - 2;
+
+    /// See [`Placement::settle`](super::Placement::settle).
     #[inline(always)]
     pub fn settle(&mut self, entry: Entry<'_>) -> bool {
-        self.0.settle(entry)
-    }
-
-    #[inline(always)]
-    fn rank(self) -> usize {
-        self.0.rank() as usize % ORDERS
-    }
-
-    #[inline(always)]
-    fn table(self) -> usize {
-        (self.0.rank() >> 24) as usize
-    }
-
-    #[inline(always)]
-    fn symmetry(self) -> usize {
-        (self.0.rank() >> 16) as usize % SYMMETRIES
+        let is_nearer = (u32::from(*entry.byte) >> entry.bit ^ self.row >> 31) & 1;
+        self.row ^= is_nearer << 31;
+        is_nearer == 1
     }
 }
 
 /// A tile's move into the blank, as a table sees it.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
+#[repr(align(16))]
 struct SeenMove {
-    step: PlacementDelta,
+    /// The cell that it leaves and the one that it enters.
+    cells: u32,
     /// The cells before the one that it leaves, and those before the one that it enters but for that.
     before: [u32; 2],
+    /// The bits of a rank that its shift depends on. A move that can pass no tile has none, and so reads no new cache line.
+    ranks: u16,
     from: u8,
+}
+
+/// A look-up that has taken its first step.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a> {
+    pub zones: &'a MapZones,
+    row: u32,
+    blank: u8,
+}
+
+impl Lookup<'_> {
+    pub const NONE: Self = Self { zones: &MapZones::NONE, row: 0, blank: 0 };
+}
+
+/// Looks entries up. It holds all that they need at one remove, and is worth making for a hundred or more.
+pub struct Reader<'a> {
+    moves: &'a [[SeenMove; SYMMETRIES]; EDGES],
+    shifts: &'a [[i16; PLACES * PLACES]; ORDERS],
+    zones: ZonesByMap<'a>,
+    stride: usize,
+    entries: [&'a [u8]; MAX_TABLES],
+}
+
+impl<'a> Reader<'a> {
+    /// The first step of a look-up, when one of a pattern's tiles has moved along an [edge](DynamicIndex::edge).
+    /// Until [`Placed::settle`], the new placement takes the move to lead away from home.
+    #[inline(always)]
+    pub fn moved(&self, Placed { map, row }: Placed, edge: u8) -> (Placed, Lookup<'a>) {
+        let seen = &self.moves[usize::from(edge)][(map >> Placed::SYMMETRY) as usize];
+        let [from, to] = seen.before.map(|before| (map & before).count_ones() as usize);
+        let shifts = &self.shifts[usize::from(row as u16 & seen.ranks) % ORDERS];
+        let shift = i32::from(shifts[(PLACES * from + to) % shifts.len()]) + (1 << Placed::DISTANCE);
+        let (map, row) = (map ^ seen.cells, row.wrapping_add_signed(shift));
+        (Placed { map, row }, Lookup { zones: self.zones.of(map), row, blank: seen.from })
+    }
+
+    /// The second step.
+    #[inline(always)]
+    pub fn entry(&self, Lookup { zones, row, blank }: Lookup<'_>) -> Entry<'a> {
+        let index = usize::from(row as u16) * self.stride + zones.block(usize::from(blank) % CELLS);
+        Entry { byte: &self.entries[(row >> Placed::TABLE) as usize % MAX_TABLES][index / 8], bit: index as u8 % 8 }
+    }
 }
 
 /// Finds entries in the tables of a set, whose patterns are all of one size.
@@ -98,7 +142,7 @@ pub struct DynamicIndex {
     /// By [edge](Self::edge) and symmetry.
     moves: Box<[[SeenMove; SYMMETRIES]; EDGES]>,
     /// By a rank, and the places that a tile moves from and to: the change in rank.
-    shifts: Box<[[[i16; PLACES]; PLACES]; ORDERS]>,
+    shifts: Box<[[i16; PLACES * PLACES]; ORDERS]>,
     /// By home. Each takes about a millisecond to work out.
     partitions: Vec<OnceLock<Partitions>>,
 }
@@ -126,16 +170,17 @@ impl DynamicIndex {
         for (blank, (symmetry, images)) in iproduct!(0..shape.cells(), images.iter().enumerate()) {
             for (direction, next) in shape.neighbours(blank) {
                 let (from, to) = (images[next], images[blank]);
-                let (step, before) = (
-                    PlacementDelta::new(from.into(), to.into()),
-                    [from, to].map(|cell| ((1 << cell) - 1) & !(1 << from)),
-                );
-                moves[usize::from(Self::edge(blank, direction))][symmetry] = SeenMove { step, before, from };
+                moves[usize::from(Self::edge(blank, direction))][symmetry] = SeenMove {
+                    cells: 1 << from | 1 << to,
+                    before: [from, to].map(|cell| ((1 << cell) - 1) & !(1 << from)),
+                    ranks: if from.abs_diff(to) == 1 { 0 } else { u16::MAX },
+                    from,
+                };
             }
         }
-        let mut shifts = vec![[[0; PLACES]; PLACES]; ORDERS];
+        let mut shifts = vec![[0; PLACES * PLACES]; ORDERS];
         for (rank, from, to) in iproduct!(0..pattern.orders(), 0..tiles, 0..tiles) {
-            shifts[rank][from][to] = order::shift(&order::unrank(rank as u32, tiles), from, to) as i16;
+            shifts[rank][PLACES * from + to] = order::shift(&order::unrank(rank as u32, tiles), from, to) as i16;
         }
         let (zones, partitions) = (pattern.zones.clone(), (0..shape.cells()).map(|_| OnceLock::new()).collect());
         Some(Self { shape, zones, stride: pattern.stride, images, moves, shifts: shifts.try_into().ok()?, partitions })
@@ -147,7 +192,9 @@ impl DynamicIndex {
             let image = |((table, Table { pattern, .. }), (symmetry, images)): ((u8, &Table), (u8, &[u8; CELLS]))| {
                 let zone = self.zones.geometry.block(pattern.tiles, pattern.space.home).zone;
                 let tiles = (0..self.shape.cells()).map(|cell| (pattern.tiles >> images[cell] & 1) << cell).sum();
-                (zone >> images[home] & 1 == 1).then_some(Image { tiles, table, symmetry })
+                let beside = cells(tiles).flat_map(|cell| self.shape.neighbours(cell));
+                let neighbours = beside.filter(|&(_, cell)| tiles >> cell & 1 == 1).count() as u8 / 2;
+                (zone >> images[home] & 1 == 1).then_some(Image { tiles, neighbours, table, symmetry })
             };
             let images = iproduct!((0..).zip(tables), (0..).zip(&self.images)).filter_map(image);
             let images = images.unique_by(|image| image.tiles).collect_vec();
@@ -160,8 +207,9 @@ impl DynamicIndex {
         let (images, mut seen) = (&self.images[usize::from(image.symmetry)], [0; CELLS]);
         tiles.iter().zip(images).for_each(|(&tile, &cell)| seen[usize::from(cell)] = images[usize::from(tile)]);
         let (placement, route) = tables[usize::from(image.table)].descend(&seen[..tiles.len()], images[blank].into());
-        let tag = u64::from(image.table) << 24 | u64::from(image.symmetry) << 16;
-        (Placed(Placement(placement.0 | tag)), route.len() as u8)
+        let (table, symmetry, distance) = (u32::from(image.table), u32::from(image.symmetry), route.len() as u32);
+        let row = placement.rank() | table << Placed::TABLE | distance << Placed::DISTANCE;
+        (Placed { map: placement.map() | symmetry << Placed::SYMMETRY, row }, distance as u8)
     }
 
     /// The number of a move of the blank from a real cell.
@@ -170,21 +218,9 @@ impl DynamicIndex {
         4 * blank as u8 + direction as u8
     }
 
-    /// The first step of a look-up, when one of a pattern's tiles has moved. Returns the new placement, its
-    /// zones, and the blank's cell among those.
-    #[inline(always)]
-    pub fn moved(&self, placed: Placed, edge: u8) -> (Placed, &MapZones, u8) {
-        let SeenMove { step, before, from } = self.moves[usize::from(edge) % EDGES][placed.symmetry()];
-        let place = |before: u32| (placed.0.map() & before).count_ones() as usize % PLACES;
-        let moved = placed.0.moved(step, self.shifts[placed.rank()][place(before[0])][place(before[1])].into());
-        (Placed(moved), self.zones.of(moved.map()), from)
-    }
-
-    /// The second step.
-    #[inline(always)]
-    pub fn entry<'a>(&self, tables: &'a [Table], placed: Placed, zones: &MapZones, blank: u8) -> Entry<'a> {
-        let index = placed.rank() * self.stride + zones.block(usize::from(blank) % CELLS);
-        Entry { byte: &tables[placed.table()].entries.bytes()[index / 8], bit: index as u8 % 8 }
+    pub fn reader<'a>(&'a self, tables: &'a [Table]) -> Reader<'a> {
+        let entries = array::from_fn(|table| tables.get(table).map_or(&[][..], |table| table.entries.bytes()));
+        Reader { moves: &self.moves, shifts: &self.shifts, zones: self.zones.by_map(), stride: self.stride, entries }
     }
 }
 

@@ -79,6 +79,11 @@ impl Zones {
     }
 
     #[inline(always)]
+    pub fn by_map(&self) -> ZonesByMap<'_> {
+        ZonesByMap { zones: self, entries: &self.entries }
+    }
+
+    #[inline(always)]
     fn rank(&self, map: u32) -> usize {
         let high = self.high_rank[(map >> LOW_BITS) as usize % self.high_rank.len()];
         high as usize + usize::from(self.low_rank[map as usize % self.low_rank.len()])
@@ -86,12 +91,27 @@ impl Zones {
 
     #[inline(always)]
     pub fn of(&self, map: u32) -> &MapZones {
-        &self.entries[self.rank(map)]
+        self.by_map().of(map)
     }
 
     /// The number of the block of a map with the blank in a cell.
     pub fn block(&self, map: u32, blank: usize) -> usize {
         self.of(map).block(blank)
+    }
+}
+
+/// Finds the zones of many maps, without looking for their array each time.
+#[derive(Clone, Copy)]
+pub struct ZonesByMap<'a> {
+    zones: &'a Zones,
+    entries: &'a [MapZones],
+}
+
+impl<'a> ZonesByMap<'a> {
+    /// Bits above the cells are ignored.
+    #[inline(always)]
+    pub fn of(self, map: u32) -> &'a MapZones {
+        &self.entries[self.zones.rank(map)]
     }
 }
 

@@ -8,6 +8,7 @@
 //! several times in size. So the nodes with the most slack try both, and go on from the better. That is
 //! dual search (Zahavi and others 2008).
 
+mod potential;
 mod sample;
 mod subtree;
 mod top;
@@ -18,8 +19,10 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+pub use self::potential::Potential;
 use self::{
-    subtree::{Evaluations, State, Subtrees},
+    potential::Margins,
+    subtree::{Expander, State},
     top::{Top, TopNode},
 };
 use super::{
@@ -46,16 +49,12 @@ const TOP_WORK: u64 = 32;
 
 /// A search of a position, if the tables have partitions for it.
 pub fn iteration(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Option<Box<dyn Iteration>> {
-    let top = Top { tables, automaton };
-    let root = top.root(position)?;
-    let (subtrees, filler) = (Subtrees::below(&top), top.narrow(&root, root.estimate));
-    Some(Box::new(Dynamic::new(Arc::new(Context { top, subtrees, root, filler, least_bounds: Mutex::default() }), 0)))
+    Some(Box::new(Dynamic::of(position, tables, automaton)?))
 }
 
 /// What the pieces of a search share.
 struct Context {
     top: Top,
-    subtrees: Subtrees,
     root: TopNode,
     /// Any state, to fill memory with.
     filler: State,
@@ -66,32 +65,44 @@ struct Context {
 struct Dynamic {
     context: Arc<Context>,
     bound: u32,
+    /// There are none, except in a [`Potential`] search.
+    margins: Margins,
     /// What is left to explore. Each feeds the next when that runs low.
     prefixes: Vec<Moves>,
     top: Vec<TopNode>,
     stack: Stack<State>,
     batch: Batch<State>,
-    evaluations: Evaluations,
 }
 
 impl Dynamic {
-    fn new(context: Arc<Context>, bound: u32) -> Self {
-        let (stack, evaluations) = (Stack::new(context.filler), Evaluations::default());
-        Self { context, bound, prefixes: Vec::new(), top: Vec::new(), batch: stack.empty_batch(), stack, evaluations }
+    fn of(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Option<Self> {
+        let top = Top::new(tables, automaton);
+        let root = top.root(position)?;
+        let filler = top.narrow(&root, root.estimate);
+        Some(Self::new(Arc::new(Context { top, root, filler, least_bounds: Mutex::default() }), 0))
     }
 
-    /// The moves that may yet lead away from the goal, unless the node is beyond the bound.
+    fn new(context: Arc<Context>, bound: u32) -> Self {
+        let (stack, margins) = (Stack::new(context.filler), Margins::NONE);
+        Self { context, bound, margins, prefixes: Vec::new(), top: Vec::new(), batch: stack.empty_batch(), stack }
+    }
+
+    /// The moves that may now lead away from the goal, unless the node is beyond the bound.
     fn slack(&self, node: &TopNode) -> Option<u32> {
-        Some(self.bound.checked_sub(node.depth() + node.estimate)? / 2)
+        let left = self.bound.checked_sub(node.depth())?;
+        (left.checked_sub(node.estimate)? / 2).checked_sub(self.margins.at(left))
     }
 
     /// Puts a node where it will be explored, unless it is beyond the bound.
     fn admit(&mut self, node: TopNode) {
+        // A subtree goes on with the slack that its margin gives back, and would outgrow its views.
+        let most = SUBTREE_SLACK - u32::from(self.margins != Margins::NONE);
         match self.slack(&node) {
             None => {}
-            Some(..=SUBTREE_SLACK) => {
+            Some(slack) if slack <= most => {
                 let left = self.bound - node.depth();
-                self.stack.push_after(&node.path(), self.context.top.narrow(&node, left), left);
+                let state = self.context.top.narrow(&node, left - 2 * self.margins.at(left));
+                self.stack.push_after(&node.path(), state, left);
             }
             Some(_) => self.top.push(node),
         }
@@ -148,14 +159,11 @@ impl Dynamic {
         if node.estimate <= left {
             stack.push_root(self.context.top.narrow(node, left), left);
         }
+        let mut expander = Expander::below(&self.context.top, Margins::NONE);
         while nodes < 20 * PROBE_NODES && stack.pop(&mut self.batch) {
-            nodes += subtree::expand(&self.context.subtrees, &self.batch, &mut self.evaluations, &mut stack);
+            nodes += expander.expand(&self.batch, &mut stack);
         }
         nodes
-    }
-
-    fn expand_batch(&mut self) -> u64 {
-        subtree::expand(&self.context.subtrees, &self.batch, &mut self.evaluations, &mut self.stack)
     }
 }
 
@@ -179,7 +187,8 @@ impl Iteration for Dynamic {
     }
 
     fn step(&mut self, nodes: &mut u64) -> Outcome {
-        let mut work = 0;
+        let context = self.context.clone();
+        let (mut expander, mut work) = (Expander::below(&context.top, self.margins), 0);
         loop {
             let is_low = self.stack.len() < BATCH;
             let (generated, weight) = if let Some((path, last)) = self.stack.solutions.pop() {
@@ -195,7 +204,7 @@ impl Iteration for Dynamic {
             } else if let Some(prefix) = self.prefixes.pop_if(|_| is_low) {
                 (self.follow(prefix), TOP_WORK)
             } else if self.stack.pop(&mut self.batch) {
-                (self.expand_batch(), 1)
+                (expander.expand(&self.batch, &mut self.stack), 1)
             } else {
                 return Outcome::Exhausted;
             };

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Dynamic, subtree::State, top::TopNode};
+use super::{
+    Dynamic,
+    subtree::{Expander, State},
+    top::TopNode,
+};
 use crate::search::exact::{
     sampling::{Sampling, Stratified, Tree},
     stack::Node,
@@ -61,7 +65,7 @@ impl Tree for DynamicTree {
         // The parents are of one stratum, so all are of one kind.
         let search = &mut self.search;
         if matches!(parents, [Sampled::Below(_), ..]) && search.stack.pop(&mut search.batch) {
-            generated += search.expand_batch();
+            generated += Expander::below(&search.context.top, search.margins).expand(&search.batch, &mut search.stack);
         }
         children.extend(search.stack.nodes().iter().filter(|child| child.left > 0).copied().map(Sampled::Below));
         children.extend(search.top.drain(..).map(|child| Sampled::Top(child.into())));

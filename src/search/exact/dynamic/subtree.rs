@@ -2,21 +2,24 @@
 //!
 //! As in `additive`, children are filtered by one view after another, in two lists that take turns.
 
-use std::{array, iter, sync::Arc};
+use std::{array, iter};
 
-use super::top::{Junction, Top};
+use super::{
+    potential::Margins,
+    top::{Junction, Top},
+};
 use crate::{
     puzzle::Direction,
     search::exact::{
-        children::Children,
+        children::{CHILDREN, Children},
         path_tree::Run,
-        stack::{BATCH, Batch, Stack},
+        stack::{BATCH, Batch, Node, Stack},
     },
     tables::{
-        Automaton, TableSet,
+        Automaton,
         additive::{
-            Entry, MapZones, Table,
-            dynamic::{DynamicIndex, PATTERNS, Placed},
+            Entry,
+            dynamic::{DynamicIndex, Lookup, PATTERNS, Placed, Reader},
         },
         automaton, prefetch,
     },
@@ -25,11 +28,9 @@ use crate::{
 /// Each view costs a look-up for most nodes.
 pub const VIEWS: usize = 4;
 pub const CELLS: usize = 32;
-/// A child's number is its parent's, then its direction.
-const WAYS: usize = 4;
-const NUMBERS: usize = WAYS * BATCH;
-/// The directions of each list, as a set of bits.
-const LISTS: [u8; 2] = [0b0101, 0b1010];
+pub const WAYS: usize = 4;
+/// The most children in a list, which has half of a batch's.
+const LIST: usize = WAYS * BATCH / 2;
 const PATTERN_BITS: usize = PATTERNS.ilog2() as usize;
 
 #[derive(Clone, Copy)]
@@ -37,7 +38,7 @@ pub struct State {
     /// By cell: the pattern of its tile in each view, from the low bits.
     patterns: [u8; CELLS],
     placed: [[Placed; PATTERNS]; VIEWS],
-    /// By view: how many more moves may lead away from the goal. Each spends two of the bound.
+    /// By view: how many more moves may lead away from the goal, less any margin. Each spends two of the bound.
     slack: [i8; VIEWS],
     blank: u8,
     automaton: automaton::State,
@@ -76,155 +77,144 @@ impl State {
     }
 }
 
-/// A move of the blank, from one node.
+/// A child that is being judged. Each view in turn moves its placement, and takes the move off its slack.
 #[derive(Clone, Copy, Default)]
-#[repr(align(4))]
-struct BlankMove {
-    /// Its number in the [`DynamicIndex`], and the cell that the blank moves to.
+struct Child {
+    /// By view: the placement of the moved tile's pattern.
+    placed: [Placed; VIEWS],
+    slack: [i8; VIEWS],
+    /// The move's number in the [`DynamicIndex`], and the cell that the blank moves to.
     edge: u8,
     cell: u8,
     /// The moved tile's pattern in each view.
     patterns: u8,
+    /// Its parent's place in the batch, and then its direction.
+    origin: u8,
 }
 
-impl BlankMove {
-    #[inline(always)]
-    fn pattern(self, view: usize) -> usize {
-        usize::from(self.patterns >> (PATTERN_BITS * view)) % PATTERNS
-    }
-}
-
-/// What each view makes of each child: the placement of the moved tile's pattern, and the slack.
-pub struct Evaluations {
-    placed: [[Placed; VIEWS]; NUMBERS],
-    slack: [[i8; VIEWS]; NUMBERS],
-    moves: [BlankMove; NUMBERS],
-}
-
-impl Default for Evaluations {
-    fn default() -> Self {
-        Self { placed: [[Placed::default(); _]; _], slack: [[0; _]; _], moves: [BlankMove::default(); _] }
-    }
+#[inline(always)]
+fn pattern(patterns: u8, view: usize) -> usize {
+    usize::from(patterns >> (PATTERN_BITS * view)) % PATTERNS
 }
 
 /// Some children, and the look-ups that they wait for. Each step of those may miss the cache.
 struct List<'a> {
-    children: Children,
-    zones: [(&'a MapZones, u8); 2 * BATCH],
-    entries: [Entry<'a>; 2 * BATCH],
+    numbers: Children,
+    lookups: [Lookup<'a>; LIST],
+    entries: [Entry<'a>; LIST],
 }
 
 impl<'a> List<'a> {
-    #[inline(always)]
     fn new() -> Self {
-        Self { children: Children::new(), zones: [(&MapZones::NONE, 0); _], entries: [Entry { byte: &0, bit: 0 }; _] }
+        Self { numbers: Children::new(), lookups: [Lookup::NONE; _], entries: [Entry { byte: &0, bit: 0 }; _] }
     }
 
     /// Starts a view's look-ups.
     #[inline(always)]
-    fn ask_for_zones(
-        &mut self,
-        index: &'a DynamicIndex,
-        view: usize,
-        batch: &Batch<State>,
-        evaluations: &mut Evaluations,
-    ) {
-        for (child, lookup) in iter::zip(self.children.iter().map(|&child| usize::from(child)), &mut self.zones) {
-            let (parent, made) = (&batch.parent(child, WAYS).state, evaluations.moves[child % NUMBERS]);
-            let (placed, zones, blank) = index.moved(parent.placed[view][made.pattern(view)], made.edge);
-            prefetch(zones);
-            (evaluations.placed[child % NUMBERS][view], *lookup) = (placed, (zones, blank));
+    fn ask_for_zones(&mut self, reader: &Reader<'a>, view: usize, children: &mut [Child; CHILDREN]) {
+        for (&number, lookup) in iter::zip(&*self.numbers, &mut self.lookups) {
+            let child = &mut children[usize::from(number)];
+            (child.placed[view], *lookup) = reader.moved(child.placed[view], child.edge);
+            prefetch(lookup.zones);
         }
     }
 
     #[inline(always)]
-    fn ask_for_entries(&mut self, index: &DynamicIndex, tables: &'a [Table], view: usize, evaluations: &Evaluations) {
-        for (&child, (&(zones, blank), entry)) in iter::zip(&*self.children, iter::zip(&self.zones, &mut self.entries))
-        {
-            *entry = index.entry(tables, evaluations.placed[usize::from(child) % NUMBERS][view], zones, blank);
+    fn ask_for_entries(&mut self, reader: &Reader<'a>) {
+        for (&lookup, entry) in iter::zip(&self.lookups, &mut self.entries).take(self.numbers.len()) {
+            *entry = reader.entry(lookup);
             prefetch(entry.byte);
         }
     }
 
     /// Reads the entries, and drops the children that they rule out.
     #[inline(always)]
-    fn filter(&mut self, view: usize, batch: &Batch<State>, evaluations: &mut Evaluations) {
-        self.children.retain(|child, place| {
-            let is_nearer = evaluations.placed[child % NUMBERS][view].settle(self.entries[place % (2 * BATCH)]);
-            let slack = batch.parent(child, WAYS).state.slack[view] - 1 + i8::from(is_nearer);
-            evaluations.slack[child % NUMBERS][view] = slack;
-            slack >= 0
+    fn filter(&mut self, view: usize, children: &mut [Child; CHILDREN]) {
+        self.numbers.retain(|number, place| {
+            let Child { placed, slack, .. } = &mut children[number];
+            slack[view] += i8::from(placed[view].settle(self.entries[place % LIST])) - 1;
+            slack[view] >= 0
         });
     }
 }
 
-/// The rules for nodes of subtrees.
-pub struct Subtrees {
-    tables: Arc<TableSet>,
-    automaton: Arc<Automaton>,
+/// What expands batches. It takes about as long to make as one batch does to expand.
+pub struct Expander<'a> {
+    reader: Reader<'a>,
+    automaton: &'a Automaton,
     /// By the blank's cell and direction: the cell that it moves to.
-    neighbours: [[u8; WAYS]; CELLS],
+    neighbours: &'a [[u8; WAYS]; CELLS],
+    margins: Margins,
+    children: [Child; CHILDREN],
+    lists: [List<'a>; 2],
 }
 
-impl Subtrees {
-    pub fn below(top: &Top) -> Self {
-        let neighbour = |cell, way| (cell < top.shape().cells()).then(|| top.shape().step(cell, way)).flatten();
-        let neighbours = array::from_fn(|cell| Direction::ALL.map(|way| neighbour(cell, way).unwrap_or(cell) as u8));
-        Self { tables: top.tables.clone(), automaton: top.automaton.clone(), neighbours }
+impl<'a> Expander<'a> {
+    pub fn below(top: &'a Top, margins: Margins) -> Self {
+        let (children, lists) = ([Child::default(); _], [List::new(), List::new()]);
+        Self { reader: top.reader(), automaton: &top.automaton, neighbours: &top.neighbours, margins, children, lists }
+    }
+
+    /// Pushes each child that its views allow within the bound, and returns the number generated.
+    pub fn expand(&mut self, batch: &Batch<State>, stack: &mut Stack<State>) -> u64 {
+        expand(self, batch, stack)
     }
 }
 
-/// Pushes each child that its views allow within the bound, and returns the number generated.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-pub fn expand(rules: &Subtrees, batch: &Batch<State>, evaluations: &mut Evaluations, stack: &mut Stack<State>) -> u64 {
-    // 1. Generate the moves that the automaton allows.
-    let (index, tables) = (rules.tables.dynamic.as_ref().expect("the tables are dynamic"), &rules.tables.additive[..]);
-    let (first, second) = (&mut List::new(), &mut List::new());
-    for (number, parent) in batch.parents(WAYS) {
-        let (blank, open) = (usize::from(parent.state.blank) % CELLS, parent.state.automaton.open());
-        first.children.push_set(number, open & LISTS[0]);
-        second.children.push_set(number, open & LISTS[1]);
-        for (way, made) in evaluations.moves[usize::from(number)..][..WAYS].iter_mut().enumerate() {
-            let (edge, cell) = (DynamicIndex::edge(blank, Direction::from_bits(way)), rules.neighbours[blank][way]);
-            *made = BlankMove { edge, cell, patterns: parent.state.patterns[usize::from(cell) % CELLS] };
-        }
+fn expand(expander: &mut Expander<'_>, batch: &Batch<State>, stack: &mut Stack<State>) -> u64 {
+    let Expander { reader, automaton, neighbours, margins, children, lists: [first, second] } = expander;
+
+    // 1. Generate the moves that the automaton allows, and deal them to the two lists.
+    let mut origins = Children::new();
+    batch.parents(WAYS).for_each(|(number, parent)| origins.push_set(number, parent.state.automaton.open()));
+    for (&origin, child) in iter::zip(&*origins, &mut *children) {
+        let (parent, direction) = (&batch.parent(origin.into(), WAYS).state, Direction::from_bits(origin.into()));
+        let blank = usize::from(parent.blank) % CELLS;
+        let (edge, cell) = (DynamicIndex::edge(blank, direction), neighbours[blank][direction as usize]);
+        let patterns = parent.patterns[usize::from(cell) % CELLS];
+        let placed = array::from_fn(|view| parent.placed[view][pattern(patterns, view)]);
+        *child = Child { placed, slack: parent.slack, edge, cell, patterns, origin };
     }
-    let generated = first.children.len() + second.children.len();
+    let generated = origins.len() as u8;
+    first.numbers.set(0..generated / 2);
+    second.numbers.set(generated / 2..generated);
 
     // 2. Prune by each view. What one list has asked for arrives while the other takes a step.
-    first.ask_for_zones(index, 0, batch, evaluations);
+    first.ask_for_zones(reader, 0, children);
     for view in 0..VIEWS {
-        first.ask_for_entries(index, tables, view, evaluations);
         if view > 0 {
-            second.filter(view - 1, batch, evaluations);
+            second.filter(view - 1, children);
         }
-        second.ask_for_zones(index, view, batch, evaluations);
-        second.ask_for_entries(index, tables, view, evaluations);
-        first.filter(view, batch, evaluations);
+        second.ask_for_zones(reader, view, children);
+        first.ask_for_entries(reader);
+        second.ask_for_entries(reader);
+        first.filter(view, children);
         if view + 1 < VIEWS {
-            first.ask_for_zones(index, view + 1, batch, evaluations);
+            first.ask_for_zones(reader, view + 1, children);
         }
     }
-    second.filter(VIEWS - 1, batch, evaluations);
-    first.children.extend(second.children.iter().copied());
+    second.filter(VIEWS - 1, children);
+    first.numbers.extend(second.numbers.iter().copied());
 
     // 3. Make the moves of the rest. Subtrees are small, so the order within them does not matter.
-    let parent = |child| batch.parent(child, WAYS);
     stack.push_in_order(
-        &first.children,
-        parent,
+        &first.numbers,
+        |number| batch.parent(children[number].origin.into(), WAYS),
         #[inline(always)]
-        |child, state| {
-            let (parent, direction) = (&parent(child).state, Direction::from_bits(child));
-            let made = evaluations.moves[child % NUMBERS];
-            for (view, &placed) in evaluations.placed[child % NUMBERS].iter().enumerate() {
-                state.placed[view][made.pattern(view)] = placed;
+        |number, state| {
+            let child = &children[number];
+            let direction = Direction::from_bits(child.origin.into());
+            let Node { state: parent, left, .. } = batch.parent(child.origin.into(), WAYS);
+            let released = i8::from(margins.falls_after(*left));
+            for (view, &placed) in child.placed.iter().enumerate() {
+                state.placed[view][pattern(child.patterns, view)] = placed;
             }
-            state.patterns[usize::from(parent.blank) % CELLS] = made.patterns;
-            (state.slack, state.blank) = (evaluations.slack[child % NUMBERS], made.cell);
-            state.automaton = rules.automaton.advance(parent.automaton, direction);
+            state.patterns[usize::from(parent.blank) % CELLS] = child.patterns;
+            (state.slack, state.blank) = (child.slack.map(|slack| slack.saturating_add(released)), child.cell);
+            state.automaton = automaton.advance(parent.automaton, direction);
             Run { direction, count: 1 }
         },
     );
-    generated as u64
+    generated.into()
 }

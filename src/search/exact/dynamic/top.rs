@@ -4,13 +4,13 @@ use std::{array, iter, sync::Arc};
 
 use itertools::{Itertools, izip};
 
-use super::subtree::{self, VIEWS};
+use super::subtree::{self, CELLS, VIEWS, WAYS};
 use crate::{
     puzzle::{Direction, Moves, Position, Shape},
     search::exact::slack,
     tables::{
         Automaton, TableSet,
-        additive::dynamic::{DynamicIndex, PATTERNS, Partitions, Placed},
+        additive::dynamic::{DynamicIndex, Image, PATTERNS, Partitions, Placed, Reader},
         automaton, prefetch,
     },
 };
@@ -19,6 +19,11 @@ use crate::{
 /// of its patterns shares with a chosen one: partitions that are alike prune the same nodes. From 10
 /// to 40 it makes little difference.
 const WORTH_OF_MOVE: i32 = 16;
+/// Of equal estimates, those of compact patterns that share the distance evenly hold up best in the moves to come. So
+/// a pattern gains this for each two of its tiles that have adjacent homes, and loses the square of its distance
+/// over that. Together they save about 6% of the nodes on twelve of Korf's 50.
+const WORTH_OF_NEIGHBOURS: i32 = 6;
+const SQUARES_TO_A_POINT: i32 = 24;
 /// Only partitions that come within so many moves of the best are chosen from.
 const MOST_BEHIND: u32 = 4;
 
@@ -50,7 +55,7 @@ impl Junction {
 #[derive(Clone)]
 pub struct TopNode {
     /// For each cell at the near end, where its tile lies at the far end.
-    tiles: [u8; subtree::CELLS],
+    tiles: [u8; CELLS],
     blank: usize,
     near: End,
     far: End,
@@ -82,16 +87,29 @@ impl TopNode {
 
 /// The rules for top nodes.
 pub struct Top {
-    pub tables: Arc<TableSet>,
+    tables: Arc<TableSet>,
     pub automaton: Arc<Automaton>,
+    /// By the blank's cell and direction: the cell that it moves to.
+    pub neighbours: [[u8; WAYS]; CELLS],
 }
 
 impl Top {
-    pub fn index(&self) -> &DynamicIndex {
+    pub fn new(tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Self {
+        let shape = tables.recipe.subject.space.shape;
+        let neighbour = |cell, way| (cell < shape.cells()).then(|| shape.step(cell, way)).flatten();
+        let neighbours = array::from_fn(|cell| Direction::ALL.map(|way| neighbour(cell, way).unwrap_or(cell) as u8));
+        Self { tables, automaton, neighbours }
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        self.index().reader(&self.tables.additive)
+    }
+
+    fn index(&self) -> &DynamicIndex {
         self.tables.dynamic.as_ref().expect("the tables are dynamic")
     }
 
-    pub fn shape(&self) -> Shape {
+    fn shape(&self) -> Shape {
         self.tables.recipe.subject.space.shape
     }
 
@@ -171,15 +189,19 @@ fn narrow(top: &Top, node: &TopNode, left: u32) -> subtree::State {
         candidates[count] = (partition, estimate);
         count += usize::from(estimate + MOST_BEHIND >= node.estimate);
     }
-    // By pattern: its tiles, and the square of the most that it shares with a chosen one.
+    // By pattern: its tiles, its own worth, and the square of the most that it shares with a chosen one.
     let tiles = patterns.iter().map(|pattern| pattern.tiles).chain([0]).collect_vec();
+    let own_worth = |(pattern, &distance): (&Image, &u8)| {
+        WORTH_OF_NEIGHBOURS * i32::from(pattern.neighbours) - i32::from(distance).pow(2) / SQUARES_TO_A_POINT
+    };
+    let worths = iter::zip(patterns, &node.distances).map(own_worth).chain([0]).collect_vec();
     let mut overlaps = vec![0; tiles.len()];
     let mut state = subtree::State::new(node.blank, node.near.automaton, node.junction());
     for view in 0..VIEWS {
         let (mut best, mut best_worth) = (0, i32::MIN);
         for (number, &(partition, estimate)) in candidates[..count].iter().enumerate() {
-            let worth =
-                WORTH_OF_MOVE * estimate as i32 - partition.iter().map(|&at| overlaps[usize::from(at)]).sum::<i32>();
+            let of_patterns = partition.iter().map(|&at| worths[usize::from(at)] - overlaps[usize::from(at)]);
+            let worth = WORTH_OF_MOVE * estimate as i32 + of_patterns.sum::<i32>();
             (best, best_worth) = if worth > best_worth { (number, worth) } else { (best, best_worth) };
         }
         let (partition, estimate) = candidates[best];
@@ -201,21 +223,21 @@ fn narrow(top: &Top, node: &TopNode, left: u32) -> subtree::State {
 /// Moves the blank, and looks up each pattern that has the moved tile. Each pass asks for what the next will read.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn slide(top: &Top, node: &mut TopNode, direction: Direction) {
-    let (index, to) = (top.index(), node.blank);
+    let (reader, to) = (top.reader(), node.blank);
     let from = top.shape().step(to, direction).expect("the automaton keeps the blank on the board");
     let patterns = &top.partitions(node).with_tile[usize::from(node.tiles[from])];
     let (mut moved, mut entries) = (Vec::with_capacity(patterns.len()), Vec::with_capacity(patterns.len()));
     for &at in patterns {
-        let (placed, zones, blank) = index.moved(node.placed[usize::from(at)], DynamicIndex::edge(to, direction));
-        prefetch(zones);
-        moved.push((placed, zones, blank));
+        let (placed, lookup) = reader.moved(node.placed[usize::from(at)], DynamicIndex::edge(to, direction));
+        prefetch(lookup.zones);
+        moved.push((placed, lookup));
     }
-    for &(placed, zones, blank) in &moved {
-        let entry = index.entry(&top.tables.additive, placed, zones, blank);
+    for &(_, lookup) in &moved {
+        let entry = reader.entry(lookup);
         prefetch(entry.byte);
         entries.push(entry);
     }
-    for (&at, (mut placed, ..), entry) in izip!(patterns, moved, entries) {
+    for (&at, (mut placed, _), entry) in izip!(patterns, moved, entries) {
         let distance = &mut node.distances[usize::from(at)];
         *distance = *distance + 1 - 2 * u8::from(placed.settle(entry));
         node.placed[usize::from(at)] = placed;
