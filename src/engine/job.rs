@@ -27,7 +27,7 @@ pub fn search_end(deadline: Instant, moves: usize) -> Instant {
 }
 
 #[derive(Clone)]
-pub struct State {
+pub struct JobState {
     pub bounds: Bounds,
     pub panicked: bool,
 }
@@ -46,7 +46,7 @@ pub struct Job {
     pub quality: Quality,
     pub scope: Option<Scope>,
     time_left: Mutex<Option<Duration>>,
-    state: watch::Sender<State>,
+    state: watch::Sender<JobState>,
     nodes: AtomicU64,
     /// The deadline of each waiting request. `None` once the job has been given up.
     deadlines: Mutex<Option<Vec<Instant>>>,
@@ -60,7 +60,7 @@ impl Job {
             quality,
             scope: None,
             time_left: Mutex::default(),
-            state: watch::Sender::new(State { bounds: bounds.trimmed(), panicked: false }),
+            state: watch::Sender::new(JobState { bounds: bounds.trimmed(), panicked: false }),
             nodes: AtomicU64::new(0),
             deadlines: Mutex::new(Some(vec![deadline])),
         }
@@ -105,7 +105,7 @@ impl Job {
         next
     }
 
-    pub fn watch(&self) -> watch::Receiver<State> {
+    pub fn watch(&self) -> watch::Receiver<JobState> {
         self.state.subscribe()
     }
 

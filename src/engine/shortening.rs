@@ -37,10 +37,11 @@ const HUGE_BYTES: usize = 16 << 20;
 /// to widen until memory stops them.
 const NOMINAL_STEP: Duration = Duration::from_micros(200);
 const NOMINAL_LEFT: Duration = Duration::from_secs(600);
-/// Beside a proof, a potential search has one in so many steps, once the beams have had their most fruitful ones:
-/// those in which they reach a width of 8,000 on 5x5.
+/// A potential search has one in so many steps, once the beams have had their most fruitful ones. Beside a proof, those
+/// take them to a width of 8,000 on 5x5. Otherwise they are all that it takes to reach the widest.
 const POTENTIAL_EVERY: u64 = 3;
 const POTENTIAL_AFTER: u64 = 3000;
+const POTENTIAL_AFTER_WIDEST: u64 = 30_000;
 
 /// The bytes of the budget that are lent out.
 #[derive(Clone, Default)]
@@ -101,8 +102,9 @@ impl Shorteners {
     /// Takes a step of potential search towards beating `best`, if one is due and these tables allow it. Returns
     /// the nodes generated.
     pub fn step_with_tables(&self, job: &Job, best: &Moves, tables: &Tables) -> Option<u64> {
-        let is_due = self.steps() >= POTENTIAL_AFTER && self.steps().is_multiple_of(POTENTIAL_EVERY);
-        let (true, Quality::Optimal, Tables::Plain(tables)) = (is_due, job.quality, tables) else { return None };
+        let after = if job.quality == Quality::Optimal { POTENTIAL_AFTER } else { POTENTIAL_AFTER_WIDEST };
+        let is_due = self.steps() >= after && self.steps().is_multiple_of(POTENTIAL_EVERY);
+        let (true, Tables::Plain(tables)) = (is_due, tables) else { return None };
         let (mut potential, mut nodes) = (self.potential.try_lock()?, 0);
         *potential = potential.take().or_else(|| Potential::new(&job.position, tables));
         let potential = potential.as_mut()?;

@@ -178,6 +178,7 @@ fn look_up(shared: &Shared, request: &Request) -> Option<Found> {
     let moves = if position.is_solved() {
         Moves::default()
     } else {
+        shared.tables.wait_for_whole_table(position, *metric);
         exact::read_off(position, shared.tables.request(position, *metric, Some(0)))?
     };
     let plan = Plan::new(moves, *metric);

@@ -9,7 +9,7 @@ use super::{
     bounds::Bounds,
     cache::Key,
     error::Error,
-    job::{Job, State, search_end},
+    job::{Job, JobState, search_end},
     request::{Quality, Request},
     shared::Shared,
     strategy::SearchTask,
@@ -50,7 +50,7 @@ impl<'a> Waiter<'a> {
     pub async fn wait(&mut self) -> Result<Bounds, Error> {
         let (mut states, mut time_is_up) = (self.job.watch(), false);
         loop {
-            let State { bounds, panicked } = states.borrow_and_update().clone();
+            let JobState { bounds, panicked } = states.borrow_and_update().clone();
             if panicked || time_is_up || self.request.is_settled(&bounds) {
                 self.is_waiting = false;
                 return if panicked { Err(Error::Internal("the search panicked")) } else { Ok(bounds) };
@@ -73,7 +73,7 @@ impl Drop for Waiter<'_> {
         // A request that is cancelled leaves its bound, so that asking again goes on from there. No
         // one is left to replay its plan, so that is not kept.
         if self.is_waiting
-            && let State { bounds, panicked: false } = &*self.job.watch().borrow()
+            && let JobState { bounds, panicked: false } = &*self.job.watch().borrow()
             && !bounds.is_proven()
         {
             self.shared.cache.store_bound(&self.job.position, self.job.metric, bounds.lower);

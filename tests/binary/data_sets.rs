@@ -120,6 +120,30 @@ fn a_run_that_is_cut_anywhere_resumes_to_the_same_rows() {
 }
 
 #[test]
+fn of_equally_short_solutions_a_small_board_gets_the_same_wherever_the_run_began() {
+    let folder = Folder::new();
+    let boards = ["3x3", "2x5"].map(|size| folder.run(&["scramble", size, "--count=200", "--seed=1"]).out);
+    fs::write(folder.path("in.txt"), boards.concat()).unwrap();
+    let run = || {
+        folder.run(&["solve", "--file=in.txt", "--output=out.csv", "--resume", "--no-table-writes", "--time-limit=1h"]);
+        read(&folder, "out.csv")
+    };
+    let whole = run();
+    assert_eq!(whole.matches(",true,").count(), 400);
+    for rows in [150, 350] {
+        fs::write(folder.path("out.csv"), whole.split_inclusive('\n').take(rows).collect::<String>()).unwrap();
+        assert_eq!(run(), whole);
+    }
+}
+
+#[test]
+fn the_header_of_a_single_column_is_not_the_name_of_a_board() {
+    let folder = folder_with("in.csv", "board\n1 2/0 3\n1 2/3 0\n");
+    folder.run(&["check", "--file=in.csv", "--output=out.csv"]);
+    assert!(read(&folder, "out.csv").starts_with("board,solvable,"));
+}
+
+#[test]
 fn a_killed_run_goes_on_with_its_own_flags_and_input_alone() {
     let folder = Folder::new();
     let hard = folder.run(&["scramble", "7x7", "--seed=1"]).out;

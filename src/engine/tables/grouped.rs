@@ -3,21 +3,17 @@
 //! A goal has ever larger recipes. The next is built once the searching that is expected with the
 //! present tables would take as long as that build. Such tables have half of the budget at most.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Instant};
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{
     context::TableContext,
+    eviction,
     plan::NODE_TIME,
     review::{LONG_BUILD, WORK_PER_WORKER},
     schedule::PoolSchedule,
     spawn,
-    state::IDLE_FACTOR,
 };
 use crate::{
     engine::pool::BuildShare,
@@ -56,9 +52,8 @@ impl GroupEntry {
     }
 
     fn may_go(&self, now: Instant) -> bool {
-        let idle = Duration::from_secs_f64(IDLE_FACTOR * self.recipe().map_or(0.0, build_time));
         let is_held = self.tables.as_ref().is_some_and(|tables| Arc::strong_count(tables) > 1);
-        self.reserved.is_none() && !is_held && now - self.used >= idle
+        self.reserved.is_none() && !is_held && eviction::is_idle(self.used, self.recipe().map_or(0.0, build_time), now)
     }
 }
 
@@ -82,14 +77,10 @@ impl GroupState {
     }
 
     /// Takes away the entries that have gone unused for longest, if that can free so many bytes.
-    fn evict(&mut self, mut bytes: usize, now: Instant) -> Option<Vec<GroupEntry>> {
+    fn evict(&mut self, bytes: usize, now: Instant) -> Option<Vec<GroupEntry>> {
         let idle = self.0.iter().filter(|(_, entry)| entry.tables.is_some() && entry.may_go(now));
-        let (mut idle, mut victims) = (idle.sorted_by_key(|(_, entry)| entry.used), Vec::new());
-        while bytes > 0 {
-            let (subject, entry) = idle.next()?;
-            bytes = bytes.saturating_sub(entry.bytes());
-            victims.push(subject.clone());
-        }
+        let victims =
+            eviction::victims(idle.map(|(subject, entry)| (subject.clone(), entry.used, entry.bytes())), bytes)?;
         Some(victims.iter().filter_map(|subject| self.0.remove(subject)).collect())
     }
 }

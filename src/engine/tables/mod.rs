@@ -7,6 +7,7 @@
 //! with groups are never on one, and `grouped` looks after them.
 
 mod context;
+mod eviction;
 mod grouped;
 mod info;
 mod ledger;
@@ -56,6 +57,24 @@ impl TableManager {
         }
         let tables = GroupSubject::of(position, metric).and_then(|subject| grouped::request(&self.0, subject, nodes));
         tables.map_or(Tables::None, Tables::Grouped)
+    }
+
+    /// In a command with several boards, blocks until there is a table of every position, if a space is small enough
+    /// for one. Each solution is then read off it, and so is the same wherever the command began.
+    pub(super) fn wait_for_whole_table(&self, position: &Position, metric: Metric) {
+        let subject = Subject { space: position.space(), metric };
+        let has_one = metric == Metric::SingleTile && position.tiles().len() <= additive::MAX_PATTERN + 1;
+        if self.0.settings.boards < 2 || !has_one || position.groups().is_some() {
+            return;
+        }
+        let (now, mut state) = (self.0.clock.now(), self.0.state.lock());
+        self.0.review_ended.wait_while(&mut state, |state| state.entry(subject, now).is_in_review);
+        if !std::mem::replace(&mut state.entry(subject, now).has_been_waited_for, true) {
+            let mut review = Review::begin(self.0.clone(), &mut state, subject);
+            drop(state);
+            let whole = review.choices().into_iter().max_by_key(|choice| choice.recipe.entry_count());
+            whole.inspect(|whole| _ = review.fetch(whole, false, BuildShare::Most));
+        }
     }
 
     pub(super) fn request_set(&self, subject: Subject, nodes: Option<u64>) -> Option<Arc<TableSet>> {

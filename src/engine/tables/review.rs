@@ -124,7 +124,8 @@ impl Review {
         choices.retain(is_eligible);
         for choice in &mut choices {
             let owed = ledger.as_ref().map_or(0.0, |ledger| LEDGER_REUSE * ledger.saving(&choice.recipe));
-            let is_free = settings.lifetime == Lifetime::Daemon && is_requested(choice);
+            let is_free =
+                wanted == Some(&choice.recipe) || (settings.lifetime == Lifetime::Daemon && is_requested(choice));
             choice.price = if is_free { 0.0 } else { (choice.price - owed).max(choice.load_time()) };
         }
 

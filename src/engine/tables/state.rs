@@ -1,19 +1,9 @@
 //! What is in memory or on its way there, and the accounting of that memory.
 
-use std::{
-    collections::BTreeMap,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
-use itertools::Itertools;
-
-use super::{grouped::GroupState, info::TableState, plan, settings::Budget};
+use super::{eviction, grouped::GroupState, info::TableState, plan, settings::Budget};
 use crate::tables::{Recipe, StoredFile, Subject, TableSet};
-
-/// Except to one that is being prepared, a set gives way only after it has gone unused for this many times
-/// as long as it took to get. So a mix of shapes that does not fit settles, and is not rebuilt in turn.
-pub const IDLE_FACTOR: f64 = 10.0;
 
 /// All that is known of one subject.
 pub struct SubjectState {
@@ -29,6 +19,8 @@ pub struct SubjectState {
     pub used: Instant,
     /// The set that `--prepare` names. A subject that has one keeps its tables.
     pub prepared: Option<Recipe>,
+    /// Whether a request has waited for a table of every position, which only the first does.
+    pub has_been_waited_for: bool,
     /// Whether a thread has the subject in hand, and the work or time after which one should.
     pub is_in_review: bool,
     pub next_review: (f64, Instant),
@@ -76,6 +68,7 @@ impl State {
             work: 0.0,
             used: now,
             prepared: None,
+            has_been_waited_for: false,
             is_in_review: false,
             next_review: (0.0, now),
             fetch: None,
@@ -99,7 +92,8 @@ impl State {
         self.retired.extract_if(.., |set| is_unheld(set)).collect()
     }
 
-    /// The subjects whose sets must go to make room for so many bytes of a recipe, if that can be done.
+    /// The subjects whose sets must go to make room for so many bytes of a recipe, if that can be done. Only for a
+    /// recipe that is being prepared does one go before it is idle.
     pub fn victims(
         &self,
         recipe: &Recipe,
@@ -111,7 +105,7 @@ impl State {
         let is_prepared = |entry: &SubjectState| entry.prepared.as_ref() == Some(recipe);
         let is_urgent = self.entries.get(&recipe.subject).is_some_and(is_prepared);
         let gives_way = |entry: &SubjectState| {
-            let is_idle = is_urgent || now - entry.used >= Duration::from_secs_f64(IDLE_FACTOR * entry.cost);
+            let is_idle = is_urgent || eviction::is_idle(entry.used, entry.cost, now);
             is_prepared(entry) || (is_idle && !entry.is_in_review && entry.prepared.is_none())
         };
         let sets = self.entries.values().filter_map(|entry| Some((entry, entry.tables.as_ref()?)));
@@ -120,14 +114,8 @@ impl State {
         // Where the bound on unasked sets is the one that binds, evicting a requested set makes no room.
         let helps = |entry: &SubjectState| most == budget.all || !entry.is_requested;
         let sets = sets.filter(|(entry, set)| gives_way(entry) && helps(entry) && is_unheld(set));
-        let mut sets = sets.sorted_by_key(|(entry, _)| entry.used);
-        let (mut excess, mut victims) = (self.bytes().saturating_sub(most.checked_sub(bytes)?), Vec::new());
-        while excess > 0 {
-            let (_, set) = sets.next()?;
-            excess = excess.saturating_sub(set.bytes);
-            victims.push(set.recipe.subject);
-        }
-        Some(victims)
+        let excess = self.bytes().saturating_sub(most.checked_sub(bytes)?);
+        eviction::victims(sets.map(|(entry, set)| (set.recipe.subject, entry.used, set.bytes)), excess)
     }
 
     /// Takes a subject's set away. It must be earned again.
@@ -149,6 +137,8 @@ impl State {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
     use crate::tables::{SetBuilder, TwoThreads};
 

@@ -13,8 +13,9 @@ use futures_util::{FutureExt, TryStreamExt, future};
 use itertools::{Itertools, iproduct};
 
 use super::{clock::Clock, hint::Hint, *};
-use crate::puzzle::{
-    Board, Direction, Layout, Metric, Moves, Problem, Shape, Solution, Space, oracle, scramble::Random,
+use crate::{
+    puzzle::{Board, Direction, Layout, Metric, Moves, Problem, Shape, Solution, Space, oracle, scramble::Random},
+    tables::{Recipe, Subject},
 };
 
 const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
@@ -310,6 +311,18 @@ async fn a_plan_that_fails_its_replay_never_enters_the_cache() {
     assert!(matches!(engine.solve(request).unwrap().await, Err(Error::Internal(_))));
     assert_eq!(engine.load().cache_bytes, 0);
     assert!(solve(&engine, &hard, Quality::First, clock.now()).await.is_ok_and(|answer| !answer.cached));
+}
+
+#[test]
+fn a_prepared_set_is_built_before_any_search_has_earned_it() {
+    for lifetime in [Lifetime::Daemon, Lifetime::Library, Lifetime::TimedCommand, Lifetime::Command] {
+        let tables = TableSettings { lifetime, ..TableSettings::default() };
+        let engine = Engine::start(Settings { tables, ..Settings::default() }).unwrap();
+        let subject = Subject { space: Space { shape: Shape::of(3, 3), home: 0 }, metric: Metric::SingleTile };
+        engine.tables().prepare_now(Recipe::quick(subject).remove(0), |_, _| ());
+        let sets = engine.tables().inventory().into_iter().map(|set| (set.subject, set.state));
+        assert_eq!(sets.collect_vec(), [(subject, TableState::Ready)], "{lifetime:?}");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

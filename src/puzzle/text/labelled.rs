@@ -269,8 +269,11 @@ fn record(
             rows.skip(1).collect()
         }
     };
+    // The header of a table with one column names no board, unlike `Board 1`.
+    let is_header =
+        |title: &str| Role::of(title) == Some(Role::Board) && !title.trim().contains(|c: char| !c.is_alphabetic());
     let name = match &first.caption {
-        Some(caption) if piece.name == 0 && first.role.is_none() => {
+        Some(caption) if piece.name == 0 && first.role.is_none() && !is_header(&caption.0) => {
             caption.0.trim_matches([' ', ':', ',', ';', '\t']).to_owned()
         }
         _ => piece.words().take(piece.name).map(|(_, word)| word.text).join(" "),

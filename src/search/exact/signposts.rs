@@ -22,7 +22,7 @@ use crate::{
         Automaton, TableSet, View,
         additive::{
             order,
-            signposts::{Occupancy, Post, row},
+            signposts::{Occupancies, Post, row},
         },
         automaton,
         geometry::cells,
@@ -109,7 +109,7 @@ type Scratch = [(u32, [u8; 2]); BATCH];
 struct Signposts {
     tables: Arc<TableSet>,
     automaton: Arc<Automaton>,
-    occupancy: Occupancy,
+    occupancy: Occupancies,
     /// By view: the tables of the larger and the smaller pattern.
     patterns: [[usize; 2]; 2],
     /// By the blank's real cell and view.

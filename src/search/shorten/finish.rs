@@ -25,7 +25,7 @@ const ENDGAME_WIDTH: usize = 400;
 /// The score must fall by a move in this many layers, or the beam is only creeping.
 const SLOWEST_FALL: i32 = 16;
 
-pub enum Outcome {
+pub enum BeamOutcome {
     Working,
     /// The beam is as deep as the known solution is long.
     NoShorter,
@@ -143,12 +143,12 @@ impl Finish {
     }
 
     /// Does one step, with the beam narrowed if `work_left` would not see it to the end.
-    pub fn step(&mut self, beam: &mut Beam, work_left: usize) -> Outcome {
+    pub fn step(&mut self, beam: &mut Beam, work_left: usize) -> BeamOutcome {
         let leaf = self.record.leaf();
         if let Some(trace) = &mut self.trace {
-            let Some(path) = trace.advance(beam.back_pointers(), TRACE_WORDS) else { return Outcome::Working };
+            let Some(path) = trace.advance(beam.back_pointers(), TRACE_WORDS) else { return BeamOutcome::Working };
             let moves = self.symmetry.outward(path.into_iter());
-            return if leaf.is_goal { Outcome::Solved(moves) } else { Outcome::Stalled(moves) };
+            return if leaf.is_goal { BeamOutcome::Solved(moves) } else { BeamOutcome::Stalled(moves) };
         }
         // The longer a beam has gone without progress, the further it is likely still to go.
         let expected = (leaf.score.max(0) / MOVE) as usize + self.record.depth() - leaf.depth;
@@ -157,14 +157,14 @@ impl Finish {
         let mut children = STEP_WORK / CHILD_WORK;
         while !self.record.is_final() && self.record.depth() < self.limits.depth {
             if !beam.advance(&self.network, width, &mut children) {
-                return Outcome::Working;
+                return BeamOutcome::Working;
             }
             self.record.note(beam);
         }
         if !self.record.is_final() && self.limits.depth == self.known {
-            return Outcome::NoShorter;
+            return BeamOutcome::NoShorter;
         }
         self.trace = Some(self.record.leaf().trace());
-        Outcome::Working
+        BeamOutcome::Working
     }
 }

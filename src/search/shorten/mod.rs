@@ -29,7 +29,7 @@ mod weights;
 
 use beam::Beam;
 use comparison::Comparison;
-use finish::{Allowance, Finish, Outcome, full_layers, state_work};
+use finish::{Allowance, BeamOutcome, Finish, full_layers, state_work};
 use pace::Pace;
 pub use pace::Time;
 use staging::Staging;
@@ -220,14 +220,14 @@ impl Shortener {
         // Staged moves also leave time for a second beam, should the first stall.
         let spare = work_left.saturating_sub(attempt.staging.last_resort()) / 4 * 3;
         match finish.step(&mut self.beam, if attempt.is_direct { work_left } else { spare }) {
-            Outcome::Working => Phase::Finishing(attempt, finish),
-            Outcome::Solved(moves) => self.judge(*attempt, &moves),
-            Outcome::Stalled(moves) if attempt.staging.can_shrink() => {
+            BeamOutcome::Working => Phase::Finishing(attempt, finish),
+            BeamOutcome::Solved(moves) => self.judge(*attempt, &moves),
+            BeamOutcome::Stalled(moves) if attempt.staging.can_shrink() => {
                 attempt.staging.shrink_core(&moves);
                 attempt.is_direct = false;
                 Phase::Staging(attempt)
             }
-            Outcome::Stalled(_) | Outcome::NoShorter => Phase::Idle,
+            BeamOutcome::Stalled(_) | BeamOutcome::NoShorter => Phase::Idle,
         }
     }
 

@@ -103,7 +103,7 @@ impl Lookup<'_> {
 }
 
 /// Looks entries up. It holds all that they need at one remove, and is worth making for a hundred or more.
-pub struct Reader<'a> {
+pub struct EntryFinder<'a> {
     moves: &'a [[SeenMove; SYMMETRIES]; EDGES],
     shifts: &'a [[i16; PLACES * PLACES]; ORDERS],
     zones: ZonesByMap<'a>,
@@ -111,7 +111,7 @@ pub struct Reader<'a> {
     entries: [&'a [u8]; MAX_TABLES],
 }
 
-impl<'a> Reader<'a> {
+impl<'a> EntryFinder<'a> {
     /// The first step of a look-up, when one of a pattern's tiles has moved along an [edge](DynamicIndex::edge).
     /// Until [`Placed::settle`], the new placement takes the move to lead away from home.
     #[inline(always)]
@@ -218,9 +218,15 @@ impl DynamicIndex {
         4 * blank as u8 + direction as u8
     }
 
-    pub fn reader<'a>(&'a self, tables: &'a [Table]) -> Reader<'a> {
+    pub fn finder<'a>(&'a self, tables: &'a [Table]) -> EntryFinder<'a> {
         let entries = array::from_fn(|table| tables.get(table).map_or(&[][..], |table| table.entries.bytes()));
-        Reader { moves: &self.moves, shifts: &self.shifts, zones: self.zones.by_map(), stride: self.stride, entries }
+        EntryFinder {
+            moves: &self.moves,
+            shifts: &self.shifts,
+            zones: self.zones.by_map(),
+            stride: self.stride,
+            entries,
+        }
     }
 }
 

@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 pub use self::potential::Potential;
 use self::{
     potential::Margins,
-    subtree::{Expander, State},
+    subtree::{State, SubtreeExpander},
     top::{Top, TopNode},
 };
 use super::{
@@ -159,7 +159,7 @@ impl Dynamic {
         if node.estimate <= left {
             stack.push_root(self.context.top.narrow(node, left), left);
         }
-        let mut expander = Expander::below(&self.context.top, Margins::NONE);
+        let mut expander = SubtreeExpander::below(&self.context.top, Margins::NONE);
         while nodes < 20 * PROBE_NODES && stack.pop(&mut self.batch) {
             nodes += expander.expand(&self.batch, &mut stack);
         }
@@ -188,7 +188,7 @@ impl Iteration for Dynamic {
 
     fn step(&mut self, nodes: &mut u64) -> Outcome {
         let context = self.context.clone();
-        let (mut expander, mut work) = (Expander::below(&context.top, self.margins), 0);
+        let (mut expander, mut work) = (SubtreeExpander::below(&context.top, self.margins), 0);
         loop {
             let is_low = self.stack.len() < BATCH;
             let (generated, weight) = if let Some((path, last)) = self.stack.solutions.pop() {

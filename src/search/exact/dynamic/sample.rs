@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Dynamic,
-    subtree::{Expander, State},
+    subtree::{State, SubtreeExpander},
     top::TopNode,
 };
 use crate::search::exact::{
@@ -65,7 +65,8 @@ impl Tree for DynamicTree {
         // The parents are of one stratum, so all are of one kind.
         let search = &mut self.search;
         if matches!(parents, [Sampled::Below(_), ..]) && search.stack.pop(&mut search.batch) {
-            generated += Expander::below(&search.context.top, search.margins).expand(&search.batch, &mut search.stack);
+            generated +=
+                SubtreeExpander::below(&search.context.top, search.margins).expand(&search.batch, &mut search.stack);
         }
         children.extend(search.stack.nodes().iter().filter(|child| child.left > 0).copied().map(Sampled::Below));
         children.extend(search.top.drain(..).map(|child| Sampled::Top(child.into())));

@@ -19,7 +19,7 @@ use crate::{
         Automaton,
         additive::{
             Entry,
-            dynamic::{DynamicIndex, Lookup, PATTERNS, Placed, Reader},
+            dynamic::{DynamicIndex, EntryFinder, Lookup, PATTERNS, Placed},
         },
         automaton, prefetch,
     },
@@ -111,18 +111,18 @@ impl<'a> List<'a> {
 
     /// Starts a view's look-ups.
     #[inline(always)]
-    fn ask_for_zones(&mut self, reader: &Reader<'a>, view: usize, children: &mut [Child; CHILDREN]) {
+    fn ask_for_zones(&mut self, finder: &EntryFinder<'a>, view: usize, children: &mut [Child; CHILDREN]) {
         for (&number, lookup) in iter::zip(&*self.numbers, &mut self.lookups) {
             let child = &mut children[usize::from(number)];
-            (child.placed[view], *lookup) = reader.moved(child.placed[view], child.edge);
+            (child.placed[view], *lookup) = finder.moved(child.placed[view], child.edge);
             prefetch(lookup.zones);
         }
     }
 
     #[inline(always)]
-    fn ask_for_entries(&mut self, reader: &Reader<'a>) {
+    fn ask_for_entries(&mut self, finder: &EntryFinder<'a>) {
         for (&lookup, entry) in iter::zip(&self.lookups, &mut self.entries).take(self.numbers.len()) {
-            *entry = reader.entry(lookup);
+            *entry = finder.entry(lookup);
             prefetch(entry.byte);
         }
     }
@@ -139,8 +139,8 @@ impl<'a> List<'a> {
 }
 
 /// What expands batches. It takes about as long to make as one batch does to expand.
-pub struct Expander<'a> {
-    reader: Reader<'a>,
+pub struct SubtreeExpander<'a> {
+    finder: EntryFinder<'a>,
     automaton: &'a Automaton,
     /// By the blank's cell and direction: the cell that it moves to.
     neighbours: &'a [[u8; WAYS]; CELLS],
@@ -149,10 +149,10 @@ pub struct Expander<'a> {
     lists: [List<'a>; 2],
 }
 
-impl<'a> Expander<'a> {
+impl<'a> SubtreeExpander<'a> {
     pub fn below(top: &'a Top, margins: Margins) -> Self {
         let (children, lists) = ([Child::default(); _], [List::new(), List::new()]);
-        Self { reader: top.reader(), automaton: &top.automaton, neighbours: &top.neighbours, margins, children, lists }
+        Self { finder: top.finder(), automaton: &top.automaton, neighbours: &top.neighbours, margins, children, lists }
     }
 
     /// Pushes each child that its views allow within the bound, and returns the number generated.
@@ -162,8 +162,8 @@ impl<'a> Expander<'a> {
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn expand(expander: &mut Expander<'_>, batch: &Batch<State>, stack: &mut Stack<State>) -> u64 {
-    let Expander { reader, automaton, neighbours, margins, children, lists: [first, second] } = expander;
+fn expand(expander: &mut SubtreeExpander<'_>, batch: &Batch<State>, stack: &mut Stack<State>) -> u64 {
+    let SubtreeExpander { finder, automaton, neighbours, margins, children, lists: [first, second] } = expander;
 
     // 1. Generate the moves that the automaton allows, and deal them to the two lists.
     let mut origins = Children::new();
@@ -181,17 +181,17 @@ fn expand(expander: &mut Expander<'_>, batch: &Batch<State>, stack: &mut Stack<S
     second.numbers.set(generated / 2..generated);
 
     // 2. Prune by each view. What one list has asked for arrives while the other takes a step.
-    first.ask_for_zones(reader, 0, children);
+    first.ask_for_zones(finder, 0, children);
     for view in 0..VIEWS {
         if view > 0 {
             second.filter(view - 1, children);
         }
-        second.ask_for_zones(reader, view, children);
-        first.ask_for_entries(reader);
-        second.ask_for_entries(reader);
+        second.ask_for_zones(finder, view, children);
+        first.ask_for_entries(finder);
+        second.ask_for_entries(finder);
         first.filter(view, children);
         if view + 1 < VIEWS {
-            first.ask_for_zones(reader, view + 1, children);
+            first.ask_for_zones(finder, view + 1, children);
         }
     }
     second.filter(VIEWS - 1, children);

@@ -10,7 +10,7 @@ use crate::{
     search::exact::slack,
     tables::{
         Automaton, TableSet,
-        additive::dynamic::{DynamicIndex, Image, PATTERNS, Partitions, Placed, Reader},
+        additive::dynamic::{DynamicIndex, EntryFinder, Image, PATTERNS, Partitions, Placed},
         automaton, prefetch,
     },
 };
@@ -101,8 +101,8 @@ impl Top {
         Self { tables, automaton, neighbours }
     }
 
-    pub fn reader(&self) -> Reader<'_> {
-        self.index().reader(&self.tables.additive)
+    pub fn finder(&self) -> EntryFinder<'_> {
+        self.index().finder(&self.tables.additive)
     }
 
     fn index(&self) -> &DynamicIndex {
@@ -223,17 +223,17 @@ fn narrow(top: &Top, node: &TopNode, left: u32) -> subtree::State {
 /// Moves the blank, and looks up each pattern that has the moved tile. Each pass asks for what the next will read.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn slide(top: &Top, node: &mut TopNode, direction: Direction) {
-    let (reader, to) = (top.reader(), node.blank);
+    let (finder, to) = (top.finder(), node.blank);
     let from = top.shape().step(to, direction).expect("the automaton keeps the blank on the board");
     let patterns = &top.partitions(node).with_tile[usize::from(node.tiles[from])];
     let (mut moved, mut entries) = (Vec::with_capacity(patterns.len()), Vec::with_capacity(patterns.len()));
     for &at in patterns {
-        let (placed, lookup) = reader.moved(node.placed[usize::from(at)], DynamicIndex::edge(to, direction));
+        let (placed, lookup) = finder.moved(node.placed[usize::from(at)], DynamicIndex::edge(to, direction));
         prefetch(lookup.zones);
         moved.push((placed, lookup));
     }
     for &(_, lookup) in &moved {
-        let entry = reader.entry(lookup);
+        let entry = finder.entry(lookup);
         prefetch(entry.byte);
         entries.push(entry);
     }

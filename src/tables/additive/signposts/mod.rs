@@ -103,12 +103,12 @@ static RANKS: LazyLock<Box<[u16; 1 << 15]>> = LazyLock::new(|| {
 
 /// Numbers the sets of places that a pattern's tiles can have.
 #[derive(Clone, Copy)]
-pub struct Occupancy {
+pub struct Occupancies {
     ranks: &'static [u16; 1 << 15],
     count: u32,
 }
 
-impl Occupancy {
+impl Occupancies {
     fn new(pattern: &Pattern) -> Self {
         let places = pattern.space.shape.cells() as u32 - 1;
         Self {
@@ -129,7 +129,7 @@ impl Occupancy {
 
 /// The size of a pattern's signposts, padded so that the last row can be read as two bytes.
 pub fn bytes(pattern: &Pattern) -> usize {
-    (pattern.orders() * Occupancy::new(pattern).count as usize * ENTRY_BYTES + 1).next_multiple_of(8)
+    (pattern.orders() * Occupancies::new(pattern).count as usize * ENTRY_BYTES + 1).next_multiple_of(8)
 }
 
 /// The places of a map's tiles in the sequence, with the blank in a cell.
@@ -139,14 +139,14 @@ fn places(map: u32, blank: usize) -> u32 {
 
 pub struct Table {
     pub pattern: Pattern,
-    pub occupancy: Occupancy,
+    pub occupancy: Occupancies,
     pub posts: Vec<Post>,
     pub entries: Pages,
 }
 
 impl Table {
     pub fn new(pattern: Pattern, entries: Pages) -> Self {
-        Self { occupancy: Occupancy::new(&pattern), posts: Post::all(pattern.space.shape), pattern, entries }
+        Self { occupancy: Occupancies::new(&pattern), posts: Post::all(pattern.space.shape), pattern, entries }
     }
 
     /// The rank of the pattern's order in a position, and its distance, given the tile in each cell.
