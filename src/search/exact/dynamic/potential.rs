@@ -5,7 +5,7 @@
 //! each pass asks for less than the last. That is potential search (Stern, Puzis and Felner 2011) by iterative deepening.
 //! It is slower than a beam on most boards, but finds a solution of many that mislead the learned score.
 
-use std::sync::Arc;
+use std::{array, sync::Arc};
 
 use super::Dynamic;
 use crate::{
@@ -23,29 +23,19 @@ const PASS_STEP: f64 = 0.3;
 
 /// The slack that a node must keep, by the moves that it has left.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Margins {
-    /// Those from which a margin is one less after a move, as a set of bits.
-    falls: u128,
-}
+pub struct Margins([u8; 256]);
 
 impl Margins {
-    pub const NONE: Self = Self { falls: 0 };
+    pub const NONE: Self = Self([0; _]);
 
     fn up_to(greatest: f64, bound: u32) -> Self {
-        let share =
-            |left: u32| ((f64::from(left) / f64::from(bound)).min(FALLS_FROM) - GONE_AT) / (FALLS_FROM - GONE_AT);
-        let at = |left: u32| (greatest * share(left).max(0.0)) as u32;
-        let falls = (1..=bound.min(u128::BITS - 1)).filter(|&left| at(left) > at(left - 1));
-        Self { falls: falls.map(|left| 1 << left).sum() }
-    }
-
-    pub fn at(self, left: u32) -> u32 {
-        (self.falls << (u128::BITS - 1).saturating_sub(left)).count_ones()
+        let share = |left| ((left as f64 / f64::from(bound)).min(FALLS_FROM) - GONE_AT) / (FALLS_FROM - GONE_AT);
+        Self(array::from_fn(|left| (greatest.max(0.0) * share(left)) as u8))
     }
 
     #[inline(always)]
-    pub fn falls_after(self, left: u16) -> bool {
-        self.falls.unbounded_shr(left.into()) & 1 == 1
+    pub fn at(&self, left: u32) -> u32 {
+        self.0[left.min(255) as usize].into()
     }
 }
 

@@ -206,12 +206,14 @@ fn expand(expander: &mut SubtreeExpander<'_>, batch: &Batch<State>, stack: &mut 
             let child = &children[number];
             let direction = Direction::from_bits(child.origin.into());
             let Node { state: parent, left, .. } = batch.parent(child.origin.into(), WAYS);
-            let released = i8::from(margins.falls_after(*left));
+            // What the margin gives back is added to all views at once. None is negative, so none carries.
+            let released = margins.at(u32::from(*left)) - margins.at(u32::from(*left) - 1);
+            let slack = bytemuck::cast::<_, u32>(child.slack) + released * 0x0101_0101;
             for (view, &placed) in child.placed.iter().enumerate() {
                 state.placed[view][pattern(child.patterns, view)] = placed;
             }
             state.patterns[usize::from(parent.blank) % CELLS] = child.patterns;
-            (state.slack, state.blank) = (child.slack.map(|slack| slack.saturating_add(released)), child.cell);
+            (state.slack, state.blank) = (bytemuck::cast(slack), child.cell);
             state.automaton = automaton.advance(parent.automaton, direction);
             Run { direction, count: 1 }
         },
