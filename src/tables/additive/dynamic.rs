@@ -12,7 +12,7 @@ use std::{
 
 use itertools::{Itertools, iproduct};
 
-use super::{Entry, MapZones, Table, Zones, order, zones::ZonesByMap};
+use super::{Entry, MapZones, Placement, PlacementDelta, Table, Zones, order, zones::ZonesByMap};
 use crate::{
     puzzle::{Direction, Shape, Symmetry},
     tables::geometry::cells,
@@ -53,40 +53,37 @@ pub struct Partitions {
     pub with_tile: Vec<Vec<u16>>,
 }
 
-/// Where a pattern's tiles are, as its table sees them, and enough of their distance to decode a neighbour's entry.
+/// Where a pattern's tiles are, as its table sees them. It is a [`Placement`] with more in the bits that its rank leaves
+/// free: the table, an [edge](DynamicIndex::edge) while one of its tiles is about to move, and the symmetry.
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(8))]
-pub struct Placed {
-    /// The map, with the symmetry in the top bits.
-    map: u32,
-    /// From the low end: the order's rank, the table, and in the top two bits the distance modulo 4.
-    row: u32,
-}
+pub struct Placed(Placement);
 
 impl Placed {
+    const TABLE: u32 = ORDERS.ilog2();
+    const EDGE: u32 = Self::SYMMETRY - EDGES.ilog2();
     const SYMMETRY: u32 = u32::BITS - SYMMETRIES.ilog2();
-    const TABLE: u32 = 16;
-    const DISTANCE: u32 = u32::BITS - 2;
 
-    /// See [`Placement::settle`](super::Placement::settle).
+    /// What [`EntryFinder::moved`] takes.
+    #[inline(always)]
+    pub fn before(self, edge: u8) -> Self {
+        Self(Placement(self.0.0 | u64::from(edge) << Self::EDGE))
+    }
+
+    /// See [`Placement::settle`].
     #[inline(always)]
     pub fn settle(&mut self, entry: Entry<'_>) -> bool {
-        let is_nearer = (u32::from(*entry.byte) >> entry.bit ^ self.row >> 31) & 1;
-        self.row ^= is_nearer << 31;
-        is_nearer == 1
+        self.0.settle(entry)
     }
 }
 
 /// A tile's move into the blank, as a table sees it.
 #[derive(Clone, Copy, Default)]
-#[repr(align(16))]
+#[repr(align(32))]
 struct SeenMove {
-    /// The cell that it leaves and the one that it enters.
-    cells: u32,
+    /// It takes the edge off too.
+    step: PlacementDelta,
     /// The cells before the one that it leaves, and those before the one that it enters but for that.
     before: [u32; 2],
-    /// The bits of a rank that its shift depends on. A move that can pass no tile has none, and so reads no new cache line.
-    ranks: u16,
     from: u8,
 }
 
@@ -94,6 +91,7 @@ struct SeenMove {
 #[derive(Clone, Copy)]
 pub struct Lookup<'a> {
     pub zones: &'a MapZones,
+    /// The rank and the table.
     row: u32,
     blank: u8,
 }
@@ -104,7 +102,7 @@ impl Lookup<'_> {
 
 /// Looks entries up. It holds all that they need at one remove, and is worth making for a hundred or more.
 pub struct EntryFinder<'a> {
-    moves: &'a [[SeenMove; SYMMETRIES]; EDGES],
+    moves: &'a [[SeenMove; EDGES]; SYMMETRIES],
     shifts: &'a [[i16; PLACES * PLACES]; ORDERS],
     zones: ZonesByMap<'a>,
     stride: usize,
@@ -112,22 +110,20 @@ pub struct EntryFinder<'a> {
 }
 
 impl<'a> EntryFinder<'a> {
-    /// The first step of a look-up, when one of a pattern's tiles has moved along an [edge](DynamicIndex::edge).
-    /// Until [`Placed::settle`], the new placement takes the move to lead away from home.
+    /// The first step of a look-up. Until [`Placed::settle`], the new placement takes the move to lead away from home.
     #[inline(always)]
-    pub fn moved(&self, Placed { map, row }: Placed, edge: u8) -> (Placed, Lookup<'a>) {
-        let seen = &self.moves[usize::from(edge)][(map >> Placed::SYMMETRY) as usize];
-        let [from, to] = seen.before.map(|before| (map & before).count_ones() as usize);
-        let shifts = &self.shifts[usize::from(row as u16 & seen.ranks) % ORDERS];
-        let shift = i32::from(shifts[(PLACES * from + to) % shifts.len()]) + (1 << Placed::DISTANCE);
-        let (map, row) = (map ^ seen.cells, row.wrapping_add_signed(shift));
-        (Placed { map, row }, Lookup { zones: self.zones.of(map), row, blank: seen.from })
+    pub fn moved(&self, Placed(before): Placed) -> (Placed, Lookup<'a>) {
+        let seen = &self.moves.as_flattened()[(before.rank() >> Placed::EDGE) as usize];
+        let [from, to] = seen.before.map(|cells| ((before.0 >> Placement::MAP) as u32 & cells).count_ones() as usize);
+        let shift = self.shifts[before.rank() as usize % ORDERS][(PLACES * from + to) % PLACES.pow(2)];
+        let after = before.moved(seen.step, shift.into());
+        (Placed(after), Lookup { zones: self.zones.of(after.map()), row: after.rank(), blank: seen.from })
     }
 
     /// The second step.
     #[inline(always)]
     pub fn entry(&self, Lookup { zones, row, blank }: Lookup<'_>) -> Entry<'a> {
-        let index = usize::from(row as u16) * self.stride + zones.block(usize::from(blank) % CELLS);
+        let index = row as usize % ORDERS * self.stride + zones.block(usize::from(blank) % CELLS);
         Entry { byte: &self.entries[(row >> Placed::TABLE) as usize % MAX_TABLES][index / 8], bit: index as u8 % 8 }
     }
 }
@@ -139,8 +135,8 @@ pub struct DynamicIndex {
     stride: usize,
     /// By symmetry: the table's cell for each real one.
     images: [[u8; CELLS]; SYMMETRIES],
-    /// By [edge](Self::edge) and symmetry.
-    moves: Box<[[SeenMove; SYMMETRIES]; EDGES]>,
+    /// By symmetry and [edge](Self::edge).
+    moves: Box<[[SeenMove; EDGES]; SYMMETRIES]>,
     /// By a rank, and the places that a tile moves from and to: the change in rank.
     shifts: Box<[[i16; PLACES * PLACES]; ORDERS]>,
     /// By home. Each takes about a millisecond to work out.
@@ -166,16 +162,15 @@ impl DynamicIndex {
         for (images, symmetry) in images.iter_mut().zip(Symmetry::all(shape).collect_vec().into_iter().cycle()) {
             (0..shape.cells()).for_each(|cell| images[cell] = symmetry.cell(cell) as u8);
         }
-        let mut moves = Box::new([[SeenMove::default(); SYMMETRIES]; EDGES]);
+        let mut moves = Box::new([[SeenMove::default(); EDGES]; SYMMETRIES]);
         for (blank, (symmetry, images)) in iproduct!(0..shape.cells(), images.iter().enumerate()) {
             for (direction, next) in shape.neighbours(blank) {
                 let (from, to) = (images[next], images[blank]);
-                moves[usize::from(Self::edge(blank, direction))][symmetry] = SeenMove {
-                    cells: 1 << from | 1 << to,
-                    before: [from, to].map(|cell| ((1 << cell) - 1) & !(1 << from)),
-                    ranks: if from.abs_diff(to) == 1 { 0 } else { u16::MAX },
-                    from,
-                };
+                let (edge, PlacementDelta(step)) =
+                    (Self::edge(blank, direction), PlacementDelta::new(from.into(), to.into()));
+                let step = PlacementDelta(step - (u64::from(edge) << Placed::EDGE));
+                let before = [from, to].map(|cell| ((1 << cell) - 1) & !(1 << from));
+                moves[symmetry][usize::from(edge)] = SeenMove { step, before, from };
             }
         }
         let mut shifts = vec![[0; PLACES * PLACES]; ORDERS];
@@ -207,9 +202,8 @@ impl DynamicIndex {
         let (images, mut seen) = (&self.images[usize::from(image.symmetry)], [0; CELLS]);
         tiles.iter().zip(images).for_each(|(&tile, &cell)| seen[usize::from(cell)] = images[usize::from(tile)]);
         let (placement, route) = tables[usize::from(image.table)].descend(&seen[..tiles.len()], images[blank].into());
-        let (table, symmetry, distance) = (u32::from(image.table), u32::from(image.symmetry), route.len() as u32);
-        let row = placement.rank() | table << Placed::TABLE | distance << Placed::DISTANCE;
-        (Placed { map: placement.map() | symmetry << Placed::SYMMETRY, row }, distance as u8)
+        let tag = u64::from(image.table) << Placed::TABLE | u64::from(image.symmetry) << Placed::SYMMETRY;
+        (Placed(Placement(placement.0 | tag)), route.len() as u8)
     }
 
     /// The number of a move of the blank from a real cell.

@@ -108,7 +108,6 @@ pub struct ZonesByMap<'a> {
 }
 
 impl<'a> ZonesByMap<'a> {
-    /// Bits above the cells are ignored.
     #[inline(always)]
     pub fn of(self, map: u32) -> &'a MapZones {
         &self.entries[self.zones.rank(map)]

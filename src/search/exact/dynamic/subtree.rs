@@ -83,8 +83,7 @@ struct Child {
     /// By view: the placement of the moved tile's pattern.
     placed: [Placed; VIEWS],
     slack: [i8; VIEWS],
-    /// The move's number in the [`DynamicIndex`], and the cell that the blank moves to.
-    edge: u8,
+    /// The cell that the blank moves to.
     cell: u8,
     /// The moved tile's pattern in each view.
     patterns: u8,
@@ -114,7 +113,7 @@ impl<'a> List<'a> {
     fn ask_for_zones(&mut self, finder: &EntryFinder<'a>, view: usize, children: &mut [Child; CHILDREN]) {
         for (&number, lookup) in iter::zip(&*self.numbers, &mut self.lookups) {
             let child = &mut children[usize::from(number)];
-            (child.placed[view], *lookup) = finder.moved(child.placed[view], child.edge);
+            (child.placed[view], *lookup) = finder.moved(child.placed[view]);
             prefetch(lookup.zones);
         }
     }
@@ -173,8 +172,8 @@ fn expand(expander: &mut SubtreeExpander<'_>, batch: &Batch<State>, stack: &mut 
         let blank = usize::from(parent.blank) % CELLS;
         let (edge, cell) = (DynamicIndex::edge(blank, direction), neighbours[blank][direction as usize]);
         let patterns = parent.patterns[usize::from(cell) % CELLS];
-        let placed = array::from_fn(|view| parent.placed[view][pattern(patterns, view)]);
-        *child = Child { placed, slack: parent.slack, edge, cell, patterns, origin };
+        let placed = array::from_fn(|view| parent.placed[view][pattern(patterns, view)].before(edge));
+        *child = Child { placed, slack: parent.slack, cell, patterns, origin };
     }
     let generated = origins.len() as u8;
     first.numbers.set(0..generated / 2);

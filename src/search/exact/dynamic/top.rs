@@ -228,7 +228,7 @@ fn slide(top: &Top, node: &mut TopNode, direction: Direction) {
     let patterns = &top.partitions(node).with_tile[usize::from(node.tiles[from])];
     let (mut moved, mut entries) = (Vec::with_capacity(patterns.len()), Vec::with_capacity(patterns.len()));
     for &at in patterns {
-        let (placed, lookup) = finder.moved(node.placed[usize::from(at)], DynamicIndex::edge(to, direction));
+        let (placed, lookup) = finder.moved(node.placed[usize::from(at)].before(DynamicIndex::edge(to, direction)));
         prefetch(lookup.zones);
         moved.push((placed, lookup));
     }
