@@ -1,13 +1,13 @@
 //! How long a job's proof will still take.
 //!
-//! The iterations that are left are sized by sampling, and the rate is that of the job so far with
-//! its present tables. A shorter solution may turn up, and better tables, and either ends it sooner.
+//! The iterations that are left are sized by sampling. The rate is that of the proof's steps with the present
+//! tables, on as many workers as the job has had. A shorter solution may turn up, and better tables, and either ends it sooner.
 
 use std::time::{Duration, Instant};
 
 use super::{
-    bounds::Bounds,
     job::Job,
+    pool::Account,
     proof::{Piece, Proof},
     tables::TableManager,
 };
@@ -30,13 +30,35 @@ pub const LONGEST_FORECAST: Duration = Duration::from_secs(315_576_000_000);
 const OVERRUN: f64 = 0.1;
 /// The chance that a hard board has a shorter solution than the best of its first seconds. Finding one ends the last
 /// iteration early, so the forecast takes off this share of that iteration, and less as the iteration goes on.
-const MAY_BE_SPARED: f64 = 0.4;
+const MAY_BE_SPARED: f64 = 0.3;
+
+/// What a job has had by some time.
+#[derive(Clone, Copy)]
+pub struct Spent {
+    at: Instant,
+    nodes: u64,
+    /// The time of all workers together: on its proof, and on everything.
+    proving: Duration,
+    all: Duration,
+}
+
+impl Spent {
+    pub fn of(proof: &Proof, account: &Account, at: Instant) -> Self {
+        Self { at, nodes: proof.nodes(), proving: proof.time(), all: account.served() }
+    }
+
+    /// The nodes a second that the proof will search. Shortening and sampling take their time mostly early on.
+    fn rate_since(self, then: Self) -> f64 {
+        let workers = (self.all - then.all).div_duration_f64(self.at - then.at);
+        (self.nodes - then.nodes) as f64 / (self.proving - then.proving).as_secs_f64() * workers
+    }
+}
 
 #[derive(Default)]
 pub struct Forecast {
     began: Option<Instant>,
-    /// The tables that the rest is for, when they came into use, and the proof's nodes by then.
-    epoch: Option<(Tables, Instant, u64)>,
+    /// The tables that the rest is for, and what had been spent when they came into use.
+    epoch: Option<(Tables, Spent)>,
     /// The nodes of the iterations that have been sampled, by bound.
     sizes: Vec<(u32, f64)>,
     sampling: Option<(u32, Box<dyn Sampling>)>,
@@ -52,24 +74,28 @@ impl Forecast {
         proof: &Proof,
         piece: &Piece,
         manager: &TableManager,
-        now: Instant,
+        spent: Spent,
         is_over: impl Fn() -> bool,
     ) {
-        let tables = piece.tables().clone();
-        if !self.epoch.as_ref().is_some_and(|(known, ..)| *known == tables) {
-            *self =
-                Self { began: self.began.or(Some(now)), epoch: Some((tables, now, proof.nodes())), ..Self::default() };
+        let (tables, now) = (piece.tables().clone(), spent.at);
+        if !self.epoch.as_ref().is_some_and(|(known, _)| *known == tables) {
+            *self = Self { began: self.began.or(Some(now)), epoch: Some((tables, spent)), ..Self::default() };
         }
-        let (Some(began), Some((_, since, nodes_then))) = (self.began, &self.epoch) else { return };
-        if now - began < FIRST_AFTER || now - *since < RATE_TIME {
+        let (Some(began), &Some((_, then))) = (self.began, &self.epoch) else { return };
+        if now - began < FIRST_AFTER || now - then.at < RATE_TIME || spent.nodes == then.nodes {
             return;
         }
-        let bounds = job.bounds();
-        let rate = (proof.nodes() - nodes_then) as f64 / (now - *since).as_secs_f64();
-        let left: Vec<_> = iterations_left(job, &bounds).rev().take(SAMPLED).collect();
-        if left.first() > Some(&MAX_SAMPLED_BOUND) {
+        let (bounds, rate) = (job.bounds(), spent.rate_since(then));
+        let is_searched = |&(from_last, bound): &(usize, u32)| {
+            bound == piece.bound() || (bound > piece.bound() && (from_last != 1 || !piece.may_skip(job)))
+        };
+        let left = job.iterations_left(&bounds).rev().enumerate().filter(is_searched);
+        let left: Vec<_> = left.map(|(_, bound)| bound).take(SAMPLED).collect();
+        if left.is_empty() {
+            return;
+        } else if left[0] > MAX_SAMPLED_BOUND {
             return job.set_time_left(LONGEST_FORECAST);
-        } else if left.first().is_some_and(|&bound| bound as usize * job.position.tiles().len() > MAX_SAMPLED_CELLS) {
+        } else if left[0] as usize * job.position.tiles().len() > MAX_SAMPLED_CELLS {
             return;
         }
         let has_sampled = self.sample_any(&left, piece, is_over);
@@ -81,7 +107,7 @@ impl Forecast {
             let Some(size) = self.sampled(bound).or_else(|| extrapolate(&self.sizes, bound)) else { return };
             let size = size * job.scope.as_ref().map_or(1.0, |scope| scope.share);
             let share_left =
-                if bound == bounds.lower { (1.0 - proof.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
+                if bound == piece.bound() { (1.0 - proof.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
             let spared = if job.scope.is_none() && bound == left[0] { MAY_BE_SPARED * share_left } else { 0.0 };
             nodes += size * share_left * (1.0 - spared);
         }
@@ -123,12 +149,6 @@ fn extrapolate(sizes: &[(u32, f64)], bound: u32) -> Option<f64> {
     let &[.., (earlier, earlier_size), (latest, size)] = sizes else { return None };
     let from_latest = |bound| f64::from(bound) - f64::from(latest);
     Some(size * (earlier_size / size).powf(from_latest(bound) / from_latest(earlier))).filter(|size| size.is_normal())
-}
-
-/// The bounds that have to be searched in vain before the job is done.
-fn iterations_left(job: &Job, bounds: &Bounds) -> impl DoubleEndedIterator<Item = u32> {
-    let end = bounds.upper().or(job.scope.as_ref().map(|scope| scope.max_length + 1)).unwrap_or(0);
-    (bounds.lower..end).step_by(job.position.length_step(job.metric) as usize)
 }
 
 #[cfg(test)]

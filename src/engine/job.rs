@@ -75,6 +75,12 @@ impl Job {
         bounds.is_proven() || self.scope.as_ref().is_some_and(|scope| bounds.lower > scope.max_length)
     }
 
+    /// The bounds that have to be searched in vain before the job is done.
+    pub fn iterations_left(&self, bounds: &Bounds) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + use<> {
+        let end = bounds.upper().or(self.scope.as_ref().map(|scope| scope.max_length + 1)).unwrap_or(0);
+        (bounds.lower..end).step_by(self.position.length_step(self.metric) as usize)
+    }
+
     /// Whether most boards of this size are proven in a millisecond or so.
     pub fn is_small(&self) -> bool {
         self.position.tiles().len() <= 16

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 
 use super::{
     bounds::Bounds,
-    forecast::Forecast,
+    forecast::{Forecast, Spent},
     job::Job,
     pool::{Account, Pool, Slice, Task},
     proof::{Piece, Proof},
@@ -22,7 +22,10 @@ use super::{
     shared::Shared,
     shortening::Shorteners,
 };
-use crate::{puzzle::Metric, tables::Tables};
+use crate::{
+    puzzle::Metric,
+    tables::{Tables, additive},
+};
 
 /// How a job divides its steps.
 #[derive(Clone, Copy)]
@@ -40,14 +43,16 @@ impl StepRatio {
     fn of(job: &Job, bounds: &Bounds) -> Self {
         let gap = bounds.upper().map(|upper| upper.saturating_sub(bounds.lower));
         let within_reach = if job.metric == Metric::SingleTile { 50 } else { 12 };
-        let has_groups = job.position.groups().is_some();
+        // Here the first beams come within two moves of the optimum.
+        let is_gap_telling = job.metric == Metric::SingleTile
+            && job.position.tiles().len() <= additive::MAX_CELLS
+            && job.position.groups().is_none();
         let (head_start, proving, shortening) = match job.quality {
             // A solution at the bound spares the last iteration, which on small boards is seldom long.
             Quality::Optimal if job.is_small() => (512, 127, 1),
-            // On larger ones it is seven eighths of the proof. So shortening takes its steps early, while the iterations
-            // are small beside those that the gap says are to come. With groups the gap says little.
-            Quality::Optimal if !has_groups && gap > Some(4) => (512, 1, 4),
-            Quality::Optimal if !has_groups && gap > Some(2) => (512, 1, 1),
+            // On larger ones it is most of the proof. So shortening takes its steps early, while the iterations are small
+            // beside those that the gap says are to come.
+            Quality::Optimal if is_gap_telling && gap > Some(4) => (512, 1, 8),
             Quality::Optimal => (512, 8, 1),
             _ if job.is_small() => (4, 3, 1),
             // Near the goal, or near a proof.
@@ -99,7 +104,7 @@ impl SearchTask {
         let Searches { job, shared, proof, shorteners, .. } = &*self.searches;
         let is_due = |steps: u64| steps * ratio.shortening >= shorteners.steps() * ratio.proving;
         if (self.piece.is_none() || proof.steps().checked_sub(ratio.head_start).is_some_and(is_due))
-            && let Some(best) = &bounds.best
+            && let Some(best) = bounds.best.as_ref().filter(|_| job.scope.is_none())
             && let Some(nodes) = (self.piece.as_ref())
                 .and_then(|piece| shorteners.step_with_tables(job, &best.all, piece.tables()))
                 .or_else(|| shorteners.step(job, &best.all, deadline, &shared.clock, &shared.beams))
@@ -107,7 +112,7 @@ impl SearchTask {
             shared.metrics.nodes.inc_by(nodes);
             return 0;
         }
-        let Some((nodes, more)) = self.piece.as_mut().map(|piece| piece.step(proof)) else { return 0 };
+        let Some((nodes, more)) = self.piece.as_mut().map(|piece| piece.step(proof, &shared.clock)) else { return 0 };
         self.piece.take_if(|_| !more);
         shared.metrics.nodes.inc_by(nodes);
         nodes
@@ -145,7 +150,9 @@ impl Task for SearchTask {
         if let (Quality::Optimal, Some(piece)) = (job.quality, &self.piece)
             && let Some(mut forecast) = self.searches.forecast.try_lock()
         {
-            forecast.update(&job, &self.searches.proof, piece, &shared.tables, slice.began, || slice.is_over());
+            let Searches { proof, account, .. } = &*self.searches;
+            forecast
+                .update(&job, proof, piece, &shared.tables, Spent::of(proof, account, slice.began), || slice.is_over());
         }
 
         let before = job.bounds();

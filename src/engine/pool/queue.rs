@@ -32,7 +32,7 @@ impl Account {
         self.0.fetch_add(time.as_nanos() as u64, Relaxed);
     }
 
-    fn served(&self) -> Duration {
+    pub fn served(&self) -> Duration {
         Duration::from_nanos(self.0.load(Relaxed))
     }
 }

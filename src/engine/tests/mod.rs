@@ -313,8 +313,8 @@ async fn a_plan_that_fails_its_replay_never_enters_the_cache() {
     assert!(solve(&engine, &hard, Quality::First, clock.now()).await.is_ok_and(|answer| !answer.cached));
 }
 
-#[test]
-fn a_prepared_set_is_built_before_any_search_has_earned_it() {
+#[tokio::test]
+async fn a_prepared_set_is_built_before_any_search_has_earned_it() {
     for lifetime in [Lifetime::Daemon, Lifetime::Library, Lifetime::TimedCommand, Lifetime::Command] {
         let tables = TableSettings { lifetime, ..TableSettings::default() };
         let engine = Engine::start(Settings { tables, ..Settings::default() }).unwrap();

@@ -2,7 +2,7 @@
 //!
 //! An [`Iteration`] explores every path that its heuristic allows within one bound. Whoever drives
 //! it starts from a proven lower bound and raises that each time an iteration ends with nothing
-//! found, so the first solution is optimal, and no iteration ever meets a shorter one.
+//! found, so the first solution is optimal.
 //!
 //! With tables, searches run in batches (`batched`), and `additive`, `signposts` or `merged` expands
 //! the nodes. Without, `plain` searches any shape with a heuristic from `estimate`. It also
@@ -45,7 +45,7 @@ use crate::{
 pub enum Outcome {
     /// There is more to explore.
     Paused,
-    /// A solution of exactly the bound's length. Further steps look for more.
+    /// A solution of the bound's length, or [shorter](Iteration::finds_shorter). Further steps look for more.
     Found(Moves),
     /// Nothing is left.
     Exhausted,
@@ -63,7 +63,12 @@ pub trait Iteration: Send {
     /// once, among shorter ones and ones that pass through the goal.
     fn restart(&mut self, bound: u32);
 
-    /// The same, on the paths that begin with one of some [`prefixes`]. The bound need be true only of those.
+    /// Whether the bound may also be two above a true lower bound, since solutions of that length are found too.
+    fn finds_shorter(&self) -> bool {
+        false
+    }
+
+    /// The same as [`Self::restart`], on the paths that begin with one of some [`prefixes`]. The bound need be true only of those.
     fn restart_within(&mut self, bound: u32, prefixes: &[Moves]);
 
     /// Starts to estimate the nodes of the whole iteration with a bound, which is as for [`Self::restart`].

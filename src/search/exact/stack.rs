@@ -183,6 +183,14 @@ impl<S: Copy> Stack<S> {
         self.nodes.resize(2 * (self.len + room), self.nodes[0]);
     }
 
+    /// Adds to the solutions those of the nodes pushed last that are the goal with moves to spare.
+    #[inline(always)]
+    pub fn note_early_solutions(&mut self, pushed: usize, is_goal: impl Fn(&Node<S>) -> bool) {
+        for node in self.nodes[self.len - pushed..self.len].iter().filter(|node| is_goal(node)) {
+            self.solutions.push((self.paths.moves_to(node.link), node.state));
+        }
+    }
+
     #[cold]
     fn note_solutions(&mut self, pushed: usize) {
         let goals = self.nodes[self.len..][..pushed].iter().filter(|node| node.left == 0);

@@ -227,14 +227,34 @@ fn a_search_from_both_ends_lists_the_same_longer_paths_as_one_from_the_board() {
             search.restart(bound);
             loop {
                 match search.step(&mut 0) {
-                    Outcome::Found(moves) => found.push(moves.iter().collect_vec()),
-                    Outcome::Paused => {}
+                    Outcome::Found(moves) if moves.len() as u32 == bound => found.push(moves.iter().collect_vec()),
+                    Outcome::Found(_) | Outcome::Paused => {}
                     Outcome::Exhausted => break found.into_iter().sorted().collect_vec(),
                 }
             }
         });
         assert_eq!(both_ways, one_way, "{position:?}");
     }
+}
+
+#[test]
+fn a_search_that_finds_shorter_solutions_finds_the_distance_from_two_above_it() {
+    for_each_space(|tables, goal, distances, metric| {
+        for (board, &truth) in distances.iter().filter(|&(_, &truth)| truth > 0).step_by(47) {
+            let position = Position::canonical(board, goal).0;
+            let mut search = iteration(&position, metric, Some(tables.clone()), Wanted::One);
+            if search.finds_shorter() {
+                search.restart(truth + 2);
+                let outcomes = std::iter::repeat_with(|| search.step(&mut 0));
+                let mut outcomes = outcomes.take_while(|outcome| !matches!(outcome, Outcome::Exhausted));
+                let is_optimal = |moves: &Moves| moves.len() as u32 == truth && oracle::solves(&position, moves.iter());
+                assert!(
+                    outcomes.any(|outcome| matches!(&outcome, Outcome::Found(moves) if is_optimal(moves))),
+                    "{board}"
+                );
+            }
+        }
+    });
 }
 
 #[test]

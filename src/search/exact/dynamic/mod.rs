@@ -103,6 +103,7 @@ impl Dynamic {
                 let left = self.bound - node.depth();
                 let state = self.context.top.narrow(&node, left - 2 * self.margins.at(left));
                 self.stack.push_after(&node.path(), state, left);
+                self.stack.note_early_solutions(1, subtree::is_goal_with_two_left);
             }
             Some(_) => self.top.push(node),
         }
@@ -174,6 +175,12 @@ impl Iteration for Dynamic {
 
     fn restart(&mut self, bound: u32) {
         self.restart_within(bound, &[Moves::default()]);
+    }
+
+    fn finds_shorter(&self) -> bool {
+        // The goal with two moves left must be a node of a subtree, since only those are checked.
+        const { assert!(SUBTREE_SLACK >= 1) };
+        true
     }
 
     fn restart_within(&mut self, bound: u32, prefixes: &[Moves]) {

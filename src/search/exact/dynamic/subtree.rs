@@ -77,6 +77,12 @@ impl State {
     }
 }
 
+/// Its estimate is zero, since all that it has left is slack.
+#[inline(always)]
+pub fn is_goal_with_two_left(node: &Node<State>) -> bool {
+    node.left == 2 && node.state.slack[0] == 1
+}
+
 /// A child that is being judged. Each view in turn moves its placement, and takes the move off its slack.
 #[derive(Clone, Copy, Default)]
 struct Child {
@@ -217,5 +223,6 @@ fn expand(expander: &mut SubtreeExpander<'_>, batch: &Batch<State>, stack: &mut 
             Run { direction, count: 1 }
         },
     );
+    stack.note_early_solutions(first.numbers.len(), is_goal_with_two_left);
     generated.into()
 }
