@@ -87,10 +87,10 @@ fn a_part_goes_on_from_the_subparts_that_are_done() {
 #[test]
 fn a_journal_of_another_scheme_is_refused_even_when_it_is_finished() {
     let folder = with_journal();
-    let json = HEADER[17..].trim_end().replace("prefixes-1", "prefixes-0").replace(":40,", ":64,");
+    let json = HEADER[17..].trim_end().replace("prefixes-2", "prefixes-1").replace(":40,", ":64,");
     fs::write(folder.path("journal/proof"), signed(&json)).unwrap();
     let ran = folder.run(&prove(&[]));
-    assert!(ran.status == 2 && ran.err.contains("journal is of the scheme weighted-prefixes-0"), "{ran:?}");
+    assert!(ran.status == 2 && ran.err.contains("journal is of the scheme weighted-prefixes-1"), "{ran:?}");
 }
 
 #[cfg(target_os = "linux")]

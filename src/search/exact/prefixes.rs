@@ -14,13 +14,15 @@
 
 use std::ops::ControlFlow;
 
+use super::estimate::{Conflicts, Estimate, Grid};
 use crate::puzzle::{Direction, Metric, Moves, Position};
 
 /// Names the way in which the tree is cut and dealt. Results of different schemes prove nothing
 /// together, so any change to what this module returns needs a new name.
-pub const SCHEME: &str = "weighted-prefixes-1";
+pub const SCHEME: &str = "weighted-prefixes-2";
 
-/// The weight of a single-tile move that adds to the Manhattan sum of a goal without groups. Any other move weighs 1.
+/// The weight of a single-tile move that adds to the Manhattan sum with linear conflicts, for a goal without groups.
+/// Any other move weighs 1. Without the conflicts, the largest of 64 shares is up to two thirds larger.
 const AWAY_WEIGHT: u32 = 9;
 /// The heaviest cut. Only a board with very few paths gets this far.
 const MAX_WEIGHT: u32 = 200;
@@ -113,6 +115,8 @@ struct Descent {
     path: Vec<Direction>,
     /// The cells that keep the position from being solved.
     astray: usize,
+    /// What tells the moves that lead away from the goal, if any are told apart.
+    estimate: Option<(Grid, Conflicts)>,
     /// The prefixes so far, and those of them that are wanted.
     count: u32,
     kept: Vec<Moves>,
@@ -121,7 +125,10 @@ struct Descent {
 impl Descent {
     fn after(start: &Position, metric: Metric, prefix: &Moves) -> Self {
         let position = start.after(prefix);
-        Self { astray: position.astray(), position, metric, path: prefix.iter().collect(), count: 0, kept: Vec::new() }
+        let grid = (metric == Metric::SingleTile && position.groups().is_none()).then(|| Grid::new(&position));
+        let estimate = grid.map(|grid| (grid.clone(), Conflicts::new(&grid)));
+        let (astray, path) = (position.astray(), prefix.iter().collect());
+        Self { position, metric, path, astray, estimate, count: 0, kept: Vec::new() }
     }
 
     /// Goes through the prefixes of a cut in order, and breaks off if there are more than `most`.
@@ -142,30 +149,31 @@ impl Descent {
         let metric = self.metric;
         for direction in Direction::ALL.into_iter().filter(|&way| metric.may_follow(last, way)) {
             let mut flow = ControlFlow::Continue(());
-            while flow.is_continue()
-                && let Some(is_away) = self.slide(direction)
-            {
-                let cost = if is_single && is_away && self.position.groups().is_none() { AWAY_WEIGHT } else { 1 };
+            while flow.is_continue() && self.position.shape().step(self.position.blank(), direction).is_some() {
+                let cost = if self.slide(direction) { AWAY_WEIGHT } else { 1 };
+                self.path.push(direction);
                 flow = self.extend(weight.saturating_sub(cost), most, is_wanted);
                 if is_single {
                     break;
                 }
             }
-            self.path.drain(depth..).for_each(|made| self.position.slide_counting(made.opposite(), &mut self.astray));
+            while self.path.len() > depth {
+                self.path.pop();
+                self.slide(direction.opposite());
+            }
             flow?;
         }
         ControlFlow::Continue(())
     }
 
-    /// Makes a move if it is legal, and says whether it takes its tile further from home.
-    fn slide(&mut self, direction: Direction) -> Option<bool> {
-        let (shape, blank) = (self.position.shape(), self.position.blank());
-        let next = shape.step(blank, direction)?;
-        let along = |cell| if direction.is_vertical() { shape.xy(cell).1 } else { shape.xy(cell).0 };
-        let (home, from) = (along(self.position.tiles()[next].into()), along(next));
+    /// Makes a legal move, and says whether it leads away from the goal.
+    fn slide(&mut self, direction: Direction) -> bool {
         self.position.slide_counting(direction, &mut self.astray);
-        self.path.push(direction);
-        Some(if next > blank { home >= from } else { home <= from })
+        self.estimate.as_mut().is_some_and(|(grid, conflicts)| {
+            let (before, shift) = (conflicts.remaining(None), grid.slide(direction));
+            conflicts.update(grid, &shift);
+            conflicts.remaining(None) > before
+        })
     }
 }
 
@@ -189,11 +197,11 @@ mod tests {
         };
         let digests =
             |subpart| [digest(5, Metric::SingleTile, 3, 7, subpart), digest(4, Metric::MultiTile, 100, 128, subpart)];
-        assert_eq!(SCHEME, "weighted-prefixes-1");
-        assert_eq!(digests(Subpart::WHOLE), [(940, 13_281_571_398_435_922_311), (307, 1_961_360_765_542_479_476)]);
+        assert_eq!(SCHEME, "weighted-prefixes-2");
+        assert_eq!(digests(Subpart::WHOLE), [(876, 2_729_972_287_386_242_314), (307, 1_961_360_765_542_479_476)]);
         assert_eq!(
             digests(Subpart { index: 700, count: 1024 }),
-            [(302, 10_491_468_233_485_398_300), (73, 15_738_208_022_992_267_557)]
+            [(280, 3_755_062_054_065_475_013), (73, 15_738_208_022_992_267_557)]
         );
     }
 
