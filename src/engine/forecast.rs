@@ -28,9 +28,10 @@ const MAX_SAMPLED_CELLS: usize = 40_000;
 pub const LONGEST_FORECAST: Duration = Duration::from_secs(315_576_000_000);
 /// An iteration that has overrun its estimate is taken to have this share of it left.
 const OVERRUN: f64 = 0.1;
-/// The chance that a hard board has a shorter solution than the best of its first seconds. Finding one ends the last
-/// iteration early, so the forecast takes off this share of that iteration, and less as the iteration goes on.
-const MAY_BE_SPARED: f64 = 0.3;
+/// The chance that a hard board has a shorter solution than its first good one, and the nodes of proof by which the
+/// shortening beside it has halved that. Finding one spares the last iteration, so the forecast takes off this share of it.
+const MAY_BE_SPARED: f64 = 0.5;
+const HALVED_AFTER: f64 = 2e7;
 
 /// What a job has had by some time.
 #[derive(Clone, Copy)]
@@ -108,7 +109,8 @@ impl Forecast {
             let size = size * job.scope.as_ref().map_or(1.0, |scope| scope.share);
             let share_left =
                 if bound == piece.bound() { (1.0 - proof.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
-            let spared = if job.scope.is_none() && bound == left[0] { MAY_BE_SPARED * share_left } else { 0.0 };
+            let may_be_spared = job.scope.is_none() && bound == left[0];
+            let spared = if may_be_spared { MAY_BE_SPARED / (1.0 + spent.nodes as f64 / HALVED_AFTER) } else { 0.0 };
             nodes += size * share_left * (1.0 - spared);
         }
         // Whoever searches parts has chosen the tables for them.

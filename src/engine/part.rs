@@ -30,7 +30,7 @@ pub const MAX_PARTS: u32 = 1_000_000;
 pub const MAX_PART_LENGTH: u32 = 10_000;
 /// About how long cutting the tree takes for each part, and at most.
 const CUT_PER_PART: Duration = Duration::from_micros(100);
-const LONGEST_CUT: Duration = Duration::from_millis(500);
+const LONGEST_CUT: Duration = Duration::from_secs(4);
 
 pub struct PartRequest {
     pub problem: Arc<Problem>,
