@@ -12,7 +12,7 @@ use std::{
 
 use itertools::{Itertools, iproduct};
 
-use super::{Entry, MapZones, Placement, PlacementDelta, Table, Zones, order, zones::ZonesByMap};
+use super::{Descent, Entry, MapZones, Placement, PlacementDelta, Table, Zones, descent, order, zones::ZonesByMap};
 use crate::{
     puzzle::{Direction, Shape, Symmetry},
     tables::geometry::cells,
@@ -197,13 +197,25 @@ impl DynamicIndex {
         })
     }
 
-    /// Looks up a position that has no parent, given the home of what lies in each cell. Returns its distance too.
-    pub fn descend(&self, tables: &[Table], image: Image, tiles: &[u8], blank: usize) -> (Placed, u8) {
-        let (images, mut seen) = (&self.images[usize::from(image.symmetry)], [0; CELLS]);
-        tiles.iter().zip(images).for_each(|(&tile, &cell)| seen[usize::from(cell)] = images[usize::from(tile)]);
-        let (placement, route) = tables[usize::from(image.table)].descend(&seen[..tiles.len()], images[blank].into());
-        let tag = u64::from(image.table) << Placed::TABLE | u64::from(image.symmetry) << Placed::SYMMETRY;
-        (Placed(Placement(placement.0 | tag)), route.len() as u8)
+    /// Looks up a position that has no parent, given the home of what lies in each cell. Returns the placement of each
+    /// pattern, and its distance.
+    pub fn descend(&self, tables: &[Table], patterns: &[Image], tiles: &[u8], blank: usize) -> (Vec<Placed>, Vec<u8>) {
+        let seen = self.images.map(|images| {
+            let mut seen = [0; CELLS];
+            tiles.iter().zip(images).for_each(|(&tile, cell)| seen[usize::from(cell)] = images[usize::from(tile)]);
+            (seen, images[blank])
+        });
+        let begin = |image: &Image| {
+            let (seen, blank) = &seen[usize::from(image.symmetry)];
+            Descent::new(&tables[usize::from(image.table)], &seen[..tiles.len()], usize::from(*blank))
+        };
+        let mut descents = patterns.iter().map(begin).collect_vec();
+        descent::advance_together(&mut descents);
+        let result = |(image, (placement, route)): (&Image, (Placement, Vec<usize>))| {
+            let tag = u64::from(image.table) << Placed::TABLE | u64::from(image.symmetry) << Placed::SYMMETRY;
+            (Placed(Placement(placement.0 | tag)), route.len() as u8)
+        };
+        patterns.iter().zip(descents.into_iter().map(Descent::finish)).map(result).unzip()
     }
 
     /// The number of a move of the blank from a real cell.

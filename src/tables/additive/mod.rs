@@ -12,6 +12,7 @@
 //! misses the caches and the TLB a third as often as it would with the matrix transposed.
 
 mod build;
+mod descent;
 pub mod dynamic;
 pub mod multi_source;
 pub mod order;
@@ -23,7 +24,7 @@ mod zones;
 use std::sync::Arc;
 
 pub use build::build;
-use walk::Walk;
+use descent::Descent;
 pub use zones::{MapZones, Zones};
 
 use super::Pages;
@@ -147,20 +148,6 @@ impl Table {
     /// Looks up a position that has no parent, given the tile in each cell. Returns its placement
     /// and, for each move of a shortest way home, the cell that the tile leaves.
     pub fn descend(&self, tiles: &[u8], blank: usize) -> (Placement, Vec<usize>) {
-        let walk = Walk::new(&self.pattern, tiles, blank);
-        let entry = |placement, blank| self.entry(placement, self.zones(placement).block(blank));
-        // The distance's bit 0 is the map's parity, and bit 1 is the entry.
-        let odd = self.pattern.parity(walk.map) as u64;
-        let mut start =
-            Placement(odd << Placement::DISTANCE | u64::from(walk.map) << Placement::MAP | u64::from(walk.rank));
-        start.settle(entry(start, blank));
-        let mut here = start;
-        let route = walk.finish(|tried| {
-            let mut next = here.moved(PlacementDelta::new(tried.from, tried.to), tried.shift);
-            let downhill = next.settle(entry(next, tried.from));
-            here = if downhill { next } else { here };
-            downhill
-        });
-        (start, route)
+        Descent::new(self, tiles, blank).finish()
     }
 }

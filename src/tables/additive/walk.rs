@@ -3,16 +3,26 @@
 use super::{MAX_PATTERN, Pattern, order};
 use crate::tables::geometry::{cells, place};
 
+/// Some moves: a word for each direction, the horizontal ones first, and in it a bit for the cell that the tile leaves.
+type MoveSet = u128;
+const IN_EACH_WORD: MoveSet = MoveSet::MAX / u32::MAX as MoveSet;
+
 /// A pattern's tiles, on their way home.
 pub struct Walk<'a> {
     pattern: &'a Pattern,
     /// The homes of the tiles, by their numbers.
     homes: [u8; MAX_PATTERN],
     /// The numbers of the tiles, in reading order.
-    order: Vec<u8>,
+    order: [u8; MAX_PATTERN],
     pub rank: u32,
     pub map: u32,
-    blank: usize,
+    /// By direction: what it adds to a cell.
+    steps: [isize; 4],
+    towards_home: MoveSet,
+    untried: MoveSet,
+    is_home: bool,
+    /// The cell that each move so far has left.
+    pub route: Vec<usize>,
 }
 
 /// A move of one of the pattern's tiles, into the blank's zone.
@@ -29,74 +39,96 @@ pub struct TileMove {
 impl<'a> Walk<'a> {
     /// Takes the tile in each cell.
     pub fn new(pattern: &'a Pattern, tiles: &[u8], blank: usize) -> Self {
-        let (mut homes, mut order, mut map) = ([0; _], Vec::with_capacity(MAX_PATTERN), 0);
+        let (mut homes, mut order) = ([0; _], [0; _]);
         cells(pattern.tiles).zip(&mut homes).for_each(|(cell, home)| *home = cell as u8);
-        for (cell, &tile) in tiles.iter().enumerate().filter(|&(_, &tile)| pattern.tiles >> tile & 1 == 1) {
-            order.push(place(pattern.tiles, tile.into()) as u8);
-            map |= 1 << cell;
+        let map = tiles.iter().enumerate().map(|(cell, tile)| (pattern.tiles >> tile & 1) << cell).sum();
+        for (cell, number) in cells(map).zip(&mut order) {
+            *number = place(pattern.tiles, tiles[cell].into()) as u8;
         }
-        Self { pattern, homes, rank: order::rank(&order), order, map, blank }
+        let (rank, route) = (order::rank(&order[..pattern.len()]), Vec::with_capacity(64));
+        let mut walk = Self {
+            pattern,
+            homes,
+            order,
+            rank,
+            map,
+            steps: [0; _],
+            towards_home: 0,
+            untried: 0,
+            is_home: false,
+            route,
+        };
+        cells(map).for_each(|cell| walk.note_ways_home(cell));
+        walk.look_around(blank);
+        walk
     }
 
-    /// Makes moves that are `downhill` until there is none. Returns the cell that each leaves.
+    /// Makes moves that are `downhill` until the tiles are home. Returns the cell that each leaves.
     pub fn finish(mut self, mut downhill: impl FnMut(TileMove) -> bool) -> Vec<usize> {
-        let Pattern { space, tiles, zones, .. } = self.pattern;
-        let mut route = Vec::with_capacity(64);
-        while let Some(made) = self.find(&mut downhill) {
-            self.take(made);
-            route.push(made.from);
-            assert!(route.len() < 1000, "the table has a cycle");
-        }
-        let home = self.map == *tiles && zones.geometry.block(self.map, self.blank).zone >> space.home & 1 == 1;
-        assert!(home && self.rank == 0, "the table does not lead home");
-        route
-    }
-
-    /// The first move that is downhill. Those towards a tile's home are the likeliest, and the entries
-    /// of horizontal ones are cached, so they are tried in that order.
-    fn find(&self, downhill: &mut impl FnMut(TileMove) -> bool) -> Option<TileMove> {
-        let geometry = self.pattern.zones.geometry;
-        let mut untried = geometry.block(self.map, self.blank).movable(geometry);
-        for only_towards in [true, false] {
-            for (movable, step) in &mut untried {
-                for from in cells(*movable) {
-                    let to = from.wrapping_add_signed(*step);
-                    if only_towards && !self.is_towards_home(from, to) {
-                        continue;
-                    }
-                    *movable ^= 1 << from;
-                    let tried = self.tile_move(from, to);
-                    if downhill(tried) {
-                        return Some(tried);
-                    }
-                }
+        while let Some(tried) = self.next_move() {
+            if downhill(tried) {
+                self.take(tried);
             }
         }
-        None
+        self.route
     }
 
-    fn is_towards_home(&self, from: usize, to: usize) -> bool {
-        let home = usize::from(self.homes[usize::from(self.order[place(self.map, from)])]);
-        let lines = &self.pattern.zones.coordinates[usize::from(from.abs_diff(to) > 1)];
-        lines[home].cmp(&lines[from]) == to.cmp(&from)
+    /// The next move to try, unless the tiles are home. Those towards a tile's home are the likeliest to be downhill, and
+    /// the entries of horizontal ones are cached, so they come in that order.
+    #[inline(always)]
+    pub fn next_move(&mut self) -> Option<TileMove> {
+        if self.is_home {
+            return None;
+        }
+        assert!(self.untried != 0, "the table does not lead home");
+        let likely = self.untried & self.towards_home;
+        let bit = if likely != 0 { likely } else { self.untried }.trailing_zeros();
+        self.untried ^= 1 << bit;
+        let (way, from) = ((bit / u32::BITS) as usize, (bit % u32::BITS) as usize);
+        let to = from.wrapping_add_signed(self.steps[way]);
+        let shift =
+            if way < 2 { 0 } else { order::shift(&self.order, place(self.map, from), place(self.map ^ 1 << from, to)) };
+        Some(TileMove { from, to, map: self.map, rank: self.rank, shift })
     }
 
-    fn tile_move(&self, from: usize, to: usize) -> TileMove {
-        let shift = if from.abs_diff(to) == 1 {
-            0
-        } else {
-            order::shift(&self.order, place(self.map, from), place(self.map ^ 1 << from, to))
-        };
-        TileMove { from, to, map: self.map, rank: self.rank, shift }
-    }
-
-    fn take(&mut self, TileMove { from, to, map, rank, shift }: TileMove) {
+    /// Makes the move that was tried last.
+    #[inline(always)]
+    pub fn take(&mut self, TileMove { from, to, map, rank, shift }: TileMove) {
         // The tile changes places with each that it passes.
         if shift != 0 {
             let (before, after) = (place(map, from), place(map ^ 1 << from, to));
             (before..after).for_each(|at| self.order.swap(at, at + 1));
             (after..before).rev().for_each(|at| self.order.swap(at, at + 1));
         }
-        (self.map, self.rank, self.blank) = (map ^ (1 << from | 1 << to), rank.wrapping_add_signed(shift), from);
+        (self.map, self.rank) = (map ^ (1 << from | 1 << to), rank.wrapping_add_signed(shift));
+        self.note_ways_home(to);
+        self.look_around(from);
+        self.route.push(from);
+        assert!(self.route.len() < 1000, "the table has a cycle");
     }
+
+    /// Notes which moves take the tile in a cell towards its home.
+    #[inline(always)]
+    fn note_ways_home(&mut self, cell: usize) {
+        let home = usize::from(self.homes[usize::from(self.order[place(self.map, cell)])]);
+        let [columns, rows] = &self.pattern.zones.coordinates;
+        let (x, y) = (columns[home].cmp(&columns[cell]), rows[home].cmp(&rows[cell]));
+        let ways = move_set([x.is_lt(), x.is_gt(), y.is_lt(), y.is_gt()].map(|is_way| u32::from(is_way) << cell));
+        self.towards_home = self.towards_home & !(IN_EACH_WORD << cell) | ways;
+    }
+
+    /// Finds the moves from here, with the blank in a cell.
+    #[inline(always)]
+    fn look_around(&mut self, blank: usize) {
+        let Pattern { space, tiles, zones, .. } = self.pattern;
+        let block = zones.geometry.block(self.map, blank);
+        let movable = block.movable(zones.geometry);
+        (self.untried, self.steps) = (move_set(movable.map(|(tiles, _)| tiles)), movable.map(|(_, step)| step));
+        self.is_home = self.map == *tiles && self.rank == 0 && block.zone >> space.home & 1 == 1;
+    }
+}
+
+#[inline(always)]
+fn move_set(by_direction: [u32; 4]) -> MoveSet {
+    by_direction.into_iter().rfold(0, |set, cells| set << u32::BITS | MoveSet::from(cells))
 }

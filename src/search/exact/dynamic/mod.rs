@@ -38,7 +38,7 @@ use crate::{
 /// The most slack of a subtree's root. One less saves a fifth of the nodes, and takes nearly twice the
 /// time. Tests have less, so that small spaces have a top.
 const SUBTREE_SLACK: u32 = if cfg!(test) { 1 } else { 2 };
-/// The least slack at which the ends are compared. A comparison takes as long as some 30,000 nodes, and
+/// The least slack at which the ends are compared. A comparison takes as long as some 15,000 nodes, and
 /// saves a quarter of those below it.
 const TURNING_SLACK: u32 = SUBTREE_SLACK + if cfg!(test) { 1 } else { 2 };
 /// A comparison searches from both ends with ever more slack, until that takes so many nodes. More tell no better.

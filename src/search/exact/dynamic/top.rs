@@ -144,8 +144,8 @@ impl Top {
 
     fn looked_up(&self, mut node: TopNode) -> Option<TopNode> {
         let tiles = &node.tiles[..self.shape().cells()];
-        let descend = |&image| self.index().descend(&self.tables.additive, image, tiles, node.blank);
-        (node.placed, node.distances) = self.partitions(&node).patterns.iter().map(descend).unzip();
+        let patterns = &self.partitions(&node).patterns;
+        (node.placed, node.distances) = self.index().descend(&self.tables.additive, patterns, tiles, node.blank);
         node.distances.push(0);
         node.estimate = self.sums(&node).max()?;
         Some(node)

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 pub use build::build;
 
-use super::{Pattern, Walk};
+use super::{Pattern, walk::Walk};
 use crate::{
     puzzle::{Direction, Shape},
     tables::{Pages, geometry::cells, sequence::Sequence},
