@@ -12,19 +12,18 @@ use crate::search::exact::{
     stack::Node,
 };
 
-/// Comparing ends is slow, so a sample does that only for so many nodes, which are the nearest to the root.
+/// Comparing ends is slow, so a sample does that only for so many nodes, which are the nearest to the root. On twelve of
+/// Korf's 50, comparing at all nodes gives no better a forecast.
 const COMPARISONS: u32 = 64;
-/// Of the later ones it drops one in so many, which is about what comparing would have saved.
-const ONE_SAVED_IN: u32 = 5;
 
 pub fn begin(search: Dynamic) -> Box<dyn Sampling> {
     let root = Sampled::Top(Arc::new(search.context.root.clone()));
-    Stratified::boxed(DynamicTree { search, comparisons_due: 0 }, root)
+    Stratified::boxed(DynamicTree { search, comparisons: 0 }, root)
 }
 
 struct DynamicTree {
     search: Dynamic,
-    comparisons_due: u32,
+    comparisons: u32,
 }
 
 #[derive(Clone)]
@@ -35,13 +34,9 @@ enum Sampled {
 
 impl DynamicTree {
     fn expand_top(&mut self, mut node: TopNode) -> u64 {
-        if self.search.is_due_a_comparison(&mut node) {
-            self.comparisons_due += 1;
-            if self.comparisons_due <= COMPARISONS {
-                return self.search.admit_better_end(node);
-            } else if self.comparisons_due.is_multiple_of(ONE_SAVED_IN) {
-                return 0;
-            }
+        if self.comparisons < COMPARISONS && self.search.is_due_a_comparison(&mut node) {
+            self.comparisons += 1;
+            return self.search.admit_better_end(node);
         }
         self.search.expand_top(&node)
     }
