@@ -1,4 +1,4 @@
-# From the repository root: docker build --file deploy/Dockerfile --tag slided:0.1.0 .
+# From the repository root: docker build --file deploy/Dockerfile --tag slided:0.3.0 .
 
 FROM rust:1.95-bookworm AS build
 WORKDIR /source

@@ -34,7 +34,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: prove
-          image: slided:0.1.0
+          image: slided:0.3.0
           args:
             - prove
             - 11 18 3 19 4/9 17 13 6 24/2 14 23 22 21/15 16 7 5 8/10 12 20 1 0
