@@ -44,7 +44,7 @@ pub type Client = SolverServiceClient<Transport>;
 #[command(next_help_heading = "Where to solve")]
 pub struct Connection {
     /// Use a daemon, such as http://127.0.0.1:50051 or https://host, rather than this process
-    #[arg(long, env = "SLIDED_SERVER", value_name = "URL")]
+    #[arg(long, env = "SLIDED_SERVER", hide_env_values = true, value_name = "URL")]
     pub server: Option<String>,
     /// Send the first token in this file
     #[arg(long, requires = "server", value_name = "PATH")]
@@ -88,12 +88,12 @@ impl Connection {
     /// A new connection to the daemon, if one is named.
     pub async fn remote(&self) -> Result<Option<Transport>, Failure> {
         let Some(server) = self.server.as_ref().filter(|server| !server.is_empty()) else { return Ok(None) };
-        let (endpoint, token) =
-            (self.endpoint(server).map_err(Failure::BadInput)?, self.token().map_err(Failure::BadInput)?);
+        let endpoint = self.endpoint(server).map_err(Failure::BadInput)?;
+        let token = self.token().map_err(Failure::BadInput)?;
         let is_tls = endpoint.uri().scheme_str() == Some("https");
         let channel = endpoint.connect().await.map_err(|error| {
-            let (error, tls) = (anyhow::Error::new(error), " with TLS, and a certificate that this client trusts");
-            let (cause, tls) = (error.root_cause(), if is_tls { tls } else { "" });
+            let cause = anyhow::Error::new(error).root_cause().to_string();
+            let tls = if is_tls { " with TLS, and a certificate that this client trusts" } else { "" };
             Failure::other(anyhow::anyhow!(
                 "cannot connect to {server}: {cause}. Is `slided serve` running there{tls}?"
             ))
@@ -103,9 +103,10 @@ impl Connection {
             resend::send(channel.clone(), request)
         });
         let explain = move |status: Status| match status {
-            // This is all that a plaintext client learns from a daemon that expects TLS.
-            status if status.code() == Code::Unknown && !is_tls => {
-                Status::unavailable("the connection was closed. If the daemon uses TLS, give an https:// URL")
+            // A daemon that expects TLS sends an alert and closes. Whichever of the two the client meets first, the call
+            // fails with no reply, and with another code than that of a refused connection.
+            status if status.code() != Code::Unavailable && !is_tls => {
+                Status::unavailable("the connection ended with no reply. If the daemon uses TLS, give an https:// URL")
             }
             status => status,
         };
@@ -113,6 +114,8 @@ impl Connection {
     }
 
     fn endpoint(&self, server: &str) -> Result<Endpoint> {
+        // This comes first, because other errors quote the URL.
+        ensure!(!server.contains('@'), "--server takes no user name or password; give a token with --token-file");
         let has_tls_flags = self.tls_ca.is_some() || self.tls_cert.is_some();
         let url = match (server.contains("://"), has_tls_flags) {
             (true, _) => server.to_owned(),

@@ -108,7 +108,8 @@ fn positive(text: &str) -> Result<Duration, String> {
 
 impl Serve {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let (_log, signal) = (log::for_daemon(self.log_format, self.log_level), stop_signal()?);
+        let _log = log::for_daemon(self.log_format, self.log_level);
+        let signal = stop_signal()?;
         let stop = async {
             tokio::select! {
                 () = signal => {}
@@ -129,7 +130,7 @@ impl Serve {
                 key,
                 client_ca: self.tls_client_ca,
             }),
-            tokens: self.token_file.as_deref().map(Tokens::read).transpose().map_err(Failure::BadInput)?,
+            tokens: self.token_file.map(Tokens::reloaded).transpose().map_err(Failure::BadInput)?,
         };
         let default = engine::Settings::default();
         let engine = Engine::start(engine::Settings {
@@ -151,14 +152,21 @@ async fn end_of_stdin() {
 }
 
 /// Completes on SIGTERM or Ctrl-C.
+///
+/// SIGHUP does not stop the daemon. Operators send it to have files read again, which is done without being asked.
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut hangup = signal(SignalKind::hangup())?;
     Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
+        loop {
+            tokio::select! {
+                _ = terminate.recv() => return,
+                _ = interrupt.recv() => return,
+                _ = hangup.recv() => tracing::info!("going on after SIGHUP; TLS files and tokens reload when they change"),
+            }
         }
     })
 }

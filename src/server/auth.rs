@@ -1,10 +1,15 @@
 //! Bearer tokens.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use http::{HeaderMap, header::AUTHORIZATION};
 use subtle::{Choice, ConstantTimeEq};
+
+use super::reload::{self, Reloaded};
 
 /// The tokens that open the service. It has no `Debug`, so that none can reach a log.
 pub struct Tokens(Vec<String>);
@@ -22,6 +27,11 @@ impl Tokens {
         }
         ensure!(!tokens.is_empty(), "{} holds no token", path.display());
         Ok(Self(tokens))
+    }
+
+    /// The same, following the file as it changes.
+    pub fn reloaded(path: PathBuf) -> Result<Reloaded<Self>> {
+        reload::start("tokens", vec![path.clone()], move || Self::read(&path))
     }
 
     /// The one that a client sends.

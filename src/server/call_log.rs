@@ -12,6 +12,8 @@ use super::{
     throttle::Throttle,
 };
 
+const TRACE_ID_DIGITS: usize = 32;
+
 static REFUSALS: Throttle = Throttle::new();
 
 pub struct CallLog {
@@ -27,7 +29,8 @@ pub struct CallLog {
 
 impl CallLog {
     pub fn begin(metrics: Arc<Metrics>, request: &Request) -> Self {
-        let (traceparent, peer) = (request.headers().get("traceparent").cloned(), request.extensions().get().cloned());
+        let traceparent = request.headers().get("traceparent").cloned();
+        let peer = request.extensions().get().cloned();
         let method = metrics.start(request.uri().path());
         Self { metrics, method, traceparent, code: Code::Cancelled, peer, began: Instant::now(), sent_bytes: 0 }
     }
@@ -77,5 +80,5 @@ impl Drop for CallLog {
 /// The trace id of a W3C `traceparent`, if it is well formed.
 fn trace_id(traceparent: &HeaderValue) -> Option<&str> {
     let id = traceparent.to_str().ok()?.split('-').nth(1)?;
-    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
+    (id.len() == TRACE_ID_DIGITS && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
 }

@@ -29,10 +29,12 @@ const LARGE_REPLY_BYTES: usize = 256 << 20;
 /// The time that is allowed for each byte of a larger request. tonic decodes it on a thread that serves
 /// the network, in about a quarter of that, so spacing them out leaves those threads to other calls.
 const DECODING_PER_BYTE: Duration = Duration::from_nanos(20);
+/// A budget is scarce once this much of it is in use. The rest serves new calls until stalled ones have been dropped.
+const SCARCE_PERCENT: u64 = 75;
 
 /// Whether so much of a budget is in use that calls which wait for their clients must give way.
 fn is_scarce(used: usize, size: usize) -> bool {
-    4 * used >= 3 * size
+    100 * used as u64 >= SCARCE_PERCENT * size as u64
 }
 
 struct Quota {

@@ -23,15 +23,18 @@ use super::{
     inbound::Inbound,
     metrics::{Method, Metrics},
     outbound::Watchdog,
+    reload::Reloaded,
 };
 use crate::rpc::{Arrival, Fault, grpc_timeout};
 
 /// How long the service must have had no calls to count as drained. Clients need a moment to hear
 /// that it is closing, and the last replies to leave.
 const QUIET: Duration = Duration::from_millis(250);
+/// How often the open calls are counted in that time.
+const QUIET_CHECKS: u32 = 25;
 
 pub struct Gate {
-    tokens: Option<Tokens>,
+    tokens: Option<Reloaded<Tokens>>,
     capacity: Arc<Capacity>,
     stall_time: Duration,
     watchdog: Arc<Watchdog>,
@@ -40,7 +43,7 @@ pub struct Gate {
 
 impl Gate {
     pub fn new(
-        tokens: Option<Tokens>,
+        tokens: Option<Reloaded<Tokens>>,
         capacity: Arc<Capacity>,
         stall_time: Duration,
         metrics: Arc<Metrics>,
@@ -55,17 +58,16 @@ impl Gate {
 
     /// Completes once the solver has had no open call for a moment.
     pub async fn quiet(&self) {
-        const LOOKS: u32 = 25;
-        let mut quiet_looks = 0;
-        while quiet_looks < LOOKS {
-            tokio::time::sleep(QUIET / LOOKS).await;
-            quiet_looks = if self.capacity.solver_calls() == 0 { quiet_looks + 1 } else { 0 };
+        let mut quiet_checks = 0;
+        while quiet_checks < QUIET_CHECKS {
+            tokio::time::sleep(QUIET / QUIET_CHECKS).await;
+            quiet_checks = if self.capacity.solver_calls() == 0 { quiet_checks + 1 } else { 0 };
         }
     }
 
     /// Admits a call and runs it up to its response headers, after which clients no longer retry.
     async fn open(&self, method: &Method, mut request: Request, next: Next) -> Result<(Response, Arc<Lease>), Fault> {
-        if !method.is_health() && self.tokens.as_ref().is_some_and(|tokens| !tokens.admit(request.headers())) {
+        if !method.is_health() && self.tokens.as_ref().is_some_and(|tokens| !tokens.borrow().admit(request.headers())) {
             return Err(Fault::Unauthenticated);
         }
         let lease = self.capacity.admit(method)?;

@@ -49,7 +49,8 @@ impl health_server::Health for Health {
 
     /// The protocol keeps a watch open for good, even one of a service that is not known.
     async fn watch(&self, request: Request<HealthCheckRequest>) -> Result<Response<Self::WatchStream>, Status> {
-        let (health, service) = (self.clone(), request.into_inner().service);
+        let health = self.clone();
+        let service = request.into_inner().service;
         let changes = async_stream::stream! {
             let first = health.status(&service);
             yield first;

@@ -24,7 +24,7 @@ const UNPACKED_AT_ONCE: u64 = 16 << 10;
 
 /// The length of the message after a prefix.
 pub fn message_length(prefix: &[u8]) -> usize {
-    u32::from_be_bytes(prefix[1..PREFIX_BYTES].try_into().expect("it has four")) as usize
+    u32::from_be_bytes(prefix[1..PREFIX_BYTES].try_into().expect("a length has four bytes")) as usize
 }
 
 pub struct Inbound {
@@ -76,7 +76,8 @@ impl Inbound {
     }
 
     async fn unpack(&self, packed: &[u8]) -> Result<Bytes, Fault> {
-        let (mut decoder, mut message) = (MultiGzDecoder::new(packed), vec![0; PREFIX_BYTES]);
+        let mut decoder = MultiGzDecoder::new(packed);
+        let mut message = vec![0; PREFIX_BYTES];
         loop {
             let more = decoder.by_ref().take(UNPACKED_AT_ONCE).read_to_end(&mut message);
             let more = more.map_err(|cause| Fault::invalid("request", format_args!("it is not gzip: {cause}")))?;

@@ -3,10 +3,21 @@
 //! tonic's own server is not used: its TLS offers only HTTP/2, it reports an expired deadline as
 //! `CANCELLED`, and it retires all connections at exactly the same age.
 
-use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{
+    io,
+    net::SocketAddr,
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use anyhow::Context;
 use axum::Router;
+use futures_util::TryFutureExt;
+use http::{HeaderName, HeaderValue, Request, Version, header::CONNECTION};
 use hyper::service::service_fn;
 use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
@@ -22,7 +33,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
-use super::throttle::Throttle;
+use super::{reload::Reloaded, throttle::Throttle};
 use crate::rpc::{CONNECTION_WINDOW, STREAM_WINDOW};
 
 /// The calls that one connection may have open.
@@ -32,6 +43,12 @@ const MAX_STREAMS: u32 = 512;
 const MAX_DROPPED_CALLS: usize = 16;
 /// A peer that has vanished without closing its connection is noticed within twice this.
 const KEEPALIVE: Duration = Duration::from_secs(20);
+/// An HTTP/1.1 connection that waits this long for a request is closed. Clients are told a shorter time, so that they let
+/// it go first, and no request crosses the close.
+const HTTP1_IDLE: Duration = Duration::from_secs(30);
+const HTTP1_IDLE_HINT: &str = "timeout=25";
+/// The connections that the system holds until they are accepted.
+const BACKLOG: u32 = 1024;
 const TLS_HANDSHAKE: Duration = Duration::from_secs(10);
 /// The pause after a failure to accept, which is mostly a lack of file descriptors.
 const ACCEPT_RETRY: Duration = Duration::from_millis(250);
@@ -50,7 +67,7 @@ pub struct Listener {
     pub socket: std::net::TcpListener,
     pub max_connections: usize,
     pub max_age: Duration,
-    pub tls: Option<TlsAcceptor>,
+    pub tls: Option<Reloaded<TlsAcceptor>>,
     pub router: Router,
     /// Closes the port, and asks each client to leave once its calls have ended.
     pub closing: CancellationToken,
@@ -63,7 +80,7 @@ pub fn bind(address: SocketAddr) -> anyhow::Result<std::net::TcpListener> {
         let socket = if address.is_ipv4() { tokio::net::TcpSocket::new_v4() } else { tokio::net::TcpSocket::new_v6() }?;
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
-        socket.listen(1024)?.into_std()
+        socket.listen(BACKLOG)?.into_std()
     };
     bind().with_context(|| format!("cannot listen on {address}"))
 }
@@ -71,7 +88,8 @@ pub fn bind(address: SocketAddr) -> anyhow::Result<std::net::TcpListener> {
 impl Listener {
     /// Accepts until `closing`. Connections past the limit wait in the system's backlog.
     pub async fn run(self) -> io::Result<()> {
-        let (socket, slots) = (TcpListener::from_std(self.socket)?, Arc::new(Semaphore::new(self.max_connections)));
+        let socket = TcpListener::from_std(self.socket)?;
+        let slots = Arc::new(Semaphore::new(self.max_connections));
         let settings = Arc::new(ConnectionSettings {
             max_age: self.max_age,
             tls: self.tls,
@@ -102,7 +120,7 @@ impl Listener {
 
 struct ConnectionSettings {
     max_age: Duration,
-    tls: Option<TlsAcceptor>,
+    tls: Option<Reloaded<TlsAcceptor>>,
     router: Router,
     closing: CancellationToken,
 }
@@ -112,7 +130,9 @@ impl ConnectionSettings {
         static FAILED_HANDSHAKES: Throttle = Throttle::new();
         // This fails only if the client has gone already, which serving it will find.
         let _ = stream.set_nodelay(true);
-        let Some(tls) = &self.tls else { return self.serve(stream, address).await };
+        let Some(tls) = self.tls.as_ref().map(|tls| tls.borrow().clone()) else {
+            return self.serve(stream, address).await;
+        };
         match timeout(TLS_HANDSHAKE, tls.accept(stream)).await.unwrap_or_else(|late| Err(late.into())) {
             Ok(stream) => self.serve(stream, address).await,
             // Load balancers probe a port by connecting and leaving.
@@ -129,13 +149,22 @@ impl ConnectionSettings {
 
     async fn serve(&self, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, address: SocketAddr) {
         let (dropped_calls, mut dropped) = watch::channel(0);
-        let (peer, router) = (Arc::new(Peer { address, dropped_calls }), self.router.clone());
-        let service = service_fn(move |mut request: http::Request<_>| {
+        let peer = Arc::new(Peer { address, dropped_calls });
+        let state = Arc::new(ConnectionState::default());
+        let service = service_fn(|mut request: Request<_>| {
             request.extensions_mut().insert(peer.clone());
-            router.clone().oneshot(request)
+            let is_http1 = request.version() < Version::HTTP_2;
+            state.is_http1.store(is_http1, Relaxed);
+            let state = state.clone();
+            self.router.clone().oneshot(request).map_ok(move |mut response| {
+                if is_http1 {
+                    response.headers_mut().extend([state.http1_notice()]);
+                }
+                response
+            })
         });
         let mut protocol = auto::Builder::new(TokioExecutor::new());
-        protocol.http1().timer(TokioTimer::new());
+        protocol.http1().timer(TokioTimer::new()).header_read_timeout(HTTP1_IDLE);
         protocol
             .http2()
             .timer(TokioTimer::new())
@@ -150,17 +179,40 @@ impl ConnectionSettings {
         let mut connection = pin!(protocol.serve_connection(TokioIo::new(stream), service));
         let mut retirement = pin!(self.closing.run_until_cancelled(sleep(jittered(self.max_age))));
         let mut clogged = pin!(async { dropped.wait_for(|&calls| calls >= MAX_DROPPED_CALLS).await.map(drop) });
-        let mut is_retired = false;
         loop {
             tokio::select! {
                 biased;
                 _ = &mut connection => return,
                 _ = &mut clogged => return,
-                _ = &mut retirement, if !is_retired => {
-                    connection.as_mut().graceful_shutdown();
-                    is_retired = true;
+                _ = &mut retirement, if !state.is_retired.load(Relaxed) => {
+                    state.is_retired.store(true, Relaxed);
+                    if !state.is_http1.load(Relaxed) {
+                        connection.as_mut().graceful_shutdown();
+                    }
                 }
             }
+        }
+    }
+}
+
+#[derive(Default)]
+struct ConnectionState {
+    /// Known from the first request on.
+    is_http1: AtomicBool,
+    /// Whether the connection is too old, or the daemon is stopping.
+    is_retired: AtomicBool,
+}
+
+impl ConnectionState {
+    /// The header that tells an HTTP/1.1 client how long it may use the connection.
+    ///
+    /// That protocol has no GOAWAY, and closing between two requests would lose one that is on its way. So a retired
+    /// connection stays open until a response can say that it is the last.
+    fn http1_notice(&self) -> (HeaderName, HeaderValue) {
+        if self.is_retired.load(Relaxed) {
+            (CONNECTION, HeaderValue::from_static("close"))
+        } else {
+            (HeaderName::from_static("keep-alive"), HeaderValue::from_static(HTTP1_IDLE_HINT))
         }
     }
 }

@@ -1,8 +1,9 @@
 //! The daemon: everything between a socket and the service.
 //!
-//! The `listener` bounds connections, and `web` adds what browsers need. Every call then passes the
-//! `gate`, which checks its token, takes its share of the `capacity`, and watches its two bodies
-//! (`inbound`, `outbound`). A `call_log` follows it to its last byte for the log and the `metrics`.
+//! The `listener` bounds connections, `web` adds what browsers need, and `origin` refuses foreign pages. Every call then
+//! passes the `gate`, which checks its token, takes its share of the `capacity`, and watches its two bodies (`inbound`,
+//! `outbound`). A `call_log` follows it to its last byte for the log and the `metrics`. Certificates and tokens
+//! `reload` when their files change.
 
 mod admin;
 mod auth;
@@ -13,8 +14,10 @@ mod health;
 mod inbound;
 mod listener;
 mod metrics;
+mod origin;
 mod outbound;
 mod reflection;
+mod reload;
 mod schema;
 mod throttle;
 mod tls;
@@ -27,11 +30,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tonic::service::Routes;
 
-pub use self::{
-    auth::Tokens,
-    tls::Tls,
-    web::{Origin, Web},
-};
+pub use self::{auth::Tokens, origin::Origin, reload::Reloaded, tls::Tls, web::Web};
 use self::{capacity::Capacity, gate::Gate, health::Health, listener::Listener, metrics::Metrics};
 use crate::{engine::Engine, rpc::Service};
 
@@ -48,22 +47,25 @@ pub struct Settings {
     pub stall_time: Duration,
     pub drain_time: Duration,
     pub tls: Option<Tls>,
-    pub tokens: Option<Tokens>,
+    pub tokens: Option<Reloaded<Tokens>>,
     pub web: Web,
 }
 
 /// Serves until `stop` completes, and then drains.
 pub async fn serve(engine: Arc<Engine>, settings: Settings, stop: impl Future<Output = ()>) -> Result<()> {
-    let (metrics, closing) = (Arc::new(Metrics::new(engine.clone())), CancellationToken::new());
+    let metrics = Arc::new(Metrics::new(engine.clone()));
+    let closing = CancellationToken::new();
     let health = Health::service(closing.clone());
     let services = Routes::new(Service::server(engine.clone(), settings.max_time)).add_service(health.clone());
+    let trusts_names = settings.tokens.is_some() || !settings.listen.ip().to_canonical().is_loopback();
     let gate = Gate::new(settings.tokens, Capacity::new(engine.clone()), settings.stall_time, metrics.clone());
+    let grpc = gate.guard(reflection::add_to(services.prepare().into_axum_router()));
     let listener = Listener {
-        tls: settings.tls.as_ref().map(Tls::acceptor).transpose()?,
+        tls: settings.tls.map(Tls::reloaded).transpose()?,
         socket: listener::bind(settings.listen)?,
         max_connections: settings.max_connections,
         max_age: settings.max_connection_age,
-        router: settings.web.around(gate.guard(reflection::add_to(services.prepare().into_axum_router()))),
+        router: settings.web.around(grpc, trusts_names),
         closing: closing.clone(),
     };
 
@@ -73,8 +75,8 @@ pub async fn serve(engine: Arc<Engine>, settings: Settings, stop: impl Future<Ou
         admin_address = Some(tracing::field::display(socket.local_addr()?));
         admin::start(socket, settings.max_connection_age, health, metrics)?;
     }
-    let (address, workers) = (listener.socket.local_addr()?, engine.settings().workers);
-    tracing::info!(%address, admin_address, workers, tls = settings.tls.is_some(), "serving");
+    let address = listener.socket.local_addr()?;
+    tracing::info!(%address, admin_address, workers = engine.settings().workers, tls = listener.tls.is_some(), "serving");
 
     let drain = async {
         stop.await;

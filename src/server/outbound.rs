@@ -36,11 +36,15 @@ use crate::rpc::Fault;
 
 /// The most that is handed to the transport at once. It would buffer a whole message, out of reach.
 const PIECE_BYTES: usize = 64 << 10;
+/// How often calls are checked within a stall time, and the longest between two checks. More checks drop a stalled call
+/// nearer to its time, and each goes through all open calls.
+const SWEEPS_PER_STALL_TIME: u32 = 8;
+const LONGEST_SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 
 type Polled = Poll<Option<Result<Frame<Bytes>, axum::Error>>>;
 
 /// A call whose headers have been sent, with everything that it holds.
-struct Open {
+struct OpenCall {
     body: Body,
     lease: Arc<Lease>,
     record: CallLog,
@@ -49,13 +53,14 @@ struct Open {
     /// The rest of a large frame.
     unsent: Bytes,
     replies: u64,
-    /// When the transport was last given something, and whether it has asked for more since.
+    /// When the transport was last given something.
     last_sent: Instant,
+    /// Set if the transport has asked for more since then, so that it is not the client that holds the call up.
     asking: Option<Waker>,
 }
 
 /// `None` once the watchdog has dropped the call.
-type Watched = Arc<Mutex<Option<Open>>>;
+type Watched = Arc<Mutex<Option<OpenCall>>>;
 
 pub struct Watchdog {
     calls: DashMap<u64, Watched>,
@@ -69,17 +74,26 @@ impl Watchdog {
         let weak = Arc::downgrade(&watchdog);
         tokio::spawn(async move {
             while let Some(()) = weak.upgrade().map(|watchdog| watchdog.sweep()) {
-                tokio::time::sleep((stall_time / 8).min(Duration::from_secs(1))).await;
+                tokio::time::sleep((stall_time / SWEEPS_PER_STALL_TIME).min(LONGEST_SWEEP_INTERVAL)).await;
             }
         });
         watchdog
     }
 
     pub fn watch(self: &Arc<Self>, body: Body, lease: Arc<Lease>, record: CallLog, deadline: Option<Instant>) -> Body {
-        let (id, peer) = (self.next_id.fetch_add(1, Relaxed), record.peer.clone());
+        let id = self.next_id.fetch_add(1, Relaxed);
+        let peer = record.peer.clone();
         let deadline = deadline.map(|deadline| Box::pin(tokio::time::sleep_until(deadline.into())));
-        let (unsent, last_sent) = (Bytes::new(), Instant::now());
-        let open = Open { body, lease, record, deadline, unsent, replies: 0, last_sent, asking: None };
+        let open = OpenCall {
+            body,
+            lease,
+            record,
+            deadline,
+            unsent: Bytes::new(),
+            replies: 0,
+            last_sent: Instant::now(),
+            asking: None,
+        };
         let call = Arc::new(Mutex::new(Some(open)));
         self.calls.insert(id, call.clone());
         Body::new(Outbound { watchdog: self.clone(), id, call, peer, ended: false })
@@ -92,7 +106,7 @@ impl Watchdog {
         let stalled = self.calls.iter().filter_map(|call| Some((stalled_since(&call)?, call.clone())));
         for (since, call) in stalled.sorted_by_key(|&(since, _)| since) {
             let mut call = call.lock();
-            let gives_way = |open: &mut Open| {
+            let gives_way = |open: &mut OpenCall| {
                 open.stalled_since(self.stall_time) == Some(since) && open.lease.is_needed(open.asking.is_some())
             };
             if let Some(mut open) = call.take_if(gives_way) {
@@ -116,7 +130,7 @@ fn messages(mut frame: &[u8]) -> u64 {
     std::iter::from_fn(next).count() as u64
 }
 
-impl Open {
+impl OpenCall {
     /// Since when the client has neither read nor, in a batch, sent anything, if that is long ago.
     fn stalled_since(&self, stall_time: Duration) -> Option<Instant> {
         let waits_for_client = self.asking.is_none() || self.lease.is_idle_batch(self.replies);
@@ -130,7 +144,10 @@ impl Open {
                 return Poll::Pending;
             };
             match frame.transpose()?.map(Frame::into_data) {
-                Some(Ok(bytes)) => (self.replies, self.unsent) = (self.replies + messages(&bytes), bytes),
+                Some(Ok(bytes)) => {
+                    self.replies += messages(&bytes);
+                    self.unsent = bytes;
+                }
                 Some(Err(frame)) => {
                     frame.trailers_ref().inspect(|trailers| self.record.note_status(trailers));
                     return Poll::Ready(Some(Ok(frame)));
@@ -140,7 +157,8 @@ impl Open {
         }
         let piece = self.unsent.split_to(self.unsent.len().min(PIECE_BYTES));
         self.record.sent_bytes += piece.len() as u64;
-        (self.last_sent, self.asking) = (Instant::now(), None);
+        self.last_sent = Instant::now();
+        self.asking = None;
         // A copy, because a slice would keep the whole of a large message alive.
         Poll::Ready(Some(Ok(Frame::data(Bytes::copy_from_slice(&piece)))))
     }

@@ -103,7 +103,8 @@ fn file_of(symbol: &str) -> Option<FileDescriptor> {
 
 /// A file, and then all that it imports, directly or not.
 fn with_imports(file: FileDescriptor) -> MessageResponse {
-    let (mut files, mut next) = (vec![file], 0);
+    let mut files = vec![file];
+    let mut next = 0;
     while let Some(file) = files.get(next).cloned() {
         let unlisted: Vec<_> = file.dependencies().filter(|import| !files.contains(import)).collect();
         files.extend(unlisted);

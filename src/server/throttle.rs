@@ -7,22 +7,26 @@ use parking_lot::Mutex;
 /// One line in this time stands for all events of its kind.
 const LINE_EVERY: Duration = Duration::from_secs(1);
 
-/// When the last line was written, and how many events have come since.
-pub struct Throttle(Mutex<(Option<Instant>, u64)>);
+pub struct Throttle(Mutex<LastLine>);
+
+struct LastLine {
+    written: Option<Instant>,
+    events_since: u64,
+}
 
 impl Throttle {
     pub const fn new() -> Self {
-        Self(Mutex::new((None, 0)))
+        Self(Mutex::new(LastLine { written: None, events_since: 0 }))
     }
 
     /// If this event gets a line, the number of those before it that did not.
     pub fn admit(&self) -> Option<u64> {
-        let (last, omitted) = &mut *self.0.lock();
-        if last.is_some_and(|last| last.elapsed() < LINE_EVERY) {
-            *omitted += 1;
+        let mut last = self.0.lock();
+        if last.written.is_some_and(|written| written.elapsed() < LINE_EVERY) {
+            last.events_since += 1;
             return None;
         }
-        *last = Some(Instant::now());
-        Some(std::mem::take(omitted))
+        last.written = Some(Instant::now());
+        Some(std::mem::take(&mut last.events_since))
     }
 }

@@ -16,6 +16,8 @@ use tokio_rustls::{
     },
 };
 
+use super::reload::{self, Reloaded};
+
 pub struct Tls {
     pub certificate: PathBuf,
     pub key: PathBuf,
@@ -24,7 +26,13 @@ pub struct Tls {
 }
 
 impl Tls {
-    pub fn acceptor(&self) -> Result<TlsAcceptor> {
+    /// An acceptor that follows the files. Connections that are open keep the one that they began with.
+    pub fn reloaded(self) -> Result<Reloaded<TlsAcceptor>> {
+        let paths = [&self.certificate, &self.key].into_iter().chain(&self.client_ca).cloned().collect();
+        reload::start("TLS files", paths, move || self.acceptor())
+    }
+
+    fn acceptor(&self) -> Result<TlsAcceptor> {
         // The provider that rustls prefers needs CMake and NASM on some platforms. This is tonic's too.
         #[allow(deprecated)]
         let provider = Arc::new(ring::default_provider());

@@ -71,7 +71,10 @@ async fn tls_is_required_once_it_is_on_and_health_stays_open_on_the_admin_port()
     let daemon = Daemon::start_in(folder_with_certificates(), &["--tls-cert=server.pem", "--tls-key=server.key"], &[]);
     assert_eq!(check(&daemon, "https", &["--tls-ca=ca.pem"]).status, 0);
     assert_eq!(check(&daemon, "https", &["--tls-ca=stranger.pem"]).status, 3);
-    assert_eq!(check(&daemon, "http", &[]).status, 3);
+    for _ in 0..10 {
+        let plain = check(&daemon, "http", &[]);
+        assert!(plain.status == 3 && plain.err.contains("give an https:// URL"), "{plain:?}");
+    }
     assert!(is_serving(&daemon.admin, SERVICE).await);
     let on_admin_port = Client::new(connect(&daemon.admin).await).get_info(GetInfoRequest {}).await;
     assert_eq!(on_admin_port.unwrap_err().code(), Code::Unimplemented);
@@ -109,4 +112,83 @@ fn tls_serves_http_1_and_logs_a_failed_handshake() {
 
     assert_eq!(check(&daemon, "https", &["--tls-ca=stranger.pem"]).status, 3);
     assert!(daemon.logged("TLS handshake failed")["peer"].is_string());
+}
+
+#[test]
+fn tokens_follow_their_file_and_outlast_a_bad_one() {
+    let folder = Folder::new();
+    for (name, text) in [("tokens", "old-secret"), ("old", "old-secret"), ("new", "new-secret")] {
+        fs::write(folder.path(name), text).unwrap();
+    }
+    let daemon = Daemon::start_in(folder, &["--token-file=tokens"], &[]);
+    let statuses = || ["old", "new"].map(|file| check(&daemon, "http", &["--token-file", file]).status);
+    let path = daemon.folder.path("tokens");
+
+    fs::write(&path, "new-secret\nspaced secret").unwrap();
+    daemon.logged("keeping the old tokens: line 2");
+    fs::remove_file(&path).unwrap();
+    daemon.logged("keeping the old tokens: cannot read");
+    assert_eq!(statuses(), [0, 3]);
+
+    fs::write(&path, "new-secret").unwrap();
+    daemon.logged("reloaded the tokens");
+    assert_eq!(statuses(), [3, 0]);
+    assert!(!daemon.log().contains("secret"));
+}
+
+/// The files are replaced as Kubernetes does it, by swapping a link to their folder.
+#[cfg(unix)]
+#[test]
+fn certificates_follow_their_files_and_outlast_bad_ones() {
+    let [old, new] = [(); 2].map(|()| folder_with_certificates());
+    let mount = |folder: &Folder, secret: &Folder| {
+        std::os::unix::fs::symlink(secret.path(""), folder.path("next")).unwrap();
+        fs::rename(folder.path("next"), folder.path("data")).unwrap();
+    };
+    let folder = Folder::new();
+    mount(&folder, &old);
+    let flags = ["--tls-cert=data/server.pem", "--tls-key=data/server.key", "--tls-client-ca=data/ca.pem"];
+    let daemon = Daemon::start_in(folder, &flags, &[]);
+    let status = |trusted: &Folder, shown: &Folder| {
+        let paths = [trusted.path("ca.pem"), shown.path("client.pem"), shown.path("client.key")];
+        let [ca, cert, key] = paths.each_ref().map(|path| path.to_str().unwrap());
+        check(&daemon, "https", &["--tls-ca", ca, "--tls-cert", cert, "--tls-key", key]).status
+    };
+
+    // A new certificate beside the old key.
+    fs::copy(new.path("server.pem"), old.path("server.pem")).unwrap();
+    daemon.logged("keeping the old TLS files");
+    assert_eq!([status(&old, &old), status(&new, &new)], [0, 3]);
+
+    mount(&daemon.folder, &new);
+    daemon.logged("reloaded the TLS files");
+    assert_eq!([status(&new, &new), status(&old, &new), status(&new, &old)], [0, 3, 3]);
+}
+
+#[cfg(unix)]
+#[test]
+fn sighup_does_not_stop_the_daemon() {
+    use rustix::process::Signal;
+    let mut daemon = Daemon::start(&[]);
+    daemon.process.signal(Signal::HUP);
+    daemon.logged("SIGHUP");
+    assert_eq!(check(&daemon, "http", &[]).status, 0);
+    daemon.process.signal(Signal::TERM);
+    assert_eq!(daemon.process.exit_status(), Some(0));
+}
+
+#[test]
+fn a_password_in_the_servers_url_is_refused_and_never_shown() {
+    let daemon = Daemon::start(&[]);
+    for before in ["http://me:hunter2@", "https://hunter2@", "me:hunter2@", "http://me:hunter2 /#?@"] {
+        let run = |args: &[&str]| {
+            let url = format!("{before}{}", daemon.address);
+            Ran::of(daemon.folder.command(BINARY, args).env("SLIDED_SERVER", url), b"")
+        };
+        let refused = run(&["check", FARTHEST_3X3]);
+        assert!(refused.status == 2 && refused.err.contains("--token-file"), "{refused:?}");
+        for ran in [refused, run(&["solve", "--help"]), run(&["bench", "load", "--help"]), run(&["bench", "load"])] {
+            assert!(!format!("{ran:?}").contains("hunter2"), "{ran:?}");
+        }
+    }
 }
