@@ -26,6 +26,8 @@
 struct Readme;
 
 // Each module uses only those above it.
+mod platform;
+
 mod puzzle;
 
 mod tables;

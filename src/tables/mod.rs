@@ -11,7 +11,6 @@ mod catalogue;
 mod file;
 pub mod geometry;
 pub mod grouped;
-mod memory;
 pub mod merged;
 mod recipe;
 mod schedule;
@@ -20,11 +19,11 @@ mod set;
 mod store;
 mod view;
 
+pub use crate::platform::memory::{PagedSlice, Pages, prefetch};
 pub use automaton::Automaton;
 pub use builder::SetBuilder;
 use file::FileError;
 pub use file::FileStamp;
-pub use memory::{PagedSlice, Pages, prefetch};
 pub use recipe::{Form, Recipe, Subject};
 pub use schedule::Schedule;
 #[cfg(test)]

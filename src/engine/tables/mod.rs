@@ -46,7 +46,8 @@ pub struct TableManager(Arc<TableContext>);
 
 impl TableManager {
     pub(super) fn new(settings: TableSettings, pool: Arc<Pool>, clock: Clock) -> Self {
-        let (budget, state, mapped) = (settings.budget(settings::memory()), Mutex::default(), RwLock::default());
+        let (budget, state, mapped) =
+            (settings.budget(crate::platform::memory::limit()), Mutex::default(), RwLock::default());
         Self(Arc::new(TableContext { settings, budget, pool, clock, state, review_ended: Condvar::new(), mapped }))
     }
 

@@ -6,20 +6,6 @@ use crate::tables::{Store, Subject};
 /// The most that tables take by default on a machine of any size. It holds the largest set while it
 /// is built, with the one that it replaces.
 const MOST_BY_DEFAULT: usize = 4 << 30;
-/// The memory that is assumed where the system does not tell.
-const ASSUMED_MEMORY: usize = 2 << 30;
-
-/// The memory that this process can have: the machine's, or its container's limit.
-pub(super) fn memory() -> usize {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    match system.total_memory() {
-        0 => ASSUMED_MEMORY,
-        machine => {
-            usize::try_from(system.cgroup_limits().map_or(machine, |limits| limits.total_memory)).unwrap_or(usize::MAX)
-        }
-    }
-}
 
 /// How long the engine will live, which decides what is worth building.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,0 +1,14 @@
+//! Large allocations, an account of them, and the limit on what this process may use.
+//!
+//! Whatever takes megabytes is [`Pages`] or a [`PagedSlice`]. Those can fail without a panic, are counted under a
+//! [`Purpose`], and go back to the system when they are dropped. Every default size is a share of [`limit`].
+
+mod allocator;
+mod limit;
+mod pages;
+mod usage;
+
+pub use allocator::{conserve_address_space, release_freed};
+pub use limit::limit;
+pub use pages::{OutOfMemory, PagedSlice, Pages, prefetch};
+pub use usage::{Charge, Purpose, resident};
