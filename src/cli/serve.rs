@@ -133,12 +133,15 @@ impl Serve {
             tokens: self.token_file.map(Tokens::reloaded).transpose().map_err(Failure::BadInput)?,
         };
         let default = engine::Settings::default();
-        let engine = Engine::start(engine::Settings {
-            workers: self.workers.map_or(default.workers, Into::into),
-            cache_bytes: (self.cache_mb as usize) << 20,
-            max_jobs: self.max_jobs.into(),
-            tables: self.tables.settings(Lifetime::Daemon),
-        })?;
+        let engine = Engine::start_on(
+            crate::platform::Runtime::tokio().with_futures_first(),
+            engine::Settings {
+                workers: self.workers.map_or(default.workers, Into::into),
+                cache_bytes: (self.cache_mb as usize) << 20,
+                max_jobs: self.max_jobs.into(),
+                tables: self.tables.settings(Lifetime::Daemon),
+            },
+        )?;
         if !self.prepare.is_empty() {
             engine.tables().prepare(self.prepare)?;
         }

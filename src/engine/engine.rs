@@ -4,16 +4,14 @@ use std::{io, sync::Arc};
 
 use dashmap::DashMap;
 use futures_util::FutureExt;
-use tokio::runtime;
 use tokio_util::sync::CancellationToken;
 
 use super::{
     admission::Permits,
     cache::Cache,
-    clock::Clock,
     error::Error,
     handle::{Handle, Monitor},
-    metrics::{Metrics, Usage},
+    metrics::Metrics,
     offload::Offload,
     part::{self, PartAnswer, PartRequest},
     pool::Pool,
@@ -23,6 +21,7 @@ use super::{
     solve::Accepted,
     tables::{TableManager, TableSettings},
 };
+use crate::platform::{self, Runtime};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -40,9 +39,8 @@ impl Settings {
 impl Default for Settings {
     /// A worker for each core that this process may use, which honours a container's CPU limit.
     fn default() -> Self {
-        let workers = std::thread::available_parallelism().map_or(1, Into::into);
         Self {
-            workers,
+            workers: platform::cores(),
             cache_bytes: (Self::CACHE_MB as usize) << 20,
             max_jobs: Self::MAX_JOBS.into(),
             tables: TableSettings::default(),
@@ -53,55 +51,63 @@ impl Default for Settings {
 /// Its workers end when it is dropped.
 pub struct Engine {
     pub(super) shared: Arc<Shared>,
-    /// Where requests wait for their jobs and deadlines.
-    runtime: runtime::Handle,
     settings: Settings,
 }
 
 impl Engine {
-    /// Starts the workers. It must be called within a tokio runtime that has timers.
+    /// Starts the workers, within the caller's tokio runtime.
+    #[cfg(any(test, feature = "cli"))]
     pub fn start(settings: Settings) -> io::Result<Arc<Self>> {
-        let engine = Self::new(settings, Clock::System);
-        engine.shared.pool.start()?;
+        Self::start_on(Runtime::tokio(), settings)
+    }
+
+    /// Starts the workers. Requests wait for their jobs and deadlines on `runtime`.
+    pub fn start_on(runtime: Runtime, settings: Settings) -> io::Result<Arc<Self>> {
+        let engine = Self::new(runtime, settings);
+        engine.shared.pool.start(engine.runtime())?;
         Ok(engine)
     }
 
     /// An engine whose workers have not been started.
-    pub(super) fn new(settings: Settings, clock: Clock) -> Arc<Self> {
-        let metrics = Metrics::default();
-        let pool = Pool::new(settings.workers, clock.clone(), metrics.queue_wait.clone(), metrics.panics.clone());
+    pub(super) fn new(runtime: Runtime, settings: Settings) -> Arc<Self> {
+        let metrics = Arc::<Metrics>::default();
+        let pool = Pool::new(settings.workers, runtime.clock().clone(), metrics.clone());
         let shared = Shared {
             permits: Permits::new(settings.max_jobs),
-            offload: Offload::new(settings.workers),
+            offload: Offload::new(runtime.clone(), settings.workers),
             cache: Cache::new(settings.cache_bytes),
-            tables: TableManager::new(settings.tables.clone(), pool.clone(), clock.clone()),
+            tables: TableManager::new(settings.tables.clone(), pool.clone(), runtime.clone()),
             jobs: DashMap::new(),
             beams: BeamMemory::default(),
             last_cut: Arc::default(),
             cutoff: CancellationToken::new(),
-            clock,
+            runtime,
             metrics,
             pool,
         };
-        Arc::new(Self { shared: Arc::new(shared), runtime: runtime::Handle::current(), settings })
+        Arc::new(Self { shared: Arc::new(shared), settings })
     }
 
     /// Starts on a request, unless it is refused.
     pub fn solve(&self, request: Request) -> Result<Handle, Error> {
         let (accepted, monitor) = (Accepted::new(self.shared.clone(), request)?, Monitor::default());
-        Ok(Handle::start(&self.runtime, monitor.clone(), accepted.answer(monitor)))
+        Ok(Handle::start(self.runtime(), monitor.clone(), accepted.answer(monitor)))
     }
 
     /// Starts on one part of a proof, unless it is refused.
     pub fn search_part(&self, request: PartRequest) -> Result<Handle<PartAnswer>, Error> {
         let (permit, monitor) = (self.shared.admit()?, Monitor::default());
         let search = part::search(self.shared.clone(), request, monitor.clone());
-        Ok(Handle::start(&self.runtime, monitor, search.inspect(move |_| drop(permit))))
+        Ok(Handle::start(self.runtime(), monitor, search.inspect(move |_| drop(permit))))
     }
 
     /// Gives a handle to a call that is built from requests.
     pub fn spawn<T: Send + 'static>(&self, call: impl Future<Output = Result<T, Error>> + Send + 'static) -> Handle<T> {
-        Handle::start(&self.runtime, Monitor::default(), call)
+        Handle::start(self.runtime(), Monitor::default(), call)
+    }
+
+    pub fn runtime(&self) -> &Runtime {
+        &self.shared.runtime
     }
 
     /// Where callers do their own long stretches of reading and writing.
@@ -126,10 +132,11 @@ impl Engine {
         &self.shared.metrics
     }
 
-    pub fn load(&self) -> Usage {
+    #[cfg(any(test, feature = "cli"))]
+    pub fn load(&self) -> super::metrics::Usage {
         let Shared { pool, cache, permits, .. } = &*self.shared;
         let (busy_workers, waiting_tasks) = (pool.busy_workers(), pool.waiting_tasks());
-        Usage { busy_workers, waiting_tasks, admitted: permits.in_use(), cache_bytes: cache.bytes() }
+        super::metrics::Usage { busy_workers, waiting_tasks, admitted: permits.in_use(), cache_bytes: cache.bytes() }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The ways in which the engine can fail to answer.
 
+use crate::platform::TaskError;
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("the server has all the work that it admits; try again shortly")]
@@ -31,6 +33,17 @@ impl Error {
                 | Self::PartUnfinished
                 | Self::ScrambleUnfinished
         )
+    }
+}
+
+impl From<TaskError> for Error {
+    fn from(error: TaskError) -> Self {
+        match error {
+            TaskError::Panicked => Self::Internal("a task panicked"),
+            TaskError::NoThread => Self::Internal("the system has no thread to give"),
+            #[cfg(any(test, feature = "cli"))]
+            TaskError::Stopped => Self::ShuttingDown,
+        }
     }
 }
 

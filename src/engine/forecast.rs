@@ -3,7 +3,7 @@
 //! The iterations that are left are sized by sampling. The rate is that of the proof's steps with the present
 //! tables, on as many workers as the job has had. A shorter solution may turn up, and better tables, and either ends it sooner.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{
     job::Job,
@@ -11,7 +11,7 @@ use super::{
     proof::{Piece, Proof},
     tables::TableManager,
 };
-use crate::{search::exact::Sampling, tables::Tables};
+use crate::{platform::Instant, search::exact::Sampling, tables::Tables};
 
 /// How long a search runs before its first forecast, and with new tables before the next.
 const FIRST_AFTER: Duration = Duration::from_millis(750);

@@ -1,9 +1,6 @@
 //! Grades a game: bounds the distance of every position in it, to find the moves that led away.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use super::{
     admission::Admission,
@@ -14,7 +11,10 @@ use super::{
     request::{Answer, Quality, Request},
     solve::REPLAY_PER_MOVE,
 };
-use crate::puzzle::{Moves, Problem, Solution};
+use crate::{
+    platform::Instant,
+    puzzle::{Moves, Problem, Solution},
+};
 
 pub const MAX_GRADED_MOVES: usize = 10_000;
 
@@ -68,7 +68,7 @@ pub async fn grade(
     let (shared, admission) = (&engine.shared, Admission::Held(engine.shared.admit()?));
     // Gives a position one of so many equal parts of the time that is left.
     let solve = async |problem: Arc<Problem>, plan: Option<Moves>, parts: usize| {
-        let now = shared.clock.now();
+        let now = shared.runtime.now();
         let share = deadline.min(now + (deadline.saturating_duration_since(now) / parts as u32).max(LEAST_SHARE));
         engine.solve(Request::new(problem, Quality::Best, share, admission.clone()).with_plan(plan))?.await
     };
@@ -115,7 +115,7 @@ pub async fn grade(
                 here = Arc::new(here.after([direction]));
                 plan = prefixed(engine, direction.opposite(), plan).await?;
             }
-            tokio::task::yield_now().await;
+            shared.runtime.cooperate().await;
         }
     }
     let mistakes = (1..=last).filter(|&number| distances.is_mistake(number) == Some(true)).collect();

@@ -11,8 +11,6 @@ use futures_util::{
     future::{self, BoxFuture},
 };
 use parking_lot::Mutex;
-use tokio::runtime;
-use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     bounds::Replayed,
@@ -20,7 +18,10 @@ use super::{
     job::Job,
     request::{Answer, Progress},
 };
-use crate::puzzle::{Problem, Solution};
+use crate::{
+    platform::Runtime,
+    puzzle::{Problem, Solution},
+};
 
 /// Where a request shows the job that it is waiting for.
 pub type Monitor = Arc<Mutex<Option<Arc<Job>>>>;
@@ -36,19 +37,14 @@ pub struct Handle<T = Answer> {
 impl<T: Send + 'static> Handle<T> {
     /// Runs `work` here for as long as it need not wait, and from then on as a task of the runtime.
     pub(super) fn start(
-        runtime: &runtime::Handle,
+        runtime: &Runtime,
         monitor: Monitor,
         work: impl Future<Output = Result<T, Error>> + Send + 'static,
     ) -> Self {
-        let (mut work, _context) = (work.boxed(), runtime.enter());
+        let mut work = work.boxed();
         let outcome = match work.as_mut().now_or_never() {
             Some(outcome) => future::ready(outcome).boxed(),
-            None => {
-                let ended = |end: tokio::task::JoinError| {
-                    Err(if end.is_panic() { Error::Internal("the request panicked") } else { Error::ShuttingDown })
-                };
-                AbortOnDropHandle::new(runtime.spawn(work)).map(move |outcome| outcome.unwrap_or_else(ended)).boxed()
-            }
+            None => runtime.spawn(work).map(|ended| ended?).boxed(),
         };
         Self { outcome, monitor }
     }

@@ -3,7 +3,7 @@
 //! A fresh search after each move could find a different plan each time, and walk a player in
 //! circles. So the client carries the last plan, and a new one replaces it only if it is shorter.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use futures_util::{FutureExt, future};
 
@@ -15,7 +15,10 @@ use super::{
     request::{Answer, Quality, Request},
     solve::REPLAY_PER_MOVE,
 };
-use crate::puzzle::{Direction, Move, Moves, Problem, Solution};
+use crate::{
+    platform::Instant,
+    puzzle::{Direction, Move, Moves, Problem, Solution},
+};
 
 pub struct HintRequest {
     pub problem: Arc<Problem>,

@@ -5,7 +5,7 @@
 
 use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use parking_lot::Mutex;
@@ -16,7 +16,10 @@ use super::{
     offload::cost,
     request::{Progress, Quality},
 };
-use crate::puzzle::{Metric, Moves, Position};
+use crate::{
+    platform::Instant,
+    puzzle::{Metric, Moves, Position},
+};
 
 /// The nanoseconds that mapping back, replaying and writing out take for each move.
 const FINISHING_PER_MOVE: u64 = 25;

@@ -5,7 +5,7 @@
 //! The search goes to the pool for a slice and comes back with what it found, so a client that
 //! stops reading holds no worker. While no task is waiting there, it is split to have a piece for each worker.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use async_stream::try_stream;
 use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
@@ -20,6 +20,7 @@ use super::{
     shared::Shared,
 };
 use crate::{
+    platform::Instant,
     puzzle::{Moves, Problem, Solution},
     search::exact::{self, Iteration, Outcome, Wanted},
     tables::Tables,

@@ -9,7 +9,6 @@
 mod admission;
 mod bounds;
 mod cache;
-mod clock;
 #[allow(clippy::module_inception)]
 mod engine;
 mod error;
@@ -23,7 +22,6 @@ mod metrics;
 mod offload;
 mod part;
 mod pool;
-mod priority;
 mod proof;
 mod request;
 mod scramble;

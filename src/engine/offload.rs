@@ -12,9 +12,9 @@ use std::{
 };
 
 use tokio::sync::Semaphore;
-use tokio_util::task::AbortOnDropHandle;
 
-use super::{error::Error, priority::Priority};
+use super::error::Error;
+use crate::platform::{Runtime, Task};
 
 /// The work that may be waiting for each thread before new calls are refused.
 const BACKLOG: Duration = Duration::from_millis(500);
@@ -53,15 +53,21 @@ impl Drop for Charge {
 }
 
 pub struct Offload {
+    runtime: Runtime,
     unadmitted: Queue,
     admitted: Queue,
     max_backlog: u64,
 }
 
 impl Offload {
-    pub(super) fn new(threads: usize) -> Self {
+    pub(super) fn new(runtime: Runtime, threads: usize) -> Self {
         let queue = || Queue { threads: Arc::new(Semaphore::new(threads)), backlog: Arc::default() };
-        Self { unadmitted: queue(), admitted: queue(), max_backlog: BACKLOG.as_nanos() as u64 * threads as u64 }
+        Self {
+            runtime,
+            unadmitted: queue(),
+            admitted: queue(),
+            max_backlog: BACKLOG.as_nanos() as u64 * threads as u64,
+        }
     }
 
     /// Runs `work`, which is expected to take about `cost`. Dropping the future withdraws it unless it has begun.
@@ -82,16 +88,16 @@ impl Offload {
         // A task of its own takes the thread. This future may be in a stream whose client has stopped
         // reading, and a thread that was granted to it there would be lost to everyone.
         let thread = queue.threads.clone().acquire_owned();
-        let running = AbortOnDropHandle::new(tokio::spawn(async move {
+        let runtime = self.runtime.clone();
+        let running: Task<_> = self.runtime.spawn(async move {
             let held = (charge, thread.await);
             let run = move || {
                 let _held = held;
-                Priority::Offload.apply();
                 work()
             };
-            tokio::task::spawn_blocking(run).await
-        }));
-        running.await.flatten().map_err(|_| Error::Internal("a task panicked"))
+            runtime.spawn_blocking(run).await
+        });
+        Ok(running.await??)
     }
 }
 
@@ -110,7 +116,8 @@ mod tests {
 
     #[tokio::test]
     async fn work_that_no_one_polls_keeps_no_thread_from_the_rest() {
-        let (offload, (release, released)) = (Offload::new(1), mpsc::channel::<()>());
+        let offload = Offload::new(Runtime::tokio(), 1);
+        let (release, released) = mpsc::channel::<()>();
         let mut first = pin!(offload.run(Work::Admitted, BACKLOG, move || released.recv().is_err()));
         let mut forgotten = pin!(offload.run(Work::Admitted, BACKLOG, || 1));
         assert!(first.as_mut().now_or_never().is_none() && forgotten.as_mut().now_or_never().is_none());
@@ -120,7 +127,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_full_backlog_refuses_new_calls_and_delays_neither_brief_nor_admitted_work() {
-        let (offload, (release, released)) = (Offload::new(1), mpsc::channel::<()>());
+        let offload = Offload::new(Runtime::tokio(), 1);
+        let (release, released) = mpsc::channel::<()>();
         let mut hog = pin!(offload.run(Work::NewCall, BACKLOG, move || released.recv().is_err()));
         let mut item = pin!(offload.run(Work::BatchItem, BACKLOG, || 1));
         assert!(hog.as_mut().now_or_never().is_none() && item.as_mut().now_or_never().is_none());

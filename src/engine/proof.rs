@@ -17,8 +17,9 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{clock::Clock, job::Job, request::Quality};
+use super::{job::Job, request::Quality};
 use crate::{
+    platform::Clock,
     search::exact::{self, Iteration, Outcome, Sampling, Wanted},
     tables::Tables,
 };

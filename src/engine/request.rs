@@ -1,16 +1,15 @@
 //! What a caller asks of the engine, and what it gets back.
 
-use std::{
-    ops::RangeInclusive,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{ops::RangeInclusive, sync::Arc, time::Duration};
 
 use super::{
     admission::{Admission, Permit},
     bounds::Bounds,
 };
-use crate::puzzle::{Moves, Problem, Solution};
+use crate::{
+    platform::Instant,
+    puzzle::{Moves, Problem, Solution},
+};
 
 /// How good a solution must be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -3,11 +3,7 @@
 //! A candidate is accepted or rejected by its true distance alone. One that cannot be decided in
 //! time ends the call rather than being passed over, or the boards would depend on the machine.
 
-use std::{
-    ops::RangeInclusive,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{ops::RangeInclusive, sync::Arc, time::Duration};
 
 use async_stream::try_stream;
 use futures_util::Stream;
@@ -20,6 +16,7 @@ use super::{
     request::{Quality, Request},
 };
 use crate::{
+    platform::Instant,
     puzzle::{
         Board, Goal, Metric,
         scramble::{Candidate, Candidates, Dealt, Random},
@@ -63,7 +60,7 @@ pub fn scramble(
                 if engine.shared.is_past(deadline) {
                     Err(late(&engine))?;
                 }
-                tokio::task::coop::consume_budget().await;
+                engine.runtime().cooperate().await;
                 let proposing = if candidates.is_due_a_listing() { LISTING } else { walking };
                 let propose = move || {
                     let candidate = candidates.propose();
@@ -104,7 +101,7 @@ pub fn scramble(
                 if dealt > 0 && engine.shared.is_past(deadline) {
                     Err(late(&engine))?;
                 }
-                tokio::task::coop::consume_budget().await;
+                engine.runtime().cooperate().await;
                 let shuffle = move || (source.0.uniform_for(&source.1), source);
                 let (board, rest) = engine.offload().run(Work::Admitted, shuffling, shuffle).await?;
                 source = rest;

@@ -1,6 +1,6 @@
 //! What workers and requests share.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
@@ -9,7 +9,6 @@ use tokio_util::sync::CancellationToken;
 use super::{
     admission::{Permit, Permits},
     cache::{Cache, Key},
-    clock::Clock,
     error::Error,
     job::Job,
     metrics::Metrics,
@@ -19,10 +18,13 @@ use super::{
     shortening::BeamMemory,
     tables::TableManager,
 };
-use crate::search::exact::prefixes::TreeCut;
+use crate::{
+    platform::{Instant, Runtime},
+    search::exact::prefixes::TreeCut,
+};
 
 pub struct Shared {
-    pub clock: Clock,
+    pub runtime: Runtime,
     pub permits: Permits,
     pub pool: Arc<Pool>,
     pub offload: Offload,
@@ -33,7 +35,7 @@ pub struct Shared {
     pub beams: BeamMemory,
     /// How the last part of a proof was cut. The next is most likely of the same proof.
     pub last_cut: Arc<Mutex<Option<TreeCut>>>,
-    pub metrics: Metrics,
+    pub metrics: Arc<Metrics>,
     /// Brings every deadline forward to now.
     pub cutoff: CancellationToken,
 }
@@ -50,11 +52,11 @@ impl Shared {
     }
 
     pub async fn sleep_until(&self, deadline: Instant) {
-        self.cutoff.run_until_cancelled(self.clock.sleep_until(deadline)).await;
+        self.cutoff.run_until_cancelled(self.runtime.sleep_until(deadline)).await;
     }
 
     pub fn is_past(&self, deadline: Instant) -> bool {
-        self.cutoff.is_cancelled() || self.clock.now() >= deadline
+        self.cutoff.is_cancelled() || self.runtime.now() >= deadline
     }
 
     /// The error for running out of time, unless it was shutdown that cut the time short.

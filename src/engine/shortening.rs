@@ -7,17 +7,17 @@ use std::{
         Arc,
         atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use parking_lot::Mutex;
 
 use super::{
-    clock::Clock,
     job::{Job, search_end},
     request::Quality,
 };
 use crate::{
+    platform::{Clock, Instant},
     puzzle::Moves,
     search::{
         exact::Potential,

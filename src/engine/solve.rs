@@ -3,10 +3,7 @@
 //!
 //! Only the fourth step needs a worker, and it ends at the deadline whether or not it has had one.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use super::{
     admission::{Admission, Permit},
@@ -20,6 +17,7 @@ use super::{
     waiter::Waiter,
 };
 use crate::{
+    platform::Instant,
     puzzle::{Moves, Problem, Solution},
     search::{constructive::Construction, exact},
 };

@@ -8,7 +8,7 @@
 //! Steps are counted rather than timed, so that on one worker with given tables a search for an
 //! optimal solution generates the same nodes on every machine.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
@@ -23,6 +23,7 @@ use super::{
     shortening::Shorteners,
 };
 use crate::{
+    platform::Instant,
     puzzle::Metric,
     tables::{Tables, additive},
 };
@@ -107,12 +108,14 @@ impl SearchTask {
             && let Some(best) = bounds.best.as_ref().filter(|_| job.scope.is_none())
             && let Some(nodes) = (self.piece.as_ref())
                 .and_then(|piece| shorteners.step_with_tables(job, &best.all, piece.tables()))
-                .or_else(|| shorteners.step(job, &best.all, deadline, &shared.clock, &shared.beams))
+                .or_else(|| shorteners.step(job, &best.all, deadline, shared.runtime.clock(), &shared.beams))
         {
             shared.metrics.nodes.inc_by(nodes);
             return 0;
         }
-        let Some((nodes, more)) = self.piece.as_mut().map(|piece| piece.step(proof, &shared.clock)) else { return 0 };
+        let Some((nodes, more)) = self.piece.as_mut().map(|piece| piece.step(proof, shared.runtime.clock())) else {
+            return 0;
+        };
         self.piece.take_if(|_| !more);
         shared.metrics.nodes.inc_by(nodes);
         nodes

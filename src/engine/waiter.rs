@@ -1,6 +1,6 @@
 //! A request's side of a job: it joins, waits, and leaves by being dropped.
 
-use std::{hash::BuildHasher, sync::Arc, time::Instant};
+use std::{hash::BuildHasher, sync::Arc};
 
 use dashmap::Entry;
 
@@ -14,6 +14,7 @@ use super::{
     shared::Shared,
     strategy::SearchTask,
 };
+use crate::platform::Instant;
 
 pub struct Waiter<'a> {
     shared: &'a Shared,

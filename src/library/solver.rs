@@ -6,11 +6,10 @@ use std::{
     pin::{Pin, pin},
     sync::Arc,
     task::{Context, Poll},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use futures_util::{FutureExt, StreamExt};
-use tokio::runtime::{Builder, Runtime};
 
 use super::{Board, Direction, Error, Puzzle, Solution, board::blank_moves};
 use crate::{
@@ -18,6 +17,7 @@ use crate::{
         self, Admission, Engine, Handle, HintRequest, Progress, Quality, Request, ScrambleRequest, Settings,
         TableSettings,
     },
+    platform::{self, Instant, Runtime},
     puzzle::{self, scramble},
     tables::Store,
 };
@@ -28,8 +28,6 @@ use crate::{
 /// the user's cache folder. It writes no files. Boards may have sides up to 100.
 pub struct Solver {
     engine: Arc<Engine>,
-    /// Keeps deadlines, so that callers need no runtime of their own. It is `None` only while being dropped.
-    runtime: Option<Runtime>,
 }
 
 impl Solver {
@@ -40,11 +38,9 @@ impl Solver {
 
     /// The same with a number of workers, at least one.
     pub fn with_workers(workers: usize) -> io::Result<Self> {
-        let runtime = Builder::new_multi_thread().worker_threads(1).enable_time().build()?;
-        let (tables, context) = (TableSettings { store: Store::of_user(), ..Default::default() }, runtime.enter());
-        let engine = Engine::start(Settings { workers: workers.max(1), tables, ..Settings::default() })?;
-        drop(context);
-        Ok(Self { engine, runtime: Some(runtime) })
+        let tables = TableSettings { store: Store::of_user(), ..Default::default() };
+        let settings = Settings { workers: workers.max(1), tables, ..Settings::default() };
+        Ok(Self { engine: Engine::start_on(Runtime::start()?, settings)? })
     }
 
     /// The shortest way found within the time limit to take a board, such as `1 2 3/4 5 6/0 7 8`, to
@@ -163,8 +159,6 @@ impl Solver {
 impl Drop for Solver {
     fn drop(&mut self) {
         self.engine.cutoff().cancel();
-        // Waiting for the runtime would panic in async code.
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }
 
@@ -191,8 +185,7 @@ pub struct Search<T = Solution>(Result<Handle<T>, Error>);
 impl<T> Search<T> {
     /// Blocks this thread until there is an answer.
     pub fn wait(self) -> Result<T, Error> {
-        // Within a tokio task, polling spends a budget that only yielding to the runtime would refill.
-        pollster::block_on(tokio::task::coop::unconstrained(self))
+        platform::block_on(self)
     }
 
     /// How far a search from [`Solver::start`] has come. It is `None` until that has needed a worker.

@@ -1,4 +1,18 @@
-//! What slided needs of the operating system. Nothing else in the engine reaches for it directly.
+//! What the crate takes from the system that it runs on: threads, the clock, timers and memory.
+//!
+//! The folders above this one, up to `library`, reach those through it alone. Threads and timers belong to a
+//! [`Runtime`] and not to the process, so the child of a `fork` can start a new one, and a system with no threads
+//! needs one more kind of runtime and nothing else.
 
+mod clock;
+mod event_loop;
 #[allow(dead_code, unused_imports)]
 pub mod memory;
+mod runtime;
+mod thread;
+
+pub use std::time::Instant;
+
+pub use clock::Clock;
+pub use runtime::{Runtime, Task, TaskError};
+pub use thread::{block_on, cores, spawn_scoped};

@@ -5,10 +5,10 @@ use std::{fmt, sync::Arc, time::Duration};
 use http::header::{CONTENT_TYPE, HeaderName};
 use prometheus_client::{
     collector::Collector,
-    encoding::{DescriptorEncoder, EncodeLabelSet, EncodeMetric, text},
+    encoding::{DescriptorEncoder, EncodeLabelSet, EncodeMetric, NoLabelSet, text},
     metrics::{
         MetricType,
-        counter::Counter,
+        counter::{ConstCounter, Counter},
         family::Family,
         gauge::ConstGauge,
         histogram::{Histogram, exponential_buckets},
@@ -112,20 +112,7 @@ impl Metrics {
         registry.register("grpc_server_started", "Calls begun", started);
         registry.register("grpc_server_handled", "Calls ended, by status", handled);
         registry.register("grpc_server_handling_seconds", "Time from a call's headers to its last byte", seconds);
-        let counted = engine.metrics();
-        for (name, help, counter) in [
-            ("slided_nodes", "Search nodes generated", &counted.nodes),
-            ("slided_searches", "Searches begun; equal requests at once share one", &counted.searches),
-            ("slided_search_panics", "Searches that panicked", &counted.panics),
-            ("slided_cache_hits", "Positions that the cache answered", &counted.cache_hits),
-            ("slided_cache_misses", "Positions that it did not", &counted.cache_misses),
-            ("slided_answers", "Positions solved", &counted.answers),
-            ("slided_optimal_answers", "Positions solved with a proof of optimality", &counted.optimal_answers),
-        ] {
-            registry.register(name, help, counter.clone());
-        }
-        registry.register("slided_queue_wait_seconds", "Time until a task's first slice", counted.queue_wait.clone());
-        registry.register_collector(Box::new(Gauges(engine)));
+        registry.register_collector(Box::new(EngineMetrics(engine)));
         Self { registry, methods }
     }
 
@@ -164,19 +151,46 @@ fn schema_methods() -> impl Iterator<Item = (String, String, (bool, bool))> {
 }
 
 /// Reads the engine's state at each scrape.
-struct Gauges(Arc<Engine>);
+struct EngineMetrics(Arc<Engine>);
 
-impl fmt::Debug for Gauges {
+impl fmt::Debug for EngineMetrics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Gauges")
+        f.write_str("EngineMetrics")
     }
 }
 
-impl Collector for Gauges {
+impl Collector for EngineMetrics {
     fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
-        let (load, settings) = (self.0.load(), self.0.settings());
+        let counted = self.0.metrics();
+        for (name, help, counter) in [
+            ("slided_nodes", "Search nodes generated.", &counted.nodes),
+            ("slided_searches", "Searches begun; equal requests at once share one.", &counted.searches),
+            ("slided_search_panics", "Searches that panicked.", &counted.panics),
+            ("slided_cache_hits", "Positions that the cache answered.", &counted.cache_hits),
+            ("slided_cache_misses", "Positions that it did not.", &counted.cache_misses),
+            ("slided_answers", "Positions solved.", &counted.answers),
+            ("slided_optimal_answers", "Positions solved with a proof of optimality.", &counted.optimal_answers),
+        ] {
+            ConstCounter::new(counter.get()).encode(encoder.encode_descriptor(
+                name,
+                help,
+                None,
+                MetricType::Counter,
+            )?)?;
+        }
+
+        // The encoder writes the largest number as `+Inf`.
+        let in_seconds = |(end, count): (Option<Duration>, u64)| (end.map_or(f64::MAX, |end| end.as_secs_f64()), count);
+        let buckets: Vec<_> = counted.queue_wait.buckets().map(in_seconds).collect();
+        let count = buckets.iter().map(|&(_, count)| count).sum();
+        let help = "Time until a task's first slice.";
+        encoder
+            .encode_descriptor("slided_queue_wait_seconds", help, None, MetricType::Histogram)?
+            .encode_histogram::<NoLabelSet>(counted.queue_wait.sum().as_secs_f64(), count, &buckets, None)?;
+
+        let load = self.0.load();
         for (name, help, value) in [
-            ("slided_workers", "Search threads", settings.workers),
+            ("slided_workers", "Search threads", self.0.settings().workers),
             ("slided_busy_workers", "Search threads that have a task", load.busy_workers),
             ("slided_queue_depth", "Tasks that are waiting for a search thread", load.waiting_tasks),
             ("slided_admitted_jobs", "Calls that hold a permit to search", load.admitted),

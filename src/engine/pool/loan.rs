@@ -1,11 +1,12 @@
 //! Lends a worker's place to another thread: the worker waits until the loan is dropped.
 
-use std::{sync::mpsc, time::Instant};
+use std::sync::mpsc;
 
 use super::{
     queue::BuildShare,
     task::{Slice, Task},
 };
+use crate::platform::Instant;
 
 /// Where loans arrive. `None` says that the pool has stopped.
 pub type Borrower = mpsc::Sender<Option<Loan>>;

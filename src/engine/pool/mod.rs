@@ -18,12 +18,10 @@ use std::{
         Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
-    thread,
     time::Duration,
 };
 
 use parking_lot::{Condvar, Mutex};
-use prometheus_client::metrics::{counter::Counter, histogram::Histogram};
 
 use self::loan::Lend;
 use self::queue::{Debts, Owner, Queued, Shard};
@@ -32,7 +30,8 @@ pub use self::{
     queue::{Account, BuildShare},
     task::{Slice, Task},
 };
-use super::{clock::Clock, priority::Priority};
+use super::metrics::Metrics;
+use crate::platform::{Clock, Runtime};
 
 pub struct Pool {
     clock: Clock,
@@ -42,14 +41,12 @@ pub struct Pool {
     sleep: Mutex<()>,
     wake: Condvar,
     stopped: AtomicBool,
-    /// The seconds from a task's submission to its first slice.
-    waits: Histogram,
-    panics: Counter,
+    metrics: Arc<Metrics>,
 }
 
 impl Pool {
     /// A pool whose tasks wait until it is [started](Self::start).
-    pub fn new(workers: usize, clock: Clock, waits: Histogram, panics: Counter) -> Arc<Self> {
+    pub fn new(workers: usize, clock: Clock, metrics: Arc<Metrics>) -> Arc<Self> {
         Arc::new(Self {
             clock,
             shards: (0..workers).map(|_| Shard::default()).collect(),
@@ -57,15 +54,14 @@ impl Pool {
             sleep: Mutex::new(()),
             wake: Condvar::new(),
             stopped: AtomicBool::new(false),
-            waits,
-            panics,
+            metrics,
         })
     }
 
-    pub fn start(self: &Arc<Self>) -> io::Result<()> {
+    pub fn start(self: &Arc<Self>, runtime: &Runtime) -> io::Result<()> {
         for index in 0..self.workers() {
             let pool = self.clone();
-            thread::Builder::new().name(format!("worker-{index}")).spawn(move || pool.work(index))?;
+            runtime.spawn_thread(&format!("worker-{index}"), move || pool.work(index))?;
         }
         Ok(())
     }
@@ -157,7 +153,6 @@ impl Pool {
     }
 
     fn work(&self, index: usize) {
-        Priority::Worker.apply();
         let mut debts = Debts::default();
         while !self.stopped.load(Relaxed) {
             if !self.run_next(index, &mut debts) {
@@ -189,10 +184,10 @@ impl Pool {
     fn run_slice(&self, mut queued: Queued, interrupt: Option<&AtomicBool>) -> (Option<Queued>, Duration) {
         let slice = Slice { began: self.clock.now(), clock: &self.clock, interrupt };
         if let Some(submitted) = queued.submitted.take() {
-            self.waits.observe((slice.began - submitted).as_secs_f64());
+            self.metrics.queue_wait.observe(slice.began - submitted);
         }
         let more = panic::catch_unwind(AssertUnwindSafe(|| queued.task.run(&slice))).unwrap_or_else(|_| {
-            self.panics.inc();
+            self.metrics.panics.inc();
             queued.task.panicked();
             false
         });

@@ -10,12 +10,13 @@ use std::{
         Arc,
         atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use parking_lot::Mutex;
 
 use super::task::{SLICE, Task};
+use crate::platform::Instant;
 
 /// Jobs that have had this much time rank equal and take turns. Without a cap, each new long job
 /// would hold up all older ones until it had caught up with them.

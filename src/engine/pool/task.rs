@@ -2,10 +2,10 @@
 
 use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use crate::engine::clock::Clock;
+use crate::platform::{Clock, Instant};
 
 /// The longest turn. It bounds how late a cancellation or deadline is noticed.
 pub const SLICE: Duration = Duration::from_millis(1);

@@ -2,6 +2,7 @@
 
 use std::{
     sync::{Barrier, mpsc},
+    thread,
     time::Instant,
 };
 
@@ -19,12 +20,12 @@ impl<F: FnMut() -> bool + Send> Task for (F, Option<Instant>) {
 }
 
 fn pool(workers: usize, clock: Clock) -> Arc<Pool> {
-    Pool::new(workers, clock, Histogram::new([1.0]), Counter::default())
+    Pool::new(workers, clock, Arc::default())
 }
 
 fn started(workers: usize) -> Arc<Pool> {
     let pool = pool(workers, Clock::System);
-    pool.start().unwrap();
+    pool.start(&Runtime::start().unwrap()).unwrap();
     pool
 }
 
@@ -142,7 +143,7 @@ fn idle_workers_steal_and_outlive_a_panic() {
         pool.submit(0, Account::default(), (meet, None));
     }
     all_running.wait();
-    assert_eq!(pool.panics.get(), 6);
+    assert_eq!(pool.metrics.panics.get(), 6);
     pool.stop();
 }
 

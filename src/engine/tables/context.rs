@@ -9,7 +9,8 @@ use super::{
     state::State,
 };
 use crate::{
-    engine::{clock::Clock, pool::Pool},
+    engine::pool::Pool,
+    platform::{Clock, Runtime},
     tables::FileStamp,
 };
 
@@ -18,6 +19,7 @@ pub struct TableContext {
     pub budget: Budget,
     pub pool: Arc<Pool>,
     pub clock: Clock,
+    pub runtime: Runtime,
     pub state: Mutex<State>,
     pub review_ended: Condvar,
     /// The files that searches have read in place.

@@ -13,7 +13,6 @@ use super::{
     plan::NODE_TIME,
     review::{LONG_BUILD, WORK_PER_WORKER},
     schedule::PoolSchedule,
-    spawn,
 };
 use crate::{
     engine::pool::BuildShare,
@@ -103,7 +102,7 @@ pub fn request(shared: &Arc<TableContext>, subject: GroupSubject, nodes: Option<
         let (build, present) =
             (Build { shared: shared.clone(), subject }, tables.as_ref().map(|it| it.recipe.entries()));
         // If the system has no thread to give, the build is dropped and begun again later.
-        let _ = spawn(move || build.improve_on(present.unwrap_or(0.0), expected));
+        let _ = shared.runtime.spawn_thread("tables", move || build.improve_on(present.unwrap_or(0.0), expected));
     }
     tables
 }

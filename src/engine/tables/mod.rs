@@ -17,7 +17,7 @@ mod schedule;
 mod settings;
 mod state;
 
-use std::{collections::BTreeMap, io, sync::Arc, thread, time::Duration};
+use std::{collections::BTreeMap, io, sync::Arc, time::Duration};
 
 use parking_lot::{Condvar, Mutex, RwLock};
 
@@ -26,12 +26,9 @@ pub use self::{
     info::{TableInfo, TableKind, TableState},
     settings::{Lifetime, TableSettings},
 };
-use super::{
-    clock::Clock,
-    pool::{BuildShare, Pool},
-    priority::Priority,
-};
+use super::pool::{BuildShare, Pool};
 use crate::{
+    platform::Runtime,
     puzzle::{Metric, Position},
     tables::{FileStamp, Recipe, SetBuilder, Subject, TableSet, Tables, additive, grouped::GroupSubject},
 };
@@ -45,10 +42,20 @@ const REPORT_EVERY: Duration = Duration::from_millis(100);
 pub struct TableManager(Arc<TableContext>);
 
 impl TableManager {
-    pub(super) fn new(settings: TableSettings, pool: Arc<Pool>, clock: Clock) -> Self {
+    pub(super) fn new(settings: TableSettings, pool: Arc<Pool>, runtime: Runtime) -> Self {
+        let clock = runtime.clock().clone();
         let (budget, state, mapped) =
             (settings.budget(crate::platform::memory::limit()), Mutex::default(), RwLock::default());
-        Self(Arc::new(TableContext { settings, budget, pool, clock, state, review_ended: Condvar::new(), mapped }))
+        Self(Arc::new(TableContext {
+            settings,
+            budget,
+            pool,
+            clock,
+            runtime,
+            state,
+            review_ended: Condvar::new(),
+            mapped,
+        }))
     }
 
     /// The best tables in memory for a position. With no `nodes`, a search is beginning.
@@ -92,7 +99,7 @@ impl TableManager {
             let review = Review::begin(self.0.clone(), &mut state, subject);
             drop(state);
             // If the system has no thread to give, the review ends here and is made later.
-            let _ = spawn(move || review.run());
+            let _ = self.0.runtime.spawn_thread("tables", move || review.run());
         }
         tables
     }
@@ -126,7 +133,7 @@ impl TableManager {
     /// Loads or builds sets in the background, one after another, and keeps them in memory.
     pub fn prepare(&self, recipes: Vec<Recipe>) -> io::Result<()> {
         let manager = self.clone();
-        spawn(move || {
+        self.0.runtime.spawn_thread("tables", move || {
             recipes.into_iter().for_each(|recipe| manager.review_for(recipe).run());
         })
     }
@@ -135,7 +142,7 @@ impl TableManager {
     pub fn prepare_now(&self, recipe: Recipe, report: impl Fn(Subject, f64)) {
         let review = self.review_for(recipe);
         // If the system has no thread to give, searches go on with the tables that they have.
-        let _ = spawn(move || review.run());
+        let _ = self.0.runtime.spawn_thread("tables", move || review.run());
         self.wait(report);
     }
 
@@ -229,13 +236,4 @@ impl TableManager {
     pub fn bytes(&self) -> usize {
         self.0.state.lock().bytes()
     }
-}
-
-fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let thread = thread::Builder::new().name("tables".into());
-    let nicely = move || {
-        Priority::Worker.apply();
-        work();
-    };
-    thread.spawn(nicely).map(drop)
 }

@@ -9,6 +9,7 @@ use std::{cell::RefCell, io, sync::mpsc, thread};
 
 use crate::{
     engine::pool::{Borrower, BuildShare, Loan, Pool},
+    platform,
     tables::Schedule,
 };
 
@@ -52,7 +53,7 @@ impl Schedule for PoolSchedule<'_> {
             // If the system has no thread to give, the loan goes back and fewer workers do the work.
             let start_helpers = || {
                 if let Ok(Some(loan)) = loans.try_recv() {
-                    let _ = thread::Builder::new().name("tables".into()).spawn_scoped(scope, || work(loan, &|| ()));
+                    let _ = platform::spawn_scoped(scope, "tables", || work(loan, &|| ()));
                 }
             };
             loop {

@@ -12,8 +12,9 @@ use std::{
 use futures_util::{FutureExt, TryStreamExt, future};
 use itertools::{Itertools, iproduct};
 
-use super::{clock::Clock, hint::Hint, *};
+use super::{hint::Hint, *};
 use crate::{
+    platform::{Clock, Runtime},
     puzzle::{Board, Direction, Layout, Metric, Moves, Problem, Shape, Solution, Space, oracle, scramble::Random},
     tables::{Recipe, Subject},
 };
@@ -27,7 +28,7 @@ fn engine(workers: usize, cache_bytes: usize) -> Arc<Engine> {
 /// An engine whose time stands still, and whose workers never run.
 fn stopped_engine(max_jobs: usize) -> (Arc<Engine>, Clock) {
     let clock = Clock::manual();
-    (Engine::new(Settings { max_jobs, ..Settings::default() }, clock.clone()), clock)
+    (Engine::new(Runtime::tokio().with_clock(clock.clone()), Settings { max_jobs, ..Settings::default() }), clock)
 }
 
 /// A deadline that no test should meet.
@@ -331,9 +332,11 @@ async fn answers_stay_right_while_the_cache_and_the_tables_are_evicted() {
     const BUDGET: usize = 900_000;
     let tables = TableSettings { budget: Some(BUDGET), lifetime: Lifetime::Daemon, ..TableSettings::default() };
     let clock = Clock::manual();
-    let engine =
-        Engine::new(Settings { workers: 2, cache_bytes: 50_000, tables, ..Settings::default() }, clock.clone());
-    engine.shared.pool.start().unwrap();
+    let engine = Engine::start_on(
+        Runtime::tokio().with_clock(clock.clone()),
+        Settings { workers: 2, cache_bytes: 50_000, tables, ..Settings::default() },
+    )
+    .unwrap();
     let spaces = [(3, 3, 0), (3, 3, 1), (3, 3, 4), (2, 4, 0), (2, 4, 2)];
     let goals = spaces.map(|(width, height, home)| oracle::goal(Shape::of(width, height), home));
     let truths = goals.each_ref().map(|goal| oracle::distances(goal, Metric::SingleTile));

@@ -1,6 +1,6 @@
-//! The engine's one source of time, which a test can stop and advance.
+//! The source of time, which a test can stop and advance.
 
-use std::time::Instant;
+use super::Instant;
 
 #[derive(Clone, Debug, Default)]
 pub enum Clock {
@@ -16,14 +16,6 @@ impl Clock {
             Self::System => Instant::now(),
             #[cfg(test)]
             Self::Manual(time) => *time.borrow(),
-        }
-    }
-
-    pub async fn sleep_until(&self, deadline: Instant) {
-        match self {
-            Self::System => tokio::time::sleep_until(deadline.into()).await,
-            #[cfg(test)]
-            Self::Manual(time) => drop(time.subscribe().wait_for(|&now| now >= deadline).await),
         }
     }
 }
