@@ -14,6 +14,7 @@ mod harness;
 mod moves;
 mod observing;
 mod proofs;
+mod released;
 mod tables;
 mod unasked_tables;
 

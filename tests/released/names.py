@@ -2,6 +2,7 @@
 
 Lists the names that scripts, dashboards and values files rely on, as a binary and a chart offer them.
 `check` fails if a line of the text files beside this one is no longer offered. `record` writes those files.
+A flag is offered if its command accepts it, whether or not the help lists it.
 """
 
 import json
@@ -19,7 +20,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
-HERE = Path(__file__).parent
+import records
+
 # Only a broken run waits this long.
 PATIENCE = 120
 
@@ -37,10 +39,13 @@ JSON_RUNS = {
         f"{NEAR} --moves RR",
         f"{NEAR} --moves nonsense",
     ],
+    "moves": [f"LL --board {NEAR}", "nonsense"],
+    "prove": [f"{FIFTEEN} --journal journal"],
     "render": [NEAR, f"{NEAR} --moves RR"],
     "bench": ["4x4 --count 1"],
     "bench load": ["--duration 200ms --server {address}"],
 }
+DATA_SET_RUNS = "solve", "check", "hint", "hint --rate-moves", "verify --moves LL", "verify --moves LL --grade"
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,20 @@ class Slided:
     def environment(self) -> dict[str, str]:
         return {"PATH": os.environ["PATH"], "SLIDED_TABLE_DIR": str(self.folder)}
 
-    def __call__(self, arguments: str) -> str:
-        command = self.binary, *shlex.split(arguments)
-        done = subprocess.run(
-            command, capture_output=True, text=True, env=self.environment(), timeout=PATIENCE, check=False
+    def run(self, arguments: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [self.binary, *shlex.split(arguments)],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            cwd=self.folder,
+            env=self.environment(),
+            timeout=PATIENCE,
+            check=False,
         )
+
+    def __call__(self, arguments: str) -> str:
+        done = self.run(arguments)
         if not done.stdout:
             raise RuntimeError(f"`slided {arguments}` printed nothing but\n{done.stderr}")
         return done.stdout
@@ -97,10 +111,31 @@ def flags(slided: Slided) -> Iterator[str]:
             yield from (" ".join([command, *names[-1:], value]) for value in values.split(", "))
 
 
+def accepts(slided: Slided, arguments: str) -> bool:
+    """Whether a command knows a flag, and its value if one is given. `--help` ends the run before any work."""
+    done = slided.run(f"{arguments.removeprefix('slided ')} --help --help")
+    return done.returncode == 0 or re.search("a value is required|invalid value '--help'", done.stderr) is not None
+
+
+def unlisted_flags(slided: Slided, listed: set[str]) -> Iterator[str]:
+    """The recorded flags that their commands accept, though the help leaves them out."""
+    for line in records.lines("flags.txt") - listed:
+        # A command that took any word for an argument would seem to accept every flag.
+        if accepts(slided, line) and not accepts(slided, f"{line.partition(' -')[0]} --no-such-flag"):
+            yield line
+
+
 def variables(slided: Slided) -> Iterator[str]:
     for command, entry in options(slided):
         for flag, variable in re.findall(r"(--[\w-]+).*\[env: (\w+)", entry):
             yield f"{command} {flag} {variable}"
+
+
+def unlisted_variables(listed: set[str], unlisted_flags: set[str]) -> Iterator[str]:
+    """An unlisted flag is taken to have the variable that the help of another command gives it."""
+    pairs = {tuple(line.split()[-2:]) for line in listed}
+    for line in unlisted_flags:
+        yield from (f"{line} {variable}" for flag, variable in pairs if flag == line.split()[-1])
 
 
 def leaves(value: object, path: str = "") -> Iterator[str]:
@@ -123,6 +158,15 @@ def json_keys(slided: Slided, serving: dict[str, str]) -> Iterator[str]:
                 yield from (f"{command} {leaf}" for leaf in leaves(json.loads(line)))
 
 
+def columns(slided: Slided) -> Iterator[str]:
+    """The header of each kind of data set."""
+    (slided.folder / "in.csv").write_text("board\n1 2 3/4 5 6/0 7 8\n")
+    for command in DATA_SET_RUNS:
+        slided.run(f"{command} --file in.csv --output out.csv").check_returncode()
+        header = (slided.folder / "out.csv").read_text().splitlines()[0]
+        yield from (f"{command}: {name}" for name in header.split(","))
+
+
 def metrics(slided: Slided, serving: dict[str, str]) -> Iterator[str]:
     """Each family with its type, and each series with the names of its labels."""
     # Some series appear only after a call, or once there are tables.
@@ -143,33 +187,25 @@ def chart_values(schema: dict[str, Any], path: str = "") -> Iterator[str]:
 
 
 def survey(binary: str, chart: Path) -> dict[str, set[str]]:
-    with TemporaryDirectory() as folder, (slided := Slided(binary, Path(folder))).serve() as serving:
+    with TemporaryDirectory() as folder, (slided := Slided(os.path.abspath(binary), Path(folder))).serve() as serving:
+        listed_flags = set(flags(slided))
+        listed_variables = set(variables(slided))
+        unlisted = set(unlisted_flags(slided, listed_flags))
         return {
-            "flags.txt": set(flags(slided)),
-            "variables.txt": set(variables(slided)),
+            "flags.txt": listed_flags | unlisted,
+            "variables.txt": listed_variables | set(unlisted_variables(listed_variables, unlisted)),
+            "columns.txt": set(columns(slided)),
             "json-keys.txt": set(json_keys(slided, serving)),
             "metrics.txt": set(metrics(slided, serving)),
             "chart-values.txt": set(chart_values(json.loads((chart / "values.schema.json").read_text()))),
         }
 
 
-def check(offered: dict[str, set[str]]) -> bool:
-    promised = [(file, line) for file in offered for line in (HERE / file).read_text().splitlines()]
-    missing = [f"{file}: `{line}` is gone" for file, line in promised if line not in offered[file]]
-    print(*missing, f"{len(promised) - len(missing)} passed, {len(missing)} failed", sep="\n")
-    return not missing
-
-
-def record(offered: dict[str, set[str]]) -> None:
-    for file, lines in offered.items():
-        (HERE / file).write_text("".join(f"{line}\n" for line in sorted(lines)))
-
-
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["check", binary, chart]:
-            sys.exit(not check(survey(binary, Path(chart))))
+            sys.exit(not records.check(survey(binary, Path(chart))))
         case ["record", binary, chart]:
-            record(survey(binary, Path(chart)))
+            records.write(survey(binary, Path(chart)))
         case _:
             sys.exit(__doc__)

@@ -1,0 +1,65 @@
+//! What the last release stored opens whole. `tests/released/README.md` says how each sample was made.
+
+use std::{fs, path::Path};
+
+use crate::{harness::*, proto::Board};
+
+/// A private folder with a copy of some samples under the name `to`.
+fn with_samples(samples: &str, to: &str) -> Folder {
+    let folder = Folder::new();
+    fs::create_dir(folder.path(to)).unwrap();
+    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(samples)).unwrap() {
+        let file = file.unwrap();
+        fs::copy(file.path(), folder.path(to).join(file.file_name())).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn table_files_of_version_2_open_whole_and_guide_the_search() {
+    let folder = with_samples("tables-version-2", "tables");
+    let verified = folder.run(&["tables", "verify"]);
+    assert_eq!((verified.status, verified.out.matches("is whole").count()), (0, 2), "{verified:?}");
+
+    let daemon = Daemon::start_in(folder, &["--cache-mb=0", "--no-table-writes"], &[]);
+    for (size, metric, distance) in [("3x3", "single-tile", "24"), ("4x4", "multi-tile", "14")] {
+        let dealt = daemon.folder.run(&[
+            "scramble",
+            size,
+            "--metric",
+            metric,
+            "--distance",
+            distance,
+            "--count=20",
+            "--seed=1",
+            "--table-mb=0",
+        ]);
+        let solve = ["solve", "--quality=optimal", "--metric", metric, "--json", "--server", &daemon.address];
+        daemon.folder.pipe(&solve, &dealt.out);
+        assert_eq!(daemon.logged(&format!("{size}-home-0-0-{metric}"))["message"], "full tables are in use");
+
+        let solutions = daemon.folder.pipe(&solve, &dealt.out).json();
+        let lengths: Vec<String> = solutions.iter().map(|solution| solution["length"].to_string()).collect();
+        assert_eq!(lengths, [distance; 20]);
+    }
+}
+
+#[test]
+fn a_half_done_proof_is_finished_without_searching_a_part_again() {
+    /// The 88th of Korf's boards, turned for the usual goal. It needs 65 moves.
+    const TILES: [i32; 16] = [12, 10, 6, 0, 9, 8, 13, 15, 11, 7, 3, 2, 5, 4, 14, 1];
+    let folder = with_samples("journal", "journal");
+    let parts_done = || {
+        let files = fs::read_dir(folder.path("journal")).unwrap().map(|file| file.unwrap().path());
+        files.map(|file| fs::read_to_string(file).unwrap().matches("\"part\":").count()).sum::<usize>()
+    };
+    assert_eq!(parts_done(), 64);
+
+    let text = TILES.map(|tile| tile.to_string()).join(" ");
+    let ran = folder.run(&["prove", &text, "--journal", "journal", "--json"]);
+    let summary = &ran.json()[0];
+    assert!(ran.status == 0 && summary["length"] == 65 && summary["optimal"] == true, "{ran:?}");
+    let mut board = Board { width: 4, height: 4, tiles: TILES.into(), text: String::new() };
+    assert!(play(&mut board, summary["moves"].as_str().unwrap()));
+    assert_eq!(parts_done(), 128);
+}
