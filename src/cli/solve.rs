@@ -166,7 +166,9 @@ impl Solve {
         let request = proto::ListSolutionsRequest { board, goal, metric, notation, limit, time_limit, within };
         let (mut solutions, mut count) = (client.list_solutions(request).await?.into_inner(), 0);
         let (metric, convention, mut last_length) = (self.effort.metric.remark(), self.notation.convention(), None);
+        let mut has_more = false;
         while let Some(solution) = solutions.message().await? {
+            has_more = solution.has_more();
             if within > 0 && !self.output.json && last_length.replace(solution.length()) != solution.length {
                 printer.line(format_args!("# {}{metric}", wording::count(solution.length(), "move")))?;
             }
@@ -179,7 +181,7 @@ impl Solve {
             } else {
                 format!("Solutions within {within} of optimal")
             };
-            let whole = if count < limit { "in all" } else { "reached --limit" };
+            let whole = if has_more { "and --limit left out more" } else { "in all" };
             printer.line(format_args!("# {kind}{metric} ({convention}): {count}, {whole}"))?;
         }
         Ok(())

@@ -1,7 +1,8 @@
 //! ListSolutions.
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc};
 
+use async_stream::try_stream;
 use futures_util::{Stream, StreamExt};
 
 use super::{
@@ -40,12 +41,24 @@ impl Call {
         engine: Arc<Engine>,
     ) -> Result<impl Stream<Item = Result<proto::ListSolutionsResponse, Fault>>, Fault> {
         let Self { problem, notation, within, count, limit } = self;
-        Ok(engine::list(engine, problem.clone(), within, limit.deadline())?.take(count).map(move |solution| {
-            let solution = solution.map_err(|error| limit.explain(error))?;
-            Ok(proto::ListSolutionsResponse {
-                moves: reply::text(notation, &problem.board, solution.moves())?,
-                length: Some(solution.length() as i32),
-            })
-        }))
+        let solutions = engine::list(engine, problem.clone(), within, limit.deadline())?;
+        Ok(try_stream! {
+            let mut solutions = pin!(solutions);
+            for number in 1..=count {
+                let Some(solution) = solutions.next().await else { break };
+                let solution = solution.map_err(|error| limit.explain(error))?;
+                let next = if number == count { solutions.next().await } else { None };
+                let has_more = match next {
+                    Some(Err(error)) if !error.is_time_out() => Err(error)?,
+                    // After a time-out too, the list is not known to be whole.
+                    next => next.is_some(),
+                };
+                yield proto::ListSolutionsResponse {
+                    moves: reply::text(notation, &problem.board, solution.moves())?,
+                    length: Some(solution.length() as i32),
+                    has_more: Some(has_more),
+                };
+            }
+        })
     }
 }

@@ -210,6 +210,17 @@ async fn a_bad_item_fails_alone_and_a_full_server_slows_a_batch_rather_than_refu
 }
 
 #[tokio::test]
+async fn a_list_says_whether_its_limit_left_any_out() {
+    let daemon = Daemon::start(&[]);
+    let mut client = daemon.client().await;
+    for (limit, expected) in [(1, &[true][..]), (2, &[false, false]), (3, &[false, false])] {
+        let request = ListSolutionsRequest { board: board("0 3/2 1"), limit, ..Default::default() };
+        let replies = all(client.list_solutions(request).await).await.unwrap();
+        assert_eq!(replies.iter().map(|reply| reply.has_more.unwrap()).collect_vec(), expected);
+    }
+}
+
+#[tokio::test]
 async fn every_optimal_solution_is_listed_once() {
     let daemon = Daemon::start(&[]);
     let mut client = daemon.client().await;
