@@ -1,192 +1,259 @@
-//! Answers many rows through batches, in their order.
+//! Sends rows to the service in batches, and reports their answers in the order of the rows.
 //!
-//! A batch is the fastest way through easy boards, but its items share the workers, and so each
-//! other's time. So boards are solved in a batch with a small part of their limit, and one that this
-//! leaves unproven is then solved by itself, with all of its limit and all of the workers.
-//! While one batch runs, the one before it is reported and the next is made ready.
+//! Each batch is a call of its own. That bounds the answers that wait for an earlier one, and lets a daemon retire its
+//! connection between two calls. While one batch runs, the one before it is reported and the next is read.
 
 use std::{
-    pin::Pin,
+    collections::VecDeque,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::anyhow;
-use futures_util::{
-    FutureExt, Stream, TryStreamExt,
-    future::{self, BoxFuture, MaybeDone},
-    stream,
-};
-use tokio::task::JoinHandle;
-use tonic::{Code, Request, Status};
+use futures_util::{TryStreamExt, stream};
+use parking_lot::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+use tonic::{Code, Request, Response, Status, Streaming};
 
 use super::{
     Failure,
-    client::{self, Client, Session},
+    client::{Client, Session},
     resend::Resendable,
     rows::{Row, Rows},
 };
 use crate::rpc::proto::{self, check_batch_response, solve_batch_response};
 
-/// The longest limit in a batch. Nearly every 4x4 board needs less, with the smallest tables too.
-const BATCH_LIMIT: Duration = Duration::from_millis(100);
-/// Batches are sized to take about this long, since nothing of one is reported until it is over.
+/// Batches are sized to take about this long. Of one that takes longer, what is ready is reported this often.
 const BATCH_TIME: Duration = Duration::from_millis(250);
-const BATCH_SIZES: (usize, usize) = (64, 16_384);
-/// Rows that take less are answered on their call's own thread, not by workers, so two batches of them run at once.
-const QUICK_ROW: Duration = Duration::from_micros(50);
+const MIN_BATCH_ROWS: usize = 64;
+const MAX_BATCH_ROWS: usize = 16_384;
 /// Large rows make a batch shorter.
-const BATCH_WEIGHT: usize = 1 << 20;
+const MAX_BATCH_WEIGHT: usize = 1 << 20;
+/// A board of up to this many cells can have a table of every position.
+const MAX_TABLED_CELLS: usize = 10;
 
 /// Reports the verdict on each row.
 pub async fn check(
     client: &Client,
     rows: Rows,
-    mut report: impl FnMut(&Row, Result<proto::CheckResponse, Failure>) -> Result<(), Failure>,
+    report: impl FnMut(&Row, Result<proto::CheckResponse, Failure>) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let call = |rows: &[Row]| {
-        let item =
-            |id, board, goal| proto::CheckBatchRequest { id, request: Some(proto::CheckRequest { board, goal }) };
-        let (mut client, items, count) = (client.clone(), items(rows, item), rows.len());
-        let split = |reply: proto::CheckBatchResponse| match reply.result {
-            Some(check_batch_response::Result::Response(response)) => (reply.id, Some(Ok(response))),
-            Some(check_batch_response::Result::Error(error)) => (reply.id, Some(Err(error))),
-            None => (reply.id, None),
-        };
-        async move { in_order(count, client.check_batch(items).await?.into_inner().map_ok(split)).await }.boxed()
+    let item = |id, row: &Row| {
+        let (board, goal) = row.puzzle()?;
+        Ok(proto::CheckBatchRequest { id, request: Some(proto::CheckRequest { board, goal }) })
     };
-    let mut batches = Batches::start(rows, call)?;
-    while let Some(answered) = batches.next().await? {
-        answered.into_iter().try_for_each(|(row, result)| report(&row, result))?;
-    }
-    Ok(())
+    answer_in_order(client, rows, item, report).await
 }
 
-/// Reports the solution of each row, which is as good as it would be alone. `template` is a request with no board.
+/// Reports the solution of each row. `template` is a request with no board.
 pub async fn solve(
     session: &mut Session,
     rows: Rows,
     template: &proto::SolveRequest,
-    mut report: impl FnMut(&Row, Result<proto::Summary, Failure>) -> Result<(), Failure>,
+    report: impl FnMut(&Row, Result<proto::Summary, Failure>) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let request = |board, goal| proto::SolveRequest { board, goal, plan: String::new(), ..*template };
-    let limit = client::duration(template.time_limit);
-    let time_limit = Some(limit.map_or(BATCH_LIMIT, |limit| BATCH_LIMIT.min(limit / 10)).into());
-    let is_final = |result: &Result<proto::Summary, Failure>| match result {
-        Ok(summary) => summary.optimal() || template.quality() == proto::Quality::First,
-        Err(failure) => !matches!(failure, Failure::Call(error) if Code::from(error.code) == Code::DeadlineExceeded),
+    let item = |id, row: &Row| {
+        let (board, goal) = row.puzzle()?;
+        let request = proto::SolveRequest { board, goal, plan: String::new(), ..*template };
+        Ok(proto::SolveBatchRequest { id, request: Some(request) })
     };
-    let client = session.client.clone();
-    let call = |rows: &[Row]| {
-        let item = |id, board, goal| proto::SolveBatchRequest {
-            id,
-            request: Some(proto::SolveRequest { time_limit, ..request(board, goal) }),
-        };
-        let (mut client, items, count) = (client.clone(), items(rows, item), rows.len());
-        let split = |reply: proto::SolveBatchResponse| match reply.result {
-            Some(solve_batch_response::Result::Summary(summary)) => (reply.id, Some(Ok(summary))),
-            Some(solve_batch_response::Result::Error(error)) => (reply.id, Some(Err(error))),
-            None => (reply.id, None),
-        };
-        async move { in_order(count, client.solve_batch(items).await?.into_inner().map_ok(split)).await }.boxed()
-    };
-    let mut batches = Batches::start(rows, call)?;
-    while let Some(answered) = batches.next().await? {
-        for (row, mut result) in answered {
-            if !is_final(&result) {
-                batches.wait().await;
-                session.wait_for_tables();
-                let (board, goal) = row.puzzle()?;
-                result = client::solve(&mut session.client, request(board, goal), |_| Ok(())).await;
-            }
-            report(&row, result)?;
+    answer_in_order(&session.client, rows, item, report).await
+}
+
+/// An item of CheckBatch or of SolveBatch. Its id is its row's place in its batch.
+trait Item: Clone + Send + Sync + 'static {
+    type Reply: Send + 'static;
+    type Answer: Send + 'static;
+
+    fn call(
+        client: &mut Client,
+        items: Request<stream::Iter<std::vec::IntoIter<Self>>>,
+    ) -> impl Future<Output = Result<Response<Streaming<Self::Reply>>, Status>> + Send;
+
+    /// A reply's id and its result.
+    fn unpack(reply: Self::Reply) -> (String, Option<Result<Self::Answer, proto::Error>>);
+
+    /// Whether it may need the service's workers, rather than just the thread that reads it.
+    fn needs_workers(&self) -> bool;
+}
+
+impl Item for proto::CheckBatchRequest {
+    type Reply = proto::CheckBatchResponse;
+    type Answer = proto::CheckResponse;
+
+    async fn call(
+        client: &mut Client,
+        items: Request<stream::Iter<std::vec::IntoIter<Self>>>,
+    ) -> Result<Response<Streaming<Self::Reply>>, Status> {
+        client.check_batch(items).await
+    }
+
+    fn unpack(reply: Self::Reply) -> (String, Option<Result<Self::Answer, proto::Error>>) {
+        let result = reply.result.map(|result| match result {
+            check_batch_response::Result::Response(response) => Ok(response),
+            check_batch_response::Result::Error(error) => Err(error),
+        });
+        (reply.id, result)
+    }
+
+    fn needs_workers(&self) -> bool {
+        false
+    }
+}
+
+impl Item for proto::SolveBatchRequest {
+    type Reply = proto::SolveBatchResponse;
+    type Answer = proto::Summary;
+
+    async fn call(
+        client: &mut Client,
+        items: Request<stream::Iter<std::vec::IntoIter<Self>>>,
+    ) -> Result<Response<Streaming<Self::Reply>>, Status> {
+        client.solve_batch(items).await
+    }
+
+    fn unpack(reply: Self::Reply) -> (String, Option<Result<Self::Answer, proto::Error>>) {
+        let result = reply.result.map(|result| match result {
+            solve_batch_response::Result::Summary(summary) => Ok(summary),
+            solve_batch_response::Result::Error(error) => Err(error),
+        });
+        (reply.id, result)
+    }
+
+    fn needs_workers(&self) -> bool {
+        self.request.as_ref().is_some_and(|request| {
+            let cells = request.board.as_ref().map_or(0, |board| board.tiles.len());
+            request.quality() != proto::Quality::First && cells > MAX_TABLED_CELLS
+        })
+    }
+}
+
+async fn answer_in_order<I: Item>(
+    client: &Client,
+    mut rows: Rows,
+    item: impl Fn(String, &Row) -> Result<I, Failure>,
+    mut report: impl FnMut(&Row, Result<I::Answer, Failure>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let mut size = MIN_BATCH_ROWS;
+    let mut batch = Batch::read(&mut rows, size, &item)?;
+    batch.start(client);
+    while !batch.rows.is_empty() {
+        let mut next = Batch::read(&mut rows, size, &item)?;
+        // Two batches that need the workers would share them. Two that do not are answered on two threads.
+        if !batch.needs_workers && !next.needs_workers {
+            next.start(client);
         }
+        let count = batch.rows.len();
+        let time = batch.wait(&mut report).await?;
+        next.start(client);
+        batch.report_answered(&mut report)?;
+        if !batch.rows.is_empty() {
+            return Err(Failure::other(anyhow!("the server left a board unanswered")));
+        }
+        size = if time < BATCH_TIME { 2 * count } else { count / 2 }.clamp(MIN_BATCH_ROWS, MAX_BATCH_ROWS);
+        batch = next;
     }
     Ok(())
 }
 
-/// The call for the rows that have a board. An item's id is its row's place among them all.
-fn items<T>(
-    rows: &[Row],
-    item: impl Fn(String, Option<proto::Board>, Option<proto::Goal>) -> T,
-) -> Request<stream::Iter<std::vec::IntoIter<T>>> {
-    let items = rows
-        .iter()
-        .enumerate()
-        .filter_map(|(id, row)| row.puzzle().ok().map(|(board, goal)| item(id.to_string(), board, goal)));
-    let mut call = Request::new(stream::iter(items.collect::<Vec<_>>()));
-    call.extensions_mut().insert(Resendable);
-    call
+/// The result of each row of a batch, from when it has come until it is reported.
+type Results<A> = Arc<Mutex<Vec<Option<Result<A, Failure>>>>>;
+
+struct Batch<I: Item> {
+    /// The rows that have not been reported, with their places.
+    rows: VecDeque<(usize, Row)>,
+    /// The items with their places, until the call starts.
+    items: Vec<(usize, I)>,
+    results: Results<I::Answer>,
+    needs_workers: bool,
+    /// It gives the time that it took.
+    call: Option<AbortOnDropHandle<Result<Duration, Status>>>,
 }
 
-/// What a batch gives for one of its rows, if anything.
-type ItemResult<T> = Option<Result<T, proto::Error>>;
-type BatchResult<T> = Result<Vec<ItemResult<T>>, Status>;
-/// The rows of a batch that has been started, and its replies with the time that they took.
-type StartedBatch<T> = (Vec<Row>, MaybeDone<JoinHandle<(BatchResult<T>, Duration)>>);
-type Answered<T> = Vec<(Row, Result<T, Failure>)>;
+impl<I: Item> Batch<I> {
+    fn read(rows: &mut Rows, size: usize, item: impl Fn(String, &Row) -> Result<I, Failure>) -> Result<Self, Failure> {
+        let rows = rows.chunk(size, MAX_BATCH_WEIGHT).into_iter().enumerate().map(|(place, row)| Ok((place, row?)));
+        let rows = rows.collect::<Result<VecDeque<_>, Failure>>()?;
+        let mut items = Vec::with_capacity(rows.len());
+        let mut results = Vec::with_capacity(rows.len());
+        for (place, row) in &rows {
+            // A row with no board has its result already.
+            let refusal = item(place.to_string(), row).map(|item| items.push((*place, item))).err();
+            results.push(refusal.map(Err));
+        }
+        let needs_workers = items.iter().any(|(_, item)| item.needs_workers());
+        Ok(Self { rows, items, results: Arc::new(Mutex::new(results)), needs_workers, call: None })
+    }
 
-/// Sorts replies that come in any order with their ids.
-async fn in_order<T>(
-    count: usize,
-    mut replies: impl Stream<Item = Result<(String, ItemResult<T>), Status>> + Unpin,
-) -> BatchResult<T> {
-    let mut sorted: Vec<_> = (0..count).map(|_| None).collect();
-    while let Some((id, reply)) = replies.try_next().await? {
-        if let Some(slot) = id.parse().ok().and_then(|id: usize| sorted.get_mut(id)) {
-            *slot = reply;
+    /// Starts the call, unless it has started.
+    fn start(&mut self, client: &Client) {
+        self.call.get_or_insert_with(|| {
+            AbortOnDropHandle::new(tokio::spawn(send(
+                client.clone(),
+                std::mem::take(&mut self.items),
+                self.results.clone(),
+            )))
+        });
+    }
+
+    /// Waits for the call to end, and returns the time that it took. Meanwhile it reports the rows that are ready.
+    async fn wait(
+        &mut self,
+        report: &mut impl FnMut(&Row, Result<I::Answer, Failure>) -> Result<(), Failure>,
+    ) -> Result<Duration, Failure> {
+        let mut call = self.call.take().expect("the call has started");
+        loop {
+            match tokio::time::timeout(BATCH_TIME, &mut call).await {
+                Ok(Ok(Ok(time))) => return Ok(time),
+                Ok(Ok(Err(status))) => return self.report_answered(report).and(Err(status.into())),
+                Ok(Err(panic)) => return Err(Failure::other(panic)),
+                Err(_still_running) => self.report_answered(report)?,
+            }
         }
     }
-    Ok(sorted)
-}
 
-struct Batches<T, F> {
-    rows: Rows,
-    size: usize,
-    are_quick: bool,
-    call: F,
-    running: StartedBatch<T>,
-}
-
-impl<T: Send + 'static, F: Fn(&[Row]) -> BoxFuture<'static, BatchResult<T>>> Batches<T, F> {
-    fn start(rows: Rows, call: F) -> Result<Self, Failure> {
-        let mut batches =
-            Self { rows, size: BATCH_SIZES.0, are_quick: false, call, running: (Vec::new(), MaybeDone::Gone) };
-        batches.running = batches.prepare()?();
-        Ok(batches)
-    }
-
-    /// Reads the next batch, and gives what starts it.
-    fn prepare(&mut self) -> Result<impl FnOnce() -> StartedBatch<T> + use<T, F>, Failure> {
-        let rows = self.rows.chunk(self.size, BATCH_WEIGHT).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let replies = if rows.is_empty() { future::ok(Vec::new()).boxed() } else { (self.call)(&rows) };
-        let timed = async {
-            let began = Instant::now();
-            (replies.await, began.elapsed())
-        };
-        Ok(|| (rows, future::maybe_done(tokio::spawn(timed))))
-    }
-
-    /// Waits until no batch is running.
-    async fn wait(&mut self) {
-        (&mut self.running.1).await;
-    }
-
-    async fn next(&mut self) -> Result<Option<Answered<T>>, Failure> {
-        let start = self.prepare()?;
-        if !self.are_quick {
-            self.wait().await;
+    /// Reports the rows up to the first that has no result yet.
+    fn report_answered(
+        &mut self,
+        report: &mut impl FnMut(&Row, Result<I::Answer, Failure>) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        while let Some((place, row)) = self.rows.front() {
+            let Some(result) = self.results.lock()[*place].take() else { break };
+            report(row, result)?;
+            self.rows.pop_front();
         }
-        let (rows, mut done) = std::mem::replace(&mut self.running, start());
-        (&mut done).await;
-        let (replies, time) = Pin::new(&mut done).take_output().expect("it is done").map_err(Failure::other)?;
-        let size = if time < BATCH_TIME { 2 * rows.len() } else { rows.len() / 2 };
-        self.size = size.clamp(BATCH_SIZES.0, BATCH_SIZES.1);
-        self.are_quick = time < QUICK_ROW * rows.len() as u32;
-        let answer = |(row, reply): (Row, ItemResult<T>)| {
-            let result = reply.map(|reply| reply.map_err(Failure::Call)).or_else(|| row.puzzle().err().map(Err));
-            Ok((row, result.ok_or_else(|| Failure::other(anyhow!("the server left a board unanswered")))?))
-        };
-        let answered = rows.into_iter().zip(replies?).map(answer).collect::<Result<Vec<_>, Failure>>()?;
-        Ok(Some(answered).filter(|answered| !answered.is_empty()))
+        Ok(())
     }
+}
+
+/// Gets the items' results, and returns the time that this took. A batch of hard boards can outlast its daemon, so
+/// while calls make progress, what they leave unanswered is sent again.
+async fn send<I: Item>(
+    mut client: Client,
+    mut items: Vec<(usize, I)>,
+    results: Results<I::Answer>,
+) -> Result<Duration, Status> {
+    let began = Instant::now();
+    let mut is_answered = vec![false; results.lock().len()];
+    while !items.is_empty() {
+        let mut request = Request::new(stream::iter(items.iter().map(|(_, item)| item.clone()).collect::<Vec<_>>()));
+        request.extensions_mut().insert(Resendable);
+        let mut replies = I::call(&mut client, request).await?.into_inner();
+        let ending = async {
+            while let Some((id, result)) = replies.try_next().await?.map(I::unpack) {
+                if let Some(place) = id.parse().ok().filter(|&place: &usize| place < is_answered.len()) {
+                    is_answered[place] = result.is_some();
+                    results.lock()[place] = result.map(|result| result.map_err(Failure::Call));
+                }
+            }
+            Ok::<_, Status>(())
+        };
+        let Err(status) = ending.await else { break };
+        let sent = items.len();
+        items.retain(|&(place, _)| !is_answered[place]);
+        if status.code() != Code::Unavailable || items.len() == sent {
+            return Err(status);
+        }
+    }
+    Ok(began.elapsed())
 }

@@ -164,11 +164,6 @@ impl Session {
         engine.tables().prepare_now(recipe, |_, share| report(share));
         true
     }
-
-    /// Blocks while this process is getting better tables.
-    pub fn wait_for_tables(&self) {
-        self.engine.iter().for_each(|engine| engine.tables().wait(output::table_progress("")));
-    }
 }
 
 impl Drop for Session {

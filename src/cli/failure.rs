@@ -6,7 +6,6 @@ use std::{
 };
 
 use tonic::{Code, Status};
-use tonic_types::StatusExt;
 
 use crate::rpc::proto;
 
@@ -58,7 +57,7 @@ impl Failure {
             Self::Other(error) => (Outcome::Failed, format!("{error:#}")),
             Self::Call(error) => match Code::from(error.code) {
                 Code::FailedPrecondition => (Outcome::No, error.message),
-                Code::InvalidArgument => (Outcome::BadInput, naming_flag(error.message)),
+                Code::InvalidArgument => (Outcome::BadInput, naming_flag(error)),
                 _ => (Outcome::Failed, error.message),
             },
         };
@@ -68,29 +67,25 @@ impl Failure {
     }
 }
 
-/// A refusal starts with the name of a field. Those of a board aside, each has a flag of that name.
-fn naming_flag(message: String) -> String {
-    let is_field = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || b"._".contains(&byte));
-    match message.split_once(": ").filter(|&(field, _)| is_field(field)) {
-        Some((field, cause)) => match field.split('.').next().unwrap_or(field) {
-            _ if field.starts_with("goal.group") => format!("--{}: {cause}", &field["goal.".len()..]),
-            "board" | "width" | "height" => cause.to_owned(),
-            name => format!("--{}: {cause}", name.replace('_', "-")),
-        },
-        None => message,
-    }
+/// A refusal, in terms of the command line. Each field of a request has a flag of its name, but for those of a board.
+fn naming_flag(proto::Error { field, cause, message, .. }: proto::Error) -> String {
+    let flag = match field.split('.').collect::<Vec<_>>()[..] {
+        [] | [""] => return message,
+        ["board" | "width" | "height", ..] => return cause,
+        ["goal", flag @ ("groups" | "grouping"), ..] | [flag, ..] => flag.replace('_', "-"),
+    };
+    format!("--{flag}: {cause}")
 }
 
 impl From<Status> for Failure {
     fn from(status: Status) -> Self {
-        let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
         let message = match std::iter::successors(std::error::Error::source(&status), |error| error.source()).last() {
             Some(cause) => format!("{}: {cause}", status.message()),
             None if status.code() == Code::Unimplemented => "that address does not serve this call".to_owned(),
             None if status.message().is_empty() => status.code().description().to_owned(),
             None => status.message().to_owned(),
         };
-        Self::Call(proto::Error { code: status.code().into(), reason, message })
+        Self::Call(proto::Error { message, ..(&status).into() })
     }
 }
 

@@ -97,10 +97,10 @@ impl MovesCommand {
 
 /// Here the moves have no flag, and the board has one.
 fn as_arguments(error: proto::Error) -> proto::Error {
-    let message = match error.message.split_once(": ") {
-        Some(("moves", cause)) => format!("in the moves, {cause}"),
-        Some(("board", cause)) => format!("--board: {cause}"),
-        _ => error.message,
+    let message = match error.field.as_str() {
+        "moves" => format!("in the moves, {}", error.cause),
+        "board" => format!("--board: {}", error.cause),
+        _ => return error,
     };
-    proto::Error { message, ..error }
+    proto::Error { code: error.code, message, ..Default::default() }
 }

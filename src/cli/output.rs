@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::{Failure, Outcome, wording::rate};
-use crate::tables::Subject;
+use crate::{rpc::proto, tables::Subject};
 
 /// The status of a process that SIGINT ended.
 const INTERRUPTED: i32 = 130;
@@ -112,7 +112,8 @@ impl Printer {
                     self.line(format_args!("error: {}", error.reason))?;
                 }
                 if self.many {
-                    error.message = format!("board {}: {}", self.printed, error.message);
+                    let message = format!("board {}: {}", self.printed, error.message);
+                    error = proto::Error { code: error.code, message, ..Default::default() };
                 }
                 self.progress.suspend(|| Failure::Call(error).report())
             }

@@ -53,7 +53,7 @@ impl Row {
 
 fn refusal(cause: impl Display) -> Failure {
     let (code, reason) = (Code::InvalidArgument.into(), "INVALID_ARGUMENT".to_owned());
-    Failure::Call(proto::Error { code, reason, message: cause.to_string() })
+    Failure::Call(proto::Error { code, reason, message: cause.to_string(), ..Default::default() })
 }
 
 /// An error here concerns the whole input.

@@ -1,6 +1,8 @@
 //! The ways in which the engine can fail to answer.
 
-use crate::platform::TaskError;
+use std::{fmt, time::Duration};
+
+use crate::{platform::TaskError, puzzle::Solution};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -8,8 +10,8 @@ pub enum Error {
     Overloaded,
     #[error("the server is shutting down")]
     ShuttingDown,
-    #[error("time ran out before a solution was proven optimal: it needs at least {lower} moves{}", at_most(*upper))]
-    Unproven { lower: u32, upper: Option<u32> },
+    #[error("time ran out before a solution was proven optimal: {0}")]
+    Unproven(Box<Unproven>),
     #[error("time ran out before all solutions were listed")]
     ListUnfinished,
     #[error("time ran out before the distance after every legal move was proven")]
@@ -23,11 +25,16 @@ pub enum Error {
 }
 
 impl Error {
+    #[cfg(feature = "cli")]
+    pub fn unproven(&self) -> Option<&Unproven> {
+        if let Self::Unproven(unproven) = self { Some(unproven) } else { None }
+    }
+
     /// Whether more time might have helped.
     pub fn is_time_out(&self) -> bool {
         matches!(
             self,
-            Self::Unproven { .. }
+            Self::Unproven(_)
                 | Self::ListUnfinished
                 | Self::RatingUnfinished
                 | Self::PartUnfinished
@@ -47,6 +54,24 @@ impl From<TaskError> for Error {
     }
 }
 
-fn at_most(upper: Option<u32>) -> String {
-    upper.map(|upper| format!(" and at most {upper}")).unwrap_or_default()
+/// What a search had reached when its time ran out.
+#[derive(Clone, Debug)]
+pub struct Unproven {
+    pub lower_bound: u32,
+    pub best: Option<Solution>,
+    /// The forecast for the rest of the proof.
+    pub proof_time_left: Option<Duration>,
+}
+
+impl Unproven {
+    pub fn best_length(&self) -> Option<u32> {
+        self.best.as_ref().map(Solution::length)
+    }
+}
+
+impl fmt::Display for Unproven {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "it needs at least {} moves", self.lower_bound)?;
+        self.best_length().map_or(Ok(()), |length| write!(f, " and at most {length}"))
+    }
 }

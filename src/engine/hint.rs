@@ -52,7 +52,7 @@ pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> 
             let back = prefixed(engine, made.blank_direction.opposite(), first.moves().clone()).await?;
             match solve(Arc::new(problem.after([made.blank_direction])), quality, Some(back)).await {
                 // Its bounds are those of another board.
-                Err(Error::Unproven { .. }) => Err(Error::RatingUnfinished),
+                Err(Error::Unproven(_)) => Err(Error::RatingUnfinished),
                 outcome => Ok((made, outcome?)),
             }
         };

@@ -3,10 +3,11 @@
 //! `solve` has what happens behind the door. A request that the `cache` cannot answer joins a `job`,
 //! whose `strategy` runs on the `pool` with the `tables` that are in memory.
 //!
-//! [`hint()`], [`grade()`], [`scramble()`] and [`list()`] build the other calls from requests. A `part` of a
-//! long proof is a job of its own.
+//! [`solve_batch`], [`hint()`], [`grade()`], [`scramble()`] and [`list()`] build the other calls from requests.
+//! A `part` of a long proof is a job of its own.
 
 mod admission;
+mod batch;
 mod bounds;
 mod cache;
 #[allow(clippy::module_inception)]
@@ -35,8 +36,9 @@ mod tests;
 mod waiter;
 
 pub use admission::Admission;
+pub use batch::{BatchAnswer, BatchItem, PendingTables, solve_batch};
 pub use engine::{Engine, Settings};
-pub use error::Error;
+pub use error::{Error, Unproven};
 pub use forecast::LONGEST_FORECAST;
 pub use grade::{MAX_GRADED_MOVES, grade};
 pub use handle::Handle;

@@ -40,11 +40,21 @@ pub struct Request {
     pub plan: Option<Moves>,
     /// The distances that are of interest. The request ends, unproven, once its bounds rule them out.
     pub distances: RangeInclusive<u32>,
+    /// Whether its caller will go on if it ends with no proof. It then ends unproven, whatever its quality.
+    pub is_trial: bool,
 }
 
 impl Request {
     pub fn new(problem: impl Into<Arc<Problem>>, quality: Quality, deadline: Instant, admission: Admission) -> Self {
-        Self { problem: problem.into(), quality, deadline, admission, plan: None, distances: 0..=u32::MAX }
+        Self {
+            problem: problem.into(),
+            quality,
+            deadline,
+            admission,
+            plan: None,
+            distances: 0..=u32::MAX,
+            is_trial: false,
+        }
     }
 
     pub fn with_plan(self, plan: Option<Moves>) -> Self {

@@ -89,8 +89,12 @@ pub fn scramble(
                         yield (problem.board.clone(), Some(answer.solution.length()));
                     }
                     Ok(_) => {}
-                    Err(Error::Unproven { lower, upper }) if lower > max || upper.is_some_and(|upper| upper < min) => {}
-                    Err(Error::Unproven { .. }) => Err(late(&engine))?,
+                    Err(Error::Unproven(unproven)) => {
+                        let is_ruled_out = unproven.lower_bound > max || unproven.best_length().is_some_and(|best| best < min);
+                        if !is_ruled_out {
+                            Err(late(&engine))?;
+                        }
+                    }
                     Err(error) => Err(error)?,
                 }
             }

@@ -9,7 +9,7 @@ use super::{
     admission::{Admission, Permit},
     bounds::{Bounds, Plan, Replayed},
     cache::Key,
-    error::Error,
+    error::{Error, Unproven},
     handle::Monitor,
     offload::{Work, cost},
     request::{Answer, Quality, Request},
@@ -63,13 +63,16 @@ impl Accepted {
         }
         let Found { bounds, nodes, cached } = match self.found.take() {
             Some(found) => found,
-            None => self.search(monitor).await?,
+            None => self.search(&monitor).await?,
         };
-        let (unproven, permit) = (unproven(&bounds), self.permit.take().filter(|_| !is_short(&bounds)));
-        let is_met = self.request.quality == Quality::Best || self.request.quality.is_met(&bounds);
+        let permit = self.permit.take().filter(|_| !is_short(&bounds));
+        let takes_any = self.request.quality == Quality::Best && !self.request.is_trial;
+        let is_met = takes_any || self.request.quality.is_met(&bounds);
         let solution = self.replay(bounds, !cached).await?;
         if !is_met {
-            return Err(self.shared.out_of_time(unproven));
+            let proof_time_left = monitor.lock().as_ref().and_then(|job| job.progress().proof_time_left);
+            let lower_bound = solution.lower_bound();
+            return Err(self.time_out(Unproven { lower_bound, best: Some(solution), proof_time_left }));
         }
         self.shared.metrics.answers.inc();
         self.shared.metrics.optimal_answers.inc_by(solution.is_optimal().into());
@@ -85,13 +88,26 @@ impl Accepted {
             biased;
             permit = self.shared.permits.queue() => Ok(Some(permit)),
             () = self.shared.sleep_until(*deadline), if may_go_without => match quality {
-                Quality::Optimal => Err(self.shared.out_of_time(unproven(&self.known().await?))),
+                Quality::Optimal => Err(self.unproven_with_no_search().await?),
                 _ => Ok(None),
             }
         }
     }
 
-    async fn search(&self, monitor: Monitor) -> Result<Found, Error> {
+    async fn unproven_with_no_search(&self) -> Result<Error, Error> {
+        let bounds = self.known().await?;
+        let lower_bound = bounds.lower;
+        let best = if bounds.best.is_some() { Some(self.replay(bounds, false).await?) } else { None };
+        Ok(self.time_out(Unproven { lower_bound, best, proof_time_left: None }))
+    }
+
+    /// The error for having no proof. A trial's stays the same at shutdown, since its caller goes on from it.
+    fn time_out(&self, unproven: Unproven) -> Error {
+        let error = Error::Unproven(unproven.into());
+        if self.request.is_trial { error } else { self.shared.out_of_time(error) }
+    }
+
+    async fn search(&self, monitor: &Monitor) -> Result<Found, Error> {
         let mut bounds = self.known().await?;
         // A plan that wanders is a worse start than none.
         if bounds.best.as_ref().is_none_or(|plan| plan.moves().len() > 2 * first_solution_moves(&self.request.problem))
@@ -192,8 +208,4 @@ fn is_short(bounds: &Bounds) -> bool {
 fn first_solution_moves(problem: &Problem) -> usize {
     let shape = problem.position.shape();
     4 * shape.cells() * (shape.width() + shape.height()) / 3
-}
-
-fn unproven(bounds: &Bounds) -> Error {
-    Error::Unproven { lower: bounds.lower, upper: bounds.upper() }
 }

@@ -5,7 +5,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use async_stream::try_stream;
+use async_stream::{stream, try_stream};
 use futures_util::{Stream, StreamExt};
 use tonic::{Status, Streaming};
 
@@ -15,18 +15,19 @@ use super::{
     solve,
     timing::Timing,
 };
-use crate::engine::{self, Engine, Work};
+use crate::engine::{self, BatchItem, Engine, PendingTables, Work};
 
 const MAX_ID_BYTES: usize = 1024;
 
 /// Reads an item, on another thread unless that is brief. Gives the id to reply with, which is cut if it is too long.
 async fn read<M: Send + 'static, T: Send + 'static>(
     engine: &Engine,
-    (mut id, message): (String, Option<M>),
+    mut id: String,
+    message: Option<M>,
     cost: impl FnOnce(&M) -> Duration,
     read: impl FnOnce(M) -> Result<T, Fault> + Send + 'static,
 ) -> (String, Result<T, Fault>) {
-    let outcome = match message {
+    let result = match message {
         _ if id.len() > MAX_ID_BYTES => {
             id.truncate(id.floor_char_boundary(MAX_ID_BYTES));
             Err(Fault::invalid("id", format_args!("it is longer than {MAX_ID_BYTES} bytes, and was cut")))
@@ -37,7 +38,7 @@ async fn read<M: Send + 'static, T: Send + 'static>(
             reading.await.unwrap_or_else(|error| Err(error.into()))
         }
     };
-    (id, outcome)
+    (id, result)
 }
 
 /// The items, until they end or the server stops taking them, which is an error.
@@ -62,8 +63,8 @@ pub fn check_batch(
     try_stream! {
         for await item in until_cutoff(&engine, items) {
             let proto::CheckBatchRequest { id, request } = item?;
-            let (id, outcome) = read(&engine, (id, request), cost::check, |message| check::check(&message)).await;
-            let result = match outcome {
+            let (id, verdict) = read(&engine, id, request, cost::check, |message| check::check(&message)).await;
+            let result = match verdict {
                 Ok(response) => check_batch_response::Result::Response(response),
                 Err(fault) => check_batch_response::Result::Error(fault.into()),
             };
@@ -76,23 +77,23 @@ pub fn solve_batch(
     engine: Arc<Engine>,
     items: Streaming<proto::SolveBatchRequest>,
     timing: Timing,
+    pending_tables: PendingTables,
 ) -> impl Stream<Item = Result<proto::SolveBatchResponse, Status>> {
-    // One item on each worker, and one ready to follow it.
-    let width = 2 * engine.settings().workers;
-    let answers = calls(engine.clone(), items, timing).map(move |call| {
-        let engine = engine.clone();
-        async move {
-            let (id, call) = call?;
-            Ok::<_, Status>((id, async { call?.summarise(&engine).await }.await))
-        }
-    });
+    let answers = engine::solve_batch(engine.clone(), solve_items(engine.clone(), items, timing), pending_tables);
     try_stream! {
         let mut ending = Ok(());
-        for await answer in answers.buffer_unordered(width) {
-            // The items that were read before a failure are still answered.
-            let Ok((id, outcome)) = answer.map_err(|status| ending = Err(status)) else { continue };
+        for await answer in answers {
+            let (id, summary) = match answer {
+                Ok(((id, reply), answer)) => (id, reply.summarise(&engine, answer).await),
+                Err(ReadError::Item { id, fault }) => (id, Err(fault)),
+                // The items that were read before it are still answered.
+                Err(ReadError::Stream(status)) => {
+                    ending = Err(status);
+                    continue;
+                }
+            };
             // A long answer keeps its permit until the transport has taken it.
-            let (result, _answer) = match outcome {
+            let (result, _answer) = match summary {
                 Ok((summary, answer)) => (solve_batch_response::Result::Summary(summary), Some(answer)),
                 Err(fault) => (solve_batch_response::Result::Error(fault.into()), None),
             };
@@ -102,17 +103,38 @@ pub fn solve_batch(
     }
 }
 
-/// Reads the items of a SolveBatch one at a time, so that it holds one large message at most.
-fn calls(
+enum ReadError {
+    /// One item is refused, and the batch goes on.
+    Item {
+        id: String,
+        fault: Fault,
+    },
+    Stream(Status),
+}
+
+/// Reads the items of a SolveBatch one at a time, so that it holds one large message at most. Each is tagged with
+/// its id and what its reply needs.
+fn solve_items(
     engine: Arc<Engine>,
     items: Streaming<proto::SolveBatchRequest>,
     timing: Timing,
-) -> impl Stream<Item = Result<(String, Result<solve::Call, Fault>), Status>> {
-    try_stream! {
+) -> impl Stream<Item = Result<((String, solve::Reply), BatchItem), ReadError>> {
+    stream! {
         for await item in until_cutoff(&engine, items) {
-            let (proto::SolveBatchRequest { id, request }, timing) = (item?, timing.for_item());
-            let validate = move |item| solve::Call::read(&proto::SolveRequest { summary_only: true, ..item }, timing);
-            yield read(&engine, (id, request), cost::solve, validate).await;
+            yield match item {
+                Ok(proto::SolveBatchRequest { id, request }) => {
+                    let timing = timing.for_item();
+                    let validate = move |item| solve::Call::read(&proto::SolveRequest { summary_only: true, ..item }, timing);
+                    match read(&engine, id, request, cost::solve, validate).await {
+                        (id, Ok(call)) => {
+                            let (reply, item) = call.into_batch_item();
+                            Ok(((id, reply), item))
+                        }
+                        (id, Err(fault)) => Err(ReadError::Item { id, fault }),
+                    }
+                }
+                Err(status) => Err(ReadError::Stream(status)),
+            };
         }
     }
 }

@@ -11,10 +11,16 @@ use tonic::{Code, Status, metadata::MetadataValue};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::{proto, timing::Limit};
-use crate::{engine, puzzle::Unsolvable};
+use crate::{
+    engine::{self, Unproven},
+    puzzle::Unsolvable,
+};
 
 /// The domain of every `ErrorInfo`.
 const DOMAIN: &str = "slided";
+/// The keys of a time-out's bounds in its `ErrorInfo`.
+const LOWER_BOUND: &str = "lower_bound";
+const BEST_LENGTH: &str = "best_length";
 /// How long a refused client should wait. At a tenth of this, refusing a crowd of ten times the
 /// capacity took nearly half of two cores from the searches.
 pub const PUSHBACK: Duration = Duration::from_secs(1);
@@ -40,15 +46,16 @@ pub enum Fault {
 }
 
 /// What a search had to show when its time ran out.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct PartialResult {
-    time_left: Option<Duration>,
-    best_moves: Option<String>,
+    /// The time that the rest of the proof would take.
+    pub forecast: Option<Duration>,
+    pub best_moves: Option<String>,
 }
 
 impl Display for PartialResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(time) = self.time_left {
+        if let Some(time) = self.forecast {
             write!(f, ". The forecast for the rest of the proof is {}", rough(time))?;
         }
         self.best_moves.as_ref().map_or(Ok(()), |moves| write!(f, ". The best solution so far is {moves}"))
@@ -65,10 +72,18 @@ pub fn rough(time: Duration) -> String {
 }
 
 impl Fault {
-    /// Adds to a time-out what the search had reached.
-    pub fn with_partial_result(mut self, progress: Option<engine::Progress>, best_moves: Option<String>) -> Self {
+    /// Adds to a time-out the forecast of the search that it ended.
+    pub fn with_forecast(mut self, progress: Option<engine::Progress>) -> Self {
         if let Self::TimeRanOut { partial, .. } = &mut self {
-            **partial = PartialResult { time_left: progress.and_then(|progress| progress.proof_time_left), best_moves };
+            partial.forecast = progress.and_then(|progress| progress.proof_time_left);
+        }
+        self
+    }
+
+    /// Adds to a time-out the text of the best solution.
+    pub fn with_best_moves(mut self, best_moves: Option<String>) -> Self {
+        if let Self::TimeRanOut { partial, .. } = &mut self {
+            partial.best_moves = best_moves;
         }
         self
     }
@@ -84,7 +99,7 @@ impl Fault {
             Self::Unsolvable(_) => (Code::FailedPrecondition, "UNSOLVABLE"),
             Self::TimeRanOut { .. }
             | Self::DeadlinePassed
-            | Self::Engine(Unproven { .. } | ListUnfinished | RatingUnfinished | PartUnfinished | ScrambleUnfinished) => {
+            | Self::Engine(Unproven(_) | ListUnfinished | RatingUnfinished | PartUnfinished | ScrambleUnfinished) => {
                 (Code::DeadlineExceeded, "TIME_RAN_OUT")
             }
             Self::UnknownEncoding => (Code::Unimplemented, "UNKNOWN_ENCODING"),
@@ -100,21 +115,22 @@ impl Fault {
 impl From<Fault> for Status {
     fn from(fault: Fault) -> Self {
         let (code, reason) = fault.code_and_reason();
-        let (mut details, mut facts) = (ErrorDetails::new(), HashMap::new());
+        let mut details = ErrorDetails::new();
+        let mut facts = HashMap::new();
         match &fault {
             Fault::Invalid { field, cause } => _ = details.add_bad_request_violation(field, cause),
             Fault::Engine(engine::Error::Overloaded) => _ = details.set_retry_info(Some(PUSHBACK)),
             Fault::TimeRanOut { error, limit, partial } => {
-                facts.extend(
-                    partial.time_left.map(|time| ("proof_time_left".to_owned(), format!("{}s", time.as_secs()))),
-                );
-                facts.extend(partial.best_moves.clone().map(|moves| ("best_moves".to_owned(), moves)));
-                facts.insert("limit".to_owned(), format!("{}s", limit.time.as_secs_f64()));
-                facts.insert("limit_source".to_owned(), limit.source.name().to_owned());
-                if let engine::Error::Unproven { lower, upper } = error {
-                    facts.insert("lower_bound".to_owned(), lower.to_string());
-                    facts.extend(upper.map(|upper| ("best_length".to_owned(), upper.to_string())));
-                }
+                let unproven = error.unproven();
+                let known = [
+                    ("limit", Some(format!("{}s", limit.time.as_secs_f64()))),
+                    ("limit_source", Some(limit.source.name().to_owned())),
+                    (LOWER_BOUND, unproven.map(|unproven| unproven.lower_bound.to_string())),
+                    (BEST_LENGTH, unproven.and_then(Unproven::best_length).map(|length| length.to_string())),
+                    ("best_moves", partial.best_moves.clone()),
+                    ("proof_time_left", partial.forecast.map(|time| format!("{}s", time.as_secs()))),
+                ];
+                facts.extend(known.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
             }
             _ => {}
         }
@@ -134,6 +150,35 @@ impl From<Fault> for Status {
 impl From<Fault> for proto::Error {
     fn from(fault: Fault) -> Self {
         let (code, reason) = fault.code_and_reason();
-        Self { code: code as i32, reason: reason.to_owned(), message: fault.to_string() }
+        let error =
+            Self { code: code.into(), reason: reason.to_owned(), message: fault.to_string(), ..Self::default() };
+        match fault {
+            Fault::Invalid { field, cause } => Self { field, cause, ..error },
+            Fault::TimeRanOut { error: engine::Error::Unproven(unproven), .. } => Self {
+                lower_bound: Some(unproven.lower_bound as i32),
+                best_length: unproven.best_length().map(|length| length as i32),
+                ..error
+            },
+            _ => error,
+        }
+    }
+}
+
+/// What a client learns from a call's status, in the form that an item of a batch has it.
+impl From<&Status> for proto::Error {
+    fn from(status: &Status) -> Self {
+        let details = status.get_error_details();
+        let info = details.error_info();
+        let number = |key| info?.metadata.get(key)?.parse().ok();
+        let violation = details.bad_request().and_then(|request| request.field_violations.first());
+        Self {
+            code: status.code().into(),
+            reason: info.map(|info| info.reason.clone()).unwrap_or_default(),
+            message: status.message().to_owned(),
+            field: violation.map(|violation| violation.field.clone()).unwrap_or_default(),
+            cause: violation.map(|violation| violation.description.clone()).unwrap_or_default(),
+            lower_bound: number(LOWER_BOUND),
+            best_length: number(BEST_LENGTH),
+        }
     }
 }

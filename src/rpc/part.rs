@@ -55,7 +55,7 @@ impl Call {
                 }
             };
             let PartAnswer { solution, nodes } =
-                outcome.map_err(|error| limit.explain(error).with_partial_result(handle.progress(), None))?;
+                outcome.map_err(|error| limit.explain(error).with_forecast(handle.progress()))?;
             let moves = solution.as_ref().map(|solution| reply::text(notation, &problem.board, solution.moves()));
             yield event(Event::Result(proto::PartResult {
                 scheme: SCHEME.to_owned(),

@@ -115,8 +115,13 @@ pub fn text(notation: Notation, start: &Board, moves: &Moves) -> Result<String, 
 /// The length and the text of a running search's best solution, if that is short enough to send on the way.
 pub fn best_moves(handle: &Handle, problem: &Problem, notation: Notation) -> Option<(u32, String)> {
     let best = handle.best(problem, MAX_BEST_BYTES)?;
-    let text = notation::write(notation, &problem.board, best.moves(), MAX_BEST_BYTES).ok();
-    text.filter(|text| !text.is_empty()).map(|text| (best.length(), text))
+    Some((best.length(), brief_text(notation, &problem.board, best.moves())?))
+}
+
+/// The text of a solution that is not the answer, if it has one that is short enough to send.
+pub fn brief_text(notation: Notation, start: &Board, moves: &Moves) -> Option<String> {
+    let text = (moves.len() <= MAX_BEST_BYTES).then(|| notation::write(notation, start, moves, MAX_BEST_BYTES).ok());
+    text.flatten().filter(|text| !text.is_empty())
 }
 
 /// The summary of an answer, which is handed back since it may hold a permit.

@@ -15,7 +15,7 @@ use super::{
     timing::{LimitSource, MaxTime, Timing},
     verify,
 };
-use crate::engine::{Engine, Work};
+use crate::engine::{Engine, PendingTables, Work};
 
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 
@@ -30,18 +30,21 @@ pub const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
 pub struct Service {
     engine: Arc<Engine>,
     max_time: MaxTime,
+    pending_tables: PendingTables,
 }
 
 impl Service {
     /// A daemon's service, on which no call may take longer than `max_time`.
     pub fn server(engine: Arc<Engine>, max_time: Duration) -> SolverServiceServer<Self> {
-        Self { engine, max_time: MaxTime { time: max_time, source: LimitSource::MaxTime } }.bind()
+        let max_time = MaxTime { time: max_time, source: LimitSource::MaxTime };
+        Self { engine, max_time, pending_tables: PendingTables::Ignore }.bind()
     }
 
     /// A service for its own process, which allows whatever `time_limit` its user asks for.
     pub fn local(engine: Arc<Engine>, time_limit: Option<Duration>) -> SolverServiceServer<Self> {
         let time = time_limit.unwrap_or(Duration::from_secs(60));
-        Self { engine, max_time: MaxTime { time, source: LimitSource::Default } }.bind()
+        let max_time = MaxTime { time, source: LimitSource::Default };
+        Self { engine, max_time, pending_tables: PendingTables::WaitFor }.bind()
     }
 
     fn bind(self) -> SolverServiceServer<Self> {
@@ -91,7 +94,7 @@ impl SolverService for Service {
 
     async fn solve_batch(&self, request: Request<Streaming<SolveBatchRequest>>) -> Reply<Self::SolveBatchStream> {
         let timing = Timing::of(&request, self.max_time);
-        streamed(batch::solve_batch(self.engine.clone(), request.into_inner(), timing))
+        streamed(batch::solve_batch(self.engine.clone(), request.into_inner(), timing, self.pending_tables))
     }
 
     async fn list_solutions(&self, request: Request<ListSolutionsRequest>) -> Reply<Self::ListSolutionsStream> {

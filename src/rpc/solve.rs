@@ -15,7 +15,7 @@ use super::{
     timing::{Limit, Timing},
 };
 use crate::{
-    engine::{self, Admission, Answer, Engine, Handle, Quality, Request},
+    engine::{self, Admission, Answer, BatchAnswer, BatchItem, Engine, Quality, Request},
     puzzle::{Moves, Problem, notation::Notation},
 };
 
@@ -25,80 +25,92 @@ const SENDING_PER_DISTANCE: Duration = Duration::from_micros(4);
 
 /// A request that has been validated.
 pub struct Call {
-    problem: Arc<Problem>,
     plan: Option<Moves>,
     quality: Quality,
-    notation: Notation,
     streams_moves: bool,
+    reply: Reply,
+}
+
+/// What it takes to write the answer to a request.
+pub struct Reply {
+    problem: Arc<Problem>,
+    notation: Notation,
     limit: Limit,
 }
 
 impl Call {
     pub fn read(message: &proto::SolveRequest, timing: Timing) -> Result<Self, Fault> {
-        let (quality, notation) = (request::quality(message.quality)?, request::notation(message.notation)?);
+        let quality = request::quality(message.quality)?;
+        let notation = request::notation(message.notation)?;
         let limit =
             |timing: Timing| timing.limit(message.time_limit, (quality == Quality::Best).then_some(BEST_TIME_LIMIT));
+        // A malformed limit is refused before the board, which may be large, is read.
         limit(timing)?;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
         let plan = (!message.plan.is_empty()).then(|| plan(&problem, notation, &message.plan)).transpose()?;
         let streams_moves = !message.summary_only;
         let sending = || SENDING_PER_DISTANCE * if streams_moves { problem.position.manhattan() } else { 0 };
-        Ok(Self { limit: limit(timing.reserving(sending))?, problem, plan, quality, notation, streams_moves })
+        let limit = limit(timing.reserving(sending))?;
+        Ok(Self { plan, quality, streams_moves, reply: Reply { problem, notation, limit } })
     }
 
-    fn start(&mut self, engine: &Engine, admission: Admission) -> Result<Handle, Fault> {
-        let request = Request::new(self.problem.clone(), self.quality, self.limit.deadline(), admission);
-        Ok(engine.solve(request.with_plan(self.plan.take()))?)
-    }
-
-    /// The fault for an error, which after a time-out has what the search had reached.
-    fn explain(&self, error: engine::Error, handle: &Handle) -> Fault {
-        let upper = if let engine::Error::Unproven { upper, .. } = error { upper } else { None };
-        let best = reply::best_moves(handle, &self.problem, self.notation).filter(|&(length, _)| Some(length) == upper);
-        self.limit.explain(error).with_partial_result(handle.progress(), best.map(|(_, moves)| moves))
-    }
-
-    pub fn stream(
-        mut self,
-        engine: Arc<Engine>,
-    ) -> Result<impl Stream<Item = Result<proto::SolveResponse, Fault>>, Fault> {
-        let mut handle = self.start(&engine, Admission::Now)?;
+    pub fn stream(self, engine: Arc<Engine>) -> Result<impl Stream<Item = Result<proto::SolveResponse, Fault>>, Fault> {
+        let Self { plan, quality, streams_moves, reply } = self;
+        let request = Request::new(reply.problem.clone(), quality, reply.limit.deadline(), Admission::Now);
+        let mut handle = engine.solve(request.with_plan(plan))?;
         let event = |event| proto::SolveResponse { event: Some(event) };
         Ok(try_stream! {
             let mut known_length = None;
             let answer = loop {
-                let mut progress = match progress::next(&mut handle, self.limit).await {
-                    ControlFlow::Break(outcome) => break outcome.map_err(|error| self.explain(error, &handle))?,
+                let mut progress = match progress::next(&mut handle, reply.limit).await {
+                    ControlFlow::Break(result) => break result.map_err(|error| reply.explain(error))?,
                     ControlFlow::Continue(progress) => progress,
                 };
                 if progress.best_length != known_length
-                    && let Some((length, moves)) = reply::best_moves(&handle, &self.problem, self.notation)
+                    && let Some((length, moves)) = reply::best_moves(&handle, &reply.problem, reply.notation)
                 {
-                    (progress.best_length, progress.best_moves) = (Some(length as i32), moves);
+                    progress.best_length = Some(length as i32);
+                    progress.best_moves = moves;
                 }
                 known_length = progress.best_length;
                 yield event(Event::Progress(progress));
             };
-            let Self { problem, notation, streams_moves, limit, .. } = self;
             drop(handle);
+            let Reply { problem, notation, limit } = reply;
             // Written first, so that a text that is too long fails the call before any move is sent.
             let (summary, answer) = reply::summary(&engine, problem.clone(), answer, notation, limit).await?;
             if streams_moves {
-                let (shape, mut board) = (problem.board.shape(), problem.board.clone());
-                for (number, made) in (1..).zip(answer.solution.moves().iter().filter_map(|direction| board.slide(direction))) {
-                    yield event(Event::Move(reply::numbered(shape, number, made)));
+                let mut board = problem.board.clone();
+                let moves = answer.solution.moves().iter().filter_map(|direction| board.slide(direction));
+                for (number, made) in (1..).zip(moves) {
+                    yield event(Event::Move(reply::numbered(problem.board.shape(), number, made)));
                 }
             }
             yield event(Event::Summary(summary));
         })
     }
 
-    /// Answers an item of a batch, which waits for room rather than being refused.
-    pub async fn summarise(mut self, engine: &Engine) -> Result<(proto::Summary, Answer), Fault> {
-        let mut handle = self.start(engine, Admission::Queue)?;
-        let answer = (&mut handle).await.map_err(|error| self.explain(error, &handle))?;
-        drop(handle);
+    pub fn into_batch_item(self) -> (Reply, BatchItem) {
+        let Self { plan, quality, reply, .. } = self;
+        let Limit { time, latest, .. } = reply.limit;
+        let item = BatchItem { problem: reply.problem.clone(), quality, plan, time_limit: time, latest };
+        (reply, item)
+    }
+}
+
+impl Reply {
+    /// The summary for an item of a batch, with its answer, which may hold a permit.
+    pub async fn summarise(mut self, engine: &Engine, answer: BatchAnswer) -> Result<(proto::Summary, Answer), Fault> {
+        self.limit = self.limit.running_from(answer.began);
+        let answer = answer.result.map_err(|error| self.explain(error))?;
         reply::summary(engine, self.problem, answer, self.notation, self.limit).await
+    }
+
+    /// The fault for an error, which after a time-out has the best solution.
+    fn explain(&self, error: engine::Error) -> Fault {
+        let best = error.unproven().and_then(|unproven| unproven.best.as_ref());
+        let best_moves = best.and_then(|best| reply::brief_text(self.notation, &self.problem.board, best.moves()));
+        self.limit.explain(error).with_best_moves(best_moves)
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use http::HeaderMap;
 use tonic::Request;
 
-use super::Fault;
+use super::{Fault, fault::PartialResult};
 use crate::engine;
 
 /// The part of a gRPC deadline that is kept for sending: a fifth, within these bounds, and never
@@ -52,11 +52,21 @@ pub struct Limit {
     arrival: Instant,
     pub time: Duration,
     pub source: LimitSource,
+    /// The client's deadline, less the margin.
+    pub latest: Option<Instant>,
 }
 
 impl Limit {
     pub fn deadline(self) -> Instant {
         self.arrival + self.time
+    }
+
+    /// The same limit for an item of a batch whose time began to run later, with less left of the client's deadline.
+    pub fn running_from(self, arrival: Instant) -> Self {
+        match self.latest.map(|latest| latest.saturating_duration_since(arrival)) {
+            Some(time) if time < self.time => Self { arrival, time, source: LimitSource::GrpcDeadline, ..self },
+            _ => Self { arrival, ..self },
+        }
     }
 
     pub fn elapsed(self) -> pbjson_types::Duration {
@@ -66,7 +76,8 @@ impl Limit {
     /// The fault for an error of the engine's, which names this limit if that is what ended the call.
     pub fn explain(self, error: engine::Error) -> Fault {
         if error.is_time_out() {
-            Fault::TimeRanOut { error, limit: self, partial: Box::default() }
+            let forecast = error.unproven().and_then(|unproven| unproven.proof_time_left);
+            Fault::TimeRanOut { error, limit: self, partial: Box::new(PartialResult { forecast, best_moves: None }) }
         } else {
             error.into()
         }
@@ -127,7 +138,7 @@ impl Timing {
             self.client.map(|client| (client.saturating_duration_since(self.arrival), LimitSource::GrpcDeadline)),
         ];
         let (time, source) = limits.into_iter().flatten().min_by_key(|&(time, _)| time).expect("there is a maximum");
-        Ok(Limit { arrival: self.arrival, time, source })
+        Ok(Limit { arrival: self.arrival, time, source, latest: self.client })
     }
 }
 

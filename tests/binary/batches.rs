@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{future, stream};
+use futures_util::{StreamExt, future, stream};
 
 use crate::{harness::*, proto::*};
 
@@ -72,4 +72,36 @@ fn a_board_in_a_file_gets_its_whole_limit_to_itself() {
     // Searches that shared their time would have overlapped.
     assert!(began.elapsed() >= Duration::from_millis(4 * 450));
     assert_eq!((ran.status, ran.json().len(), &ran.json()[4]["length"]), (0, 5, &31.into()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn hard_items_from_any_client_take_turns_and_a_time_out_has_its_bounds() {
+    let daemon = Daemon::start(&[]);
+    let mut client = daemon.client().await;
+    let mut items = Vec::new();
+    for (seed, quality) in [(1, Quality::Best), (2, Quality::Best), (3, Quality::Optimal)] {
+        let request = SolveRequest { time_limit: millis(300), ..request(random(&mut client, 7, seed).await, quality) };
+        items.push(SolveBatchRequest { id: seed.to_string(), request: Some(request) });
+    }
+    let began = std::time::Instant::now();
+    let replies = client.solve_batch(stream::iter(items)).await.unwrap().into_inner();
+    let results: Vec<_> = replies.map(|reply| reply.unwrap().result.unwrap()).collect().await;
+    assert!(began.elapsed() >= Duration::from_millis(3 * 270));
+    let errors = results.iter().filter_map(|result| match result {
+        solve_batch_response::Result::Error(error) => Some(error),
+        solve_batch_response::Result::Summary(_) => None,
+    });
+    let [error] = errors.collect::<Vec<_>>()[..] else { panic!("{results:?}") };
+    assert!(error.lower_bound > Some(0) && error.lower_bound < error.best_length, "{error:?}");
+}
+
+#[test]
+fn rows_come_in_order_across_retired_connections() {
+    let daemon = Daemon::start(&["--max-connection-age=100ms"]);
+    let scramble = |args: &[&str]| daemon.folder.run(&[&["scramble", "--seed=1"], args].concat()).out;
+    let easy = scramble(&["4x4", "--distance=12", "--count=100"]);
+    let boards = [&*easy, &scramble(&["7x7", "--count=2"]), &easy, &easy].concat();
+    let ran = daemon.folder.pipe(&["solve", "--json", "--time-limit=300ms", "--server", &daemon.address], boards);
+    let hard = ran.json().into_iter().enumerate().filter(|(_, row)| row["length"] != 12).map(|(place, _)| place);
+    assert_eq!((ran.status, ran.json().len(), hard.collect::<Vec<_>>()), (0, 302, vec![100, 101]));
 }

@@ -1,5 +1,6 @@
 //! The engine as a whole, against breadth-first search.
 
+mod batches;
 mod distinct;
 mod groups;
 mod near_optimal;
@@ -154,7 +155,7 @@ async fn equal_requests_share_a_search_that_ends_with_the_last_of_them() {
 
     // Asking again goes on from the bound that was proven.
     let again = solve(&engine, &hard, Quality::Optimal, Instant::now()).await;
-    assert!(matches!(again, Err(Error::Unproven { lower, .. }) if lower >= reached), "{again:?}");
+    assert!(matches!(&again, Err(Error::Unproven(unproven)) if unproven.lower_bound >= reached), "{again:?}");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -266,7 +267,7 @@ async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() 
     };
     let Hint { answer: Answer { solution, .. }, rated } = rate(Quality::Best).await.unwrap();
     assert!(rated.iter().all(|(_, after)| after.length().abs_diff(solution.length()) == 1 && !after.is_optimal()));
-    assert!(matches!(rate(Quality::Optimal).await, Err(Error::Unproven { upper: Some(_), .. })));
+    assert!(matches!(rate(Quality::Optimal).await, Err(Error::Unproven(unproven)) if unproven.best.is_some()));
 
     let played: Moves = solution.moves().iter().take(9).collect();
     let grade = grade(&engine, hard.clone(), &played, false, clock.now()).await.unwrap();
@@ -285,7 +286,7 @@ async fn an_answer_comes_at_its_deadline_with_no_turn_on_a_worker() {
     assert!((&mut best).now_or_never().is_none());
     clock.advance(limit / 2);
     assert!(best.await.is_ok_and(|answer| answer.nodes == 0));
-    assert!(matches!(optimal.await, Err(Error::Unproven { upper: Some(_), .. })));
+    assert!(matches!(optimal.await, Err(Error::Unproven(unproven)) if unproven.best.is_some()));
 }
 
 #[tokio::test]
@@ -299,7 +300,7 @@ async fn the_wait_for_admission_counts_towards_the_limit() {
     let [best, optimal] = [Quality::Best, Quality::Optimal].map(|quality| start(quality, Admission::Queue).unwrap());
     clock.advance(Duration::from_secs(1));
     assert!(best.await.is_ok());
-    assert!(matches!(optimal.await, Err(Error::Unproven { .. })));
+    assert!(matches!(optimal.await, Err(Error::Unproven(_))));
 }
 
 #[tokio::test]
