@@ -6,15 +6,15 @@
 import { render } from "preact";
 import { followAddress } from "./state/address";
 import { createModel } from "./state/model";
-import { loadGames } from "./state/saved-games";
+import { SavedGames } from "./state/saving/saved-games";
 import { ModelContext } from "./view/context";
 import { listenToKeys } from "./view/keys";
 import { Page } from "./view/page";
 
-const saved = loadGames();
+const saved = new SavedGames();
 // Relative to the page, so that a proxy may serve both under any path.
 const model = createModel(new URL(".", location.href).href, saved.games);
-followAddress(model, saved.current);
+followAddress(model, saved);
 listenToKeys(model);
 render(
   <ModelContext.Provider value={model}>

@@ -74,7 +74,7 @@ async function expectSolving(player: Player): Promise<void> {
   await player.open(HARDEST);
   await player.choose("Search for", "60 s");
   await player.press("Solve");
-  await player.expectStatus("Solution: 31 moves, proven optimal");
+  await player.expectStatus("Solution: 31 moves from the start, proven optimal");
 }
 
 async function giveToken(page: Page, token: string): Promise<void> {

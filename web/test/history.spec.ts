@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { AFTER_TEN, HARDEST, HARDEST_BOARD, TEN_MOVES } from "./support/boards";
 import { test } from "./support/fixtures";
-import { Player } from "./support/player";
+import type { Player } from "./support/player";
 
 test.beforeEach(async ({ player }) => {
   await player.open(HARDEST);
@@ -54,10 +54,9 @@ test("a reload keeps the last move, the moves to undo and redo, and the earlier 
   await player.expectBoard(AFTER_TEN);
 });
 
-test("a new tab goes on with an unfinished game", async ({ page, player }) => {
+test("a new tab goes on with an unfinished game", async ({ page, newTab }) => {
   await page.reload();
-  const other = new Player(await page.context().newPage(), player.url);
-  await other.open();
+  const other = await newTab();
   await other.expectCount("10 moves");
   expect(await other.board()).toBe(AFTER_TEN);
 });
@@ -94,7 +93,10 @@ test("games saved in the first format still open", async ({ page, player }) => {
 
 test("with damaged storage the address still gives the position", async ({ page, player }) => {
   await expect(page).toHaveURL(({ hash }) => hash.endsWith(AFTER_TEN.replace(/\W/g, ",")));
-  await page.addInitScript(() => sessionStorage.setItem("slided-games-1", '{"games":[{}]}'));
+  await page.addInitScript(() => {
+    for (const area of [sessionStorage, localStorage])
+      for (const key of Object.keys(area)) area.setItem(key, '{"games":[{}]}');
+  });
   await page.reload();
   await player.expectBoard(AFTER_TEN);
 });

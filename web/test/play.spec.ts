@@ -115,7 +115,7 @@ test("a game can be played from the keyboard alone", async ({ page, player }) =>
   await player.expectBoard("1 2 3/4 5 6/7 0 8");
 
   await keyboard.press("s");
-  await expect(page.locator("#verdict")).toHaveText("1 move, proven optimal.");
+  await expect(page.locator("#verdict")).toHaveText("1 move after move 1, proven optimal.");
   await keyboard.press(".");
   await player.expectBoard(SOLVED);
 });

@@ -9,7 +9,7 @@ test.describe("with motion", () => {
     await player.open("#size=3x3&board=1,2,3,0,5,6,4,7,8");
     await player.press("Solve");
     await player.expectStatus("Solved!");
-    await expect(page.locator("#verdict")).toHaveText("3 moves, proven optimal.");
+    await expect(page.locator("#verdict")).toHaveText("3 moves from the start, proven optimal.");
     await expect(page.locator(".plot")).toBeHidden();
     await player.expectBoard(SOLVED);
   });
@@ -21,7 +21,7 @@ test("a solution can be stepped, scrubbed, paused and sped up", async ({ page, p
   await player.open(HARDEST);
   await player.choose("Search for", "60 s");
   await player.press("Solve");
-  await expect(page.locator("#verdict")).toHaveText("31 moves, proven optimal.");
+  await expect(page.locator("#verdict")).toHaveText("31 moves from the start, proven optimal.");
 
   for (const name of ["Step forward", "Step forward", "Step back"]) await player.press(name);
   await expect(place).toHaveText("1 / 31");
@@ -63,7 +63,7 @@ for (const side of [6, 20]) {
     const shown = Number((await page.locator("#upper").innerText()).replace(",", ""));
     await player.press("Stop");
 
-    await expect(page.locator("#verdict")).toHaveText(/^[\d,]+ moves, not proven optimal\.$/);
+    await expect(page.locator("#verdict")).toHaveText(/^[\d,]+ moves from the start, not proven optimal\.$/);
     await expect(page.getByRole("alert")).toBeHidden();
     expect(Number(await page.getByRole("slider").getAttribute("max"))).toBeLessThanOrEqual(shown);
     await page.getByRole("slider").press("End");
@@ -76,7 +76,7 @@ test("a solution of 100x100 survives a reload", async ({ page, player }) => {
   await player.open("#size=100x100");
   await player.choose("Search for", "1 s");
   await player.press("Solve");
-  await expect(page.locator("#verdict")).toHaveText(/^[\d,]{9} moves, not proven optimal\.$/);
+  await expect(page.locator("#verdict")).toHaveText(/^[\d,]{9} moves from the start, not proven optimal\.$/);
   await page.reload();
   await page.getByRole("slider").press("End");
   await player.expectStatus("Solved!");
@@ -93,4 +93,29 @@ test("a long proof shows its forecast", async ({ page, player }) => {
   });
   await player.press("Stop");
   await expect(page.locator("#forecast")).toHaveText(/^A proof would need /);
+});
+
+test("a verdict names the position that it counts from, wherever the board is", async ({ page, player }) => {
+  await player.open(HARDEST);
+  await player.press("Solve");
+  await player.expectStatus("Solution: 31 moves from the start, proven optimal");
+  await page.getByRole("slider").fill("11");
+  await player.expectStatus("Solution: 31 moves from the start, proven optimal");
+  await player.press("Solve");
+  for (const place of ["11", "0", "20"]) {
+    await page.getByRole("slider").fill(place);
+    await player.expectStatus("Solution: 20 moves after move 11, proven optimal");
+    await expect(page.locator("#verdict")).toHaveText("20 moves after move 11, proven optimal.");
+  }
+});
+
+test("a search that a step ends leaves no verdict on moves that the game does not have", async ({ page, player }) => {
+  await player.open(turned(6));
+  await player.slide("LU");
+  await player.choose("Search for", "60 s");
+  await player.press("Solve");
+  await expect(page.locator("#upper")).toBeVisible();
+  await player.press("Step back");
+  await expect(page.locator("#verdict")).toHaveText("Press Solve to watch the search.");
+  await player.expectStatus("");
 });

@@ -42,6 +42,11 @@ export class Game {
     return this.puzzle.goal.isMetBy(this.board);
   }
 
+  /** Whether any of the moves ahead ends on the goal. It makes a board for each, so it suits only a few. */
+  reachesGoalAhead(): boolean {
+    return Array.from(this.ahead).some((_, index) => this.at(this.place + index + 1).solved);
+  }
+
   /** Goes to a place in the line, or to the nearest that there is. */
   at(wanted: number): Game {
     const place = Math.min(Math.max(wanted, 0), this.line.length);

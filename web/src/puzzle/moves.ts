@@ -27,9 +27,15 @@ export function undoing(moves: Moves): Moves {
     .join("");
 }
 
+/** The number of moves with which two sequences both begin. */
+export function sharedLength(one: Moves, other: Moves): number {
+  let length = 0;
+  while (length < one.length && one[length] === other[length]) length++;
+  return length;
+}
+
 /** The moves from the end of one sequence to the end of another that starts on the same board. */
 export function between(from: Moves, to: Moves): Moves {
-  let shared = 0;
-  while (shared < from.length && from[shared] === to[shared]) shared++;
+  const shared = sharedLength(from, to);
   return undoing(from.slice(shared)) + to.slice(shared);
 }

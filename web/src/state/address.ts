@@ -7,7 +7,7 @@ import { newGameId, type Game } from "../puzzle/game";
 import { isLink, writeLink } from "../puzzle/link";
 import { PLACEHOLDER } from "./games";
 import type { Model } from "./model";
-import { saveGames } from "./saved-games";
+import type { SavedGames } from "./saving/saved-games";
 
 /** Browsers refuse frequent changes of address, so it is written once the board has rested this long. */
 const REST_MS = 350;
@@ -20,8 +20,8 @@ export function linkTo({ board, puzzle }: Game): string {
   return writeLink(board, puzzle.goal);
 }
 
-/** Opens what the address names. `last` is the game that an earlier visit ended with. */
-export function followAddress({ games, setup, connection }: Model, last: Game | undefined): void {
+/** Opens what the address names, and saves the games as they change. */
+export function followAddress({ games, setup, connection }: Model, saved: SavedGames): void {
   const entry = () => (history.state as Entry | null)?.game;
   const write = (game: Game) => {
     const method = entry() === game.id ? "replaceState" : "pushState";
@@ -30,13 +30,14 @@ export function followAddress({ games, setup, connection }: Model, last: Game | 
 
   const arrive = () => {
     const { hash } = location;
-    const latest = games.current.value === PLACEHOLDER ? last : games.current.value;
-    const resumed = latest && (isLink(hash) ? linkTo(latest) === hash : latest.place > 0 && !latest.solved);
-    const game = games.find(entry()) ?? (resumed ? latest : undefined);
+    const named = games.find(entry());
+    const open = games.current.value === PLACEHOLDER ? saved.open : [games.current.value];
+    const resumed = open.find((game) => (isLink(hash) ? linkTo(game) === hash : game.place > 0 && !game.solved));
     // The entry is named first, so that the game takes it over and does not add another.
-    const id = game?.id ?? newGameId();
+    const id = (named ?? resumed)?.id ?? newGameId();
     history.replaceState({ game: id } satisfies Entry, "");
-    if (game) games.show(game);
+    if (named) games.show(named);
+    else if (resumed) games.resume(resumed);
     else void setup.follow(hash, id);
   };
 
@@ -47,13 +48,13 @@ export function followAddress({ games, setup, connection }: Model, last: Game | 
     clearTimeout(timer);
     timer = setTimeout(() => {
       if (entry() === game.id) write(game);
-      saveGames(games);
+      saved.save(games);
     }, REST_MS);
   });
 
   // Phones may discard a hidden tab without any other event.
-  document.addEventListener("visibilitychange", () => saveGames(games));
-  addEventListener("pagehide", () => saveGames(games));
+  document.addEventListener("visibilitychange", () => saved.save(games));
+  addEventListener("pagehide", () => saved.save(games));
   addEventListener("popstate", () => {
     setup.cancel();
     arrive();

@@ -1,10 +1,10 @@
 import { computed, signal } from "@preact/signals";
 import { Game } from "../puzzle/game";
 import { Goal } from "../puzzle/goal";
-import type { Moves } from "../puzzle/moves";
+import { sharedLength, type Moves } from "../puzzle/moves";
 
 const MOST_GAMES = 50;
-/** A change that would drop more moves than this from a game's line is made on a copy of the game. */
+/** Up to this many moves that were taken back may give way to others. More are kept, as a game of their own. */
 const MOST_DROPPED = 10;
 
 const GOAL = new Goal({ width: 4, height: 4 });
@@ -14,9 +14,12 @@ export const PLACEHOLDER = Game.begin({ start: GOAL.board, goal: GOAL });
 /**
  * The page's one record of play: the game on the board, and those that it replaced. The board, the
  * controls, the address and the browser's storage are all drawn from it.
+ *
+ * Every change goes through `show`, which makes it on a copy of the game if it would lose something.
  */
 export class Games {
   readonly #state;
+  #reviewed?: Game;
 
   /** Oldest first. */
   readonly all = computed(() => this.#state.value.all);
@@ -42,8 +45,18 @@ export class Games {
     if (game === this.current.value) return;
     const before = this.find(game.id);
     if (!before) this.#add(game);
-    else if (dropsMoves(before, game)) this.#add(game.copy());
+    else if (this.#losesWork(before, game)) this.#add(game.copy());
     else this.#state.value = { all: this.all.value.map((other) => (other === before ? game : other)), current: game };
+  }
+
+  /** Goes on with a saved game as the latest, so that Undo reaches all of the others. */
+  resume(game: Game): void {
+    this.#add(game);
+  }
+
+  /** Keeps the line of a game under review whole, until another is reviewed. */
+  protect(game: Game): void {
+    this.#reviewed = game;
   }
 
   /** Makes moves, all of which must be legal. */
@@ -64,17 +77,28 @@ export class Games {
 
   #add(game: Game): void {
     const { all, current } = this.#state.value;
-    const replaced = current === PLACEHOLDER ? [] : [current];
-    const kept = [...all.filter((other) => other !== current), ...replaced, game];
-    if (kept.length > MOST_GAMES) {
-      // Among the older half, a game that was never played goes first.
-      const unplayed = kept.slice(0, MOST_GAMES / 2).findIndex(({ line }) => line === "");
-      kept.splice(Math.max(unplayed, 0), 1);
-    }
-    this.#state.value = { all: kept, current: game };
+    const latest = current === PLACEHOLDER || current === game ? [game] : [current, game];
+    const earlier = all.filter((other) => !latest.includes(other));
+    this.#state.value = { all: withinLimit([...earlier, ...latest]), current: game };
+  }
+
+  /** Whether a change drops many moves from a game's line, or any that reach the goal or were reviewed. */
+  #losesWork(before: Game, after: Game): boolean {
+    if (before.line === after.line || after.line.startsWith(before.line)) return false;
+    const kept = sharedLength(before.line, after.line);
+    if (before.line.length - kept > MOST_DROPPED) return true;
+    if (before.id === this.#reviewed?.id && kept < this.#reviewed.line.length) return true;
+    return before.at(kept).reachesGoalAhead();
   }
 }
 
-function dropsMoves(before: Game, after: Game): boolean {
-  return before.line !== after.line && !after.line.startsWith(before.line.slice(0, -MOST_DROPPED));
+/** Drops games until there are few enough. They are given oldest first. */
+export function withinLimit<T extends { readonly line: string }>(games: readonly T[]): T[] {
+  const kept = [...games];
+  while (kept.length > MOST_GAMES) {
+    // Among the older half, a game that was never played goes first.
+    const unplayed = kept.slice(0, MOST_GAMES / 2).findIndex(({ line }) => line === "");
+    kept.splice(Math.max(unplayed, 0), 1);
+  }
+  return kept;
 }

@@ -11,12 +11,19 @@ export interface Review extends Grade {
   readonly better?: Game;
 }
 
-/** Has the moves played so far judged. The review lasts while its game, or the better one, is on the board. */
+/**
+ * Has the moves played so far judged. The review shows while its game, or the better one, is on the board.
+ * A move off either line is made on a copy, so Back returns to the game and its review.
+ */
 export class Reviewer {
   readonly current = computed(() => {
-    const [review, { id, puzzle, line }] = [this.#last.value, this.core.games.current.value];
-    const reviewed = id === review?.better?.id ? review.better : review?.own;
-    return reviewed?.puzzle === puzzle && reviewed.line === line ? review : undefined;
+    const { games } = this.core;
+    const review = this.#last.value;
+    if (!review) return undefined;
+    const reviewed = review.better ? [review.own, review.better] : [review.own];
+    // Once either has gone on, showing it as it was reviewed would take those moves away.
+    const areUnchanged = reviewed.every(({ id, line }) => (games.find(id)?.line ?? line) === line);
+    return areUnchanged && reviewed.some(({ id }) => id === games.current.value.id) ? review : undefined;
   });
   /** The next move of the game's line, if it is a mistake. */
   readonly mistake = computed(() => {
@@ -39,6 +46,7 @@ export class Reviewer {
       const grade = await this.core.daemon.grade(own.puzzle, own.played, signal);
       const improves = !own.solved || grade.best.moves.length < own.place;
       const better = improves ? Game.begin(own.puzzle).planning(grade.best.moves) : undefined;
+      this.core.games.protect(own);
       this.#last.value = { ...grade, own, better };
     });
   }

@@ -9,6 +9,8 @@ export interface Sample {
 
 /** What a search has found so far, over one or more calls. */
 export interface Search {
+  /** The place in the game's line from which it searches. Its lengths and bounds count from there. */
+  readonly from: number;
   /** The best solution that the page holds. */
   readonly best: Solution;
   readonly seconds: number;
@@ -20,8 +22,8 @@ export interface Search {
 }
 
 /** A first solution is not sampled: it is so long that a plot would show nothing else. */
-export function beginSearch(first: Solution & Report, seconds: number): Search {
-  return { best: first, seconds, nodes: first.nodes, samples: [] };
+export function beginSearch(from: number, first: Solution & Report, seconds: number): Search {
+  return { from, best: first, seconds, nodes: first.nodes, samples: [] };
 }
 
 /** `report.nodes` must count the earlier calls too. */
@@ -33,5 +35,6 @@ export function extendSearch(search: Search, report: Report, seconds: number): S
   };
   const [last, sample] = [search.samples.at(-1), { seconds, lower: best.lowerBound, upper: best.moves.length }];
   const unchanged = last?.lower === sample.lower && last.upper === sample.upper;
-  return { best, seconds, nodes, proofSeconds, samples: unchanged ? search.samples : [...search.samples, sample] };
+  const samples = unchanged ? search.samples : [...search.samples, sample];
+  return { from: search.from, best, seconds, nodes, proofSeconds, samples };
 }

@@ -15,7 +15,7 @@ export type Limit = number | "proof";
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** Searches from the present position. However the search ends, its best solution is put ahead in the game's line. */
+/** Searches from the present position. Unless a move ends it, its best solution is put ahead in the game's line. */
 export class Solver {
   readonly limit = signal<Limit>(5);
   readonly busy;
@@ -53,7 +53,7 @@ export class Solver {
 
   /** Goes back to where the last search began, and searches on from its solution until there is a proof. */
   prove(): Promise<boolean> {
-    if (this.#last.value) this.core.games.seek(this.#last.value.game.place);
+    if (this.search.value) this.core.games.seek(this.search.value.from);
     return this.solve("proof");
   }
 
@@ -67,7 +67,8 @@ export class Solver {
     const elapsed = () => (performance.now() - began) / 1000;
 
     const plan = game.at(game.line.length).solved ? game.ahead : undefined;
-    let search = beginSearch(await daemon.solve(game.board, goal, { effort: "first", plan }, signal), elapsed());
+    const first = await daemon.solve(game.board, goal, { effort: "first", plan }, signal);
+    let search = beginSearch(game.place, first, elapsed());
     this.#last.value = { game, search };
 
     const searchOn = async (effort: Limit) => {
@@ -92,7 +93,12 @@ export class Solver {
 
   #keepBest(game: Game): void {
     const [{ games }, last] = [this.core, this.#last.value];
-    if (last?.game !== game || games.current.value !== game) return;
+    if (last?.game !== game) return;
+    if (games.current.value !== game) {
+      // The player has moved on, so the solution is in no line, and nothing may be said of it.
+      this.#last.value = undefined;
+      return;
+    }
     const planned = game.planning(last.search.best.moves);
     batch(() => {
       this.#last.value = { game: planned, search: last.search };

@@ -41,7 +41,8 @@ function judgement({ own, better, best, mistakes, complete, remaining }: Review)
   if (!better && isOptimal(best)) return "Your solution is optimal.";
   const found = words.count(mistakes.length, "mistake");
   const sentences = [complete ? `You made ${found}.` : `${found} could be proven, and there may be more.`];
-  if (!own.solved && remaining) sentences.push(`The goal is ${words.distance(remaining)} away.`);
+  if (!own.solved && remaining)
+    sentences.push(`The goal is ${words.distance(remaining)} away ${words.origin(own.place)}.`);
   else if (own.solved && better) sentences.push(`${words.moves(own.place - best.moves.length)} can be saved.`);
   else if (own.solved) sentences.push("No shorter solution was found.");
   return sentences.join(" ");

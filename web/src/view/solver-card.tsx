@@ -22,7 +22,7 @@ export function SolverCard(): VNode {
   return (
     <Card id="solver" title="Solver" aside={time}>
       <p id="verdict" class={search && isOptimal(search.best) ? "good" : undefined}>
-        {busy ? "Searching…" : search ? `${words.verdict(search.best)}.` : "Press Solve to watch the search."}
+        {busy ? "Searching…" : search ? `${words.verdict(search)}.` : "Press Solve to watch the search."}
       </p>
       {search && <Findings search={search} busy={busy} />}
       {search && !busy && !isOptimal(search.best) && <Button press={() => solver.prove()}>Search for a proof</Button>}

@@ -23,7 +23,7 @@ export function status(model: Model): Status {
   if (hint) return { text: `Slide ${words.move(hint.move)}: ${words.distance(hint.plan)} to go` };
   if (mistake) return { text: `Move ${words.number(game.place + 1)}, ${words.move(mistake)}, is a mistake` };
   if (solver.busy.value) return { text: search ? `Searching: ${words.distance(search.best)}` : "Searching…" };
-  return { text: search ? `Solution: ${words.verdict(search.best)}` : "" };
+  return { text: search ? `Solution: ${words.verdict(search)}` : "" };
 }
 
 function victory({ games, par }: Model): string {

@@ -37,7 +37,7 @@ function Score(): VNode {
       <p class="tally">
         <strong id="count">{words.moves(model.games.current.value.place)}</strong>
         {par && (
-          <span id="par" title={`The shortest solution has ${words.distance(par)}`}>
+          <span id="par" title={`The shortest solution from the start has ${words.distance(par)}`}>
             Par {!isOptimal(par) && "≤ "}
             {words.number(par.moves.length)}
           </span>

@@ -1,5 +1,6 @@
 import { isOptimal, type Solution } from "../daemon/messages";
 import { DIRECTIONS, type Move } from "../puzzle/moves";
+import type { Search } from "../state/search";
 
 const WHOLE = new Intl.NumberFormat("en");
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
@@ -42,8 +43,14 @@ export function distance(solution: Solution): string {
   return isOptimal(solution) ? upper : `${number(solution.lowerBound)} to ${upper}`;
 }
 
-export function verdict(solution: Solution): string {
-  return `${moves(solution.moves.length)}, ${isOptimal(solution) ? "proven optimal" : "not proven optimal"}`;
+/** The position that a length counts from, by its place in the game. */
+export function origin(place: number): string {
+  return place === 0 ? "from the start" : `after move ${number(place)}`;
+}
+
+/** It stays in view while the board moves, so it names the position that it is about. */
+export function verdict({ best, from }: Search): string {
+  return `${moves(best.moves.length)} ${origin(from)}, ${isOptimal(best) ? "proven optimal" : "not proven optimal"}`;
 }
 
 export function duration(seconds: number): string {

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type BrowserContext } from "@playwright/test";
 import { watchCanvases } from "./canvas";
 import { startDaemon, type Daemon } from "./daemon";
 import { Player } from "./player";
@@ -7,6 +7,8 @@ import { Proxy } from "./proxy";
 
 interface Fixtures {
   player: Player;
+  /** Opens the page in another tab of the same browser. */
+  newTab: (fragment?: string) => Promise<Player>;
   /** A proxy in front of the daemon, and a player who comes through it. */
   remote: { proxy: Proxy; player: Player };
   /** Starts a daemon with these flags for one test. */
@@ -35,21 +37,33 @@ export const test = base.extend<Fixtures, { daemon: Daemon }>({
     await Promise.all(started.map((daemon) => daemon.stop()));
   },
 
-  /** Fails any test in which the page throws, breaks its policy or loads from elsewhere. */
-  page: async ({ page }, use) => {
+  /** Fails any test in which a tab throws, breaks its policy or loads from elsewhere. */
+  context: async ({ context }, use) => {
     const faults: string[] = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => {
+    context.on("weberror", (error) => faults.push(error.error().message));
+    context.on("console", (message) => {
       if (message.text().includes("Content Security Policy")) faults.push(message.text());
     });
-    page.on("request", (request) => {
+    context.on("request", (request) => {
       if (!/^(https?:..127\.0\.0\.1:|data:|blob:)/.test(request.url())) faults.push(`A request for ${request.url()}`);
     });
-    await watchCanvases(page);
-    if (process.env.FRESH_BUNDLE) await useFreshBundle(page);
-    await use(page);
+    if (process.env.FRESH_BUNDLE) await useFreshBundle(context);
+    await use(context);
     expect(faults).toEqual([]);
   },
+
+  page: async ({ page }, use) => {
+    await watchCanvases(page);
+    await use(page);
+  },
+
+  newTab: ({ context, daemon }, use) =>
+    use(async (fragment) => {
+      const player = new Player(await context.newPage(), daemon.url);
+      await watchCanvases(player.page);
+      await player.open(fragment);
+      return player;
+    }),
 
   player: ({ page, daemon }, use) => use(new Player(page, daemon.url)),
 
@@ -61,8 +75,8 @@ export const test = base.extend<Fixtures, { daemon: Daemon }>({
 });
 
 /** Puts the files of dist/ in place of those that the daemon embeds, to try a change without building it again. */
-async function useFreshBundle(page: Page): Promise<void> {
-  await page.context().route(/\/(app\.js|app\.css)?$/, async (route) => {
+async function useFreshBundle(context: BrowserContext): Promise<void> {
+  await context.route(/\/(app\.js|app\.css)?$/, async (route) => {
     const name = /app\.\w+$/.exec(route.request().url())?.[0] ?? "index.html";
     await route.fulfill({ response: await route.fetch(), body: await readFile(`dist/${name}`) });
   });

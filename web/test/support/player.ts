@@ -6,7 +6,7 @@ const ARROWS: Record<string, string> = { U: "ArrowUp", D: "ArrowDown", L: "Arrow
 /** The page as a person meets it. */
 export class Player {
   constructor(
-    private readonly page: Page,
+    readonly page: Page,
     readonly url: string,
   ) {}
 
@@ -47,6 +47,16 @@ export class Player {
   /** Presses the arrow keys for moves such as "RRU". */
   async slide(moves: string): Promise<void> {
     for (const letter of moves) await this.page.keyboard.press(ARROWS[letter] ?? letter);
+  }
+
+  /** Takes back every move, and then the game itself. Says whether there was one before it. */
+  async leaveForPreviousGame(): Promise<boolean> {
+    const slider = this.page.getByRole("slider");
+    if (await slider.isEnabled()) await slider.fill("0");
+    await this.expectCount("0 moves");
+    if (await this.button("Undo").isDisabled()) return false;
+    await this.press("Undo");
+    return true;
   }
 
   async enter(text: string, subject = "A board or a link"): Promise<void> {
