@@ -9,14 +9,14 @@ import operator
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
 from tqdm import tqdm
 
-from . import _calls, _errors, _requests
+from . import _calls, _errors, _labels, _requests
 from ._call import Call, Single
 from ._errors import Error
 from ._requests import BoardLike, GoalLike
@@ -72,6 +72,7 @@ class Batch(Generic[T]):
         self.has_ended = False
         self._job, self._returns_errors = job, returns_errors
         self._failure: Exception | None = None
+        _check_pairing(boards, goals)
         self._goals = None if goals is None else iter(rows("goals", goals))
         if self._goals and job.template.goal.WhichOneof("kind"):
             raise _errors.invalid("goals", "give goal or goals, not both")
@@ -257,12 +258,33 @@ def rows(name: str, values: Iterable[T]) -> Iterable[T]:
     """The boards of a collection. Those of a DataFrame are its rows, where iterating would give its columns' names."""
     if isinstance(values, str):
         raise _errors.invalid(name, "it is one text. Give a list, or the lines of a file")
-    if hasattr(values, "columns") and hasattr(values, "to_numpy"):
-        frame: Any = values
-        if "board" in frame.columns:
-            raise _errors.invalid(name, "it is a whole table. Give one column, such as frame.board")
-        values = frame.to_numpy()
+    if isinstance(values, Mapping):
+        raise _errors.invalid(name, "it is a dict. Give its values() or its keys(), whichever are meant")
+    if hasattr(values, "columns"):
+        return _rows_of_table(name, values)
     return values
+
+
+def _rows_of_table(name: str, table: Any) -> Iterable[Any]:
+    if not hasattr(table, "to_numpy"):
+        raise _errors.invalid(name, "it is a table with no to_numpy(). Give one column, an array or a DataFrame")
+    columns = _labels.names(table) or ()
+    if "board" in columns:
+        raise _errors.invalid(name, "it is a whole table. Give one column, such as frame.board")
+    try:
+        order = _labels.tile_order(columns)
+    except ValueError as error:
+        raise _errors.invalid(name, str(error)) from None
+    array: Iterable[Any] = table.to_numpy()[:, list(order)]
+    return array
+
+
+def _check_pairing(boards: object, goals: object) -> None:
+    """Boards and goals are paired in order, where pandas would pair them by their index."""
+    own: Any = getattr(boards, "index", None)
+    other: Any = getattr(goals, "index", None)
+    if hasattr(own, "equals") and hasattr(other, "equals") and not own.equals(other) and set(own) == set(other):
+        raise _errors.invalid("goals", "they are in another order than the boards. Give goals.loc[boards.index]")
 
 
 def _is_watched() -> bool:

@@ -87,7 +87,10 @@ def list_solutions(
     time_limit: float | None = None,
     notation: Notation = "tile-direction",
 ) -> Listing[ListedSolution]:
-    """Lists every optimal solution, and those up to `within` moves longer, shortest first and `limit` at most."""
+    """Lists every optimal solution, and those up to `within` moves longer, shortest first and `limit` at most.
+
+    If the limit left any out, the last one's `has_more` is True.
+    """
     request = build(
         "ListSolutionsRequest",
         board=board,

@@ -58,6 +58,9 @@ def remote(
     has_tls_files = bool(ca or cert or key)
     if not address.strip():
         raise invalid("address", "it is empty")
+    # The address is quoted in errors, so this one must not get that far.
+    if "@" in address:
+        raise invalid("address", "it takes no user name or password. Give a token")
     if scheme == "http" and has_tls_files:
         raise invalid("address", "TLS needs https://, not http://")
     if bool(cert) != bool(key):

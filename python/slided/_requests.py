@@ -9,6 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, Literal, Protocol, TypeAlias
 
+from . import _labels
 from ._errors import InvalidArgumentError, invalid
 from ._schema import Message, enum_number, enum_words, message_class
 
@@ -72,7 +73,9 @@ def _set(message: Message, key: str, value: Any) -> None:
     elif field.message_type:
         _FILL[field.message_type.name](getattr(message, key), value)
     elif field.type == field.TYPE_STRING and not isinstance(value, str):
-        setattr(message, key, " ".join(map(str, value)))
+        if (items := _as_list(value)) is None:
+            raise TypeError(f"it must be text or a list, and is {reprlib.repr(value)}")
+        setattr(message, key, " ".join(map(str, items)))
     else:
         setattr(message, key, value)
 
@@ -91,8 +94,10 @@ def _fill_duration(message: Message, seconds: Any) -> None:
 
 def _fill_board(message: Message, board: object) -> None:
     message.SetInParent()
-    # A Scramble stands for its board. A record with a goal does not, because that would be lost.
-    if hasattr(board, "board") and not hasattr(board, "goal"):
+    # A Scramble or a table's row stands for its board.
+    if hasattr(board, "board"):
+        if setting := _labels.lost_setting(board):
+            raise ValueError(f"it is a row whose {setting!r} would be lost. Give its board, and the rest as options")
         board = board.board
     if isinstance(board, str):
         message.text = board
@@ -123,12 +128,12 @@ _FILL: Mapping[str, Any] = {"Duration": _fill_duration, "Board": _fill_board, "G
 
 def _grid(value: object) -> tuple[list[int], tuple[int, int] | None]:
     """The numbers of a flat list or of a list of rows, and for rows their width and height."""
-    items = _as_list(value)
+    items = _in_tile_order(value)
     if items is None:
         raise TypeError(f"it must be text, a list or an array, and is {reprlib.repr(value)}")
     if all(type(item) is int for item in items):
         return items, None
-    rows = [row for row in map(_as_list, items) if row is not None]
+    rows = [row for row in map(_in_tile_order, items) if row is not None]
     if len(rows) < len(items):
         return [_whole(item) for item in items], None
     for number, row in enumerate(rows, 1):
@@ -137,7 +142,20 @@ def _grid(value: object) -> tuple[list[int], tuple[int, int] | None]:
     return [_whole(cell) for row in rows for cell in row], (len(rows[0]), len(rows))
 
 
+def _in_tile_order(value: object) -> list[Any] | None:
+    """The cells of a row, or the rows of a table. Where the columns have names, those give their order."""
+    items = _as_list(value)
+    columns = _labels.names(value) if items else None
+    if not items or not columns:
+        return items
+    order = _labels.tile_order(columns)
+    if _labels.is_table(value):
+        return [[row[place] for place in order] for row in items]
+    return [items[place] for place in order]
+
+
 def _as_list(value: Any) -> list[Any] | None:
+    """The items of anything that has them in an order. A dict's keys are not its items, and a set has no order."""
     # A DataFrame would otherwise give the names of its columns.
     value = value.to_numpy() if hasattr(value, "to_numpy") else value
     value = value.tolist() if hasattr(value, "tolist") else value

@@ -146,6 +146,11 @@ class ListedSolution:
 
     moves: str
     length: int
+    has_more: bool | None
+    """True on the last of a list if `limit` left any out, or time ran out before that was known. Otherwise False.
+
+    It is None from a daemon of release 0.2.0, which does not say.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)

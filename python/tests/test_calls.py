@@ -98,7 +98,11 @@ def test_solutions_are_listed_shortest_first():
         ("L", 1),
         ("DLURDLURDLU", 11),
     ]
-    assert len(slided.list_solutions(FARTHEST, limit=3)) == 3
+
+
+def test_the_last_solution_says_whether_the_limit_cut_the_list():
+    assert [each.has_more for each in slided.list_solutions(FARTHEST, limit=3)] == [False, False, True]
+    assert [each.has_more for each in slided.list_solutions("1 2/0 3", within=10, limit=2)] == [False, False]
 
 
 def test_some_part_holds_the_solution():

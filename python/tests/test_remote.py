@@ -71,6 +71,7 @@ def test_tokens_and_mutual_tls(call, tmp_path):
         ({"address": "http://127.0.0.1:1", "tls_ca": "ca"}, "TLS needs https"),
         ({"address": "127.0.0.1:1", "tls_cert": "cert"}, "tls_key"),
         ({"address": "127.0.0.1:1", "token": "two words"}, "token: it must be printable"),
+        ({"address": "http://user:secret@127.0.0.1:1"}, "^address: it takes no user name or password. Give a token$"),
         ({"timeout": 0}, "timeout: it is 0"),
     ],
 )
