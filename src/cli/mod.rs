@@ -76,6 +76,7 @@ enum Command {
 /// Runs the `slided` command with this process's arguments.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
+    crate::platform::memory::conserve_address_space();
     let outcome = tokio::runtime::Runtime::new().map_err(Failure::other).and_then(|runtime| {
         let outcome = runtime.block_on(command.run());
         runtime.shutdown_background();

@@ -36,9 +36,9 @@ pub struct Serve {
     /// The search threads [default: one a core]
     #[arg(long, env = "SLIDED_WORKERS", value_name = "N", value_parser = value_parser!(u16).range(1..=flags::MAX_WORKERS))]
     workers: Option<u16>,
-    /// The size of the transposition cache in MiB; 0 turns it off
-    #[arg(long, env = "SLIDED_CACHE_MB", default_value_t = engine::Settings::CACHE_MB, value_name = "N", value_parser = value_parser!(u32).range(..1 << 24))]
-    cache_mb: u32,
+    /// The size of the transposition cache in MiB; 0 turns it off [default: an eighth of what the process may have, up to 256]
+    #[arg(long, env = "SLIDED_CACHE_MB", value_name = "N", value_parser = value_parser!(u32).range(..1 << 24))]
+    cache_mb: Option<u32>,
     #[command(flatten)]
     tables: TableUse,
     #[arg(long, env = "SLIDED_PREPARE", value_name = "SET", value_delimiter = ',', value_parser = tables::recipe)]
@@ -137,7 +137,7 @@ impl Serve {
             crate::platform::Runtime::tokio().with_futures_first(),
             engine::Settings {
                 workers: self.workers.map_or(default.workers, Into::into),
-                cache_bytes: (self.cache_mb as usize) << 20,
+                cache_bytes: self.cache_mb.map_or(default.cache_bytes, |mebibytes| (mebibytes as usize) << 20),
                 max_jobs: self.max_jobs.into(),
                 tables: self.tables.settings(Lifetime::Daemon),
             },

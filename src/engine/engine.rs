@@ -21,7 +21,11 @@ use super::{
     solve::Accepted,
     tables::{TableManager, TableSettings},
 };
-use crate::platform::{self, Runtime};
+use crate::platform::{self, Runtime, memory};
+
+/// By default the cache has this fraction of the memory that the process may use, up to a most.
+const CACHE_DIVISOR: usize = 8;
+const MAX_DEFAULT_CACHE_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -32,16 +36,15 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub const CACHE_MB: u32 = 256;
     pub const MAX_JOBS: u16 = 256;
 }
 
 impl Default for Settings {
-    /// A worker for each core that this process may use, which honours a container's CPU limit.
+    /// They follow the cores and the memory that this process may use.
     fn default() -> Self {
         Self {
             workers: platform::cores(),
-            cache_bytes: (Self::CACHE_MB as usize) << 20,
+            cache_bytes: (memory::limit() / CACHE_DIVISOR).min(MAX_DEFAULT_CACHE_BYTES),
             max_jobs: Self::MAX_JOBS.into(),
             tables: TableSettings::default(),
         }
@@ -78,7 +81,7 @@ impl Engine {
             cache: Cache::new(settings.cache_bytes),
             tables: TableManager::new(settings.tables.clone(), pool.clone(), runtime.clone()),
             jobs: DashMap::new(),
-            beams: BeamMemory::default(),
+            beams: BeamMemory::new(),
             last_cut: Arc::default(),
             cutoff: CancellationToken::new(),
             runtime,

@@ -2,7 +2,10 @@
 
 use std::{fmt, time::Duration};
 
-use crate::{platform::TaskError, puzzle::Solution};
+use crate::{
+    platform::{TaskError, memory::OutOfMemory},
+    puzzle::Solution,
+};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -20,6 +23,8 @@ pub enum Error {
     PartUnfinished,
     #[error("time ran out before all boards were dealt; a far distance may be out of reach, or may not exist")]
     ScrambleUnfinished,
+    #[error(transparent)]
+    OutOfMemory(OutOfMemory),
     #[error("internal fault: {0}")]
     Internal(&'static str),
 }

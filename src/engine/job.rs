@@ -13,6 +13,7 @@ use tokio::sync::watch;
 
 use super::{
     bounds::{Bounds, Plan},
+    error::Error,
     offload::cost,
     request::{Progress, Quality},
 };
@@ -32,7 +33,8 @@ pub fn search_end(deadline: Instant, moves: usize) -> Instant {
 #[derive(Clone)]
 pub struct JobState {
     pub bounds: Bounds,
-    pub panicked: bool,
+    /// Why the search ended before it was done.
+    pub failure: Option<Error>,
 }
 
 /// The paths to which the job for one part of a proof keeps. Its bounds hold only of those.
@@ -63,7 +65,7 @@ impl Job {
             quality,
             scope: None,
             time_left: Mutex::default(),
-            state: watch::Sender::new(JobState { bounds: bounds.trimmed(), panicked: false }),
+            state: watch::Sender::new(JobState { bounds: bounds.trimmed(), failure: None }),
             nodes: AtomicU64::new(0),
             deadlines: Mutex::new(Some(vec![deadline])),
         }
@@ -153,9 +155,9 @@ impl Job {
         self.state.send_modify(|_| ());
     }
 
-    pub fn fail(&self) {
+    pub fn fail(&self, error: Error) {
         *self.deadlines.lock() = None;
-        self.state.send_modify(|state| state.panicked = true);
+        self.state.send_modify(|state| state.failure = Some(error));
     }
 
     pub fn nodes(&self) -> u64 {

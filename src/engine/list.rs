@@ -40,11 +40,22 @@ struct Listing {
 }
 
 /// Runs a listing for one slice, and sends it back.
-struct ListTask(Option<(Listing, oneshot::Sender<Listing>)>);
+struct ListTask {
+    listing: Option<Listing>,
+    reply: Option<oneshot::Sender<Result<Listing, Error>>>,
+}
+
+impl ListTask {
+    fn reply(&mut self, result: Result<Listing, Error>) {
+        // The request may have gone since this slice began.
+        drop(self.reply.take().map(|reply| reply.send(result)));
+    }
+}
 
 impl Task for ListTask {
     fn run(&mut self, slice: &Slice<'_>) -> bool {
-        let Some((mut listing, reply)) = self.0.take().filter(|(_, reply)| !reply.is_closed()) else { return false };
+        let is_wanted = self.reply.as_ref().is_some_and(|reply| !reply.is_closed());
+        let Some(mut listing) = self.listing.take().filter(|_| is_wanted) else { return false };
         while let Some(iteration) = &mut listing.iteration {
             match iteration.step(&mut listing.nodes) {
                 Outcome::Found(moves) => listing.found.push(moves),
@@ -55,9 +66,12 @@ impl Task for ListTask {
                 break;
             }
         }
-        // The request may have gone since this slice began.
-        let _ = reply.send(listing);
+        self.reply(Ok(listing));
         false
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.reply(Err(error));
     }
 }
 
@@ -105,10 +119,10 @@ fn paths(
         iteration
     };
     let submit = move |iteration| {
-        let (reply, listing) = oneshot::channel();
-        let task = ListTask(Some((Listing { iteration: Some(iteration), found: Vec::new(), nodes: 0 }, reply)));
-        shared.pool.submit(0, account.clone(), task);
-        listing
+        let (reply, receiver) = oneshot::channel();
+        let listing = Listing { iteration: Some(iteration), found: Vec::new(), nodes: 0 };
+        shared.pool.submit(0, account.clone(), ListTask { listing: Some(listing), reply: Some(reply) });
+        receiver
     };
     try_stream! {
         let (mut tables, mut has_sent) = (shared.tables.request(position, *metric, None), false);
@@ -117,7 +131,7 @@ fn paths(
             let listing = tokio::select! {
                 biased;
                 () = shared.sleep_until(deadline) => Err(shared.out_of_time(Error::ListUnfinished)),
-                listing = pieces.next() => listing.and_then(Result::ok).ok_or(Error::Internal("the search panicked")),
+                listing = pieces.next() => listing.and_then(Result::ok).unwrap_or(Err(Error::ShuttingDown)),
             }?;
             shared.check_tables()?;
             shared.metrics.nodes.inc_by(listing.nodes);

@@ -82,10 +82,11 @@ pub(super) async fn search(shared: Arc<Shared>, request: PartRequest, monitor: M
     SearchTask::start(job.clone(), &shared, part.into(), false);
     let state = tokio::select! {
         biased;
-        state = states.wait_for(|state| state.panicked || job.is_done(&state.bounds)) => state.map(|state| state.clone()).ok(),
+        state = states.wait_for(|state| state.failure.is_some() || job.is_done(&state.bounds)) => state.map(|state| state.clone()).ok(),
         () = shared.sleep_until(deadline) => return Err(shared.out_of_time(Error::PartUnfinished)),
     };
-    let bounds = state.filter(|state| !state.panicked).ok_or(Error::Internal("the search panicked"))?.bounds;
+    let state = state.ok_or(Error::Internal("the search was lost"))?;
+    let bounds = state.failure.map_or(Ok(state.bounds), Err)?;
     shared.check_tables()?;
     let replay = |plan| {
         let replayed = Replayed::of(&problem, Bounds { lower: 0, best: Some(plan) });

@@ -17,7 +17,7 @@ use super::{
     request::Quality,
 };
 use crate::{
-    platform::{Clock, Instant},
+    platform::{Clock, Instant, memory},
     puzzle::Moves,
     search::{
         exact::Potential,
@@ -26,10 +26,14 @@ use crate::{
     tables::Tables,
 };
 
-/// The memory that all shorteners share, beyond the least that each gets.
-const BUDGET: usize = 512 << 20;
+/// All shorteners share this fraction of the memory that the process may use, up to a most. Beams that are wider than
+/// that allows are too slow to end within a usual limit.
+const MEMORY_DIVISOR: usize = 8;
+const MAX_BUDGET: usize = 512 << 20;
+/// A shortener gets this fraction of what is left of the budget, so that there is always some for the next.
+const SHARE_DIVISOR: usize = 4;
+/// What each gets even if the budget is spent.
 const LEAST_BYTES: usize = 2 << 20;
-const MOST_BYTES: usize = 128 << 20;
 /// Above this many cells, a job has two shorteners of `HUGE_BYTES` at most: they gain little from more.
 const HUGE_CELLS: usize = 2500;
 const HUGE_BYTES: usize = 16 << 20;
@@ -43,27 +47,32 @@ const POTENTIAL_EVERY: u64 = 3;
 const POTENTIAL_AFTER: u64 = 3000;
 const POTENTIAL_AFTER_WIDEST: u64 = 30_000;
 
-/// The bytes of the budget that are lent out.
-#[derive(Clone, Default)]
-pub struct BeamMemory(Arc<AtomicUsize>);
+/// The memory that the shorteners of all jobs share.
+pub struct BeamMemory {
+    free_bytes: Arc<AtomicUsize>,
+}
 
+/// Bytes that go back to the budget when this is dropped.
 struct MemoryShare {
-    memory: BeamMemory,
+    free_bytes: Arc<AtomicUsize>,
     bytes: usize,
 }
 
 impl BeamMemory {
-    /// Lends up to a quarter of what is left, so that there is always some for the next.
-    fn lend(&self, wanted: usize) -> MemoryShare {
-        let share = |lent: usize| wanted.min((BUDGET - lent) / 4);
-        let (Ok(before) | Err(before)) = self.0.fetch_update(Relaxed, Relaxed, |lent| Some(lent + share(lent)));
-        MemoryShare { memory: self.clone(), bytes: share(before) }
+    pub fn new() -> Self {
+        Self { free_bytes: Arc::new((memory::limit() / MEMORY_DIVISOR).min(MAX_BUDGET).into()) }
+    }
+
+    fn take(&self, most: usize) -> MemoryShare {
+        let share = |free: usize| most.min(free / SHARE_DIVISOR);
+        let (Ok(free) | Err(free)) = self.free_bytes.fetch_update(Relaxed, Relaxed, |free| Some(free - share(free)));
+        MemoryShare { free_bytes: self.free_bytes.clone(), bytes: share(free) }
     }
 }
 
 impl Drop for MemoryShare {
     fn drop(&mut self) {
-        self.memory.0.fetch_sub(self.bytes, Relaxed);
+        self.free_bytes.fetch_add(self.bytes, Relaxed);
     }
 }
 
@@ -72,7 +81,7 @@ struct ActiveShortener {
     variant: usize,
     began: Instant,
     spent: Duration,
-    _loan: MemoryShare,
+    _share: MemoryShare,
 }
 
 #[derive(Default)]
@@ -156,8 +165,8 @@ impl Shorteners {
         }
         let variant =
             self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;
-        let loan = memory.lend(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { MOST_BYTES });
-        let shortener = shorten::shortener(&job.position, job.metric, variant, loan.bytes.max(LEAST_BYTES));
-        Some(ActiveShortener { shortener, variant, began: now, spent: Duration::ZERO, _loan: loan })
+        let share = memory.take(if job.position.tiles().len() > HUGE_CELLS { HUGE_BYTES } else { usize::MAX });
+        let shortener = shorten::shortener(&job.position, job.metric, variant, share.bytes.max(LEAST_BYTES));
+        Some(ActiveShortener { shortener, variant, began: now, spent: Duration::ZERO, _share: share })
     }
 }

@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 
 use super::{
     bounds::Bounds,
+    error::Error,
     forecast::{Forecast, Spent},
     job::Job,
     pool::{Account, Pool, Slice, Task},
@@ -192,8 +193,8 @@ impl Task for SearchTask {
         Some(self.searches.job.next_deadline(now).unwrap_or(now))
     }
 
-    fn panicked(&mut self) {
-        self.searches.job.fail();
+    fn fail(&mut self, error: Error) {
+        self.searches.job.fail(error);
     }
 }
 

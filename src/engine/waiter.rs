@@ -49,12 +49,18 @@ impl<'a> Waiter<'a> {
 
     /// Waits until the request has what it wants or its time is up, and returns the bounds then.
     pub async fn wait(&mut self) -> Result<Bounds, Error> {
-        let (mut states, mut time_is_up) = (self.job.watch(), false);
+        let mut states = self.job.watch();
+        let mut time_is_up = false;
         loop {
-            let JobState { bounds, panicked } = states.borrow_and_update().clone();
-            if panicked || time_is_up || self.request.is_settled(&bounds) {
+            let JobState { bounds, failure } = states.borrow_and_update().clone();
+            if failure.is_some() || time_is_up || self.request.is_settled(&bounds) {
                 self.is_waiting = false;
-                return if panicked { Err(Error::Internal("the search panicked")) } else { Ok(bounds) };
+                return match failure {
+                    // What was found until then is the best that this memory gives.
+                    Some(Error::OutOfMemory(_)) if self.request.quality == Quality::Best => Ok(bounds),
+                    Some(error) => Err(error),
+                    None => Ok(bounds),
+                };
             }
             tokio::select! {
                 biased;
@@ -74,7 +80,7 @@ impl Drop for Waiter<'_> {
         // A request that is cancelled leaves its bound, so that asking again goes on from there. No
         // one is left to replay its plan, so that is not kept.
         if self.is_waiting
-            && let JobState { bounds, panicked: false } = &*self.job.watch().borrow()
+            && let JobState { bounds, failure: None } = &*self.job.watch().borrow()
             && !bounds.is_proven()
         {
             self.shared.cache.store_bound(&self.job.position, self.job.metric, bounds.lower);

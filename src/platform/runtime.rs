@@ -8,7 +8,7 @@ use futures_util::{
 };
 use tokio::sync::oneshot;
 
-use super::{Clock, Instant, event_loop::EventLoop, thread};
+use super::{Clock, Instant, event_loop::EventLoop, memory, thread};
 
 /// Work that runs whether or not it is awaited. Dropping this cancels it, unless it is blocking work that has begun.
 pub type Task<T> = BoxFuture<'static, Result<T, TaskError>>;
@@ -49,6 +49,7 @@ struct Niceness {
 impl Runtime {
     /// A runtime with a thread of its own, which ends when the last clone and the last task are gone.
     pub fn start() -> io::Result<Self> {
+        memory::conserve_address_space();
         EventLoop::start().map(Executor::EventLoop).map(Self::new)
     }
 

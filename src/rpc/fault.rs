@@ -104,6 +104,7 @@ impl Fault {
             }
             Self::UnknownEncoding => (Code::Unimplemented, "UNKNOWN_ENCODING"),
             Self::Engine(Overloaded) => (Code::ResourceExhausted, "OVERLOADED"),
+            Self::Engine(OutOfMemory(_)) => (Code::ResourceExhausted, "OUT_OF_MEMORY"),
             Self::Engine(ShuttingDown) => (Code::Unavailable, "SHUTTING_DOWN"),
             Self::Engine(Internal(_)) => (Code::Internal, "INTERNAL"),
             Self::Unauthenticated => (Code::Unauthenticated, "UNAUTHENTICATED"),

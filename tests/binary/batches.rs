@@ -105,3 +105,15 @@ fn rows_come_in_order_across_retired_connections() {
     let hard = ran.json().into_iter().enumerate().filter(|(_, row)| row["length"] != 12).map(|(place, _)| place);
     assert_eq!((ran.status, ran.json().len(), hard.collect::<Vec<_>>()), (0, 302, vec![100, 101]));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn boards_of_many_sizes_are_solved_in_256_mib_of_address_space() {
+    let folder = Folder::new();
+    let boards = ["4x4", "5x5", "10x10", "20x20"].map(|size| folder.run(&["scramble", size, "--seed=1"]).out);
+    std::fs::write(folder.path("boards.txt"), boards.concat()).unwrap();
+    let limited = r#"ulimit -v 262144 && exec "$0" solve --json --time-limit=500ms --file=boards.txt"#;
+    let ran = folder.command("sh", &["-c", limited, BINARY]).output().unwrap();
+    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+    assert_eq!(ran.stdout.lines().filter(|line| line.as_ref().unwrap().contains("length")).count(), boards.len());
+}

@@ -30,8 +30,8 @@ pub use self::{
     queue::{Account, BuildShare},
     task::{Slice, Task},
 };
-use super::metrics::Metrics;
-use crate::platform::{Clock, Runtime};
+use super::{error::Error, metrics::Metrics};
+use crate::platform::{Clock, Runtime, memory::OutOfMemory};
 
 pub struct Pool {
     clock: Clock,
@@ -186,9 +186,11 @@ impl Pool {
         if let Some(submitted) = queued.submitted.take() {
             self.metrics.queue_wait.observe(slice.began - submitted);
         }
-        let more = panic::catch_unwind(AssertUnwindSafe(|| queued.task.run(&slice))).unwrap_or_else(|_| {
-            self.metrics.panics.inc();
-            queued.task.panicked();
+        let more = panic::catch_unwind(AssertUnwindSafe(|| queued.task.run(&slice))).unwrap_or_else(|payload| {
+            // A search that is refused memory unwinds, so that its hot loops need no error path.
+            let error = payload.downcast_ref::<OutOfMemory>().copied().map(Error::OutOfMemory);
+            self.metrics.panics.inc_by(error.is_none().into());
+            queued.task.fail(error.unwrap_or(Error::Internal("the search panicked")));
             false
         });
         let now = self.clock.now();

@@ -5,7 +5,10 @@ use std::{
     time::Duration,
 };
 
-use crate::platform::{Clock, Instant};
+use crate::{
+    engine::Error,
+    platform::{Clock, Instant},
+};
 
 /// The longest turn. It bounds how late a cancellation or deadline is noticed.
 pub const SLICE: Duration = Duration::from_millis(1);
@@ -19,8 +22,8 @@ pub trait Task: Send {
         None
     }
 
-    /// Called in place of any further run, after one has panicked.
-    fn panicked(&mut self) {}
+    /// Called in place of any further run, after one has panicked or run out of memory.
+    fn fail(&mut self, _error: Error) {}
 }
 
 pub struct Slice<'a> {

@@ -4,11 +4,11 @@
 //! kept. Children are kept in the order of those bits, so a state's index is the rank of its bit.
 //! Parent pointers would bound the width of a long search before the states themselves did.
 
-use std::iter::repeat_n;
+use std::{collections::TryReserveError, iter::repeat_n};
 
 use crate::puzzle::{Direction, Metric};
 
-/// The bits of an [`BackPointer`] that hold the length of a run.
+/// The bits of a [`BackPointer`] that hold the length of a run.
 const RUN_BITS: u32 = 4;
 /// The most tiles that a beam slides in one move.
 pub const MAX_RUN: usize = 1 << RUN_BITS;
@@ -50,12 +50,16 @@ impl BackPointers {
         (states.div_ceil(1 << unused_bits(metric)) + 1) * layers * size_of::<u64>()
     }
 
-    pub fn reset(&mut self, states: usize, layers: usize, metric: Metric) {
+    pub fn reset(&mut self, states: usize, layers: usize, metric: Metric) -> Result<(), TryReserveError> {
         self.unused_bits = unused_bits(metric);
         self.words.clear();
         self.starts.clear();
-        self.words.reserve_exact(states.div_ceil(1 << self.unused_bits) * layers);
-        self.starts.reserve_exact(layers);
+        self.words.try_reserve_exact(states.div_ceil(1 << self.unused_bits) * layers)?;
+        self.starts.try_reserve_exact(layers)
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.words.capacity() * size_of::<u64>() + self.starts.capacity() * size_of::<usize>()
     }
 
     pub fn layers(&self) -> usize {

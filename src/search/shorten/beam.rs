@@ -9,6 +9,8 @@
 //! only about `width` states. Repeats are found in a lossy table, which can forget a state or,
 //! rarely, mistake one.
 
+use std::collections::TryReserveError;
+
 use super::{
     back_pointers::{BackPointer, BackPointers, MAX_RUN, Trace},
     layer::Layer,
@@ -16,8 +18,8 @@ use super::{
     successors::{GOAL_RANK, Successor, Successors, TIE_BITS},
 };
 use crate::{
+    platform::memory::{Charge, OutOfMemory, Purpose, prefetch},
     puzzle::{Direction, Metric, Shape},
-    tables::prefetch,
 };
 
 /// The most candidates read to find a layer's cut-off. The width is then off by some 5%.
@@ -28,6 +30,8 @@ const BATCH: usize = 256;
 const PREFETCH_AHEAD: usize = 3;
 /// A narrow beam remembers more layers, lest it go round in circles.
 const MIN_SEEN: usize = 1024;
+/// A layer has room for one state in this many beyond its width, since its cut-off is only an estimate.
+const SPARE_STATE_EVERY: usize = 8;
 
 /// The most that a search will be asked for, and what its moves are.
 #[derive(Clone, Copy)]
@@ -63,6 +67,8 @@ pub struct Beam {
     parents: Layer,
     states: Layer,
     built: usize,
+    /// The width that there is memory for, and the most states that a layer of that width may have.
+    max_width: usize,
     max_states: usize,
     candidates: Vec<Successor>,
     successors: Successors,
@@ -72,16 +78,18 @@ pub struct Beam {
     sample: Vec<i32>,
     seen: Vec<u32>,
     back_pointers: BackPointers,
+    /// For the buffers on the heap. The layers count themselves.
+    charge: Option<Charge>,
     nodes: u64,
 }
 
 /// Empties a buffer. One that is too small is freed first, so that its contents are not copied.
-fn make_room<T>(buffer: &mut Vec<T>, capacity: usize) {
+fn make_room<T>(buffer: &mut Vec<T>, capacity: usize) -> Result<(), TryReserveError> {
     buffer.clear();
     if buffer.capacity() < capacity {
         *buffer = Vec::new();
-        buffer.reserve_exact(capacity);
     }
+    buffer.try_reserve_exact(capacity)
 }
 
 /// The most children of a state other than the root.
@@ -103,25 +111,29 @@ impl Beam {
         let layer = blocks * size_of::<Block>() + branching(shape, metric) * size_of::<Successor>();
         let pointers = BackPointers::bytes(1024, depth, metric).div_ceil(1024);
         let per_state = 2 * layer + 2 * S::LAYERS_SEEN * size_of::<u32>() + pointers;
-        (bytes.saturating_sub(BackPointers::bytes(1, depth, metric)) / per_state * 7 / 8).min(width).max(1)
+        let states = bytes.saturating_sub(BackPointers::bytes(1, depth, metric)) / per_state;
+        (states * (SPARE_STATE_EVERY - 1) / SPARE_STATE_EVERY).min(width).max(1)
     }
 
     /// Forgets the last search and scores the children of a root, which must not be the goal.
-    pub fn start<S: Score>(&mut self, score: &S, root: &Root, Limits { width, depth, metric }: Limits) {
-        let shape = score.shape();
-        (self.blocks, self.max_states) = (root.state.len(), width + width / 8);
-        self.successors.set_rules(shape, metric, self.blocks);
-        for layer in [&mut self.parents, &mut self.states] {
-            layer.make_room(self.max_states * self.blocks);
+    ///
+    /// While the system refuses the memory, the width is halved. If it refuses that of a single state, this unwinds
+    /// with [`OutOfMemory`], as exact searches do.
+    pub fn start<S: Score>(&mut self, score: &S, root: &Root, mut limits: Limits) {
+        loop {
+            self.blocks = root.state.len();
+            let Err(refusal) = self.allocate::<S>(score.shape(), limits) else { break };
+            *self = Self { nodes: self.nodes, ..Self::default() };
+            if limits.width == 1 {
+                std::panic::resume_unwind(Box::new(refusal));
+            }
+            limits.width /= 2;
         }
-        for list in [&mut self.candidates, &mut self.successors.all] {
-            make_room(list, branching(shape, metric) * (self.max_states + 1));
-        }
-        self.seen = vec![0; (S::LAYERS_SEEN * width).max(MIN_SEEN.min(4 * width * depth)).next_power_of_two()];
-        self.back_pointers.reset(self.max_states, depth, metric);
+        self.successors.set_rules(score.shape(), limits.metric, self.blocks);
 
         self.states.blocks_mut()[..self.blocks].copy_from_slice(&root.state);
-        (self.built, self.successors.lowest) = (1, None);
+        self.built = 1;
+        self.successors.lowest = None;
         self.is_new(root.hash);
         let parent = Successor { hash: root.hash, sum: root.sum, blank: root.blank as u16, ..Successor::default() };
         self.successors.list(0, parent, None);
@@ -132,7 +144,7 @@ impl Beam {
     /// Goes on with the current layer, or begins the next with about `width` states, and takes the
     /// children that it scores off `work`. Returns whether the layer is complete.
     pub fn advance<S: Score>(&mut self, score: &S, width: usize, work: &mut usize) -> bool {
-        let (mut next, cutoff) = self.cursor.unwrap_or_else(|| (0, self.begin_layer(width)));
+        let (mut next, cutoff) = self.cursor.unwrap_or_else(|| (0, self.begin_layer(width.min(self.max_width))));
         while next < self.candidates.len() {
             self.cursor = Some((next, cutoff));
             if *work == 0 {
@@ -164,6 +176,11 @@ impl Beam {
         self.best
     }
 
+    /// The width that the latest search was started with, or less if the system had no memory for that.
+    pub fn max_width(&self) -> usize {
+        self.max_width
+    }
+
     /// The states scored, over all searches.
     pub fn nodes(&self) -> u64 {
         self.nodes
@@ -176,6 +193,27 @@ impl Beam {
     /// The whole of [`Leaf::trace`] at once, for narrow beams.
     pub fn path_to(&self, leaf: Leaf) -> Vec<Direction> {
         leaf.trace().advance(&self.back_pointers, usize::MAX).expect("the trace has no limit")
+    }
+
+    /// Makes the buffers ready for a search. They hold what they can of it even if that fails.
+    fn allocate<S: Score>(&mut self, shape: Shape, Limits { width, depth, metric }: Limits) -> Result<(), OutOfMemory> {
+        self.max_width = width;
+        self.max_states = width + width / SPARE_STATE_EVERY;
+        let successors = branching(shape, metric) * (self.max_states + 1);
+        let seen = (S::LAYERS_SEEN * width).max(MIN_SEEN.min(4 * width * depth)).next_power_of_two();
+        let refused = |bytes| OutOfMemory { bytes, purpose: Purpose::Beams };
+        for list in [&mut self.candidates, &mut self.successors.all] {
+            make_room(list, successors).map_err(|_| refused(successors * size_of::<Successor>()))?;
+        }
+        self.seen = bytemuck::try_zeroed_vec(seen).map_err(|()| refused(seen * size_of::<u32>()))?;
+        let pointers = self.back_pointers.reset(self.max_states, depth, metric);
+        pointers.map_err(|_| refused(BackPointers::bytes(self.max_states, depth, metric)))?;
+        let lists = (self.candidates.capacity() + self.successors.all.capacity()) * size_of::<Successor>();
+        self.charge =
+            Some(Charge::new(Purpose::Beams, lists + size_of_val(&*self.seen) + self.back_pointers.heap_bytes()));
+        // These come last, because they are refused unless they leave room for the rest of the process.
+        self.parents.make_room(self.max_states * self.blocks)?;
+        self.states.make_room(self.max_states * self.blocks)
     }
 
     fn begin_layer(&mut self, width: usize) -> i32 {

@@ -118,6 +118,7 @@ impl Finish {
         let limits =
             Limits { width: Beam::widest::<Network>(allowance.bytes, shape, root.state.len(), limits), ..limits };
         beam.start(&network, &root, limits);
+        let limits = Limits { width: beam.max_width(), ..limits };
         let (state_work, record) = (state_work(shape, metric), BestLeaf::new(beam, metric));
         Self { network, symmetry, limits, state_work, known: allowance.known, record, trace: None }
     }

@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::score::Block;
-use crate::tables::Pages;
+use crate::platform::memory::{OutOfMemory, Pages, Purpose};
 
 /// States of one size, side by side. A wide beam streams through them, so they are on huge pages.
 #[derive(Default)]
@@ -11,12 +11,13 @@ pub struct Layer(Option<Pages>);
 
 impl Layer {
     /// Makes room for so many blocks, whose contents are then unspecified.
-    pub fn make_room(&mut self, blocks: usize) {
+    pub fn make_room(&mut self, blocks: usize) -> Result<(), OutOfMemory> {
         if self.blocks().len() < blocks {
             // The old pages go first, so that the two are never held at once.
             self.0 = None;
-            self.0 = Some(Pages::zeroed(blocks * size_of::<Block>()).expect("there is memory for a beam"));
+            self.0 = Some(Pages::new(blocks * size_of::<Block>(), Purpose::Beams)?);
         }
+        Ok(())
     }
 
     #[inline(always)]

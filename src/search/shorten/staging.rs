@@ -343,6 +343,9 @@ impl Staging {
         let patch = self.patch.get_or_insert_with(|| Patch::new(shape, self.metric));
         let root = patch.cut(&self.construction, lead, urgency);
         self.beam.start(patch, &root, limits);
+        if self.beam.max_width() < self.width {
+            self.max_width = self.beam.max_width();
+        }
         self.is_in_leg = true;
     }
 

@@ -172,3 +172,16 @@ fn multi_tile_solutions_of_small_boards_are_as_short_as_breadth_first_search_fin
         assert_eq!(Metric::MultiTile.length(&moves), distances[&board], "{board}");
     }
 }
+
+#[test]
+fn a_beam_that_is_refused_its_memory_goes_on_narrower() {
+    let position = oracle::random_position(Shape::of(5, 5), 0, 1);
+    let network = network::Network::new(Set::Small.shipped(), position.space());
+    // No address space holds the back pointers of so many layers at this width.
+    let limits = beam::Limits { width: 1 << 20, depth: 1 << 25, metric: Metric::MultiTile };
+    let mut beam = Beam::default();
+    beam.start(&network, &network.root(&position).0, limits);
+    assert!(beam.max_width() < limits.width);
+    assert!(beam.advance(&network, limits.width, &mut { usize::MAX }));
+    assert_eq!(beam.best().map(|best| best.depth), Some(2));
+}

@@ -78,9 +78,10 @@ impl Widening {
         let score = self.score.get_or_insert_with(|| Nearest::new(&start));
         let (root, wanted) = (score.root(&start), self.width * GROWTH);
         let limits = Limits { width: wanted.min(affordable * 2 / 3).max(FIRST_WIDTH), depth, metric };
-        self.width = Beam::widest::<Nearest>(self.max_bytes * 3 / 4, shape, root.state.len(), limits);
+        let width = Beam::widest::<Nearest>(self.max_bytes * 3 / 4, shape, root.state.len(), limits);
+        self.beam.start(score, &root, Limits { width, ..limits });
+        self.width = self.beam.max_width();
         self.is_widest |= self.width < wanted;
-        self.beam.start(score, &root, Limits { width: self.width, ..limits });
         self.beam.best().map_or(Phase::Idle, |leaf| Phase::Searching(leaf, depth))
     }
 
