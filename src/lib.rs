@@ -19,6 +19,8 @@
 
 // Much of what the daemon needs of the engine has no other caller.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// The lints for a public API do not suit inner types.
+#![cfg_attr(feature = "internals", allow(missing_docs))]
 
 /// Compiles and runs the README's example with the other documentation tests.
 #[cfg(doctest)]
@@ -46,6 +48,19 @@ mod server;
 
 #[cfg(feature = "cli")]
 mod cli;
+
+/// What the trainer in `xtask/` is built from.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::{
+        puzzle::{Board, Direction, Layout, Metric, Position, Shape, scramble::Random},
+        search::{
+            constructive::Construction,
+            shorten::{beam, finish, network, pairs, score, simd, staging, weights},
+        },
+    };
+}
 
 #[cfg(feature = "cli")]
 pub use cli::main;

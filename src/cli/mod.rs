@@ -24,7 +24,6 @@ mod serve;
 mod solve;
 mod source;
 mod tables;
-mod train;
 mod verify;
 mod wording;
 
@@ -64,8 +63,6 @@ enum Command {
     Serve(serve::Serve),
     Tables(tables::Tables),
     Bench(bench::Bench),
-    #[command(hide = true)]
-    Train(train::Train),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(slided completions bash)")]
     Completions {
@@ -105,7 +102,6 @@ impl Command {
             Self::Render(command) => command.run().await,
             Self::Serve(command) => command.run().await,
             Self::Tables(command) => command.run(),
-            Self::Train(command) => command.run(),
             Self::Bench(command) => command.run().await,
             Self::Completions { shell } => {
                 // clap_complete would panic on a closed pipe.

@@ -77,7 +77,10 @@ pub struct TwoThreads;
 #[cfg(test)]
 impl Schedule for TwoThreads {
     fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
-        rayon::join(|| while step() {}, || while step() {});
+        std::thread::scope(|scope| {
+            scope.spawn(|| while step() {});
+            while step() {}
+        });
         Ok(())
     }
 }

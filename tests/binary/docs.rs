@@ -11,8 +11,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd, TextMer
 use crate::harness::*;
 
 /// Commands with any of these take minutes or need a daemon. They are only parsed.
-const NOT_RUN: [&str; 6] =
-    ["slided serve", "slided tables build", "slided bench", "slided train", "--server", "--part"];
+const NOT_RUN: [&str; 5] = ["slided serve", "slided tables build", "slided bench", "--server", "--part"];
 /// The files that commands are shown with.
 const FILES: [(&str, &str); 3] = [
     ("answers.csv", "board,answer\n1 2 3/4 5 6/0 7 8,left left\n"),

@@ -4,28 +4,27 @@
 //! sizes the final one to end just in time. On a board that a set of [`weights`] knows, an attempt is
 //! a single [`beam`] scored by a learned [`network`] (see [`finish`]). A larger board is first brought
 //! down to that size by a [`sweep`] and by [`staging`], which also takes over where a beam stalls.
-//! [`train`] makes the weights. Goals with groups have shorteners of their own, in [`grouped`].
+//! `xtask/` makes the weights. Goals with groups have shorteners of their own, in [`grouped`].
 
 mod back_pointers;
-mod beam;
+pub mod beam;
 mod comparison;
-mod finish;
+pub mod finish;
 mod grouped;
 mod layer;
-mod network;
+pub mod network;
 mod pace;
-mod pairs;
+pub mod pairs;
 mod patch;
-mod score;
-mod simd;
-mod staging;
+pub mod score;
+pub mod simd;
+pub mod staging;
 mod stretch;
 mod successors;
 mod sweep;
 #[cfg(test)]
 mod tests;
-mod training;
-mod weights;
+pub mod weights;
 
 use beam::Beam;
 use comparison::Comparison;
@@ -34,7 +33,6 @@ use pace::Pace;
 pub use pace::Time;
 use staging::Staging;
 use stretch::Stretch;
-pub use training::train;
 use weights::Set;
 
 use crate::puzzle::{Board, Metric, Moves, Position, Shape, Symmetry, scramble::Random};

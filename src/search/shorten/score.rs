@@ -51,6 +51,7 @@ pub struct Root {
     pub hash: u64,
 }
 
+#[cfg(feature = "internals")]
 impl Root {
     /// Becomes a copy of another state of the same size.
     pub fn copy_from(&mut self, other: &Self) {

@@ -43,6 +43,7 @@ pub const PAIRS: Range<usize> = after(OFFSETS, pairs::COUNT);
 /// The factors are last, since their number depends on the set.
 pub const FIRST_FACTOR: usize = PAIRS.end;
 /// The cost of a tile at home and of two such tiles. It stays zero, so that finished lines do not change a score.
+#[cfg(feature = "internals")]
 pub const NO_COST: usize = OFFSETS.start;
 
 /// The row for a tile or the blank, by its coordinate and that of its home along one axis. The rows
@@ -63,6 +64,7 @@ pub fn offset(dx: usize, dy: usize) -> usize {
 }
 
 /// The cost of a pair, by its entry in [`pairs::NUMBERS`].
+#[cfg(feature = "internals")]
 #[inline(always)]
 pub fn pair(number: u16) -> u16 {
     if number == 0 { NO_COST as u16 } else { PAIRS.start as u16 + number }
@@ -89,10 +91,12 @@ impl Set {
         if shape.height() <= small.side() { small } else { large }
     }
 
+    #[cfg(feature = "internals")]
     pub const fn name(self) -> &'static str {
         ["small", "large", "small-multi-tile", "large-multi-tile"][self as usize]
     }
 
+    #[cfg(feature = "internals")]
     pub const fn metric(self) -> Metric {
         if matches!(self, Self::Small | Self::Large) { Metric::SingleTile } else { Metric::MultiTile }
     }
@@ -103,6 +107,7 @@ impl Set {
     }
 
     /// The number of its weights.
+    #[cfg(feature = "internals")]
     pub const fn count(self) -> usize {
         FIRST_FACTOR + 2 * self.side() * self.side() * UNITS
     }

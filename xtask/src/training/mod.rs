@@ -17,9 +17,11 @@ mod terms;
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
+use slided::internals::{
+    Layout, Metric, Random, Shape,
+    weights::{Set, Weights},
+};
 
-use super::weights::{Set, Weights};
-use crate::puzzle::{Layout, Metric, Shape, scramble::Random};
 use course::Course;
 use game::{Game, GameResult, Lesson};
 use model::Model;

@@ -5,17 +5,17 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use itertools::{iproduct, izip};
 use multiversion::multiversion;
+use slided::internals::{
+    Random,
+    score::MOVE,
+    simd::UNITS,
+    weights::{self, FACTOR_BITS, OUTPUT_BITS, SUM_BITS, Set},
+};
 
 use super::{
-    super::{
-        score::MOVE,
-        simd::UNITS,
-        weights::{self, FACTOR_BITS, OUTPUT_BITS, SUM_BITS, Set},
-    },
     game::Lesson,
     gradient::{self, Learner},
 };
-use crate::puzzle::scramble::Random;
 
 /// How fast Adam's means of the gradient and of its square follow.
 const MEAN_RATE: f32 = 0.1;

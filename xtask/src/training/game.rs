@@ -12,21 +12,17 @@
 //! Where the beam stalls, the constructive solver fills the outer lines and the game goes on with
 //! the rest. So every game ends, and a stall is charged for.
 
-use super::{
-    super::{
-        beam::{Beam, Leaf, Limits},
-        finish::BestLeaf,
-        network::Network,
-        score::{MOVE, Root, Score},
-        staging::core_of,
-        weights::Weights,
-    },
-    course::{Course, Size},
+use slided::internals::{
+    Board, Construction, Direction, Metric, Position, Random,
+    beam::{Beam, Leaf, Limits},
+    finish::BestLeaf,
+    network::Network,
+    score::{MOVE, Root, Score},
+    staging::core_of,
+    weights::Weights,
 };
-use crate::{
-    puzzle::{Board, Direction, Metric, Position, scramble::Random},
-    search::constructive::Construction,
-};
+
+use super::course::{Course, Size};
 
 /// One state in this many along the path leads to an example.
 const SPACING: usize = 2;

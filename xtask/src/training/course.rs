@@ -1,6 +1,6 @@
 //! What each set of weights is trained on, and how its examples are labelled.
 
-use super::super::weights::Set;
+use slided::internals::weights::Set;
 
 /// A beam's width, and the most layers that it has.
 #[derive(Clone, Copy)]

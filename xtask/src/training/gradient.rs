@@ -2,9 +2,9 @@
 
 use itertools::izip;
 use multiversion::multiversion;
+use slided::internals::{simd::UNITS, weights};
 
 use super::{
-    super::{simd::UNITS, weights},
     game::Lesson,
     terms::{Boundary, ExampleTerms, Terms},
 };
@@ -184,23 +184,20 @@ fn add_row(total: &mut [f32; UNITS], row: &[f32; UNITS], axis: usize) {
 
 #[cfg(test)]
 mod tests {
-    use super::{
-        super::{
-            super::{
-                network::Network,
-                score::{MOVE, Root},
-                weights::Set,
-            },
-            course::Course,
-            game::Game,
-            model::Model,
-        },
-        *,
+    use slided::internals::{
+        Layout, Shape,
+        network::Network,
+        score::{MOVE, Root},
+        weights::Set,
     };
-    use crate::puzzle::{Shape, oracle};
+
+    use super::*;
+    use crate::training::{course::Course, game::Game, model::Model};
 
     fn lesson(set: Set, shape: Shape, home: usize) -> Lesson {
-        Game::new(Course::second(set), &oracle::goal(shape, home), 5).play(set.shipped()).swap_remove(2)
+        let mut goal = Layout::BlankFirst.board(shape);
+        goal.swap(0, home);
+        Game::new(Course::second(set), &goal, 5).play(set.shipped()).swap_remove(2)
     }
 
     #[test]

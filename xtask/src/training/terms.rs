@@ -3,14 +3,13 @@
 //! Examples lie a few moves apart, so each is listed as a change from the path before it. That makes
 //! the work for an example about the same on any size of board.
 
-use super::{
-    super::{
-        pairs::{self, AROUND, BLANK_CODE, DUAL_WAYS, WALL_CODE, WAYS},
-        weights,
-    },
-    game::Lesson,
+use slided::internals::{
+    Direction,
+    pairs::{self, AROUND, BLANK_CODE, DUAL_WAYS, WALL_CODE, WAYS},
+    weights,
 };
-use crate::puzzle::Direction;
+
+use super::game::Lesson;
 
 /// The cells in a row of [`WalledBoard`], and those around the board on each side.
 const ROW: usize = 16;
