@@ -10,9 +10,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Puzzle`] is a size, a [`Goal`] and a [`Metric`]. It checks a [`Board`] and verifies moves. A
-//! [`Solver`] solves, hints and scrambles. Each of those starts a [`Search`], which blocking code
-//! waits for and async code awaits.
+//! A [`Puzzle`] is a size, a [`Goal`] and a [`Metric`]. It checks a [`Board`], and reads, writes and verifies moves. A
+//! [`Solver`] solves, lists, hints, grades and scrambles. Each of those starts a [`Search`], which blocking code waits
+//! for and async code awaits, on any executor. [`Solver::solve_many`] is the fastest way through many boards, and
+//! [`Settings`] say what memory and files a solver may use.
 //!
 //! The default feature `cli` adds the `slided` command with its gRPC daemon. A program that only
 //! solves boards builds far sooner with `default-features = false`.
@@ -65,5 +66,8 @@ pub mod internals {
 #[cfg(feature = "cli")]
 pub use cli::main;
 pub use engine::{Progress, Quality};
-pub use library::{Board, Direction, Error, Goal, Metric, Puzzle, Search, Solution, Solvability, Solver, Verification};
+pub use library::{
+    Board, Direction, Error, Goal, Grade, Metric, Notation, Puzzle, Search, Settings, Solution, SolutionList,
+    Solvability, Solver, TimeOut, Verification,
+};
 pub use puzzle::Grouping;

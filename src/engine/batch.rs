@@ -4,7 +4,13 @@
 //! board first has a short *trial* beside others. One that this does not settle waits for its *turn*, in which it has
 //! its whole time limit and all of the workers.
 
-use std::{collections::VecDeque, pin::pin, sync::Arc, time::Duration};
+use std::{
+    collections::VecDeque,
+    pin::{Pin, pin},
+    sync::Arc,
+    task::{Context, Poll},
+    time::Duration,
+};
 
 use async_stream::stream;
 use futures_util::{
@@ -26,11 +32,11 @@ use crate::{
 
 /// The longest trial. Nearly every 4x4 board needs less, with the smallest tables too.
 const LONGEST_TRIAL: Duration = Duration::from_millis(100);
-/// A trial has at most one part in this many of its board's limit, since a hard board's is mostly wasted.
-const TRIAL_PARTS: u32 = 10;
-/// One worker may spend one part in this many of a turn on trials. That costs the hard board little, and a caller
+/// A trial has at most this fraction of its board's limit, since a hard board's is mostly wasted.
+const TRIAL_DIVISOR: u32 = 10;
+/// One worker may spend this fraction of a turn on trials. That costs the hard board little, and a caller
 /// who sends boards as they come up does not have easy ones held back for a minute.
-const SPARE_PARTS: u32 = 50;
+const SPARE_DIVISOR: u32 = 50;
 /// One trial on each worker, and one ready to follow it.
 const TRIALS_PER_WORKER: usize = 2;
 
@@ -75,28 +81,31 @@ pub fn solve_batch<T: Send + 'static, E>(
         let mut batch = Batch::new(engine, pending_tables);
         loop {
             batch.start_turn_if_due();
-            tokio::select! {
-                biased;
-                Some(attempt) = batch.running.next() => {
+            match future::poll_fn(|context| batch.poll_event(items.as_mut(), context)).await {
+                Event::Ended(attempt) => {
                     if let Some(answered) = batch.finish(attempt) {
                         yield Ok(answered);
                     }
                 }
-                Some(item) = items.next(), if batch.has_room() => match item {
-                    Ok((tag, item)) => batch.start_trial(tag, item),
-                    Err(error) => yield Err(error),
-                },
-                else => break,
+                Event::Read(Ok((tag, item))) => batch.start_trial(tag, item),
+                Event::Read(Err(error)) => yield Err(error),
+                Event::Done => break,
             }
         }
     }
+}
+
+enum Event<T, I> {
+    Ended(Attempt<T>),
+    Read(I),
+    Done,
 }
 
 /// A board that is waiting for its turn.
 struct HardBoard<T> {
     tag: T,
     item: BatchItem,
-    /// The time of its trial, if it had the workers to itself then. That counts as part of its turn.
+    /// The time of its trial, if it had the workers to itself then. That counts towards its turn.
     time_alone: Duration,
 }
 
@@ -129,6 +138,18 @@ impl<T: Send + 'static> Batch<T> {
         }
     }
 
+    /// This is no `tokio::select!`, so that a caller may [`block_on`](crate::platform::block_on) the batch.
+    fn poll_event<S: Stream>(&mut self, items: Pin<&mut S>, context: &mut Context<'_>) -> Poll<Event<T, S::Item>> {
+        if let Poll::Ready(Some(attempt)) = self.running.poll_next_unpin(context) {
+            return Poll::Ready(Event::Ended(attempt));
+        }
+        match self.has_room().then(|| items.poll_next(context)) {
+            Some(Poll::Ready(Some(item))) => Poll::Ready(Event::Read(item)),
+            Some(Poll::Ready(None)) if self.running.is_empty() => Poll::Ready(Event::Done),
+            _ => Poll::Pending,
+        }
+    }
+
     /// Whether another trial may begin.
     fn has_room(&self) -> bool {
         let most = TRIALS_PER_WORKER * self.engine.settings().workers;
@@ -141,7 +162,7 @@ impl<T: Send + 'static> Batch<T> {
 
     fn start_trial(&mut self, tag: T, item: BatchItem) {
         let began = self.engine.runtime().now();
-        let time = (item.time_limit / TRIAL_PARTS).min(LONGEST_TRIAL).min(self.spare_time.unwrap_or(Duration::MAX));
+        let time = item.trial_time().min(self.spare_time.unwrap_or(Duration::MAX));
         let request = Request { is_trial: !item.time_limit.is_zero(), ..item.request(began + time) };
         let ended = move |result| Attempt::Trial(tag, item, BatchAnswer { began, result });
         self.is_trial_alone = self.running.is_empty();
@@ -155,7 +176,7 @@ impl<T: Send + 'static> Batch<T> {
         if self.running.is_empty()
             && let Some(HardBoard { tag, item, time_alone }) = self.waiting.pop_front()
         {
-            self.spare_time = Some(item.time_limit / SPARE_PARTS);
+            self.spare_time = Some(item.time_limit / SPARE_DIVISOR);
             let runtime = self.engine.runtime();
             let began = runtime.now();
             let turn = runtime.spawn(take_turn(self.engine.clone(), item, time_alone, self.pending_tables));
@@ -174,12 +195,13 @@ impl<T: Send + 'static> Batch<T> {
                 return Some((tag, answer));
             }
         };
-        let time = self.engine.runtime().now() - answer.began;
+        // The trial may have ended long before the stream was polled.
+        let time = (self.engine.runtime().now() - answer.began).min(item.trial_time());
         self.spare_time = self.spare_time.map(|spare| spare.saturating_sub(time));
         match answer.result {
             Err(Error::Unproven(unproven)) if !item.time_limit.is_zero() => {
                 let plan = unproven.best.map(|best| best.moves().clone()).or(item.plan);
-                let time_alone = if self.is_trial_alone { time.min(item.time_limit) } else { Duration::ZERO };
+                let time_alone = if self.is_trial_alone { time } else { Duration::ZERO };
                 self.waiting.push_back(HardBoard { tag, item: BatchItem { plan, ..item }, time_alone });
                 None
             }
@@ -189,6 +211,10 @@ impl<T: Send + 'static> Batch<T> {
 }
 
 impl BatchItem {
+    fn trial_time(&self) -> Duration {
+        (self.time_limit / TRIAL_DIVISOR).min(LONGEST_TRIAL)
+    }
+
     fn request(&self, deadline: Instant) -> Request {
         let deadline = self.latest.map_or(deadline, |latest| latest.min(deadline));
         Request::new(self.problem.clone(), self.quality, deadline, Admission::Queue).with_plan(self.plan.clone())

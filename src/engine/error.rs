@@ -30,7 +30,6 @@ pub enum Error {
 }
 
 impl Error {
-    #[cfg(feature = "cli")]
     pub fn unproven(&self) -> Option<&Unproven> {
         if let Self::Unproven(unproven) = self { Some(unproven) } else { None }
     }

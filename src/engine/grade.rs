@@ -24,36 +24,50 @@ const LEAST_SHARE: Duration = Duration::from_millis(2);
 pub struct Grade {
     pub best: Answer,
     /// The problem that the moves leave, and the best solution of that.
-    pub remaining: (Arc<Problem>, Answer),
+    pub end: Arc<Problem>,
+    pub remaining: Answer,
+    /// How much longer than optimal the moves are, if they reach the goal and the optimum is proven.
+    pub excess: Option<u32>,
     /// The numbers, from 1, of the moves proven to lead away from the goal.
     pub mistakes: Vec<usize>,
     /// Whether all the other moves are proven not to.
     pub is_complete: bool,
 }
 
-/// The lower and upper bound of each position of a game.
-struct Distances(Vec<(u32, u32)>);
+#[derive(Clone, Copy)]
+struct Distance {
+    lower: u32,
+    upper: u32,
+}
+
+/// What is known of the distance of each position of a game.
+struct Distances(Vec<Distance>);
 
 impl Distances {
     /// Records an answer, and what follows for the others since a move changes the distance by one at most.
     fn learn(&mut self, at: usize, solution: &Solution) {
-        let (lower, upper) = (solution.lower_bound(), solution.length());
-        for (other, bounds) in self.0.iter_mut().enumerate() {
+        for (other, distance) in self.0.iter_mut().enumerate() {
             let apart = other.abs_diff(at) as u32;
-            *bounds = (bounds.0.max(lower.saturating_sub(apart)), bounds.1.min(upper + apart));
+            distance.lower = distance.lower.max(solution.lower_bound().saturating_sub(apart));
+            distance.upper = distance.upper.min(solution.length() + apart);
         }
     }
 
     /// Whether the move into a position is a mistake, if that is known.
     fn is_mistake(&self, at: usize) -> Option<bool> {
         let (before, after) = (self.0[at - 1], self.0[at]);
-        (after.0 > before.1 || after.1 <= before.0).then_some(after.0 > before.1)
+        let rises = after.lower > before.upper;
+        (rises || after.upper <= before.lower).then_some(rises)
     }
 
     /// Whether searching a position could decide a move.
     fn is_open(&self, at: usize) -> bool {
         let mut moves = [at, at + 1].into_iter().filter(|number| (1..self.0.len()).contains(number));
-        self.0[at].0 < self.0[at].1 && moves.any(|number| self.is_mistake(number).is_none())
+        self.0[at].lower < self.0[at].upper && moves.any(|number| self.is_mistake(number).is_none())
+    }
+
+    fn open_from(&self, first: usize) -> usize {
+        (first..self.0.len()).filter(|&at| self.is_open(at)).count()
     }
 }
 
@@ -65,42 +79,39 @@ pub async fn grade(
     solved: bool,
     deadline: Instant,
 ) -> Result<Grade, Error> {
-    let (shared, admission) = (&engine.shared, Admission::Held(engine.shared.admit()?));
-    // Gives a position one of so many equal parts of the time that is left.
-    let solve = async |problem: Arc<Problem>, plan: Option<Moves>, parts: usize| {
+    let shared = &engine.shared;
+    let admission = Admission::Held(shared.admit()?);
+    // Gives a position one of so many equal shares of the time that is left.
+    let solve = async |problem: Arc<Problem>, plan: Option<Moves>, shares: usize| {
         let now = shared.runtime.now();
-        let share = deadline.min(now + (deadline.saturating_duration_since(now) / parts as u32).max(LEAST_SHARE));
-        engine.solve(Request::new(problem, Quality::Best, share, admission.clone()).with_plan(plan))?.await
+        let share = (deadline.saturating_duration_since(now) / shares as u32).max(LEAST_SHARE);
+        let request = Request::new(problem, Quality::Best, deadline.min(now + share), admission.clone());
+        engine.solve(request.with_plan(plan))?.await
     };
-    // The start and the end each get a share of the time first, and the positions between them the rest.
-    let (played, last) = (solved.then(|| Moves::cancelled(moves.iter())), moves.len());
-    let parts = if moves.is_empty() {
-        1
-    } else if solved {
-        2
-    } else {
-        3
-    };
-    let mut best = solve(problem.clone(), played, parts).await?;
-    let (end, copying) =
-        (Arc::new(problem.after(moves.iter())), cost(last + best.solution.moves().len(), REPLAY_PER_MOVE));
+
+    // The start, the end and the positions between them each get a share, unless they need no search.
+    let last = moves.len();
+    let shares = 1 + usize::from(last > 0) + usize::from(last > 0 && !solved);
+    let mut best = solve(problem.clone(), solved.then(|| Moves::cancelled(moves.iter())), shares).await?;
+    let end = Arc::new(problem.after(moves.iter()));
+    let copying = cost(last + best.solution.moves().len(), REPLAY_PER_MOVE);
     let mut remaining = best.clone();
     if last > 0 {
         let undone: Moves = moves.undoing().collect();
         let back = move || Moves::cancelled(undone.iter().chain(remaining.solution.moves().iter()));
         remaining = solve(end.clone(), Some(engine.offload().run(Work::Admitted, copying, back).await?), 2).await?;
     }
-    let mut distances = Distances(vec![(0, u32::MAX); last + 1]);
+    let mut distances = Distances(vec![Distance { lower: 0, upper: u32::MAX }; last + 1]);
     distances.learn(0, &best.solution);
     distances.learn(last, &remaining.solution);
 
     // Each pass shares what time is left among the open positions; easy ones leave theirs to the next.
-    let open_from = |distances: &Distances, at| (at..=moves.len()).filter(|&at| distances.is_open(at)).count();
-    while open_from(&distances, 0) > 0 && !shared.is_past(deadline) {
-        let (mut here, mut plan) = (problem.clone(), best.solution.moves().clone());
-        for at in (0..=moves.len()).take_while(|_| !shared.is_past(deadline)) {
+    while distances.open_from(0) > 0 && !shared.is_past(deadline) {
+        let mut here = problem.clone();
+        let mut plan = best.solution.moves().clone();
+        for at in (0..=last).take_while(|_| !shared.is_past(deadline)) {
             if distances.is_open(at) {
-                let answer = solve(here.clone(), Some(plan), open_from(&distances, at)).await?;
+                let answer = solve(here.clone(), Some(plan), distances.open_from(at)).await?;
                 distances.learn(at, &answer.solution);
                 plan = answer.solution.moves().clone();
                 let nodes = best.nodes + answer.nodes;
@@ -121,18 +132,17 @@ pub async fn grade(
     let mistakes = (1..=last).filter(|&number| distances.is_mistake(number) == Some(true)).collect();
     let is_complete = (1..=last).all(|number| distances.is_mistake(number).is_some());
 
-    // Each end gains from the other's solution, and from the bounds between them.
-    let (moves, lower) = (moves.clone(), [distances.0[0].0, distances.0[last].0]);
+    // Each end gains from the other's solution, and from the bounds between them. That takes four passes over the moves.
+    let moves = moves.clone();
     let reconcile = move || {
         let through = Moves::cancelled(moves.iter().chain(remaining.solution.moves().iter()));
-        best.solution = best.solution.improved(&problem, through, lower[0])?;
+        best.solution = best.solution.improved(&problem, through, distances.0[0].lower)?;
         let back = Moves::cancelled(moves.undoing().chain(best.solution.moves().iter()));
-        remaining.solution = remaining.solution.improved(&end, back, lower[1])?;
-        Some(Grade { best, remaining: (end, remaining), mistakes, is_complete })
+        remaining.solution = remaining.solution.improved(&end, back, distances.0[last].lower)?;
+        let excess =
+            (solved && best.solution.is_optimal()).then(|| problem.metric.length(&moves) - best.solution.length());
+        Some(Grade { best, end, remaining, excess, mistakes, is_complete })
     };
-    engine
-        .offload()
-        .run(Work::Admitted, 4 * copying, reconcile)
-        .await?
-        .ok_or(Error::Internal("a plan failed its replay"))
+    let grade = engine.offload().run(Work::Admitted, 4 * copying, reconcile).await?;
+    grade.ok_or(Error::Internal("a solution failed its replay"))
 }

@@ -5,7 +5,7 @@
 //! The search goes to the pool for a slice and comes back with what it found, so a client that
 //! stops reading holds no worker. While no task is waiting there, it is split to have a piece for each worker.
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc};
 
 use async_stream::try_stream;
 use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
@@ -29,6 +29,8 @@ use crate::{
 /// How much longer than optimal a listed solution may be. The searches count their slack in a byte, and a
 /// list reaches its limit long before this unless it has ended.
 pub const MAX_WITHIN: u32 = 100;
+/// The greatest limit of a list.
+pub const MAX_LISTED: usize = 1_000_000;
 /// The most solutions that one slice brings back.
 const SOLUTIONS_PER_SLICE: usize = 64;
 
@@ -75,8 +77,41 @@ impl Task for ListTask {
     }
 }
 
-/// The solutions that are up to `within` longer than optimal, shortest first. A refusal comes before the stream.
-pub fn list(
+pub struct ListRequest {
+    pub problem: Arc<Problem>,
+    /// How much longer than optimal a solution may be.
+    pub within: u32,
+    /// The most solutions.
+    pub limit: usize,
+    pub deadline: Instant,
+}
+
+pub struct Listed {
+    pub solution: Solution,
+    /// Whether the limit ends the list here, and it is not known to be whole.
+    pub has_more: bool,
+}
+
+/// The solutions, shortest first. A refusal comes before the stream.
+pub fn list(engine: Arc<Engine>, request: ListRequest) -> Result<impl Stream<Item = Result<Listed, Error>>, Error> {
+    let ListRequest { problem, within, limit, deadline } = request;
+    let solutions = all_solutions(engine, problem, within, deadline)?;
+    Ok(try_stream! {
+        let mut solutions = pin!(solutions);
+        for number in 1..=limit {
+            let Some(solution) = solutions.next().await.transpose()? else { break };
+            let next = if number == limit { solutions.next().await } else { None };
+            let has_more = match next {
+                Some(Err(error)) if !error.is_time_out() => Err(error)?,
+                // After a time-out too, the list is not known to be whole.
+                next => next.is_some(),
+            };
+            yield Listed { solution, has_more };
+        }
+    })
+}
+
+pub(super) fn all_solutions(
     engine: Arc<Engine>,
     problem: Arc<Problem>,
     within: u32,

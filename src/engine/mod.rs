@@ -43,7 +43,7 @@ pub use forecast::LONGEST_FORECAST;
 pub use grade::{MAX_GRADED_MOVES, grade};
 pub use handle::Handle;
 pub use hint::{HintRequest, hint};
-pub use list::{MAX_WITHIN, list};
+pub use list::{ListRequest, Listed, MAX_LISTED, MAX_WITHIN, list};
 pub use offload::{Work, cost};
 pub use part::{MAX_PART_LENGTH, MAX_PARTS, PartAnswer, PartRequest};
 pub use request::{Answer, Progress, Quality, Request};

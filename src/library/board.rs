@@ -93,6 +93,10 @@ impl Direction {
         self.of_blank().opposite().letter()
     }
 
+    pub(super) fn from_blank(direction: puzzle::Direction) -> Self {
+        Self::ALL[direction.opposite() as usize]
+    }
+
     pub(super) fn of_blank(self) -> puzzle::Direction {
         puzzle::Direction::from_bits(self as usize).opposite()
     }

@@ -2,12 +2,23 @@
 
 mod board;
 mod error;
+mod game;
+mod list;
+mod many;
+mod notation;
 mod puzzle;
+mod search;
+mod settings;
 mod solution;
 mod solver;
 
 pub use board::{Board, Direction};
-pub use error::Error;
+pub use error::{Error, TimeOut};
+pub use game::Grade;
+pub use list::SolutionList;
+pub use notation::Notation;
 pub use puzzle::{Goal, Metric, Puzzle, Solvability, Verification};
+pub use search::Search;
+pub use settings::Settings;
 pub use solution::Solution;
-pub use solver::{Search, Solver};
+pub use solver::Solver;

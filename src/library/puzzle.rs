@@ -130,9 +130,9 @@ impl Puzzle {
     /// # Ok::<(), slided::Error>(())
     /// ```
     pub fn with_groups(self, groups: &[u32]) -> Result<Self, Error> {
-        let (shape, found) = (self.goal.shape(), groups.len());
-        if found != shape.cells() {
-            return Err(Error::invalid(puzzle::BoardError::Count { shape, found }));
+        let shape = self.goal.shape();
+        if groups.len() != shape.cells() {
+            return Err(Error::invalid(puzzle::BoardError::Count { shape, found: groups.len() }));
         }
         Ok(Self {
             goal: puzzle::Goal::grouped(self.goal.board().clone(), Groups::new(shape, groups)),
@@ -174,15 +174,21 @@ impl Puzzle {
         Board(Random::new(seed).uniform_for(&self.goal))
     }
 
-    fn fitting<'a>(&self, Board(board): &'a Board) -> Result<&'a puzzle::Board, Error> {
+    /// The same as [`Self::verify`], where a move that cannot be made is an error.
+    pub(super) fn verify_legal(&self, board: &Board, moves: &[Direction]) -> Result<Verification, Error> {
+        let played = self.verify(board, moves)?;
+        played.illegal_move.map_or(Ok(played), |index| Err(illegal_move(index)))
+    }
+
+    pub(super) fn fitting<'a>(&self, Board(board): &'a Board) -> Result<&'a puzzle::Board, Error> {
         let (found, wanted) = (board.shape(), self.goal.shape());
         let misfit = || Error::invalid(format_args!("the board is {found}, and the puzzle is {wanted}"));
         (found == wanted).then_some(board).ok_or_else(misfit)
     }
 
     pub(super) fn searchable(&self) -> Result<(), Error> {
-        let (shape, limit) = (self.goal.shape(), Position::MAX_SIDE);
-        let too_large = || Error::invalid(format_args!("{shape} is too large: sides go up to {limit}"));
+        let shape = self.goal.shape();
+        let too_large = || Error::invalid(format_args!("{shape} is too large: sides go up to {}", Position::MAX_SIDE));
         Position::fits(shape).then_some(()).ok_or_else(too_large)
     }
 
@@ -190,4 +196,8 @@ impl Puzzle {
         self.searchable()?;
         Problem::new(self.fitting(board)?.clone(), self.goal.clone(), self.metric).map_err(Error::unsolvable)
     }
+}
+
+pub(super) fn illegal_move(index: usize) -> Error {
+    Error::invalid(format_args!("move {} cannot be made", index + 1))
 }

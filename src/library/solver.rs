@@ -1,46 +1,41 @@
 //! The engine, for blocking and async code alike.
 
-use std::{
-    io,
-    ops::RangeInclusive,
-    pin::{Pin, pin},
-    sync::Arc,
-    task::{Context, Poll},
-    time::Duration,
-};
+use std::{io, ops::RangeInclusive, pin::pin, sync::Arc, time::Duration};
 
-use futures_util::{FutureExt, StreamExt};
+use futures_util::StreamExt;
 
-use super::{Board, Direction, Error, Puzzle, Solution, board::blank_moves};
+use super::{Board, Error, Puzzle, Search, Settings, Solution};
 use crate::{
-    engine::{
-        self, Admission, Engine, Handle, HintRequest, Progress, Quality, Request, ScrambleRequest, Settings,
-        TableSettings,
-    },
-    platform::{self, Instant, Runtime},
-    puzzle::{self, scramble},
-    tables::Store,
+    engine::{self, Admission, Engine, Quality, Request, ScrambleRequest},
+    platform::{Instant, Runtime},
+    puzzle::scramble,
 };
+
+/// Longer limits are cut to this, over a century, which keeps every deadline within the clock's range.
+pub(super) const MAX_TIME_LIMIT: Duration = Duration::from_secs(u32::MAX as u64);
 
 /// Solves boards on a worker for each core. Keep one and share it: it holds the tables and the cache.
 ///
-/// It builds the tables that its work repays, and reads those that the `slided` command has saved in
-/// the user's cache folder. It writes no files. Boards may have sides up to 100.
+/// It builds the tables that save more time than they take, and reads those that the `slided` command has saved. It
+/// writes no files unless its [`Settings`] say so. Boards may have sides up to 100.
 pub struct Solver {
-    engine: Arc<Engine>,
+    pub(super) engine: Arc<Engine>,
 }
 
 impl Solver {
     /// Starts the worker threads. They end when the solver is dropped.
     pub fn new() -> io::Result<Self> {
-        Self::with_workers(Settings::default().workers)
+        Self::with_settings(Settings::default())
     }
 
     /// The same with a number of workers, at least one.
     pub fn with_workers(workers: usize) -> io::Result<Self> {
-        let tables = TableSettings { store: Store::of_user(), ..Default::default() };
-        let settings = Settings { workers: workers.max(1), tables, ..Settings::default() };
-        Ok(Self { engine: Engine::start_on(Runtime::start()?, settings)? })
+        Self::with_settings(Settings { workers, ..Settings::default() })
+    }
+
+    /// The same with any settings.
+    pub fn with_settings(settings: Settings) -> io::Result<Self> {
+        Ok(Self { engine: Engine::start_on(Runtime::start()?, settings.for_engine())? })
     }
 
     /// The shortest way found within the time limit to take a board, such as `1 2 3/4 5 6/0 7 8`, to
@@ -60,7 +55,8 @@ impl Solver {
     ///
     /// # #[tokio::main(flavor = "current_thread")]
     /// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    /// let (solver, puzzle) = (Solver::new()?, Puzzle::new(3, 3)?.with_metric(Metric::MultiTile));
+    /// let solver = Solver::new()?;
+    /// let puzzle = Puzzle::new(3, 3)?.with_metric(Metric::MultiTile);
     /// let board = "1 2 3/4 5 6/0 7 8".parse()?;
     /// let solution = solver.start(&puzzle, &board, Quality::Optimal, Duration::from_secs(60)).await?;
     /// assert_eq!((solution.moves.as_str(), solution.length), ("LL", 1));
@@ -72,50 +68,10 @@ impl Solver {
     /// # }
     /// ```
     pub fn start(&self, puzzle: &Puzzle, board: &Board, quality: Quality, time_limit: Duration) -> Search {
-        let deadline = deadline(time_limit);
+        let deadline = self.deadline(time_limit);
         Search(puzzle.problem(board).and_then(|problem| {
             let handle = self.engine.solve(Request::new(problem, quality, deadline, Admission::Queue));
             Ok(handle.map_err(Error::of_engine)?.map_answer(|answer| Solution::of(&answer.solution)))
-        }))
-    }
-
-    /// Starts on a hint, which is the first move of the solution that this gives.
-    ///
-    /// `plan` is the last hint's solution, or empty, and `played` is what the player has done since. The
-    /// new solution is never longer than taking those moves back and following the plan, so following
-    /// hints always leads to the goal.
-    ///
-    /// ```
-    /// # use std::time::Duration;
-    /// # use slided::{Puzzle, Solver};
-    /// let (solver, puzzle, limit) = (Solver::new()?, Puzzle::new(5, 5)?, Duration::from_millis(20));
-    /// let board = puzzle.shuffle(7);
-    /// let plan = solver.hint(&puzzle, &board, &[], &[], limit).wait()?.directions();
-    /// let board = board.after(&plan[..1]).unwrap();
-    /// assert!(solver.hint(&puzzle, &board, &plan, &plan[..1], limit).wait()?.length < plan.len());
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn hint(
-        &self,
-        puzzle: &Puzzle,
-        board: &Board,
-        plan: &[Direction],
-        played: &[Direction],
-        time_limit: Duration,
-    ) -> Search {
-        let (engine, deadline) = (self.engine.clone(), deadline(time_limit));
-        Search(puzzle.problem(board).map(|problem| {
-            let old_plan = puzzle::Solution::resumed(&problem, &blank_moves(plan), &blank_moves(played));
-            let problem = Arc::new(problem);
-            let request = HintRequest {
-                problem,
-                old_plan,
-                quality: Quality::Best,
-                rate_moves: false,
-                deadline,
-                admission: Admission::Queue,
-            };
-            self.engine.spawn(async move { Ok(Solution::of(&engine::hint(&engine, request).await?.answer.solution)) })
         }))
     }
 
@@ -125,7 +81,8 @@ impl Solver {
     /// ```
     /// # use std::time::Duration;
     /// # use slided::{Puzzle, Solver};
-    /// let (solver, limit) = (Solver::new()?, Duration::from_secs(60));
+    /// let solver = Solver::new()?;
+    /// let limit = Duration::from_secs(60);
     /// let board = solver.scramble(&Puzzle::new(4, 4)?, 2026, 20..=20, limit).wait()?;
     /// assert_eq!(solver.solve(&board.to_string(), limit)?.length, 20);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -139,7 +96,8 @@ impl Solver {
     ) -> Search<Board> {
         let start = || {
             puzzle.searchable()?;
-            let (goal, metric, deadline) = (puzzle.goal.clone(), puzzle.metric, deadline(time_limit));
+            let Puzzle { goal, metric, .. } = puzzle.clone();
+            let deadline = self.deadline(time_limit);
             let farthest = scramble::farthest(&goal, metric).unwrap_or(scramble::MAX_DISTANCE);
             if lengths.is_empty() || *lengths.start() > farthest {
                 return Err(Error::invalid(format_args!("{lengths:?} has no length from 0 to {farthest}")));
@@ -154,54 +112,16 @@ impl Solver {
         };
         Search(start())
     }
+
+    pub(super) fn deadline(&self, time_limit: Duration) -> Instant {
+        self.engine.runtime().now() + time_limit.min(MAX_TIME_LIMIT)
+    }
 }
 
 impl Drop for Solver {
     fn drop(&mut self) {
         self.engine.cutoff().cancel();
-    }
-}
-
-fn deadline(time_limit: Duration) -> Instant {
-    Instant::now() + time_limit.min(Duration::from_secs(u32::MAX.into()))
-}
-
-/// A search that is under way. Await it on any executor, or [wait](Self::wait) for it. Dropping it cancels it.
-///
-/// ```
-/// # use std::{thread, time::Duration};
-/// # use slided::{Puzzle, Quality, Solver};
-/// let (solver, puzzle) = (Solver::new()?, Puzzle::new(6, 6)?);
-/// let search = solver.start(&puzzle, &puzzle.shuffle(1), Quality::Optimal, Duration::from_secs(3600));
-/// while search.progress().is_none_or(|progress| progress.nodes < 100_000) {
-///     thread::sleep(Duration::from_millis(10));
-/// }
-/// drop(search);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[must_use = "dropping a search cancels it"]
-pub struct Search<T = Solution>(Result<Handle<T>, Error>);
-
-impl<T> Search<T> {
-    /// Blocks this thread until there is an answer.
-    pub fn wait(self) -> Result<T, Error> {
-        platform::block_on(self)
-    }
-
-    /// How far a search from [`Solver::start`] has come. It is `None` until that has needed a worker.
-    pub fn progress(&self) -> Option<Progress> {
-        self.0.as_ref().ok()?.progress()
-    }
-}
-
-impl<T> Future for Search<T> {
-    type Output = Result<T, Error>;
-
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        match &mut self.0 {
-            Ok(handle) => handle.poll_unpin(cx).map_err(Error::of_engine),
-            Err(error) => Poll::Ready(Err(error.clone())),
-        }
+        self.engine.tables().finish(|_, _| ());
     }
 }
 
@@ -211,7 +131,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_solver_can_block_and_be_dropped_within_async_code() {
-        let (solver, puzzle) = (Solver::with_workers(1).unwrap(), Puzzle::new(6, 6).unwrap());
+        let solver = Solver::with_workers(1).unwrap();
+        let puzzle = Puzzle::new(6, 6).unwrap();
         for board in (0..300).map(|seed| puzzle.shuffle(seed)) {
             let solution = solver.solve(&board.to_string(), Duration::from_millis(2)).unwrap();
             assert!(puzzle.verify(&board, &solution.directions()).unwrap().is_solved);

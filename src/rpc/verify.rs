@@ -68,13 +68,12 @@ impl Call {
         if let Some((problem, moves)) = game {
             let solved = response.verdict() == proto::Verdict::Solved;
             let grade = engine::grade(engine, problem.clone(), &moves, solved, limit.deadline()).await?;
-            let best = &grade.best.solution;
-            response.excess = (solved && best.is_optimal()).then(|| response.length() - best.length() as i32);
+            response.excess = grade.excess.map(|excess| excess as i32);
             response.mistakes = grade.mistakes.into_iter().map(|number| number as i32).collect();
             response.mistakes_complete = Some(grade.is_complete);
             let best = reply::summary(engine, problem, grade.best, notation, limit).await?.0;
-            let (end, answer) = grade.remaining;
-            let summary = |notation| reply::summary(engine, end.clone(), answer.clone(), notation, limit);
+            let summary =
+                |notation| reply::summary(engine, grade.end.clone(), grade.remaining.clone(), notation, limit);
             response.remaining = Some(match summary(notation).await {
                 Ok((summary, _)) if best.moves.len() + summary.moves.len() <= reply::MAX_TEXT_BYTES => summary,
                 _ => summary(Notation::None).await?.0,

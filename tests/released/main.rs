@@ -183,9 +183,19 @@ fn each_fault_has_its_variant() {
     assert!(matches!(solve("1 2 3/4 5 6/8 7 0"), Err(Error::Unsolvable(_))));
 }
 
+/// The variant held a `String`. CHANGELOG.md has the step for programs that do more than display it.
+#[test]
+fn a_time_out_shows_its_message() {
+    let puzzle = Puzzle::new(9, 9).unwrap();
+    match Solver::new().unwrap().start(&puzzle, &puzzle.shuffle(1), Quality::Optimal, Duration::ZERO).wait() {
+        Err(Error::TimeRanOut(message)) => assert!(format!("{message}").starts_with("time ran out")),
+        other => panic!("{other:?}"),
+    }
+}
+
 #[test]
 fn each_variant_shows_its_message() {
-    let variants: [fn(String) -> Error; 4] = [Error::Invalid, Error::Unsolvable, Error::Failed, Error::TimeRanOut];
+    let variants: [fn(String) -> Error; 3] = [Error::Invalid, Error::Unsolvable, Error::Failed];
     for variant in variants {
         assert_eq!(variant("the cause".to_owned()).to_string(), "the cause");
     }

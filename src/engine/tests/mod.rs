@@ -184,8 +184,11 @@ async fn a_hint_keeps_the_old_plan_on_a_tie() {
     let (engine, mut ties) = (engine(1, 1 << 20), 0);
     for seed in 0..20 {
         let problem = random(3, 3, Metric::SingleTile, seed);
-        let all: Vec<_> =
-            list(engine.clone(), Arc::new(problem.clone()), 0, far()).unwrap().try_collect().await.unwrap();
+        let all: Vec<_> = list::all_solutions(engine.clone(), Arc::new(problem.clone()), 0, far())
+            .unwrap()
+            .try_collect()
+            .await
+            .unwrap();
         ties += all.len() - 1;
         for (plan, rate_moves) in iproduct!(&all, [false, true]) {
             let hint = hint_for(&engine, &problem, Some(plan.clone()), rate_moves).await;
@@ -214,8 +217,8 @@ async fn ratings_and_mistakes_are_those_of_the_true_distances() {
         }
         let grade = grade(&engine, Arc::new(start.clone()), &moves, false, far()).await.unwrap();
         assert_eq!((grade.best.solution.length(), grade.mistakes), (distances[&start.board], mistakes));
-        let (end, Answer { solution: remaining, .. }) = grade.remaining;
-        assert!(grade.is_complete && end.board == board && remaining.is_optimal());
+        let remaining = grade.remaining.solution;
+        assert!(grade.is_complete && grade.end.board == board && remaining.is_optimal());
         assert_eq!(remaining.length(), distances[&board]);
     }
 }
@@ -271,7 +274,7 @@ async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() 
 
     let played: Moves = solution.moves().iter().take(9).collect();
     let grade = grade(&engine, hard.clone(), &played, false, clock.now()).await.unwrap();
-    assert!(!grade.is_complete && grade.remaining.1.solution.length() <= solution.length() - 9);
+    assert!(!grade.is_complete && grade.remaining.solution.length() <= solution.length() - 9);
 }
 
 #[tokio::test]

@@ -38,8 +38,11 @@ async fn near_optimal_solutions_are_those_of_an_exhaustive_search_with_tables_an
             let (problem, mut truth) = (Arc::new(problem(&board, &goal, metric)), Vec::new());
             walks_home(&problem, &distances, &Moves::default(), distances[&board] + within, &mut truth);
             for engine in &engines {
-                let listed: Vec<_> =
-                    list(engine.clone(), problem.clone(), within, far()).unwrap().try_collect().await.unwrap();
+                let listed: Vec<_> = list::all_solutions(engine.clone(), problem.clone(), within, far())
+                    .unwrap()
+                    .try_collect()
+                    .await
+                    .unwrap();
                 assert!(listed.is_sorted_by_key(Solution::length), "{board} in {metric:?}");
                 assert_eq!(listed.iter().map(Solution::moves).counts(), truth.iter().counts(), "{board} in {metric:?}");
             }
