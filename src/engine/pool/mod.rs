@@ -24,7 +24,7 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 
 use self::loan::Lend;
-use self::queue::{Debts, Owner, Queued, Shard};
+use self::queue::{Owner, Queued, Shard, TimeSinceTurn};
 pub use self::{
     loan::{Borrower, Loan},
     queue::{Account, BuildShare},
@@ -92,9 +92,10 @@ impl Pool {
     }
 
     pub fn submit(&self, key: u64, account: Account, task: impl Task + 'static) {
-        let (shard, idle) = (self.shard(key), self.tasks.fetch_add(1, Relaxed) < self.workers());
+        let shard = self.shard(key);
+        let has_idle_worker = self.tasks.fetch_add(1, Relaxed) < self.workers();
         self.enqueue(shard, self.queued(account, task));
-        if !idle {
+        if !has_idle_worker {
             shard.newcomer.store(true, Relaxed);
         }
         self.wake_one();
@@ -114,7 +115,8 @@ impl Pool {
 
     /// Asks for the loan of a worker, which comes when the share says that it is due.
     pub fn lend(&self, key: u64, share: BuildShare, borrower: Borrower) {
-        let (task, owner) = (Box::new(Lend { key, share, to: Some(borrower) }), Owner::Build(share));
+        let task = Box::new(Lend { key, share, to: Some(borrower) });
+        let owner = Owner::Build(share);
         self.enqueue(self.shard(key), Queued { task, owner, deadline: None, submitted: None });
         self.wake_one();
     }
@@ -153,9 +155,9 @@ impl Pool {
     }
 
     fn work(&self, index: usize) {
-        let mut debts = Debts::default();
+        let mut since_turn = TimeSinceTurn::default();
         while !self.stopped.load(Relaxed) {
-            if !self.run_next(index, &mut debts) {
+            if !self.run_next(index, &mut since_turn) {
                 let mut asleep = self.sleep.lock();
                 if !self.has_queued() && !self.stopped.load(Relaxed) {
                     self.wake.wait(&mut asleep);
@@ -165,15 +167,15 @@ impl Pool {
     }
 
     /// Gives a worker's next task a slice. Returns whether there was one.
-    fn run_next(&self, index: usize, debts: &mut Debts) -> bool {
+    fn run_next(&self, index: usize, since_turn: &mut TimeSinceTurn) -> bool {
         let own = &self.shards[index];
         let longest = self.shards.iter().max_by_key(|shard| shard.len()).unwrap_or(own);
         let shard = if own.len() == 0 || longest.len() > own.len() + 1 { longest } else { own };
-        let Some(queued) = shard.pop(*debts, self.clock.now()) else { return false };
+        let Some(queued) = shard.pop(*since_turn, self.clock.now()) else { return false };
         own.newcomer.store(false, Relaxed);
         let is_build = matches!(queued.owner, Owner::Build(_));
-        let (unfinished, spent) = self.run_slice(queued, (!debts.oldest_is_due()).then_some(&own.newcomer));
-        debts.record(is_build, spent);
+        let (unfinished, spent) = self.run_slice(queued, (!since_turn.oldest_is_due()).then_some(&own.newcomer));
+        since_turn.record(is_build, spent);
         if unfinished.is_some_and(|queued| self.enqueue(own, queued) > 1) {
             self.wake_one();
         }

@@ -23,6 +23,10 @@ use crate::platform::Instant;
 const LONG_JOB: Duration = Duration::from_millis(50);
 /// After this much work by rank, the task that has waited longest gets a whole slice.
 const OLDEST_EVERY: Duration = Duration::from_millis(4);
+/// Builds and jobs take turns of one slice each, but for these: a build with `Most` has eight, and jobs have four
+/// between the turns of one with `Fifth`.
+const LONG_BUILD_TURN: Duration = SLICE.saturating_mul(8);
+const LONG_BUILD_INTERVAL: Duration = SLICE.saturating_mul(4);
 
 /// The time that the tasks of one job have had, in nanoseconds.
 #[derive(Clone, Default)]
@@ -49,18 +53,25 @@ pub enum BuildShare {
 impl BuildShare {
     /// How long it may keep a worker that is wanted.
     pub(super) fn turn(self) -> Duration {
-        if self == Self::Most { 8 * SLICE } else { SLICE }
+        if self == Self::Most { LONG_BUILD_TURN } else { SLICE }
     }
 
     /// The time that jobs get between two of its turns.
     fn interval(self) -> Duration {
-        if self == Self::Fifth { 4 * SLICE } else { SLICE }
+        if self == Self::Fifth { LONG_BUILD_INTERVAL } else { SLICE }
     }
 }
 
 pub enum Owner {
     Job(Account),
     Build(BuildShare),
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    DueBuild,
+    Job,
+    Build,
 }
 
 pub struct Queued {
@@ -71,37 +82,37 @@ pub struct Queued {
     pub submitted: Option<Instant>,
 }
 
-/// The time that a worker has given to jobs since it last paid each of the two shares.
+/// The time that a worker has given to jobs since the task that waited longest, and since a table build, last had a turn.
 #[derive(Clone, Copy, Default)]
-pub struct Debts {
-    to_oldest: Duration,
-    to_builds: Duration,
+pub struct TimeSinceTurn {
+    oldest: Duration,
+    builds: Duration,
 }
 
-impl Debts {
+impl TimeSinceTurn {
     pub fn oldest_is_due(self) -> bool {
-        self.to_oldest >= OLDEST_EVERY
+        self.oldest >= OLDEST_EVERY
     }
 
     pub fn record(&mut self, is_build: bool, spent: Duration) {
         *self = if is_build {
-            Self { to_builds: Duration::ZERO, ..*self }
+            Self { builds: Duration::ZERO, ..*self }
         } else {
-            let to_oldest = if self.oldest_is_due() { Duration::ZERO } else { self.to_oldest + spent };
-            Self { to_oldest, to_builds: self.to_builds + spent }
+            let oldest = if self.oldest_is_due() { Duration::ZERO } else { self.oldest + spent };
+            Self { oldest, builds: self.builds + spent }
         };
     }
 
     /// The least goes first, and among equals the one that has waited longest.
-    fn rank(self, queued: &Queued, now: Instant) -> (u8, Duration) {
+    fn rank(self, queued: &Queued, now: Instant) -> (Precedence, Duration) {
         match &queued.owner {
-            Owner::Build(share) if self.to_builds >= share.interval() => (0, share.interval()),
-            Owner::Job(_) if self.oldest_is_due() => (1, Duration::ZERO),
+            Owner::Build(share) if self.builds >= share.interval() => (Precedence::DueBuild, share.interval()),
+            Owner::Job(_) if self.oldest_is_due() => (Precedence::Job, Duration::ZERO),
             Owner::Job(account) => {
                 let left = queued.deadline.map_or(LONG_JOB, |deadline| deadline.saturating_duration_since(now));
-                (1, account.served().min(left).min(LONG_JOB))
+                (Precedence::Job, account.served().min(left).min(LONG_JOB))
             }
-            Owner::Build(share) => (2, share.interval()),
+            Owner::Build(share) => (Precedence::Build, share.interval()),
         }
     }
 }
@@ -129,9 +140,9 @@ impl Shard {
         queue.len()
     }
 
-    pub fn pop(&self, debts: Debts, now: Instant) -> Option<Queued> {
+    pub fn pop(&self, since_turn: TimeSinceTurn, now: Instant) -> Option<Queued> {
         let mut queue = self.queue.lock();
-        let next = (0..queue.len()).min_by_key(|&at| debts.rank(&queue[at], now))?;
+        let next = (0..queue.len()).min_by_key(|&at| since_turn.rank(&queue[at], now))?;
         self.len.store(queue.len() - 1, Relaxed);
         Some(queue.remove(next))
     }

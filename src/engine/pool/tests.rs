@@ -32,17 +32,18 @@ fn started(workers: usize) -> Arc<Pool> {
 /// One worker with no thread. Each task takes whole slices, and writes its letter for each.
 struct Simulation {
     pool: Arc<Pool>,
-    debts: Debts,
+    since_turn: TimeSinceTurn,
     log: Arc<Mutex<String>>,
 }
 
 impl Simulation {
     fn new() -> Self {
-        Self { pool: pool(1, Clock::manual()), debts: Debts::default(), log: Arc::default() }
+        Self { pool: pool(1, Clock::manual()), since_turn: TimeSinceTurn::default(), log: Arc::default() }
     }
 
     fn task(&self, letter: char, mut slices: u32, due_in: Option<u32>) -> impl Task + 'static {
-        let (clock, log) = (self.pool.clock.clone(), self.log.clone());
+        let clock = self.pool.clock.clone();
+        let log = self.log.clone();
         let run = move || {
             clock.advance(SLICE);
             log.lock().push(letter);
@@ -59,7 +60,7 @@ impl Simulation {
     }
 
     fn run(&mut self, slices: usize) -> String {
-        (0..slices).for_each(|_| _ = self.pool.run_next(0, &mut self.debts));
+        (0..slices).for_each(|_| _ = self.pool.run_next(0, &mut self.since_turn));
         std::mem::take(&mut self.log.lock())
     }
 }
@@ -83,7 +84,8 @@ fn a_job_that_is_nearly_due_overtakes_those_that_have_had_less() {
 
 #[test]
 fn a_long_job_advances_under_an_endless_flood_of_new_ones() {
-    let (mut simulation, mut log) = (Simulation::new(), String::new());
+    let mut simulation = Simulation::new();
+    let mut log = String::new();
     simulation.job('a', 900, 99, None);
     for _ in 0..15 {
         simulation.job('.', 0, 1, None);
@@ -109,7 +111,8 @@ fn a_build_gets_its_share_of_a_busy_worker_and_all_of_an_idle_one() {
 
 #[test]
 fn a_borrowed_worker_runs_nothing_until_it_is_given_back() {
-    let (pool, (ran, runs)) = (started(1), mpsc::channel());
+    let pool = started(1);
+    let (ran, runs) = mpsc::channel();
     let borrow = || {
         let (borrower, loans) = mpsc::channel();
         pool.lend(0, BuildShare::Fifth, borrower);
@@ -130,7 +133,8 @@ fn a_borrowed_worker_runs_nothing_until_it_is_given_back() {
 
 #[test]
 fn idle_workers_steal_and_outlive_a_panic() {
-    let (pool, all_running) = (started(3), Arc::new(Barrier::new(4)));
+    let pool = started(3);
+    let all_running = Arc::new(Barrier::new(4));
     for _ in 0..6 {
         pool.submit(0, Account::default(), (|| panic!("on purpose"), None));
     }
@@ -149,7 +153,9 @@ fn idle_workers_steal_and_outlive_a_panic() {
 
 #[test]
 fn an_idle_caller_runs_one_slice_and_a_worker_does_the_rest() {
-    let (pool, (sender, threads), mut slices) = (started(1), mpsc::channel(), 0);
+    let pool = started(1);
+    let (sender, threads) = mpsc::channel();
+    let mut slices = 0;
     let task = move || {
         sender.send(thread::current().id()).unwrap();
         slices += 1;

@@ -60,7 +60,8 @@ impl Detour {
 
 impl<'a> Carrier<'a> {
     pub fn new(workspace: &'a mut Workspace, line: Line, place: usize) -> Self {
-        let (blank, tile) = (line.locate(workspace.blank()), line.locate(workspace.cell_of(line.cell(place))));
+        let blank = line.locate(workspace.blank());
+        let tile = line.locate(workspace.cell_of(line.cell(place)));
         Self { workspace, line, place: place as i32, blank, tile }
     }
 
@@ -75,7 +76,7 @@ impl<'a> Carrier<'a> {
         }
         if self.tile != target {
             self.carry_to(Point::new(self.place, 1));
-            self.walk(self.arc_to(Left).expect("the cell beside the tile is open"));
+            self.walk(self.detour_to(Left).expect("the cell beside the tile is open"));
             let sequence: &[_] = if self.line.length == 2 { &LAST_OF_TWO } else { &LAST_TILE };
             sequence.iter().for_each(|&direction| self.slide(direction));
         }
@@ -88,9 +89,9 @@ impl<'a> Carrier<'a> {
         while self.tile != target {
             let across = (self.tile.x != target.x).then_some(if self.tile.x < target.x { Right } else { Left });
             let upward = (self.tile.y > target.y).then_some(Up);
-            let ways = [across, upward].into_iter().flatten().filter_map(|way| Some((way, self.arc_to(way)?)));
-            let (way, arc) = ways.min_by_key(|(_, arc)| arc.length).expect("a useful side is open");
-            self.walk(arc);
+            let ways = [across, upward].into_iter().flatten().filter_map(|way| Some((way, self.detour_to(way)?)));
+            let (way, detour) = ways.min_by_key(|(_, detour)| detour.length).expect("a useful side is open");
+            self.walk(detour);
             self.slide(way.opposite());
         }
     }
@@ -111,24 +112,24 @@ impl<'a> Carrier<'a> {
     }
 
     /// The shortest open walk to one side of the tile.
-    fn arc_to(&self, side: Direction) -> Option<Detour> {
+    fn detour_to(&self, side: Direction) -> Option<Detour> {
         let index = |offset| RING.iter().position(|&cell| cell == offset).expect("the cell is on the ring");
         let start = index(self.blank - self.tile);
         let ahead = (index(Point::unit(side)) + 8 - start) % 8;
-        let mut arcs =
+        let mut detours =
             [(ahead, true), (8 - ahead, false)].map(|(length, clockwise)| Detour { start, length, clockwise });
         if ahead > 4 {
-            arcs.reverse();
+            detours.reverse();
         }
-        arcs.into_iter().find(|arc| arc.moves().all(|(_, offset)| self.is_open(self.tile + offset)))
+        detours.into_iter().find(|detour| detour.moves().all(|(_, offset)| self.is_open(self.tile + offset)))
     }
 
     fn is_open(&self, Point { x, y }: Point) -> bool {
         (0..self.line.length).contains(&x) && (0..self.line.depth).contains(&y) && (y > 0 || x >= self.place)
     }
 
-    fn walk(&mut self, arc: Detour) {
-        arc.moves().for_each(|(direction, _)| self.slide(direction));
+    fn walk(&mut self, detour: Detour) {
+        detour.moves().for_each(|(direction, _)| self.slide(direction));
     }
 
     fn slide(&mut self, direction: Direction) {

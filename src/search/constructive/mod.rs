@@ -39,7 +39,8 @@ pub struct Construction {
 impl Construction {
     /// The position must be solvable.
     pub fn new(position: &Position) -> Self {
-        let (workspace, region) = (Workspace::new(position), Region::of(position.shape()));
+        let workspace = Workspace::new(position);
+        let region = Region::of(position.shape());
         Self { workspace, region, line: None, naming: Naming::of(position).map(Box::new) }
     }
 
@@ -107,7 +108,8 @@ impl Construction {
             if let Some(place) = self.gap_in(line) {
                 return Some((line, place));
             }
-            (self.region, self.line) = (self.region.without(line), None);
+            self.region = self.region.without(line);
+            self.line = None;
         }
     }
 

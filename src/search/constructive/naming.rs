@@ -30,13 +30,17 @@ pub struct Naming {
 impl Naming {
     /// `None` where there is nothing to decide. In one row or column, tiles cannot pass each other.
     pub fn of(position: &Position) -> Option<Self> {
-        let (groups, shape) = (position.groups().filter(|_| !position.shape().is_line())?.clone(), position.shape());
-        let (mut open, mut origins) = (vec![Vec::new(); groups.count()], vec![0; shape.cells()]);
+        let groups = position.groups().filter(|_| !position.shape().is_line())?.clone();
+        let shape = position.shape();
+        let mut open = vec![Vec::new(); groups.count()];
+        let mut origins = vec![0; shape.cells()];
         for (cell, &home) in position.tiles().iter().enumerate() {
             open[groups.of(home.into())].extend((cell != position.blank()).then(|| Point::of(shape, home.into())));
             origins[usize::from(home)] = cell;
         }
-        let (start, background, is_decided) = (position.clone(), groups.background(), vec![false; shape.cells()]);
+        let start = position.clone();
+        let background = groups.background();
+        let is_decided = vec![false; shape.cells()];
         Some(Self { start, groups, background, open, is_decided, origins, is_odd: false, last_choice: None })
     }
 
@@ -55,7 +59,8 @@ impl Naming {
 
     /// Whether the tile in a cell has that cell's name, or may still be given it.
     fn may_stay(&self, workspace: &Workspace, cell: Point) -> bool {
-        let (tile, group) = (workspace.tile_at(cell), self.group(cell));
+        let tile = workspace.tile_at(cell);
+        let group = self.group(cell);
         tile == cell || (tile != workspace.home() && self.group(tile) == group && !self.open[group].is_empty())
     }
 

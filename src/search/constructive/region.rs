@@ -83,15 +83,13 @@ impl Region {
     /// The side from which `inward` leads into the region, starting at its end nearer to `near`.
     pub(super) fn side(self, inward: Direction, near: Point) -> Line {
         let (first, last) = (self.corner, self.corner + Point::new(self.width - 1, self.height - 1));
-        let (along, length, depth) = if inward.is_vertical() {
-            (
-                if near.x - first.x <= last.x - near.x { Direction::Right } else { Direction::Left },
-                self.width,
-                self.height,
-            )
-        } else {
-            (if near.y - first.y <= last.y - near.y { Direction::Down } else { Direction::Up }, self.height, self.width)
+        let along = match inward.is_vertical() {
+            true if near.x - first.x <= last.x - near.x => Direction::Right,
+            true => Direction::Left,
+            false if near.y - first.y <= last.y - near.y => Direction::Down,
+            false => Direction::Up,
         };
+        let (length, depth) = if inward.is_vertical() { (self.width, self.height) } else { (self.height, self.width) };
         let heads = |direction| along == direction || inward == direction;
         let x = if heads(Direction::Left) { last.x } else { first.x };
         let y = if heads(Direction::Up) { last.y } else { first.y };

@@ -32,9 +32,11 @@ impl Workspace {
         let mut cells = tiles.clone();
         for (cell, &tile) in position.tiles().iter().enumerate() {
             let [cell, tile] = [cell, tile.into()].map(|cell| number(Point::of(shape, cell)));
-            (tiles[cell], cells[tile]) = (tile as u16, cell as u16);
+            tiles[cell] = tile as u16;
+            cells[tile] = cell as u16;
         }
-        let (blank, home) = (Point::of(shape, position.blank()), Point::of(shape, position.space().home));
+        let blank = Point::of(shape, position.blank());
+        let home = Point::of(shape, position.space().home);
         Self { tiles, cells, blank, home, moves: Moves::default() }
     }
 
@@ -73,10 +75,14 @@ impl Workspace {
 
     pub(super) fn slide(&mut self, direction: Direction) {
         let next = self.blank + Point::unit(direction);
-        let (to, from, home) = (number(self.blank), number(next), number(self.home));
+        let to = number(self.blank);
+        let from = number(next);
+        let home = number(self.home);
         let tile = self.tiles[from];
-        (self.tiles[to], self.cells[usize::from(tile)]) = (tile, to as u16);
-        (self.tiles[from], self.cells[home]) = (home as u16, from as u16);
+        self.tiles[to] = tile;
+        self.cells[usize::from(tile)] = to as u16;
+        self.tiles[from] = home as u16;
+        self.cells[home] = from as u16;
         self.blank = next;
         self.moves.push_cancelling(direction);
     }

@@ -74,7 +74,8 @@ impl BackPointers {
     /// Adds a state to the newest layer. Origins must come in ascending order.
     #[inline(always)]
     pub fn keep(&mut self, origin: BackPointer) {
-        let (start, bit) = (self.starts.last().expect("a layer has begun"), origin.0 >> self.unused_bits);
+        let start = self.starts.last().expect("a layer has begun");
+        let bit = origin.0 >> self.unused_bits;
         self.words[start + bit as usize / 64] |= 1 << (bit % 64);
     }
 

@@ -30,6 +30,10 @@ const BATCH: usize = 256;
 const PREFETCH_AHEAD: usize = 3;
 /// A narrow beam remembers more layers, lest it go round in circles.
 const MIN_SEEN: usize = 1024;
+/// The bits of a hash from this one up choose its slot among the states seen, and the low 32 are kept there.
+const SLOT_SHIFT: u32 = 36;
+/// The table of states seen need not have more slots than this for each state that a whole search can keep.
+const SLOTS_PER_STATE: usize = 4;
 /// A layer has room for one state in this many beyond its width, since its cut-off is only an estimate.
 const SPARE_STATE_EVERY: usize = 8;
 
@@ -58,6 +62,15 @@ impl Leaf {
     }
 }
 
+/// How far the building of a layer has come.
+#[derive(Clone, Copy)]
+struct Cursor {
+    /// The next candidate to look at.
+    next: usize,
+    /// The worst rank to keep.
+    cutoff: i32,
+}
+
 /// The buffers of a search, which serve again for the next.
 #[derive(Default)]
 pub struct Beam {
@@ -73,8 +86,8 @@ pub struct Beam {
     candidates: Vec<Successor>,
     successors: Successors,
     best: Option<Leaf>,
-    /// The next candidate to look at, and the worst rank to keep. None between layers.
-    cursor: Option<(usize, i32)>,
+    /// None between layers.
+    cursor: Option<Cursor>,
     sample: Vec<i32>,
     seen: Vec<u32>,
     back_pointers: BackPointers,
@@ -144,14 +157,17 @@ impl Beam {
     /// Goes on with the current layer, or begins the next with about `width` states, and takes the
     /// children that it scores off `work`. Returns whether the layer is complete.
     pub fn advance<S: Score>(&mut self, score: &S, width: usize, work: &mut usize) -> bool {
-        let (mut next, cutoff) = self.cursor.unwrap_or_else(|| (0, self.begin_layer(width.min(self.max_width))));
+        let Cursor { mut next, cutoff } =
+            self.cursor.unwrap_or_else(|| Cursor { next: 0, cutoff: self.begin_layer(width.min(self.max_width)) });
         while next < self.candidates.len() {
-            self.cursor = Some((next, cutoff));
+            self.cursor = Some(Cursor { next, cutoff });
             if *work == 0 {
                 return false;
             }
             // Which candidates are kept cannot be predicted, so neither loop branches on it.
-            let (end, mut kept, mut count) = (self.candidates.len().min(next + BATCH), [0; BATCH], 0);
+            let end = self.candidates.len().min(next + BATCH);
+            let mut kept = [0; BATCH];
+            let mut count = 0;
             for (offset, candidate) in self.candidates[next..end].iter().enumerate() {
                 kept[count % BATCH] = offset as u8;
                 count += usize::from(candidate.rank <= cutoff);
@@ -165,7 +181,8 @@ impl Beam {
             let before = self.successors.all.len();
             self.build(score, next, &kept[..fresh.min(self.max_states - self.built)]);
             self.successors.score(score, self.states.blocks());
-            (next, *work) = (end, work.saturating_sub(self.successors.all.len() - before + 1));
+            next = end;
+            *work = work.saturating_sub(self.successors.all.len() - before + 1);
         }
         self.end_layer();
         true
@@ -200,7 +217,7 @@ impl Beam {
         self.max_width = width;
         self.max_states = width + width / SPARE_STATE_EVERY;
         let successors = branching(shape, metric) * (self.max_states + 1);
-        let seen = (S::LAYERS_SEEN * width).max(MIN_SEEN.min(4 * width * depth)).next_power_of_two();
+        let seen = (S::LAYERS_SEEN * width).max(MIN_SEEN.min(SLOTS_PER_STATE * width * depth)).next_power_of_two();
         let refused = |bytes| OutOfMemory { bytes, purpose: Purpose::Beams };
         for list in [&mut self.candidates, &mut self.successors.all] {
             make_room(list, successors).map_err(|_| refused(successors * size_of::<Successor>()))?;
@@ -244,16 +261,19 @@ impl Beam {
 
     #[inline(always)]
     fn is_new(&mut self, hash: u64) -> bool {
-        let slot = (hash >> 36) as usize & (self.seen.len() - 1);
+        let slot = (hash >> SLOT_SHIFT) as usize & (self.seen.len() - 1);
         std::mem::replace(&mut self.seen[slot], hash as u32) != hash as u32
     }
 
     /// Builds the states of the candidates at some offsets from `first`, and lists their successors.
     fn build<S: Score>(&mut self, score: &S, first: usize, offsets: &[u8]) {
-        let (blocks, parents, states) = (self.blocks, self.parents.blocks(), self.states.blocks_mut());
+        let blocks = self.blocks;
+        let parents = self.parents.blocks();
+        let states = self.states.blocks_mut();
         let chosen = |at: usize| self.candidates[first + usize::from(offsets[at.min(offsets.len() - 1)])];
         for at in 0..offsets.len() {
-            let (candidate, coming) = (chosen(at), chosen(at + PREFETCH_AHEAD).origin.parent());
+            let candidate = chosen(at);
+            let coming = chosen(at + PREFETCH_AHEAD).origin.parent();
             for block in 0..blocks {
                 prefetch(parents.as_ptr().wrapping_add(coming * blocks + block));
                 prefetch(states.as_ptr().wrapping_add((self.built + PREFETCH_AHEAD) * blocks + block));

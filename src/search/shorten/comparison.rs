@@ -31,7 +31,9 @@ impl Comparison {
         }
         if self.rival != *best {
             self.rival = Moves::default();
-            (self.rival, self.counted, self.lead) = (best.clone(), 0, 0);
+            self.rival = best.clone();
+            self.counted = 0;
+            self.lead = 0;
         }
         let turns = |moves: &Moves| {
             moves.iter_from(self.counted).take(STEP_MOVES + 1).tuple_windows().filter(|(a, b)| a != b).count() as isize

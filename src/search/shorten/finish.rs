@@ -6,7 +6,7 @@ use super::{
     network::Network,
     pace::STEP_WORK,
     score::MOVE,
-    weights::Set,
+    weights::WeightSet,
 };
 use crate::puzzle::{Board, Metric, Moves, Position, Shape, Symmetry};
 
@@ -22,10 +22,23 @@ const LAST_LAYERS: usize = 4;
 /// to a least one. On 6x6, eight times that gains 0.03 moves over the last 30, and 0.2 over any 15 before.
 const ENDGAME_NARROWING: usize = 8;
 const ENDGAME_WIDTH: usize = 400;
-/// The score must fall by a move in this many layers, or the beam is only creeping.
+/// The score must fall by a move in this many layers, or it does not count as progress.
 const SLOWEST_FALL: i32 = 16;
+/// The layers without a better leaf after which a beam has stalled. Fewer would give up on beams that recover.
+const SINGLE_TILE_PATIENCE: usize = 60;
+const MULTI_TILE_PATIENCE: usize = 30;
+/// The last moves, which count as the endgame.
+const SINGLE_TILE_ENDGAME: usize = 30;
+const MULTI_TILE_ENDGAME: usize = 12;
+/// A beam has memory for this percent of the layers that its root's score expects, and for so many more.
+const DEPTH_PERCENT: usize = 150;
+const SPARE_LAYERS: usize = 100;
+/// The work of a child in the multi-tile metric, in eighths of `CHILD_WORK`. A run has to be made as well as scored.
+const RUN_WORK_EIGHTHS: usize = 9;
+/// About the children of a state in the single-tile metric. Cells at the edges have fewer than three.
+const MEAN_CHILDREN: usize = 2;
 
-pub enum BeamOutcome {
+pub enum BeamStatus {
     Working,
     /// The beam is as deep as the known solution is long.
     NoShorter,
@@ -46,7 +59,11 @@ pub struct BestLeaf {
 impl BestLeaf {
     pub fn new(beam: &Beam, metric: Metric) -> Self {
         let leaf = beam.best().expect("the root has a move");
-        Self { leaf, depth: leaf.depth, patience: if metric == Metric::SingleTile { 60 } else { 30 } }
+        Self {
+            leaf,
+            depth: leaf.depth,
+            patience: if metric == Metric::SingleTile { SINGLE_TILE_PATIENCE } else { MULTI_TILE_PATIENCE },
+        }
     }
 
     /// Takes note of the layer that the beam has just completed.
@@ -77,7 +94,7 @@ pub struct Finish {
     limits: Limits,
     state_work: usize,
     known: usize,
-    record: BestLeaf,
+    best: BestLeaf,
     trace: Option<Trace>,
 }
 
@@ -92,13 +109,16 @@ pub struct Allowance {
 
 /// The work of one state of a beam, with its children.
 pub fn state_work(shape: Shape, metric: Metric) -> usize {
-    // Cells at the edges have fewer single moves, and a run has to be made as well as scored.
-    if metric == Metric::SingleTile { 2 * CHILD_WORK } else { CHILD_WORK * branching(shape, metric) * 9 / 8 }
+    if metric == Metric::SingleTile {
+        MEAN_CHILDREN * CHILD_WORK
+    } else {
+        CHILD_WORK * branching(shape, metric) * RUN_WORK_EIGHTHS / 8
+    }
 }
 
 /// The moves of an endgame.
 fn endgame(metric: Metric) -> usize {
-    if metric == Metric::SingleTile { 30 } else { 12 }
+    if metric == Metric::SingleTile { SINGLE_TILE_ENDGAME } else { MULTI_TILE_ENDGAME }
 }
 
 /// The layers of full width that take as long as a wide beam of so many.
@@ -111,16 +131,17 @@ impl Finish {
     pub fn start(beam: &mut Beam, board: &Board, goal: &Board, metric: Metric, allowance: Allowance) -> Self {
         let (position, symmetry) = Position::canonical(board, goal);
         let shape = position.shape();
-        let network = Network::new(Set::of(shape, metric).shipped(), position.space());
+        let network = Network::new(WeightSet::of(shape, metric).shipped(), position.space());
         let (root, estimate) = network.root(&position);
-        let depth = allowance.known.min((estimate.max(0) / MOVE) as usize * 3 / 2 + 100);
+        let depth = allowance.known.min((estimate.max(0) / MOVE) as usize * DEPTH_PERCENT / 100 + SPARE_LAYERS);
         let limits = Limits { width: allowance.width.max(MIN_WIDTH), depth, metric };
         let limits =
             Limits { width: Beam::widest::<Network>(allowance.bytes, shape, root.state.len(), limits), ..limits };
         beam.start(&network, &root, limits);
         let limits = Limits { width: beam.max_width(), ..limits };
-        let (state_work, record) = (state_work(shape, metric), BestLeaf::new(beam, metric));
-        Self { network, symmetry, limits, state_work, known: allowance.known, record, trace: None }
+        let state_work = state_work(shape, metric);
+        let best = BestLeaf::new(beam, metric);
+        Self { network, symmetry, limits, state_work, known: allowance.known, best, trace: None }
     }
 
     pub fn width(&self) -> usize {
@@ -129,13 +150,14 @@ impl Finish {
 
     /// Makes the beam stall where it is.
     pub fn give_up(&mut self) {
-        self.trace.get_or_insert_with(|| self.record.leaf().trace());
+        self.trace.get_or_insert_with(|| self.best.leaf().trace());
     }
 
     /// The width of the next of some layers, if there is time for so many states in all. An endgame is narrow
     /// even if there is time to spare, since that is better spent on a wider attempt.
     fn affordable_width(&self, states: usize, layers: usize) -> usize {
-        let (endgame, narrow) = (endgame(self.limits.metric), ENDGAME_WIDTH.max(self.limits.width / ENDGAME_NARROWING));
+        let endgame = endgame(self.limits.metric);
+        let narrow = ENDGAME_WIDTH.max(self.limits.width / ENDGAME_NARROWING);
         if layers <= endgame && states / layers > self.limits.width {
             return narrow;
         }
@@ -144,28 +166,28 @@ impl Finish {
     }
 
     /// Does one step, with the beam narrowed if `work_left` would not see it to the end.
-    pub fn step(&mut self, beam: &mut Beam, work_left: usize) -> BeamOutcome {
-        let leaf = self.record.leaf();
+    pub fn step(&mut self, beam: &mut Beam, work_left: usize) -> BeamStatus {
+        let leaf = self.best.leaf();
         if let Some(trace) = &mut self.trace {
-            let Some(path) = trace.advance(beam.back_pointers(), TRACE_WORDS) else { return BeamOutcome::Working };
+            let Some(path) = trace.advance(beam.back_pointers(), TRACE_WORDS) else { return BeamStatus::Working };
             let moves = self.symmetry.outward(path.into_iter());
-            return if leaf.is_goal { BeamOutcome::Solved(moves) } else { BeamOutcome::Stalled(moves) };
+            return if leaf.is_goal { BeamStatus::Solved(moves) } else { BeamStatus::Stalled(moves) };
         }
         // The longer a beam has gone without progress, the further it is likely still to go.
-        let expected = (leaf.score.max(0) / MOVE) as usize + self.record.depth() - leaf.depth;
-        let layers = expected.min(self.known.saturating_sub(self.record.depth())) + LAST_LAYERS;
+        let expected = (leaf.score.max(0) / MOVE) as usize + self.best.depth() - leaf.depth;
+        let layers = expected.min(self.known.saturating_sub(self.best.depth())) + LAST_LAYERS;
         let width = self.affordable_width(work_left / self.state_work, layers).max(MIN_WIDTH).min(self.limits.width);
         let mut children = STEP_WORK / CHILD_WORK;
-        while !self.record.is_final() && self.record.depth() < self.limits.depth {
+        while !self.best.is_final() && self.best.depth() < self.limits.depth {
             if !beam.advance(&self.network, width, &mut children) {
-                return BeamOutcome::Working;
+                return BeamStatus::Working;
             }
-            self.record.note(beam);
+            self.best.note(beam);
         }
-        if !self.record.is_final() && self.limits.depth == self.known {
-            return BeamOutcome::NoShorter;
+        if !self.best.is_final() && self.limits.depth == self.known {
+            return BeamStatus::NoShorter;
         }
-        self.trace = Some(self.record.leaf().trace());
-        BeamOutcome::Working
+        self.trace = Some(self.best.leaf().trace());
+        BeamStatus::Working
     }
 }

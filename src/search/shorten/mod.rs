@@ -28,12 +28,12 @@ pub mod weights;
 
 use beam::Beam;
 use comparison::Comparison;
-use finish::{Allowance, BeamOutcome, Finish, full_layers, state_work};
+use finish::{Allowance, BeamStatus, Finish, full_layers, state_work};
 use pace::Pace;
 pub use pace::Time;
 use staging::Staging;
 use stretch::Stretch;
-use weights::Set;
+use weights::WeightSet;
 
 use crate::puzzle::{Board, Metric, Moves, Position, Shape, Symmetry, scramble::Random};
 
@@ -42,13 +42,23 @@ use crate::puzzle::{Board, Metric, Moves, Position, Shape, Symmetry, scramble::R
 const FIRST_WIDTH: usize = 16;
 const FIRST_WIDTH_CELLS: usize = 64;
 /// The ratio of one attempt's width to the last. Length falls with the logarithm of the width, so
-/// large steps waste little, and an attempt that would take more than one part in `GROWTH` of the
-/// time left is given all of it instead.
+/// large steps waste little. An attempt is the last, and gets all the time left, if the next would not fit in that.
 const GROWTH: usize = 8;
 /// A beam on a staged core is sized as if it had this many layers for each cell.
 const CORE_LAYERS_PER_CELL: usize = 4;
 /// The memory for the network's tables, a working board and other things of fixed size.
 const FIXED_BYTES: usize = 512 << 10;
+
+/// The beam of staging lives beside the network's, and gets this fraction of the memory.
+const STAGING_MEMORY_DIVISOR: usize = 8;
+/// The last attempt may be wider than planned by this fraction. A beam narrows itself when it runs late, and this lets
+/// it widen when it runs early.
+const HEADROOM_DIVISOR: usize = 4;
+/// The copies of a solution that an attempt holds: two while a staged one grows, and one to compare with.
+const SOLUTION_COPIES: usize = 3;
+const MOVES_PER_BYTE: usize = 4;
+/// The quarters of the spare time that a beam on a staged core gets. The rest is for a second beam, should it stall.
+const CORE_QUARTERS: usize = 3;
 
 /// One worker's search for a shorter solution.
 pub trait Shorten: Send {
@@ -151,7 +161,7 @@ impl Shortener {
             return Phase::Idle;
         }
         let is_first = self.width == 0;
-        let is_direct = shape.height() <= Set::of(shape, self.metric).side();
+        let is_direct = shape.height() <= WeightSet::of(shape, self.metric).side();
         let (stretch, board, goal) = if self.is_widest && is_direct {
             Stretch::random(&self.position, best, &mut self.random)
         } else {
@@ -167,8 +177,8 @@ impl Shortener {
         } else {
             work_left / (state_work(shape, self.metric) * full_layers(known, self.metric))
         });
-        // Its beam lives beside the network's, and gets an eighth of the memory.
-        let (seed, bytes) = (self.random.below(1 << 16), self.beam_bytes(best) / 8);
+        let seed = self.random.below(1 << 16);
+        let bytes = self.beam_bytes(best) / STAGING_MEMORY_DIVISOR;
         let staging = Staging::new(&position, self.metric, seed as u64, self.width, bytes);
         self.stage(Box::new(Attempt { stretch, symmetry, staging, known, is_direct, is_first }), best, work_left)
     }
@@ -178,15 +188,13 @@ impl Shortener {
         let first = FIRST_WIDTH >> u8::from(self.position.tiles().len() > FIRST_WIDTH_CELLS);
         let planned = self.width.saturating_mul(GROWTH).max(first + self.variant % first);
         let is_last = affordable / GROWTH < planned;
-        // A beam narrows itself when it runs late, so the last gets room to widen too.
-        self.width = if is_last { affordable.saturating_add(affordable / 4).max(1) } else { planned };
+        self.width = if is_last { affordable.saturating_add(affordable / HEADROOM_DIVISOR).max(1) } else { planned };
         self.is_widest |= is_last;
     }
 
-    /// The memory for a beam. A staged solution takes up to twice its size as it grows, and a comparison
-    /// copies the best.
+    /// The memory that is left for beams.
     fn beam_bytes(&self, best: &Moves) -> usize {
-        self.max_bytes.saturating_sub(FIXED_BYTES + 3 * best.len().div_ceil(4))
+        self.max_bytes.saturating_sub(FIXED_BYTES + SOLUTION_COPIES * best.len().div_ceil(MOVES_PER_BYTE))
     }
 
     fn stage(&mut self, mut attempt: Box<Attempt>, best: &Moves, work_left: usize) -> Phase {
@@ -195,41 +203,44 @@ impl Shortener {
         self.staging_nodes += attempt.staging.nodes() - nodes;
         let Some((board, goal)) = core else { return Phase::Staging(attempt) };
         if board == goal {
-            return self.judge(*attempt, &Moves::default());
+            return self.compare(*attempt, &Moves::default());
         }
         let work_left = work_left.saturating_sub(attempt.staging.last_resort());
         let affordable =
             work_left / (state_work(board.shape(), self.metric) * CORE_LAYERS_PER_CELL * board.shape().cells());
         let width = if attempt.is_direct { self.width } else { affordable.min(self.width.saturating_mul(GROWTH)) };
-        let allowance = Allowance { width, bytes: self.beam_bytes(best) / 8 * 7, known: attempt.known };
+        let allowance = Allowance {
+            width,
+            bytes: self.beam_bytes(best) / STAGING_MEMORY_DIVISOR * (STAGING_MEMORY_DIVISOR - 1),
+            known: attempt.known,
+        };
         let finish = Box::new(Finish::start(&mut self.beam, &board, &goal, self.metric, allowance));
         self.is_widest |= attempt.is_direct && finish.width() < width;
         Phase::Finishing(attempt, finish)
     }
 
     fn finish(&mut self, mut attempt: Box<Attempt>, mut finish: Box<Finish>, work_left: usize) -> Phase {
-        // The moves so far may be worth more than a beam's last few.
+        // An attempt that misses the deadline gives nothing, so the constructive solver finishes a late one.
         if (attempt.is_first || !attempt.is_direct)
             && attempt.staging.can_shrink()
             && attempt.staging.is_late(work_left)
         {
             finish.give_up();
         }
-        // Staged moves also leave time for a second beam, should the first stall.
-        let spare = work_left.saturating_sub(attempt.staging.last_resort()) / 4 * 3;
+        let spare = work_left.saturating_sub(attempt.staging.last_resort()) / 4 * CORE_QUARTERS;
         match finish.step(&mut self.beam, if attempt.is_direct { work_left } else { spare }) {
-            BeamOutcome::Working => Phase::Finishing(attempt, finish),
-            BeamOutcome::Solved(moves) => self.judge(*attempt, &moves),
-            BeamOutcome::Stalled(moves) if attempt.staging.can_shrink() => {
+            BeamStatus::Working => Phase::Finishing(attempt, finish),
+            BeamStatus::Solved(moves) => self.compare(*attempt, &moves),
+            BeamStatus::Stalled(moves) if attempt.staging.can_shrink() => {
                 attempt.staging.shrink_core(&moves);
                 attempt.is_direct = false;
                 Phase::Staging(attempt)
             }
-            BeamOutcome::Stalled(_) | BeamOutcome::NoShorter => Phase::Idle,
+            BeamStatus::Stalled(_) | BeamStatus::NoShorter => Phase::Idle,
         }
     }
 
-    fn judge(&self, Attempt { stretch, symmetry, staging, .. }: Attempt, last: &Moves) -> Phase {
+    fn compare(&self, Attempt { stretch, symmetry, staging, .. }: Attempt, last: &Moves) -> Phase {
         let mut found = staging.into_moves();
         last.iter().for_each(|direction| found.push_cancelling(direction));
         // A large board is searched whole and forwards, and copying its moves would take many steps.

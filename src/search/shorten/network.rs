@@ -4,7 +4,7 @@
 //!
 //! - a cost for each tile, by its offset from home: a refined Manhattan distance;
 //! - a cost for each of the [`pairs`] of tiles that may be in each other's way;
-//! - one hidden layer of rectified units, which sees the board as a whole: which parts are done,
+//! - one hidden layer of rectified units, which sees the board as a whole: which areas are done,
 //!   and where the blank still has to go. What a unit is worth depends on where the blank is.
 //!
 //! A tile adds to each unit the product of two factors, one for its column and its home's column
@@ -38,9 +38,9 @@ struct Site {
     xy: [u8; 2],
 }
 
-/// The parts of a state. The first three have a byte for each cell. Each is seen with what follows it, so that any
+/// The arrays of a state. The first three have a byte for each cell. Each is seen with what follows it, so that any
 /// byte can index it with no check.
-struct Parts<'a> {
+struct Arrays<'a> {
     /// The home of the tile in each cell, and that tile's code.
     homes: &'a [u8; 256],
     codes: &'a Codes,
@@ -62,7 +62,7 @@ pub struct Network<'a> {
     shape: Shape,
     kernels: Kernels,
     cells: Box<[Site; 256]>,
-    /// The bytes from one part of a state to the next, and the blocks before its sums.
+    /// The bytes from one array of a state to the next, and the blocks before its sums.
     stride: usize,
     byte_blocks: usize,
     blanks: Vec<Blank>,
@@ -83,19 +83,28 @@ impl<'a> Network<'a> {
 
     /// A position of this space as the start of a search for its goal, and its score.
     pub fn root(&self, position: &Position) -> (Root, i32) {
-        let (blank, wall) = (position.blank(), self.shape.cells());
-        let (mut state, mut sum, mut hash) = (vec![Block::default(); self.byte_blocks + SUM_BLOCKS], 0, 0_u64);
-        let ([homes, codes, codes_by_home], sums) = self.parts_mut(&mut state);
-        (codes[blank], codes_by_home[position.space().home]) = (BLANK_CODE as u8, BLANK_CODE as u8);
-        (codes[wall], codes_by_home[wall]) = (WALL_CODE as u8, WALL_CODE as u8);
+        let blank = position.blank();
+        let wall = self.shape.cells();
+        let mut state = vec![Block::default(); self.byte_blocks + SUM_BLOCKS];
+        let mut sum = 0;
+        let mut hash = 0_u64;
+        let ([homes, codes, codes_by_home], sums) = self.arrays_mut(&mut state);
+        codes[blank] = BLANK_CODE as u8;
+        codes_by_home[position.space().home] = BLANK_CODE as u8;
+        codes[wall] = WALL_CODE as u8;
+        codes_by_home[wall] = WALL_CODE as u8;
         for (cell, &home) in position.tiles().iter().enumerate().filter(|&(cell, _)| cell != blank) {
-            let (at, home_at) = (self.xy(cell), self.xy(home.into()));
+            let at = self.xy(cell);
+            let home_at = self.xy(home.into());
             let offset = self.weights.offset(at, home_at);
-            (homes[cell], codes[cell], codes_by_home[usize::from(home)]) = (home as u8, offset.code, offset.code);
+            homes[cell] = home as u8;
+            codes[cell] = offset.code;
+            codes_by_home[usize::from(home)] = offset.code;
             sum += i32::from(offset.cost);
             hash = hash.wrapping_add(key(number(home_at), cell)).wrapping_sub(key(number(home_at), home.into()));
             // The tile goes from its home along one axis, and then along the other.
-            let (corner, factor) = ([at[0], home_at[1]], |axis, at| self.weights.factor(false, axis, at, home_at));
+            let corner = [at[0], home_at[1]];
+            let factor = |axis, at| self.weights.factor(false, axis, at, home_at);
             for (axis, from, to) in [(0, home_at, corner), (1, corner, at)] {
                 let (old, new, across) = (factor(axis, from), factor(axis, to), factor(1 - axis, to));
                 self.kernels.shift(sums, Factors { old, new, across });
@@ -108,24 +117,24 @@ impl<'a> Network<'a> {
                 sum += self.weights.pairs.cost(WAYS + way, codes_by_home[cell], codes_by_home[beside]);
             }
         }
-        let nonlinear_part = self.output(sums, Factors { old: sums, new: sums, across: sums }, blank);
-        (Root { state, blank, sum, hash }, sum + nonlinear_part)
+        let nonlinear_term = self.output(sums, Factors { old: sums, new: sums, across: sums }, blank);
+        (Root { state, blank, sum, hash }, sum + nonlinear_term)
     }
 
     #[inline(always)]
-    fn parts<'s>(&self, state: &'s [Block]) -> Parts<'s> {
+    fn arrays<'s>(&self, state: &'s [Block]) -> Arrays<'s> {
         let state = &state[..self.byte_blocks + SUM_BLOCKS];
-        let part = |index: usize| cast_slice(state)[index * self.stride..].first_chunk().expect("the sums follow");
-        Parts {
-            homes: part(0),
-            codes: part(1),
-            codes_by_home: part(2),
+        let array = |index: usize| cast_slice(state)[index * self.stride..].first_chunk().expect("the sums follow");
+        Arrays {
+            homes: array(0),
+            codes: array(1),
+            codes_by_home: array(2),
             sums: &cast_slice(&state[self.byte_blocks..])[0],
         }
     }
 
     #[inline(always)]
-    fn parts_mut<'s>(&self, state: &'s mut [Block]) -> ([&'s mut [u8]; 3], &'s mut Row) {
+    fn arrays_mut<'s>(&self, state: &'s mut [Block]) -> ([&'s mut [u8]; 3], &'s mut Row) {
         let (bytes, sums) = state.split_at_mut(self.byte_blocks);
         let (homes, rest) = cast_slice_mut(bytes).split_at_mut(self.stride);
         let (codes, codes_by_home) = rest.split_at_mut(self.stride);
@@ -184,33 +193,37 @@ impl Score for Network<'_> {
 
     #[inline(always)]
     fn tile(&self, state: &[Block], cell: usize) -> usize {
-        number(self.xy(self.parts(state).homes[cell % 256].into()))
+        number(self.xy(self.arrays(state).homes[cell % 256].into()))
     }
 
     #[inline(always)]
     fn change(&self, state: &[Block], step: Step) -> i32 {
-        let (Parts { homes, codes, codes_by_home, .. }, weights) = (self.parts(state), self.weights);
+        let Arrays { homes, codes, codes_by_home, .. } = self.arrays(state);
+        let weights = self.weights;
         let home = usize::from(homes[step.to % 256]);
         let [old, new] = [step.to, step.from].map(|cell| weights.offset(self.xy(cell), self.xy(home)));
-        let (moved, around) = ([old.code, new.code], |cell: usize| &self.cells[cell % 256].around);
+        let moved = [old.code, new.code];
+        let around = |cell: usize| &self.cells[cell % 256].around;
         i32::from(new.cost) - i32::from(old.cost)
             + weights.pairs.change(codes, step.direction, moved, [step.to, step.from].map(around))
             + weights.pairs.dual_change(codes_by_home, moved, around(home))
     }
 
     #[inline(always)]
-    fn nonlinear_part(&self, state: &[Block], step: Step) -> i32 {
-        let Parts { homes, sums, .. } = self.parts(state);
+    fn nonlinear_term(&self, state: &[Block], step: Step) -> i32 {
+        let Arrays { homes, sums, .. } = self.arrays(state);
         self.output(sums, self.factors(self.xy(homes[step.to % 256].into()), step), step.to)
     }
 
     #[inline(always)]
     fn slide(&self, state: &mut [Block], step: Step) {
-        let ([homes, codes, codes_by_home], sums) = self.parts_mut(state);
+        let ([homes, codes, codes_by_home], sums) = self.arrays_mut(state);
         let home = homes[step.to];
         let code = self.weights.offset(self.xy(step.from), self.xy(home.into())).code;
         self.kernels.shift(sums, self.factors(self.xy(home.into()), step));
-        (homes[step.from], codes[step.from], codes[step.to]) = (home, code, BLANK_CODE as u8);
+        homes[step.from] = home;
+        codes[step.from] = code;
+        codes[step.to] = BLANK_CODE as u8;
         codes_by_home[usize::from(home)] = code;
     }
 }

@@ -67,7 +67,8 @@ pub static NUMBERS: LazyLock<Box<Table<u16>>> = LazyLock::new(|| {
         (ways, codes)
     };
     let reflections: Vec<_> = iproduct!([1, -1], [1, -1], [false, true]).map(reflect).collect();
-    let (mut numbers, mut unused) = (zeros(), 1..COUNT as u16);
+    let mut numbers = zeros();
+    let mut unused = 1..COUNT as u16;
     let (plain, dual) = numbers.split_at_mut(WAYS);
     for numbers in [plain, dual] {
         for (way, first, second) in iproduct!(0..numbers.len(), 0..WALL_CODE, 0..WALL_CODE) {

@@ -14,8 +14,8 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use super::{
     pairs::{self, Around, BLANK_CODE, Codes, Pairs, WALL_CODE},
-    score::{Block, MOVE, Root, Score, Step},
-    weights::Set,
+    score::{Block, MOVE, NO_GOAL_HASH, Root, Score, Step},
+    weights::WeightSet,
 };
 use crate::{
     puzzle::{Metric, Position, Shape},
@@ -30,10 +30,21 @@ const CELL_SLOTS: usize = 188;
 /// The blank may be this far from the lead at no cost.
 const SLACK: i32 = 1;
 
-/// The cost of a tile's offset from home, in moves. The terms were tuned with those of the legs.
+/// What a tile costs, in moves, beyond its straight distance from home: for being away at all, for each cell of its
+/// Manhattan distance, and for the square of the straight one. They were tuned with the settings of the legs.
+const AWAY_COST: f32 = 0.2;
+const MANHATTAN_COST: f32 = 0.12;
+const SQUARE_COST: f32 = 0.12;
+/// What the network's costs for pairs count for, in sixteenths.
+const SINGLE_TILE_PAIR_GAIN: i32 = 20;
+const MULTI_TILE_PAIR_GAIN: i32 = 32;
+/// The patch's centre is moved from the blank towards the lead by at most this fraction of its side.
+const LEAN_DIVISOR: i32 = 4;
+
+/// The cost of a tile's offset from home, in moves.
 fn cost(dx: usize, dy: usize) -> f32 {
     let square = (dx * dx + dy * dy) as f32;
-    0.2 * square.min(1.0) + 0.12 * (dx + dy) as f32 + square.sqrt() + 0.12 * square
+    AWAY_COST * square.min(1.0) + MANHATTAN_COST * (dx + dy) as f32 + square.sqrt() + SQUARE_COST * square
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -86,8 +97,8 @@ impl Patch {
         let slope = |along, across| ((cost(along + 1, across) - cost(along, across)) * MOVE as f32) as i16;
         Self {
             slopes: (0..board.height()).map(|across| array::from_fn(|along| slope(along, across))).collect(),
-            pairs: &Set::of(board, metric).shipped().pairs,
-            pair_gain: if metric == Metric::SingleTile { 20 } else { 32 },
+            pairs: &WeightSet::of(board, metric).shipped().pairs,
+            pair_gain: if metric == Metric::SingleTile { SINGLE_TILE_PAIR_GAIN } else { MULTI_TILE_PAIR_GAIN },
             shape: Shape::of(1, 1),
             xy: [[0; 2]; 256],
             around: [Around::default(); 256],
@@ -99,13 +110,16 @@ impl Patch {
     /// Moves the patch to the blank, leaning towards the lead. `urgency` is what each cell between
     /// a tile and its home costs beyond the usual.
     pub fn cut(&mut self, board: &Construction, lead: Lead, urgency: impl Fn(Point) -> i32) -> Root {
-        let (workspace, region) = (board.workspace(), board.region());
+        let workspace = board.workspace();
+        let region = board.region();
         let width = region.width.min(SIDE);
         let height = region.height.min(CELLS as i32 / width);
         self.reshape(Shape::of(width as usize, height as usize));
-        let (blank, lead_cell) = (workspace.blank(), workspace.cell_of(lead.tile));
+        let blank = workspace.blank();
+        let lead_cell = workspace.cell_of(lead.tile);
         let start = |blank: i32, lead: i32, size: i32, first: i32, room: i32| {
-            (blank + (lead - blank).clamp(-size / 4, size / 4) - size / 2).clamp(first, first + room - size)
+            (blank + (lead - blank).clamp(-size / LEAN_DIVISOR, size / LEAN_DIVISOR) - size / 2)
+                .clamp(first, first + room - size)
         };
         let corner = Point::new(
             start(blank.x, lead_cell.x, width, region.corner.x, region.width),
@@ -116,12 +130,14 @@ impl Patch {
             let tile = workspace.tile_at(corner + self.point(cell));
             let home = [tile.x - corner.x, tile.y - corner.y].map(|at| at as i16);
             self.tiles[cell] = Tile { home, urgency: urgency(tile), is_lead: tile == lead.tile };
-            (state.tiles[cell], state.codes[cell]) = (cell as u8, self.code(cell, home));
+            state.tiles[cell] = cell as u8;
+            state.codes[cell] = self.code(cell, home);
         }
         self.lead = Lead { tile: lead.tile - corner, ..lead };
         let blank = ((blank.y - corner.y) * width + blank.x - corner.x) as usize;
-        (state.codes[blank], state.codes[CELLS]) = (BLANK_CODE as u8, WALL_CODE as u8);
-        Root { state: cast_slice(&[state]).to_vec(), blank, sum: 0, hash: 1 << 31 }
+        state.codes[blank] = BLANK_CODE as u8;
+        state.codes[CELLS] = WALL_CODE as u8;
+        Root { state: cast_slice(&[state]).to_vec(), blank, sum: 0, hash: NO_GOAL_HASH }
     }
 
     fn reshape(&mut self, shape: Shape) {
@@ -166,7 +182,8 @@ impl Score for Patch {
 
     #[inline(always)]
     fn change(&self, state: &[Block], step: Step) -> i32 {
-        let (tile, axis) = (&self.tiles[self.tile(state, step.to)], usize::from(step.direction.is_vertical()));
+        let tile = &self.tiles[self.tile(state, step.to)];
+        let axis = usize::from(step.direction.is_vertical());
         let distance = |cell: usize, axis: usize| self.xy[cell % 256][axis].abs_diff(tile.home[axis]);
         let (old, new) = (distance(step.to, axis), distance(step.from, axis));
         let slope = self.slopes[usize::from(distance(step.to, 1 - axis))][usize::from(old.min(new))];
@@ -178,7 +195,7 @@ impl Score for Patch {
     }
 
     #[inline(always)]
-    fn nonlinear_part(&self, state: &[Block], step: Step) -> i32 {
+    fn nonlinear_term(&self, state: &[Block], step: Step) -> i32 {
         let lead = self.lead_after(view(state), step);
         i32::from(lead != self.lead.tile) * self.lead.pull * (lead.distance(self.point(step.to)) - SLACK).max(0)
     }
@@ -186,7 +203,8 @@ impl Score for Patch {
     #[inline(always)]
     fn slide(&self, state: &mut [Block], step: Step) {
         let state: &mut State = &mut cast_slice_mut(&mut state[..Self::BLOCKS])[0];
-        let (lead, tile) = (self.lead_after(state, step), state.tiles[step.to]);
+        let lead = self.lead_after(state, step);
+        let tile = state.tiles[step.to];
         state.lead = [lead.x, lead.y];
         state.tiles[step.from] = tile;
         state.codes[step.from] = self.code(step.from, self.tiles[usize::from(tile)].home);

@@ -7,6 +7,9 @@ use crate::puzzle::{Direction, Shape};
 /// One move, in the fixed-point unit of all scores.
 pub const MOVE: i32 = 256;
 
+/// The hash of a root whose search has no one goal. A beam stops at a hash of zero, which this makes unlikely.
+pub const NO_GOAL_HASH: u64 = 1 << 31;
+
 /// A cache line. A state is a few of them, laid out as its [`Score`] likes.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -24,7 +27,7 @@ pub struct Step {
     pub direction: Direction,
 }
 
-/// An estimate of the moves that a state still needs, in two parts: one that adds up along the
+/// An estimate of the moves that a state still needs, as two terms: one that adds up along the
 /// path, and one that is taken afresh at its end. Implementations must inline. A grid has at most 1,024 cells.
 pub trait Score {
     /// About how many layers a beam remembers, so as not to come to their states again.
@@ -33,10 +36,10 @@ pub trait Score {
     fn shape(&self) -> Shape;
     /// A number below 1024 for the tile in a cell, unique on the grid.
     fn tile(&self, state: &[Block], cell: usize) -> usize;
-    /// What the step adds to the first part.
+    /// What the step adds to the first term.
     fn change(&self, state: &[Block], step: Step) -> i32;
-    /// The second part, after the step.
-    fn nonlinear_part(&self, state: &[Block], step: Step) -> i32;
+    /// The second term, after the step.
+    fn nonlinear_term(&self, state: &[Block], step: Step) -> i32;
     fn slide(&self, state: &mut [Block], step: Step);
 }
 
@@ -45,7 +48,7 @@ pub trait Score {
 pub struct Root {
     pub state: Vec<Block>,
     pub blank: usize,
-    /// The first part of the score.
+    /// The first term of the score.
     pub sum: i32,
     /// The sum of the tiles' [`key`]s less that of the goal. So a search stops where it is zero.
     pub hash: u64,
@@ -56,7 +59,9 @@ impl Root {
     /// Becomes a copy of another state of the same size.
     pub fn copy_from(&mut self, other: &Self) {
         self.state.copy_from_slice(&other.state);
-        (self.blank, self.sum, self.hash) = (other.blank, other.sum, other.hash);
+        self.blank = other.blank;
+        self.sum = other.sum;
+        self.hash = other.hash;
     }
 
     /// Makes a legal move, and returns the score after it.
@@ -66,16 +71,18 @@ impl Root {
         let step = Step { from: self.blank, to, direction };
         self.hash = hash_after(self.hash, score.tile(&self.state, to), step);
         self.sum += score.change(&self.state, step);
-        let nonlinear_part = score.nonlinear_part(&self.state, step);
+        let nonlinear_term = score.nonlinear_term(&self.state, step);
         score.slide(&mut self.state, step);
         self.blank = to;
-        self.sum + nonlinear_part
+        self.sum + nonlinear_term
     }
 }
 
 /// Odd random numbers for tiles, and for cells.
 static KEYS: [[u64; 1024]; 2] = {
-    let (mut keys, mut index, mut key) = ([[0; 1024]; 2], 0, 1_u64);
+    let mut keys = [[0; 1024]; 2];
+    let mut index = 0;
+    let mut key = 1_u64;
     while index < 2048 {
         key = (key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(index as u64);
         keys[index % 2][index / 2] = (key ^ key >> 32) | 1;

@@ -151,7 +151,8 @@ mod tests {
         let [sums, old, new, across, biases, outputs] =
             [(); 6].map(|()| Row(array::from_fn(|_| random.below(1 << 16) as i16)));
         let results = |kernels: Kernels| {
-            let (mut shifted, factors) = (sums, Factors { old: &old, new: &new, across: &across });
+            let mut shifted = sums;
+            let factors = Factors { old: &old, new: &new, across: &across };
             kernels.shift(&mut shifted, factors);
             (shifted.0, kernels.output(&sums, factors, &biases, &outputs))
         };

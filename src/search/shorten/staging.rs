@@ -1,11 +1,11 @@
 //! Bringing a large board down to a core that the network knows.
 //!
-//! The moves come in short *legs*. Each is the first part of the best path that a narrow beam finds
+//! The moves come in short *legs*. Each is the beginning of the best path that a narrow beam finds
 //! on a [`Patch`] around the blank. One tile, the *lead*, gives the blank somewhere to go, and the
 //! beam picks among the many ways of moving it the one that does most for all the other tiles.
 //!
 //! A [`Sweep`] has brought nearly all tiles near their homes before the first leg. At first the lead
-//! is one of the few that are still far, and is taken only part of the way. Once no
+//! is one of the few that are still far, and is taken only some of the way. Once no
 //! tile is far, the lead is the next tile that the constructive solver would place. That solver
 //! takes over for one tile whenever the legs get nowhere, and for all of them when time runs out,
 //! so staging always ends.
@@ -16,7 +16,7 @@ use super::{
     patch::{Lead, Patch},
     score::MOVE,
     sweep::Sweep,
-    weights::Set,
+    weights::WeightSet,
 };
 use crate::{
     puzzle::{Board, Metric, Moves, Position, Shape},
@@ -42,12 +42,22 @@ struct LegSettings {
 const STIRRING: LegSettings =
     LegSettings { depth: 32, stride: 20, urgency: 5 * MOVE / 2, pull: 4 * MOVE, patience: 200 };
 
+/// A narrow beam wanders when it looks far ahead, so the depth and stride of filling grow with its width.
+const FILLING: LegSettings =
+    LegSettings { depth: 0, stride: 0, urgency: 13 * MOVE / 5, pull: 17 * MOVE / 10, patience: 26 };
+const DEPTH_TENTHS: Growth = Growth { base: 35, per_doubling: 26 };
+const STRIDE_QUARTERS: Growth = Growth { base: 10, per_doubling: 5 };
+
+/// A number that grows with the logarithm of a beam's width.
+struct Growth {
+    base: usize,
+    per_doubling: usize,
+}
+
 impl LegSettings {
-    /// A narrow beam wanders when it looks far ahead, and is better off with short legs.
     fn filling(width: usize) -> Self {
-        let doublings = width.ilog2() as usize;
-        let (depth, stride) = ((35 + 26 * doublings) / 10, (10 + 5 * doublings) / 4);
-        Self { depth, stride, urgency: 13 * MOVE / 5, pull: 17 * MOVE / 10, patience: 26 }
+        let at_width = |growth: Growth| growth.base + growth.per_doubling * width.ilog2() as usize;
+        Self { depth: at_width(DEPTH_TENTHS) / 10, stride: at_width(STRIDE_QUARTERS) / 4, ..FILLING }
     }
 }
 
@@ -57,7 +67,7 @@ const MOVES_PER_RUN: usize = 2;
 const NEAR: i32 = 21;
 /// Stirring also ends once it has given up on this many tiles. Ending at the first wastes most of its gain.
 const MAX_ABANDONED: usize = 16;
-/// The part of its distance from home at which a stirred tile is left, in percent.
+/// The percent of its distance from home at which a stirred tile is left.
 const LEFT_AT: i32 = 40;
 /// In choosing a tile to stir, a cell from its home counts as much as this many from the blank.
 const FETCH_CELLS: i32 = 5;
@@ -69,7 +79,7 @@ const LATER_URGENCY: i32 = 2 * MOVE / 7;
 /// A lead that is to be left further from home than this pulls harder, in proportion.
 const STEEP: i32 = 12;
 /// The percent by which a stirred lead pulls harder for each move without progress.
-const INSISTENCE: i32 = 3;
+const PULL_PER_IDLE_MOVE: i32 = 3;
 
 /// The beam layers that are searched for each move made, over a whole board.
 const LAYERS_PER_MOVE: usize = 2;
@@ -84,12 +94,34 @@ const CELLS_PER_WORK: usize = 12;
 const SWEPT_DISTANCE: usize = 4;
 /// The narrowest beam that does better than the constructive solver.
 const MIN_WIDTH: usize = 4;
-/// One part in this many of the time, up to about 0.15 s, is held back so that the core is sure to be
+/// This fraction of the time, up to about 0.15 s, is held back so that the core is sure to be
 /// finished. On a huge board the core's own share would be a few milliseconds.
-const RESERVE_PARTS: usize = 12;
+const RESERVE_DIVISOR: usize = 12;
 const MAX_RESERVE: usize = 1000 * STEP_WORK;
 /// The core is given the time of this many moves.
 const CORE_MOVES: usize = 2500;
+/// On a board up to this wide, tiles cannot pass each other freely.
+const THIN_WIDTH: usize = 3;
+/// About the moves for each cell that a tile is from home, on a thin board and on others, and the cells that fetching it adds.
+const THIN_MOVES_PER_CELL: usize = 3;
+const MOVES_PER_CELL: usize = 2;
+const FETCHING_CELLS: usize = 3;
+/// About the children of two states.
+const CHILDREN_OF_TWO: usize = 5;
+/// The constructive solver makes up to four times the projected moves, and is allowed twice that.
+const LAST_RESORT_FACTOR: usize = 8;
+/// The moves that one unit of work counts, when a solution is compared with the best.
+const COUNTED_MOVES_PER_WORK: usize = 4;
+/// The projection is made again after this fraction of its moves. Each time costs a scan of the board.
+const REPROJECT_DIVISOR: usize = 16;
+/// In judging progress, a cell between the lead and its home counts as this many between it and the blank.
+const CARRY_CELLS: i32 = 3;
+/// How many tiles after the lead get `NEXT_URGENCY`.
+const NEXT_TILES: i32 = 3;
+/// Attempts differ by looking up to one less than this many moves further ahead.
+const EXTRA_DEPTHS: usize = 4;
+/// The side of the block that the constructive solver finishes by turning it.
+const SMALLEST_CORE: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Subgoal {
@@ -103,7 +135,7 @@ enum Subgoal {
 #[derive(Default)]
 struct Projection {
     total: usize,
-    review_at: usize,
+    renew_at: usize,
 }
 
 pub struct Staging {
@@ -129,32 +161,34 @@ pub struct Staging {
     /// The furthest that the work has got. A leg may take placed tiles out again, but that does not turn this back.
     subgoal: Option<Subgoal>,
     /// The least that the subgoal has had left to do, and the moves since.
-    record: (i32, usize),
+    least_left: i32,
+    moves_without_progress: usize,
     is_in_leg: bool,
 }
 
 impl Staging {
-    /// About what tiles at these distances from home take. On a thin board they cannot pass each other freely.
+    /// About what tiles at these distances from home take.
     fn moves_for(board_width: usize, distances: impl Iterator<Item = usize>) -> usize {
-        let per_cell = if board_width <= 3 { 3 } else { 2 };
-        distances.filter(|&distance| distance > 0).map(|distance| per_cell * (distance + 3)).sum()
+        let per_cell = if board_width <= THIN_WIDTH { THIN_MOVES_PER_CELL } else { MOVES_PER_CELL };
+        distances.filter(|&distance| distance > 0).map(|distance| per_cell * (distance + FETCHING_CELLS)).sum()
     }
 
     /// About what is left for the legs, once a position has been swept.
     pub fn expected_moves(position: &Position) -> usize {
         let shape = position.shape();
         let distances = position.tiles().iter().enumerate().map(|(cell, &home)| shape.distance(cell, home.into()));
-        let most = if shape.width() > 3 { SWEPT_DISTANCE } else { usize::MAX };
+        let most = if shape.width() > THIN_WIDTH { SWEPT_DISTANCE } else { usize::MAX };
         Self::moves_for(shape.width(), distances.map(|distance| distance.min(most)))
     }
 
-    /// The work of staging and finishing a board, for each unit of width. A state has two or three children.
+    /// The work of staging and finishing a board, for each unit of width.
     pub fn work_per_width(expected_moves: usize) -> usize {
-        (expected_moves + CORE_MOVES) * LAYERS_PER_MOVE * 5 * CHILD_WORK / 2
+        (expected_moves + CORE_MOVES) * LAYERS_PER_MOVE * CHILDREN_OF_TWO * CHILD_WORK / 2
     }
 
     pub fn new(position: &Position, metric: Metric, seed: u64, width: usize, bytes: usize) -> Self {
-        let (shape, side) = (position.shape(), Set::of(position.shape(), metric).side());
+        let shape = position.shape();
+        let side = WeightSet::of(position.shape(), metric).side();
         let limits = Limits { width: width.max(MIN_WIDTH), depth: 2 * STIRRING.depth, metric };
         let mut construction = Construction::new(position);
         // Lines that are full already come off first, so that the sweep leaves them alone.
@@ -165,7 +199,7 @@ impl Staging {
             patch: None,
             beam: Beam::default(),
             metric,
-            extra_depth: seed as usize % 4,
+            extra_depth: seed as usize % EXTRA_DEPTHS,
             core: shape.height().min(side),
             max_width: Beam::widest::<Patch>(bytes, shape, Patch::BLOCKS, limits),
             width: MIN_WIDTH,
@@ -174,7 +208,8 @@ impl Staging {
             stirring: shape.height() > side,
             abandoned: Vec::new(),
             subgoal: None,
-            record: (0, 0),
+            least_left: 0,
+            moves_without_progress: 0,
             is_in_leg: false,
         }
     }
@@ -194,12 +229,13 @@ impl Staging {
             self.sweep.take_if(|sweep| sweep.is_done());
             return None;
         }
-        let (moves_left, hurry) = (self.moves_left(), self.is_late(work_left));
-        let reserve = *self.reserve.get_or_insert((work_left / RESERVE_PARTS).min(MAX_RESERVE));
+        let moves_left = self.moves_left();
+        let hurry = self.is_late(work_left);
+        let reserve = *self.reserve.get_or_insert((work_left / RESERVE_DIVISOR).min(MAX_RESERVE));
         let affordable = (work_left.saturating_sub(reserve + self.last_resort()) / Self::work_per_width(moves_left))
             .saturating_sub(1);
         if hurry && self.moves() > 0 {
-            self.core = 2;
+            self.core = SMALLEST_CORE;
         }
         let mut work = STEP_WORK;
         while work > 0 {
@@ -214,7 +250,8 @@ impl Staging {
                 match subgoal {
                     Subgoal::Stir { tile, .. } => {
                         self.abandoned.push(tile);
-                        (self.stirring, self.subgoal) = (self.abandoned.len() < MAX_ABANDONED, None);
+                        self.stirring = self.abandoned.len() < MAX_ABANDONED;
+                        self.subgoal = None;
                     }
                     Subgoal::Fill { .. } => self.construction.place_next(self.core),
                 }
@@ -228,27 +265,28 @@ impl Staging {
         None
     }
 
-    /// Whether there is only just the time for the constructive solver to finish. Running late loses everything.
+    /// Whether there is only just the time for the constructive solver to finish. A solution after the deadline is of no use.
     pub fn is_late(&mut self, work_left: usize) -> bool {
         work_left < self.last_resort()
     }
 
-    /// The work of finishing with the constructive solver. That makes up to four times the moves of
-    /// the projection, and all moves then have to be counted.
+    /// The work of finishing with the constructive solver, and of counting all moves after that.
     pub fn last_resort(&mut self) -> usize {
-        8 * self.moves_left() / MOVES_PER_WORK + self.moves() / 4 + 2 * STEP_WORK
+        LAST_RESORT_FACTOR * self.moves_left() / MOVES_PER_WORK + self.moves() / COUNTED_MOVES_PER_WORK + 2 * STEP_WORK
     }
 
     pub fn can_shrink(&self) -> bool {
-        self.core > 2
+        self.core > SMALLEST_CORE
     }
 
     /// Takes the moves of a beam that has stalled on the core, and makes the core smaller than what
     /// is still unsolved.
     pub fn shrink_core(&mut self, moves: &Moves) {
         moves.iter().for_each(|direction| self.construction.slide(direction));
-        let smaller = (2..self.core).rev().find(|&core| self.construction.next_gap(core).is_some());
-        (self.core, self.projection, self.reserve) = (smaller.unwrap_or(2), Projection::default(), None);
+        let smaller = (SMALLEST_CORE..self.core).rev().find(|&core| self.construction.next_gap(core).is_some());
+        self.core = smaller.unwrap_or(SMALLEST_CORE);
+        self.projection = Projection::default();
+        self.reserve = None;
     }
 
     pub fn into_moves(self) -> Moves {
@@ -257,11 +295,12 @@ impl Staging {
 
     fn moves_left(&mut self) -> usize {
         let moves = self.moves();
-        if moves >= self.projection.review_at {
-            let (workspace, region) = (self.construction.workspace(), self.construction.region());
+        if moves >= self.projection.renew_at {
+            let workspace = self.construction.workspace();
+            let region = self.construction.region();
             let distances = region.cells().map(|cell| workspace.tile_at(cell).distance(cell) as usize);
             let left = Self::moves_for(region.width as usize, distances);
-            self.projection = Projection { total: moves + left, review_at: moves + left / 16 };
+            self.projection = Projection { total: moves + left, renew_at: moves + left / REPROJECT_DIVISOR };
         }
         self.projection.total.saturating_sub(moves)
     }
@@ -286,7 +325,9 @@ impl Staging {
             (old, _) => old != Some(subgoal),
         };
         if is_new {
-            (self.subgoal, self.record) = (Some(subgoal), (i32::MAX, 0));
+            self.subgoal = Some(subgoal);
+            self.least_left = i32::MAX;
+            self.moves_without_progress = 0;
         }
         Some(subgoal)
     }
@@ -296,7 +337,8 @@ impl Staging {
         if !self.stirring {
             return None;
         }
-        let (workspace, region) = (self.construction.workspace(), self.construction.region());
+        let workspace = self.construction.workspace();
+        let region = self.construction.region();
         *work = work.saturating_sub((region.width * region.height) as usize / CELLS_PER_WORK);
         let distance = |cell: Point| workspace.tile_at(cell).distance(cell);
         let far = region.cells().filter(|&cell| distance(cell) > NEAR && cell != workspace.blank());
@@ -310,20 +352,23 @@ impl Staging {
         let workspace = self.construction.workspace();
         let (tile, leg) = subgoal.lead(self.width);
         let cell = workspace.cell_of(tile);
-        let left = 3 * cell.distance(tile) + cell.distance(workspace.blank());
-        if Some(subgoal) == self.subgoal && left < self.record.0 {
-            self.record = (left, 0);
+        let left = CARRY_CELLS * cell.distance(tile) + cell.distance(workspace.blank());
+        if Some(subgoal) == self.subgoal && left < self.least_left {
+            self.least_left = left;
+            self.moves_without_progress = 0;
         } else {
-            self.record.1 += leg.stride;
+            self.moves_without_progress += leg.stride;
         }
-        self.record.1 > leg.patience
+        self.moves_without_progress > leg.patience
     }
 
     fn begin_leg(&mut self, subgoal: Subgoal) {
         let (tile, leg) = subgoal.lead(self.width);
-        // Far tiles have steep costs, which the lead's must keep up with. It also insists as it waits.
+        // Far tiles have steep costs, which the lead's must keep up with. It also pulls harder the longer it has made no progress.
         let percent = match subgoal {
-            Subgoal::Stir { until, .. } => (until * 100 / STEEP).max(100) + INSISTENCE * self.record.1 as i32,
+            Subgoal::Stir { until, .. } => {
+                (until * 100 / STEEP).max(100) + PULL_PER_IDLE_MOVE * self.moves_without_progress as i32
+            }
             Subgoal::Fill { .. } => 100,
         };
         let lead = Lead { tile, pull: leg.pull * percent / 100 };
@@ -332,7 +377,7 @@ impl Staging {
             Subgoal::Stir { .. } => 0,
             Subgoal::Fill { line, place } => match line.locate(other) - Point::new(place as i32, 0) {
                 Point { x: ..0, y: 0 } => PLACED_URGENCY,
-                Point { x: ..=3, y: 0 } => NEXT_URGENCY,
+                Point { x: ..=NEXT_TILES, y: 0 } => NEXT_URGENCY,
                 Point { y: ..=1, .. } => LATER_URGENCY,
                 _ => 0,
             },
@@ -357,7 +402,8 @@ impl Staging {
     /// Goes on with the leg's beam, and makes its moves once that is deep enough.
     fn search(&mut self, work: &mut usize) {
         let (subgoal, patch) = self.subgoal.zip(self.patch.as_ref()).expect("a leg has a subgoal and a patch");
-        let ((_, leg), mut children) = (subgoal.lead(self.width), work.div_ceil(CHILD_WORK));
+        let (_, leg) = subgoal.lead(self.width);
+        let mut children = work.div_ceil(CHILD_WORK);
         let is_complete = self.beam.advance(patch, self.width, &mut children);
         *work = (children * CHILD_WORK).saturating_sub(LAYER_WORK);
         if !is_complete || self.beam.best().is_some_and(|best| best.depth < self.depth(leg)) {
@@ -393,7 +439,8 @@ impl Subgoal {
 
 /// What a construction has not finished, as a board and its goal.
 pub fn core_of(construction: &Construction) -> (Board, Board) {
-    let (workspace, region) = (construction.workspace(), construction.region());
+    let workspace = construction.workspace();
+    let region = construction.region();
     let shape = Shape::of(region.width as usize, region.height as usize);
     let number = |tile: Point| {
         let offset = tile - region.corner;

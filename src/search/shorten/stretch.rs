@@ -1,4 +1,4 @@
-//! The part of a solution that an attempt searches anew, and the way it faces.
+//! The moves of a solution that an attempt searches anew, and the end that it starts from.
 //!
 //! Any two boards along a solution make a puzzle of their own, from either end. A beam errs most
 //! where it starts, far from its goal, so one that starts from the other end or from another place

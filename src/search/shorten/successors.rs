@@ -1,7 +1,7 @@
 //! Generates and scores the successors of a beam's states, a batch at a time.
 //!
-//! Each part of a score reads a table that is larger than the first-level cache, through a chain of
-//! dependent loads. So each part has a loop of its own over the whole batch. The processor then overlaps
+//! Each term of a score reads a table that is larger than the first-level cache, through a chain of
+//! dependent loads. So each term has a loop of its own over the whole batch. The processor then overlaps
 //! the chains, and related states find the same lines still in the cache.
 
 use std::iter;
@@ -21,7 +21,7 @@ pub const GOAL_RANK: i32 = i32::MIN;
 #[derive(Clone, Copy, Default)]
 pub struct Successor {
     pub hash: u64,
-    /// The first part of its score.
+    /// The first term of its score.
     pub sum: i32,
     pub rank: i32,
     pub origin: BackPointer,
@@ -73,7 +73,8 @@ impl Successors {
     /// The steps of the move that leads to a successor.
     #[inline(always)]
     pub fn steps_to(&self, Successor { origin, blank, .. }: Successor) -> impl Iterator<Item = Step> {
-        let (direction, stride) = (origin.direction(), self.strides[origin.direction() as usize]);
+        let direction = origin.direction();
+        let stride = self.strides[origin.direction() as usize];
         (1..origin.tiles() as isize + 1)
             .rev()
             .map(move |behind| step(&self.strides, usize::from(blank).wrapping_add_signed(-behind * stride), direction))
@@ -82,14 +83,16 @@ impl Successors {
     /// Adds the successors of a state to the batch, as copies of their parent. `last` is the move that led to that.
     #[inline(always)]
     pub fn list(&mut self, state: usize, parent: Successor, last: Option<Direction>) {
-        let (reach, has_runs) = (self.reach[usize::from(parent.blank)], self.has_runs());
+        let reach = self.reach[usize::from(parent.blank)];
+        let has_runs = self.has_runs();
         let closed = last.map_or(0, |last| 1 << last.opposite() as u8 | u8::from(has_runs) << last as u8);
         // As a set of bits, the open directions cost one unpredictable branch rather than four.
         let mut open = (0..4).fold(0, |open, way| open | u8::from(reach[way] > 0) << way) & !closed;
         while open != 0 {
             let direction = Direction::from_bits(open.trailing_zeros() as usize);
             open &= open - 1;
-            let (first_block, steps_left) = ((state * self.blocks) as u32, reach[direction as usize]);
+            let first_block = (state * self.blocks) as u32;
+            let steps_left = reach[direction as usize];
             let successor = self.all.len() as u32;
             self.rays.push(Ray { state: first_block, successor, from: parent.blank, direction, steps_left });
             for tiles in 1..usize::from(steps_left) + 1 {
@@ -116,9 +119,12 @@ impl Successors {
                 let made = step(&self.strides, ray.from.into(), ray.direction);
                 score.slide(&mut scratch[ray.state as usize..][..self.blocks], made);
                 let Successor { hash, sum, .. } = self.all[ray.successor as usize];
-                (ray.successor, ray.from, ray.steps_left) = (ray.successor + 1, made.to as u16, ray.steps_left - 1);
+                ray.successor += 1;
+                ray.from = made.to as u16;
+                ray.steps_left -= 1;
                 let next = &mut self.all[ray.successor as usize];
-                (next.hash, next.sum) = (hash, sum);
+                next.hash = hash;
+                next.sum = sum;
             }
             self.score_steps(score, &scratch);
             self.rays.retain(|ray| ray.steps_left > 1);
@@ -133,7 +139,9 @@ impl Successors {
 
     #[inline(never)]
     fn score_steps<S: Score>(&mut self, score: &S, states: &[Block]) {
-        let (blocks, strides, all) = (self.blocks, self.strides, &mut self.all[..]);
+        let blocks = self.blocks;
+        let strides = self.strides;
+        let all = &mut self.all[..];
         let steps = self.rays.iter().map(|ray| {
             let state = &states[ray.state as usize..][..blocks];
             (state, step(&strides, ray.from.into(), ray.direction), ray.successor as usize)
@@ -146,7 +154,7 @@ impl Successors {
         }
         for (state, step, at) in steps {
             let successor = &mut all[at];
-            let estimate = successor.sum + score.nonlinear_part(state, step);
+            let estimate = successor.sum + score.nonlinear_term(state, step);
             successor.rank = estimate << TIE_BITS | (successor.hash >> (u64::BITS - TIE_BITS)) as i32;
             let ranked = (if successor.hash == 0 { GOAL_RANK } else { successor.rank }, successor.origin);
             if self.lowest.is_none_or(|lowest| ranked < lowest) {

@@ -35,11 +35,15 @@ const MARGIN_DIVISOR: i32 = 50;
 /// disorder. That was tuned on 60x60 boards by fringes and rows.
 const DRIFT_STRIDE: usize = 4;
 const DRIFT_PERCENT: i32 = 35;
+/// What a move across the band must gain, in tenths of the mean distance from home, and what a run across it must gain
+/// in the multi-tile metric, in mean distances. They were tuned on 40x40 and 100x100 boards.
+const MOVE_COST_TENTHS: i32 = 11;
+const RUN_COST: i32 = 7;
 
 /// The best gains with which the blank gets to each lane, at one place along the band.
 #[derive(Clone, Copy)]
 struct CrossSection {
-    /// From the slice before.
+    /// From the section before.
     entered: [i32; LANES],
     /// After moving across from a lower lane, or from a higher one.
     rising: [i32; LANES],
@@ -62,12 +66,13 @@ pub struct Sweep {
     metric: Metric,
     minds_drift: bool,
     is_vertical: bool,
-    slices: Vec<CrossSection>,
+    sections: Vec<CrossSection>,
     cells: i32,
     /// The Manhattan sum.
     distance: i32,
     /// The least that it has been, and the crossings since.
-    record: (i32, usize),
+    least_distance: i32,
+    crossings_without_gain: usize,
 }
 
 /// What a tile's move takes off the square of its distance, when its home is this far ahead of it.
@@ -90,12 +95,24 @@ impl Band {
 impl Sweep {
     /// It keeps to the board's region, which must not change until it is done.
     pub fn new(board: &Construction, metric: Metric, seed: u64) -> Self {
-        let (workspace, region) = (board.workspace(), board.region());
+        let workspace = board.workspace();
+        let region = board.region();
         let tiles = region.cells().filter(|&cell| cell != workspace.blank());
-        let (distance, cells) =
-            (tiles.map(|cell| workspace.tile_at(cell).distance(cell)).sum(), region.width * region.height);
-        let (random, slices) = (Random::new(seed), Vec::new());
-        Self { random, metric, minds_drift: false, is_vertical: true, slices, cells, distance, record: (distance, 0) }
+        let distance = tiles.map(|cell| workspace.tile_at(cell).distance(cell)).sum();
+        let cells = region.width * region.height;
+        let random = Random::new(seed);
+        let sections = Vec::new();
+        Self {
+            random,
+            metric,
+            minds_drift: false,
+            is_vertical: true,
+            sections,
+            cells,
+            distance,
+            least_distance: distance,
+            crossings_without_gain: 0,
+        }
     }
 
     /// Tiles that have been matched to cells drift together, round the board. Only a sweep undoes that cheaply: filling
@@ -106,7 +123,7 @@ impl Sweep {
 
     pub fn is_done(&self) -> bool {
         10 * self.distance <= if self.minds_drift { NEAR_WITH_DRIFT } else { NEAR } * self.cells
-            || self.record.1 > PATIENCE
+            || self.crossings_without_gain > PATIENCE
     }
 
     /// The Manhattan sum.
@@ -126,20 +143,21 @@ impl Sweep {
     fn cross(&mut self, board: &mut Construction) -> usize {
         let mean = (self.distance / self.cells).max(1);
         let band = self.choose_band(board, mean);
-        // A move across the band, or in the multi-tile metric a run, must gain about what moves do on
-        // average. The prices were tuned on 40x40 and 100x100 boards.
-        let (price, toll) = if self.metric == Metric::SingleTile { (mean * 11 / 10, 0) } else { (0, 7 * mean) };
-        let best = self.fill_slices(board, band, price, toll);
+        let move_cost = if self.metric == Metric::SingleTile { mean * MOVE_COST_TENTHS / 10 } else { 0 };
+        let run_cost = if self.metric == Metric::MultiTile { RUN_COST * mean } else { 0 };
+        let best = self.fill_sections(board, band, move_cost, run_cost);
         let last_lane = (0..band.lanes).max_by_key(|&lane| best[lane]).expect("the band has a lane");
-        for direction in self.path_to(band, last_lane, toll).into_iter().rev() {
-            let (cell, next) = (board.workspace().blank(), board.workspace().blank() + Point::unit(direction));
+        for direction in self.path_to(band, last_lane, run_cost).into_iter().rev() {
+            let cell = board.workspace().blank();
+            let next = board.workspace().blank() + Point::unit(direction);
             let tile = board.workspace().tile_at(next);
             self.distance += tile.distance(cell) - tile.distance(next);
             board.slide(direction);
         }
-        self.record =
-            if self.distance < self.record.0 { (self.distance, 0) } else { (self.record.0, self.record.1 + 1) };
-        band.lanes * self.slices.len()
+        self.crossings_without_gain =
+            if self.distance < self.least_distance { 0 } else { self.crossings_without_gain + 1 };
+        self.least_distance = self.least_distance.min(self.distance);
+        band.lanes * self.sections.len()
     }
 
     /// Of two random ends, takes the one where neighbours' homes lie further apart, or to which the way is against the drift.
@@ -169,51 +187,53 @@ impl Sweep {
         Band { start, end, first_lane, lanes: lanes as usize, ..band }
     }
 
-    /// The forward pass. Returns the best gain with which each lane of the last slice is reached.
-    fn fill_slices(&mut self, board: &Construction, band: Band, price: i32, toll: i32) -> [i32; LANES] {
-        let (heading, lanes) = ((band.end - band.start.x).signum(), band.lanes.min(LANES));
+    /// The forward pass. Returns the best gain with which each lane of the last section is reached.
+    fn fill_sections(&mut self, board: &Construction, band: Band, move_cost: i32, run_cost: i32) -> [i32; LANES] {
+        let heading = (band.end - band.start.x).signum();
+        let lanes = band.lanes.min(LANES);
         let mut best = [UNREACHED; LANES];
         best[(band.start.y - band.first_lane) as usize] = 0;
-        self.slices.clear();
+        self.sections.clear();
         for along in 0..(band.end - band.start.x).abs() + 1 {
-            let mut slice = CrossSection { entered: best, rising: [UNREACHED; LANES], falling: [UNREACHED; LANES] };
+            let mut section = CrossSection { entered: best, rising: [UNREACHED; LANES], falling: [UNREACHED; LANES] };
             // A tile moves against the blank.
             let mut across = [0; LANES];
             for (lane, across) in across.iter_mut().enumerate().take(lanes) {
                 let cell = Point::new(band.start.x + heading * along, band.first_lane + lane as i32);
                 let offset = band.home(board, cell) - cell;
                 *across = offset.y;
-                slice.entered[lane] += gain(-heading * offset.x);
+                section.entered[lane] += gain(-heading * offset.x);
             }
             let (mut rising, mut falling) = (UNREACHED, UNREACHED);
             for up in 1..lanes {
                 let down = lanes - 1 - up;
-                rising = rising.max(slice.entered[up - 1] - toll) + gain(-across[up]) - price;
-                falling = falling.max(slice.entered[down + 1] - toll) + gain(across[down]) - price;
-                (slice.rising[up], slice.falling[down]) = (rising, falling);
+                rising = rising.max(section.entered[up - 1] - run_cost) + gain(-across[up]) - move_cost;
+                falling = falling.max(section.entered[down + 1] - run_cost) + gain(across[down]) - move_cost;
+                section.rising[up] = rising;
+                section.falling[down] = falling;
             }
-            best = array::from_fn(|lane| slice.entered[lane].max(slice.rising[lane]).max(slice.falling[lane]));
-            self.slices.push(slice);
+            best = array::from_fn(|lane| section.entered[lane].max(section.rising[lane]).max(section.falling[lane]));
+            self.sections.push(section);
         }
         best
     }
 
     /// The backward pass. Returns the moves from the last to the first.
-    fn path_to(&self, band: Band, mut lane: usize, toll: i32) -> Vec<Direction> {
+    fn path_to(&self, band: Band, mut lane: usize, run_cost: i32) -> Vec<Direction> {
         let turn = |direction: Direction| if band.is_vertical { direction.transposed() } else { direction };
-        let mut backwards = Vec::with_capacity(4 * self.slices.len());
-        for CrossSection { entered, rising, falling } in self.slices.iter().rev() {
+        let mut backwards = Vec::with_capacity(4 * self.sections.len());
+        for CrossSection { entered, rising, falling } in self.sections.iter().rev() {
             let (gains, direction, back) =
                 if rising[lane] > falling[lane] { (rising, Direction::Down, -1) } else { (falling, Direction::Up, 1) };
             let mut goes_across = gains[lane] > entered[lane];
             while goes_across {
                 backwards.push(turn(direction));
                 lane = lane.wrapping_add_signed(back);
-                goes_across = gains[lane] > entered[lane] - toll;
+                goes_across = gains[lane] > entered[lane] - run_cost;
             }
             backwards.push(turn(if band.end > band.start.x { Direction::Right } else { Direction::Left }));
         }
-        // The blank starts in the first slice.
+        // The blank starts in the first section.
         backwards.pop();
         backwards
     }
@@ -230,7 +250,8 @@ mod tests {
             [(40, 40, Metric::SingleTile), (9, 70, Metric::SingleTile), (40, 40, Metric::MultiTile)]
         {
             let mut position = oracle::random_position(Shape::of(width, height), 17, 1);
-            let (mut board, before) = (Construction::new(&position), position.manhattan());
+            let mut board = Construction::new(&position);
+            let before = position.manhattan();
             let mut sweep = Sweep::new(&board, metric, 1);
             while !sweep.is_done() {
                 sweep.cross(&mut board);

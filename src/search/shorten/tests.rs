@@ -19,7 +19,8 @@ fn construct(position: &Position) -> Moves {
 
 /// The best solution after some steps. Every one on the way must solve the position and be shorter.
 fn shorten_within(position: &Position, metric: Metric, variant: usize, steps: u32, max_bytes: usize) -> Moves {
-    let (mut shortener, mut best) = (shortener(position, metric, variant, max_bytes), construct(position));
+    let mut shortener = shortener(position, metric, variant, max_bytes);
+    let mut best = construct(position);
     for step in 0..steps {
         if let Some(moves) = shortener.step(&best, Time { spent: STEP * step, left: STEP * (steps - step) }) {
             assert!(oracle::solves(position, moves.iter()), "{position:?}");
@@ -42,7 +43,8 @@ fn ratio(position: &Position, moves: &Moves) -> f64 {
 fn small_boards_end_as_short_as_breadth_first_search_finds() {
     for (width, height, home) in [(2, 2, 0), (2, 4, 2), (3, 3, 4)] {
         let goal = oracle::goal(Shape::of(width, height), home);
-        let (distances, mut random) = (oracle::distances(&goal, Metric::SingleTile), Random::new(1));
+        let distances = oracle::distances(&goal, Metric::SingleTile);
+        let mut random = Random::new(1);
         for variant in 0..4 {
             let board = random.uniform(&goal);
             let moves = shorten(&Position::canonical(&board, &goal).0, variant, 60);
@@ -148,7 +150,8 @@ fn too_little_memory_for_any_beam_does_no_harm() {
 #[test]
 fn the_finished_part_of_a_large_board_costs_nothing() {
     // The scrambled corner holds the blank's home, so the rest is whole lines.
-    let (corner, shape) = (oracle::random_position(Shape::of(16, 16), 0, 4), Shape::of(40, 40));
+    let corner = oracle::random_position(Shape::of(16, 16), 0, 4);
+    let shape = Shape::of(40, 40);
     let embed = |cell: usize| shape.cell(cell % 16, cell / 16);
     let mut homes: Vec<_> = (0..shape.cells()).collect();
     corner.tiles().iter().enumerate().for_each(|(cell, &home)| homes[embed(cell)] = embed(home.into()));
@@ -165,7 +168,8 @@ fn short_of_time_a_huge_board_still_gets_most_of_its_gain() {
 #[test]
 fn multi_tile_solutions_of_small_boards_are_as_short_as_breadth_first_search_finds() {
     let goal = oracle::goal(Shape::of(3, 3), 0);
-    let (distances, mut random) = (oracle::distances(&goal, Metric::MultiTile), Random::new(1));
+    let distances = oracle::distances(&goal, Metric::MultiTile);
+    let mut random = Random::new(1);
     for variant in 0..4 {
         let board = random.uniform(&goal);
         let moves = shorten_within(&Position::canonical(&board, &goal).0, Metric::MultiTile, variant, 100, 32 << 20);
@@ -176,7 +180,7 @@ fn multi_tile_solutions_of_small_boards_are_as_short_as_breadth_first_search_fin
 #[test]
 fn a_beam_that_is_refused_its_memory_goes_on_narrower() {
     let position = oracle::random_position(Shape::of(5, 5), 0, 1);
-    let network = network::Network::new(Set::Small.shipped(), position.space());
+    let network = network::Network::new(WeightSet::Small.shipped(), position.space());
     // No address space holds the back pointers of so many layers at this width.
     let limits = beam::Limits { width: 1 << 20, depth: 1 << 25, metric: Metric::MultiTile };
     let mut beam = Beam::default();

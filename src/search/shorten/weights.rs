@@ -1,6 +1,6 @@
 //! The learned numbers: what they are, and where each lies in a file.
 //!
-//! Each [`Set`] has a file, which is a plain array of little-endian `i16`. The trainer keeps an
+//! Each [`WeightSet`] has a file, which is a plain array of little-endian `i16`. The trainer keeps an
 //! `f32` at the same index for each, so both sides find a weight through the functions here. No
 //! weight belongs to a shape: coordinates count from the top left, so a small board is a corner of
 //! a large one.
@@ -72,14 +72,14 @@ pub fn pair(number: u16) -> u16 {
 
 /// The boards that share one file of weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Set {
+pub enum WeightSet {
     Small,
     Large,
     SmallMultiTile,
     LargeMultiTile,
 }
 
-impl Set {
+impl WeightSet {
     pub const ALL: [Self; 4] = [Self::Small, Self::Large, Self::SmallMultiTile, Self::LargeMultiTile];
 
     /// The set for a board, or for the core of one that is too large for any.
@@ -123,7 +123,7 @@ impl Set {
     }
 
     pub fn shipped(self) -> &'static Weights {
-        static ALL: [OnceLock<Weights>; Set::ALL.len()] = [const { OnceLock::new() }; _];
+        static ALL: [OnceLock<Weights>; WeightSet::ALL.len()] = [const { OnceLock::new() }; _];
         ALL[self as usize].get_or_init(|| Weights::read(self, self.file()))
     }
 }
@@ -148,8 +148,9 @@ pub struct Weights {
 }
 
 impl Weights {
-    pub fn read(set: Set, file: &[u8]) -> Self {
-        let (words, side) = (file.as_chunks().0, set.side());
+    pub fn read(set: WeightSet, file: &[u8]) -> Self {
+        let words = file.as_chunks().0;
+        let side = set.side();
         let get = |index: usize| i16::from_le_bytes(words[index]);
         let rows = |start: usize| {
             let words = &words[start..][..UNITS];
@@ -159,8 +160,8 @@ impl Weights {
             rows
         };
         let factors = |is_blank| iproduct!(0..side, 0..side).map(move |(home, at)| rows(factor(is_blank, at, home)));
-        let (mut offsets, reach) =
-            ([[Offset::default(); OFFSET_SLOTS]; OFFSET_SLOTS], 1 - side as isize..side as isize);
+        let mut offsets = [[Offset::default(); OFFSET_SLOTS]; OFFSET_SLOTS];
+        let reach = 1 - side as isize..side as isize;
         for (dx, dy) in iproduct!(reach.clone(), reach) {
             offsets[dx as usize % OFFSET_SLOTS][dy as usize % OFFSET_SLOTS] =
                 Offset { cost: get(offset(dx.unsigned_abs(), dy.unsigned_abs())), code: pairs::code(dx, dy) as u8 };

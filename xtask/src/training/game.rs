@@ -3,7 +3,7 @@
 //! A beam only ever compares states that are near each other, so the differences between such
 //! states matter more than their level. The two get their labels in different ways:
 //!
-//! - Within a [`Lesson`], states from around one part of the path, each is labelled by a short look
+//! - Within a [`Lesson`], states from around one stretch of the path, each is labelled by a short look
 //!   ahead. Such labels are cheap and have little noise.
 //! - The lesson as a whole is shifted to the moves that the path still took, blended with the later
 //!   estimates as in TD(λ). A look ahead cannot set the level: where it is stuck, its labels rise
@@ -89,8 +89,10 @@ impl Game {
         if self.is_over() {
             return Vec::new();
         }
-        let (network, mut beam) = (Network::new(weights, self.position.space()), std::mem::take(&mut self.beam));
-        let ((root, _), limits) = (network.root(&self.position), self.limits(self.course.segment));
+        let network = Network::new(weights, self.position.space());
+        let mut beam = std::mem::take(&mut self.beam);
+        let (root, _) = network.root(&self.position);
+        let limits = self.limits(self.course.segment);
         beam.start(&network, &root, limits);
         let mut record = BestLeaf::new(&beam, limits.metric);
         while !record.is_final() && record.depth() < limits.depth {
@@ -106,7 +108,7 @@ impl Game {
             let moves = self.fill_outer_lines();
             let (_, estimate) = Network::new(weights, self.position.space()).root(&self.position);
             let after = if self.is_over() { 0.0 } else { in_moves(estimate).max(0.0) };
-            rest = (moves as f32 + after).min(rest + self.course.max_fine);
+            rest = (moves as f32 + after).min(rest + self.course.max_penalty);
             self.tally.moves += moves;
             self.tally.stalls += 1;
         }
@@ -119,14 +121,18 @@ impl Game {
 
     /// Makes the moves to a leaf, and takes examples on the way.
     fn follow(&mut self, network: &Network, beam: &mut Beam, mut root: Root, end: Leaf) -> Vec<Draft> {
-        let (path, look_ahead) = (beam.path_to(end), self.limits(self.course.look_ahead));
+        let path = beam.path_to(end);
+        let look_ahead = self.limits(self.course.look_ahead);
         let moves: Vec<_> = (1..).zip(path.chunk_by(|a, b| look_ahead.metric == Metric::MultiTile && a == b)).collect();
-        let (mut drafts, mut aside) = (Vec::new(), root.clone());
-        for part in moves.chunks(self.course.lesson_moves) {
+        let mut drafts = Vec::new();
+        let mut aside = root.clone();
+        for stretch in moves.chunks(self.course.lesson_moves) {
             let lesson = Lesson { start: self.position.clone(), moves: Vec::new(), examples: Vec::new() };
-            let (mut draft, mut taken) = (Draft { lesson, time: 0.0, estimate: 0.0 }, 0);
-            for &(time, run) in part {
-                let (Lesson { moves, examples, .. }, mut estimate) = (&mut draft.lesson, 0);
+            let mut draft = Draft { lesson, time: 0.0, estimate: 0.0 };
+            let mut taken = 0;
+            for &(time, run) in stretch {
+                let Lesson { moves, examples, .. } = &mut draft.lesson;
+                let mut estimate = 0;
                 for &direction in run {
                     estimate = root.slide(network, direction);
                     self.position.slide(direction);
@@ -142,8 +148,9 @@ impl Game {
                         detour: (moves.len() - on_path) as u8,
                         label,
                     });
-                    (draft.time, draft.estimate, taken) =
-                        (draft.time + time as f32, draft.estimate + estimate, moves.len());
+                    draft.time += time as f32;
+                    draft.estimate += estimate;
+                    taken = moves.len();
                 }
             }
             drafts.extend((taken > 0).then_some(draft));
@@ -154,9 +161,11 @@ impl Game {
     /// Adds a few random moves, and returns the score after them. Without those, every example would
     /// be one that the search had chosen for its luck.
     fn detour(&mut self, network: &Network, root: &mut Root, moves: &mut Vec<Direction>) -> Option<i32> {
-        let (shape, mut estimate) = (network.shape(), None);
+        let shape = network.shape();
+        let mut estimate = None;
         for _ in 0..self.random.below(self.course.max_detour + 1) {
-            let (mut direction, mut tiles) = (Direction::from_bits(self.random.below(4)), 1);
+            let mut direction = Direction::from_bits(self.random.below(4));
+            let mut tiles = 1;
             if self.course.set.metric() == Metric::MultiTile {
                 if moves.last().is_some_and(|last| last.is_vertical() == direction.is_vertical()) {
                     direction = direction.transposed();
@@ -175,7 +184,8 @@ impl Game {
 
     /// Leaves a smaller board, and returns the moves that took.
     fn fill_outer_lines(&mut self) -> usize {
-        let (mut construction, metric) = (Construction::new(&self.position), self.course.set.metric());
+        let mut construction = Construction::new(&self.position);
+        let metric = self.course.set.metric();
         let Some(core) = (2..self.position.shape().height()).rev().find(|&core| construction.next_gap(core).is_some())
         else {
             self.position = Position::solved(self.position.space());

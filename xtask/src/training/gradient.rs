@@ -73,11 +73,13 @@ impl Learner {
     fn forward(&mut self, values: &[f32], lesson: &Lesson) {
         self.terms.list(lesson);
         self.passes.clear();
-        let (mut path_sums, mut path_cost) = (ZEROS, 0.0);
+        let mut path_sums = ZEROS;
+        let mut path_cost = 0.0;
         for example in &self.terms.examples {
             let [start, middle, end] = example.marks;
             path_cost += self.add_terms(values, start, middle, &mut path_sums);
-            let (mut sums, mut outputs) = (path_sums, ZEROS);
+            let mut sums = path_sums;
+            let mut outputs = ZEROS;
             let cost = path_cost + self.add_terms(values, middle, end, &mut sums);
             for (total, rows) in izip!([&mut sums, &mut outputs], plain_rows(example)) {
                 for (start, axis) in rows {
@@ -111,9 +113,11 @@ impl Learner {
 
     #[inline(always)]
     fn backward(&self, values: &[f32], gradient: &mut [f32]) {
-        let (mut by_path_sum, mut path_error) = (ZEROS, 0.0);
+        let mut by_path_sum = ZEROS;
+        let mut path_error = 0.0;
         for (example, pass, &error) in izip!(&self.terms.examples, &self.passes, &self.errors).rev() {
-            let (mut by_sum, mut by_output) = (ZEROS, ZEROS);
+            let mut by_sum = ZEROS;
+            let mut by_output = ZEROS;
             for unit in 0..UNITS {
                 let sum = pass.sums.0[unit];
                 let excess = if sum.abs() > MAX_SUM { sum - MAX_SUM.copysign(sum) } else { 0.0 };
@@ -148,12 +152,14 @@ impl Learner {
             gradient[usize::from(index)] += sign * error;
         }
         for &([x, y], sign) in &self.terms.products[start.products..end.products] {
-            let (to, other) = (row_mut(gradient, x), row(values, y));
+            let to = row_mut(gradient, x);
+            let other = row(values, y);
             for unit in 0..HALF {
                 to[unit] += sign * by.0[unit] * other[unit + HALF];
                 to[unit + HALF] += sign * by.0[unit + HALF] * other[unit];
             }
-            let (to, other) = (row_mut(gradient, y), row(values, x));
+            let to = row_mut(gradient, y);
+            let other = row(values, x);
             for unit in 0..HALF {
                 to[unit + HALF] += sign * by.0[unit] * other[unit];
                 to[unit] += sign * by.0[unit + HALF] * other[unit + HALF];
@@ -188,13 +194,13 @@ mod tests {
         Layout, Shape,
         network::Network,
         score::{MOVE, Root},
-        weights::Set,
+        weights::WeightSet,
     };
 
     use super::*;
     use crate::training::{course::Course, game::Game, model::Model};
 
-    fn lesson(set: Set, shape: Shape, home: usize) -> Lesson {
+    fn lesson(set: WeightSet, shape: Shape, home: usize) -> Lesson {
         let mut goal = Layout::BlankFirst.board(shape);
         goal.swap(0, home);
         Game::new(Course::second(set), &goal, 5).play(set.shipped()).swap_remove(2)
@@ -203,12 +209,14 @@ mod tests {
     #[test]
     fn floating_and_fixed_point_networks_agree_along_a_lesson() {
         for (set, width, height, home) in
-            [(Set::Small, 2, 7, 0), (Set::SmallMultiTile, 5, 5, 12), (Set::Large, 9, 12, 7)]
+            [(WeightSet::Small, 2, 7, 0), (WeightSet::SmallMultiTile, 5, 5, 12), (WeightSet::Large, 9, 12, 7)]
         {
-            let (lesson, mut learner) = (lesson(set, Shape::of(width, height), home), Learner::default());
+            let lesson = lesson(set, Shape::of(width, height), home);
+            let mut learner = Learner::default();
             learner.forward(Model::from_file(set, set.file(), 1.0).values(), &lesson);
             let network = Network::new(set.shipped(), lesson.start.space());
-            let ((mut root, _), mut moves) = (network.root(&lesson.start), lesson.moves.iter());
+            let (mut root, _) = network.root(&lesson.start);
+            let mut moves = lesson.moves.iter();
             for (example, pass) in izip!(&lesson.examples, &learner.passes) {
                 let mut follow = |root: &mut Root, count: u8| {
                     moves.by_ref().take(count.into()).fold(None, |_, &way| Some(root.slide(&network, way)))
@@ -225,8 +233,9 @@ mod tests {
     #[test]
     fn the_gradient_agrees_with_finite_differences() {
         const STEP: f32 = 1.0 / 512.0;
-        let (lesson, mut learner) = (lesson(Set::Small, Shape::of(4, 5), 1), Learner::default());
-        let mut values = Model::from_file(Set::Small, Set::Small.file(), 1.0).values().to_vec();
+        let lesson = lesson(WeightSet::Small, Shape::of(4, 5), 1);
+        let mut learner = Learner::default();
+        let mut values = Model::from_file(WeightSet::Small, WeightSet::Small.file(), 1.0).values().to_vec();
         let mut gradient = vec![0.0; values.len()];
         learner.forward(&values, &lesson);
         learner.errors = vec![1.0; lesson.examples.len()];

@@ -9,7 +9,7 @@ use slided::internals::{
     Random,
     score::MOVE,
     simd::UNITS,
-    weights::{self, FACTOR_BITS, OUTPUT_BITS, SUM_BITS, Set},
+    weights::{self, FACTOR_BITS, OUTPUT_BITS, SUM_BITS, WeightSet},
 };
 
 use super::{
@@ -32,7 +32,7 @@ struct ParameterGroup {
 }
 
 /// In the order of the file. The rates are lower where a weight acts on more of the score.
-fn parameter_groups(set: Set) -> [ParameterGroup; 6] {
+fn parameter_groups(set: WeightSet) -> [ParameterGroup; 6] {
     let group = |range, bits: u32, rate| ParameterGroup { range, scale: (1 << bits) as f32, rate };
     [
         group(weights::BIASES, SUM_BITS, 0.008),
@@ -50,7 +50,7 @@ fn parameter_groups(set: Set) -> [ParameterGroup; 6] {
 struct CacheLine([f32; 16]);
 
 pub struct Model {
-    set: Set,
+    set: WeightSet,
     values: Vec<CacheLine>,
     gradient: Vec<CacheLine>,
     means: Vec<CacheLine>,
@@ -61,16 +61,17 @@ pub struct Model {
 }
 
 impl Model {
-    fn zeros(set: Set) -> Self {
+    fn zeros(set: WeightSet) -> Self {
         let lines = set.count() * size_of::<f32>() / size_of::<CacheLine>();
         let [values, gradient, means, squares] = [(); 4].map(|()| vec![CacheLine::default(); lines]);
         Self { set, values, gradient, means, squares, unfilled: 1.0, learner: Learner::default() }
     }
 
     /// A score that is mostly distance, and units that each watch some kind of tile near some place.
-    pub fn new(set: Set, random: &mut Random) -> Self {
+    pub fn new(set: WeightSet, random: &mut Random) -> Self {
         let mut model = Self::zeros(set);
-        let (values, side): (&mut [f32], _) = (cast_slice_mut(&mut model.values), set.side());
+        let values: &mut [f32] = cast_slice_mut(&mut model.values);
+        let side = set.side();
         let mut uniform = |low: f32, high: f32| low + (high - low) * random.below(1 << 16) as f32 / 65536.0;
         for unit in 0..UNITS {
             let (centre, radius) = (uniform(-0.5, 4.0), uniform(1.0, 3.0));
@@ -97,7 +98,7 @@ impl Model {
     }
 
     /// Starts from the file of any set, with its score multiplied by `gain`.
-    pub fn from_file(set: Set, file: &[u8], gain: f32) -> Self {
+    pub fn from_file(set: WeightSet, file: &[u8], gain: f32) -> Self {
         let mut model = Self::zeros(set);
         let values: &mut [f32] = cast_slice_mut(&mut model.values);
         for ParameterGroup { range, scale, .. } in parameter_groups(set) {

@@ -14,7 +14,7 @@ use super::game::Lesson;
 /// The cells in a row of [`WalledBoard`], and those around the board on each side.
 const ROW: usize = 16;
 const MARGIN: usize = 2;
-const _: () = assert!(weights::Set::Large.side() + 2 * MARGIN <= ROW);
+const _: () = assert!(weights::WeightSet::Large.side() + 2 * MARGIN <= ROW);
 
 /// Where one list of terms ends, and the next begins.
 #[derive(Clone, Copy, Default)]
@@ -57,7 +57,8 @@ fn factors(is_blank: bool, at: [usize; 2], home: [usize; 2]) -> [usize; 2] {
 impl WalledBoard {
     fn put(&mut self, at: [usize; 2], home: [usize; 2]) {
         let [dx, dy] = [0, 1].map(|axis| home[axis] as isize - at[axis] as isize);
-        (self.homes[cell(at)], self.codes[cell(at)]) = (home.map(|at| at as u8), pairs::code(dx, dy) as u8);
+        self.homes[cell(at)] = home.map(|at| at as u8);
+        self.codes[cell(at)] = pairs::code(dx, dy) as u8;
         self.codes_by_home[cell(home)] = self.codes[cell(at)];
     }
 
@@ -83,7 +84,8 @@ impl WalledBoard {
     fn slide(&mut self, direction: Direction) {
         let next = self.next(direction);
         self.put(self.blank, self.homes[cell(next)].map(usize::from));
-        (self.blank, self.codes[cell(next)]) = (next, BLANK_CODE as u8);
+        self.blank = next;
+        self.codes[cell(next)] = BLANK_CODE as u8;
     }
 }
 
@@ -94,27 +96,33 @@ impl Terms {
         self.costs.clear();
         self.examples.clear();
         let xy = |cell| <[usize; 2]>::from(start.shape().xy(cell));
-        let (blank, blank_home) = (xy(start.blank()), xy(start.space().home));
-        let (homes, codes) = ([[0; 2]; ROW * ROW], [WALL_CODE as u8; ROW * ROW]);
+        let blank = xy(start.blank());
+        let blank_home = xy(start.space().home);
+        let homes = [[0; 2]; ROW * ROW];
+        let codes = [WALL_CODE as u8; ROW * ROW];
         let mut grid = WalledBoard { homes, codes, codes_by_home: codes, blank, pairs: &pairs::NUMBERS };
         for (at, &home) in start.tiles().iter().enumerate() {
-            let (at, home) = (xy(at), xy(home.into()));
+            let at = xy(at);
+            let home = xy(home.into());
             grid.put(at, home);
             if at != home && at != blank {
                 self.tile(at, home, 1.0);
                 self.tile(home, home, -1.0);
             }
         }
-        (grid.codes[cell(blank)], grid.codes_by_home[cell(blank_home)]) = (BLANK_CODE as u8, BLANK_CODE as u8);
+        grid.codes[cell(blank)] = BLANK_CODE as u8;
+        grid.codes_by_home[cell(blank_home)] = BLANK_CODE as u8;
         for at in (0..start.shape().cells()).map(xy) {
             self.costs.extend((1..WAYS).step_by(2).map(|way| (grid.pair(at, way), 1.0)));
             self.costs.extend((1..DUAL_WAYS).step_by(2).map(|way| (grid.dual_pair(at, way), 1.0)));
         }
 
-        let (mut moves, mut before) = (&moves[..], Boundary::default());
+        let mut moves = &moves[..];
+        let mut before = Boundary::default();
         for example in examples {
             let mut take = |count: u8| moves.split_off(..count.into()).expect("the lesson has its moves");
-            let (path, detour) = (take(example.moves), take(example.detour));
+            let path = take(example.moves);
+            let detour = take(example.detour);
             path.iter().for_each(|&direction| self.slide(&mut grid, direction));
             let middle = self.mark();
             detour.iter().for_each(|&direction| self.slide(&mut grid, direction));

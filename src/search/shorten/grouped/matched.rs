@@ -1,7 +1,7 @@
 //! Shortening towards one board that meets the goal, which is chosen again as tiles move.
 //!
 //! Each attempt keeps a beginning of the best solution, matches the tiles to cells from there, and
-//! gives that plain problem to a [`Shortener`] for a part of the time. A large board has time for one
+//! gives that plain problem to a [`Shortener`] for some of the time. A large board has time for one
 //! attempt only. It is first swept, and matched again whenever that has brought its tiles nearer.
 
 use std::time::Duration;
@@ -15,9 +15,11 @@ use crate::{
 
 /// Boards of more cells have time for one attempt only, and solutions that are too long to replay in a step.
 const MAX_CELLS_TO_REPEAT: usize = 144;
-/// An attempt gets one part in so many of the time left, but no more than the attempts before it had, or than the least.
-const TIME_PARTS: u32 = 6;
+/// An attempt gets this fraction of the time left, but no more than the attempts before it had, or than the least.
+const TIME_DIVISOR: u32 = 6;
 const LEAST_TIME: Duration = Duration::from_millis(5);
+/// About one attempt in so many keeps none of the best solution, in case that began badly.
+const WHOLE_ATTEMPT_EVERY: usize = 4;
 /// The percent of its Manhattan sum that a large board has left when it is matched again.
 const REMATCH_AT: i32 = 70;
 /// The exchanges that a matching tries for each tile of a small board and of a large one, and in one step.
@@ -72,9 +74,9 @@ impl Matched {
     }
 
     fn begin(&mut self, best: &Moves, time: Time) -> Phase {
-        let is_whole = self.ends_at.is_none() || self.random.below(4) == 0;
+        let is_whole = self.ends_at.is_none() || self.random.below(WHOLE_ATTEMPT_EVERY) == 0;
         self.kept = if is_whole { Moves::default() } else { random_prefix(best, &mut self.random) };
-        let share = (time.left / TIME_PARTS).min(time.spent).max(LEAST_TIME);
+        let share = (time.left / TIME_DIVISOR).min(time.spent).max(LEAST_TIME);
         self.ends_at = self.may_repeat().then_some(time.spent + share);
         self.match_from(self.position.after(&self.kept))
     }
@@ -179,7 +181,8 @@ struct Matching {
 
 impl Matching {
     fn new(start: Position, tries_per_tile: usize, random: Random) -> Self {
-        let (mut members, shape) = (start.groups().expect("the position has groups").members(), start.shape());
+        let mut members = start.groups().expect("the position has groups").members();
+        let shape = start.shape();
         members.iter_mut().for_each(|homes| homes.retain(|&home| home != start.space().home));
         let movable: Vec<_> = members.iter().filter(|homes| homes.len() > 1).flatten().copied().collect();
         let mut cells = vec![0; shape.cells()];
@@ -206,7 +209,8 @@ impl Matching {
             let rise = homes.x * tiles.x + homes.y * tiles.y;
             if rise < 0 {
                 self.cells.swap(a, b);
-                (self.is_odd, self.cheapest) = (!self.is_odd, None);
+                self.is_odd = !self.is_odd;
+                self.cheapest = None;
             } else if a != b && self.cheapest.is_none_or(|(least, _)| rise < least) {
                 self.cheapest = Some((rise, [a, b]));
             }

@@ -23,7 +23,8 @@ pub fn shortener(
 ) -> Box<dyn Shorten> {
     // Between the extremes, as with a picture's sky, either may do better, and a second worker tries the other.
     let background = groups.background().map_or(0, |group| groups.size(group));
-    let prefers_beam = match 4 * (background + 1) / position.tiles().len() {
+    let background_quarters = 4 * (background + 1) / position.tiles().len();
+    let prefers_beam = match background_quarters {
         _ if background == 0 => false,
         ..2 => variant % 2 == 1,
         2 => variant.is_multiple_of(2),

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::super::score::{Block, MOVE, Root, Score, Step};
+use super::super::score::{Block, MOVE, NO_GOAL_HASH, Root, Score, Step};
 use crate::puzzle::{Position, Shape};
 
 /// The most cells of a board. The score has tables of their number squared.
@@ -32,10 +32,12 @@ pub struct Nearest {
 
 impl Nearest {
     pub fn new(position: &Position) -> Self {
-        let (groups, shape) = (position.groups().expect("the position has groups"), position.shape());
+        let groups = position.groups().expect("the position has groups");
+        let shape = position.shape();
         let cells = shape.cells();
         let (xs, ys): (Vec<_>, Vec<_>) = (0..cells).map(|cell| shape.xy(cell)).map(|(x, y)| (x as u8, y as u8)).unzip();
-        let (mut from_cell, mut from_group) = (Vec::new(), vec![u8::MAX; groups.count() * cells]);
+        let mut from_cell = Vec::new();
+        let mut from_group = vec![u8::MAX; groups.count() * cells];
         for cell in 0..cells {
             from_cell.extend(xs.iter().zip(&ys).map(|(x, y)| x.abs_diff(xs[cell]) + y.abs_diff(ys[cell])));
             let nearest = from_group[groups.of(cell) * cells..].iter_mut();
@@ -52,14 +54,15 @@ impl Nearest {
     }
 
     pub fn root(&self, position: &Position) -> Root {
-        let (mut state, mut sum) = (vec![Block::default(); (3 * self.groups.len()).div_ceil(size_of::<Block>())], 0);
+        let mut state = vec![Block::default(); (3 * self.groups.len()).div_ceil(size_of::<Block>())];
+        let mut sum = 0;
         for (cell, &home) in position.tiles().iter().enumerate() {
             let group = if cell == position.blank() { self.background } else { self.groups[usize::from(home)].into() };
             self.put(&mut state, cell, group);
             sum += self.cost(group, cell);
         }
-        // A beam takes a hash of zero for the goal, but here many boards meet it, and the score tells which.
-        Root { state, blank: position.blank(), sum, hash: 1 << 31 }
+        // Many boards meet the goal, and the score tells which.
+        Root { state, blank: position.blank(), sum, hash: NO_GOAL_HASH }
     }
 
     #[inline(always)]
@@ -97,7 +100,7 @@ impl Score for Nearest {
     }
 
     #[inline(always)]
-    fn nonlinear_part(&self, state: &[Block], step: Step) -> i32 {
+    fn nonlinear_term(&self, state: &[Block], step: Step) -> i32 {
         if self.cost(self.tile(state, step.to), step.from) > 0 {
             return PULL;
         }
