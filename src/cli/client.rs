@@ -20,17 +20,18 @@ use tower::{ServiceExt, util::BoxCloneService};
 use super::{
     Failure,
     flags::{self, TableUse},
-    output, resend,
+    resend, table_progress,
 };
 use crate::{
-    engine::{self, Engine, Lifetime, TableSettings},
+    engine::{self, Engine},
+    platform::Task,
     puzzle::Problem,
     rpc::{
         CONNECTION_WINDOW, Service,
         proto::{self, solve_response::Event, solver_service_client::SolverServiceClient},
     },
     server::Tokens,
-    tables::{Recipe, Subject},
+    tables::{Origin, Recipe},
 };
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -69,20 +70,21 @@ impl Connection {
     /// Connects for a command whose time limit is `time_limit`, for each of some boards.
     pub async fn open(&self, time_limit: Option<Duration>, boards: usize) -> Result<Session, Failure> {
         if let Some(transport) = self.remote().await? {
-            return Ok(Session { client: Client::new(transport), engine: None });
+            return Ok(Session { client: Client::new(transport), engine: None, _progress: None });
         }
         // Whoever gives one board a time limit wants the command to end by then.
-        let lifetime = if time_limit.is_some() && boards == 1 { Lifetime::TimedCommand } else { Lifetime::Command };
-        let mut settings = self.engine_settings(lifetime);
-        settings.tables = TableSettings { boards, may_map: true, ..settings.tables };
+        let mut settings = self.engine_settings();
+        settings.tables.builds_for_later_runs = time_limit.is_none() || boards != 1;
         let engine = Engine::start(settings)?;
-        Ok(Session { client: local(engine.clone(), time_limit), engine: Some(engine) })
+        engine.tables().expect_boards(boards);
+        let progress = engine.runtime().spawn(table_progress::show_awaited_builds(engine.clone()));
+        Ok(Session { client: local(engine.clone(), time_limit), engine: Some(engine), _progress: Some(progress) })
     }
 
-    pub fn engine_settings(&self, lifetime: Lifetime) -> engine::Settings {
+    pub fn engine_settings(&self) -> engine::Settings {
         let default = engine::Settings::default();
         let workers = self.workers.map_or(default.workers, Into::into);
-        engine::Settings { workers, tables: self.tables.settings(lifetime), ..default }
+        engine::Settings { workers, tables: self.tables.settings(), ..default }
     }
 
     /// A new connection to the daemon, if one is named.
@@ -154,28 +156,28 @@ impl Connection {
 pub struct Session {
     pub client: Client,
     engine: Option<Arc<Engine>>,
+    _progress: Option<Task<()>>,
 }
 
 impl Session {
     /// Blocks until this process has the full tables for a problem, if there are any, and reports the share
-    /// of their build that is done. Returns whether there are any. A daemon looks after its own.
+    /// of their build that is done. Returns whether it has them. A daemon looks after its own.
     pub fn get_full_tables(&self, problem: &Problem, report: impl Fn(f64)) -> bool {
-        let Some((engine, recipe)) = self.engine.as_ref().zip(full_tables(problem)) else { return false };
-        engine.tables().prepare_now(recipe, |_, share| report(share));
-        true
+        let Some((engine, recipe)) = self.engine.as_ref().zip(Recipe::full_for(problem)) else { return false };
+        table_progress::wait(engine.tables(), engine.tables().prepare(recipe, Origin::Automatic), |_, share| {
+            report(share)
+        })
+        .is_ok()
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.engine.iter().for_each(|engine| engine.tables().finish(output::table_progress(" for later runs")));
+        if let Some(engine) = &self.engine {
+            let closed = engine.tables().close(engine.settings().tables.builds_for_later_runs);
+            table_progress::wait(engine.tables(), closed, table_progress::bar(" for later runs"));
+        }
     }
-}
-
-/// The full tables that serve a problem. A goal with groups has none.
-pub fn full_tables(problem: &Problem) -> Option<Recipe> {
-    Recipe::full(Subject { space: problem.position.space(), metric: problem.metric })
-        .filter(|_| problem.goal.groups().is_none())
 }
 
 /// A client of a service in this process.

@@ -4,12 +4,7 @@ use std::{path::PathBuf, str::FromStr, time::Duration};
 
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 
-use crate::{
-    engine::{Lifetime, TableSettings},
-    puzzle,
-    rpc::proto,
-    tables::Store,
-};
+use crate::{engine::TableSettings, puzzle, rpc::proto, tables};
 
 /// The longest time that a flag takes. It keeps every deadline within the clock's range.
 pub const MAX_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -54,8 +49,8 @@ pub struct TableDir {
 }
 
 impl TableDir {
-    pub fn store(&self) -> Option<Store> {
-        self.table_dir.clone().map(Store::new).or_else(Store::of_user)
+    pub fn path(&self) -> Option<PathBuf> {
+        self.table_dir.clone().or_else(tables::user_folder)
     }
 }
 
@@ -73,15 +68,9 @@ pub struct TableUse {
 }
 
 impl TableUse {
-    pub fn settings(&self, lifetime: Lifetime) -> TableSettings {
-        let budget = self.table_mb.map(|mebibytes| (mebibytes as usize).saturating_mul(1 << 20));
-        TableSettings {
-            store: self.folder.store(),
-            writes: !self.no_table_writes,
-            budget,
-            lifetime,
-            ..TableSettings::default()
-        }
+    pub fn settings(&self) -> TableSettings {
+        let memory = self.table_mb.map(|mebibytes| (mebibytes as usize).saturating_mul(1 << 20));
+        TableSettings { folder: self.folder.path(), save: !self.no_table_writes, memory, ..TableSettings::default() }
     }
 }
 

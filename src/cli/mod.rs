@@ -23,6 +23,7 @@ mod scramble;
 mod serve;
 mod solve;
 mod source;
+mod table_progress;
 mod tables;
 mod verify;
 mod wording;

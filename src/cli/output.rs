@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    cell::{Cell, LazyCell},
+    cell::Cell,
     fmt::{self, Display},
     io::{self, IsTerminal, Write},
     time::{Duration, Instant},
@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::{Failure, Outcome, wording::rate};
-use crate::{rpc::proto, tables::Subject};
+use crate::rpc::proto;
 
 /// The status of a process that SIGINT ended.
 const INTERRUPTED: i32 = 130;
@@ -143,15 +143,6 @@ pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(120));
     }
     bar
-}
-
-/// Shows the progress of a table build that is being waited for, from its first report until this is dropped.
-pub fn table_progress(purpose: &str) -> impl Fn(Subject, f64) {
-    let bar = LazyCell::new(|| progress_bar(1000, "{msg} {bar:30} {percent}% {elapsed}"));
-    move |subject, share| {
-        bar.set_message(format!("Building tables{purpose}: {subject}"));
-        bar.set_position((share * 1000.0) as u64);
-    }
 }
 
 /// Sets what there is to show for the work so far, should Ctrl-C end it.

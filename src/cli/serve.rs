@@ -12,7 +12,7 @@ use super::{
     tables::{self, SET_HELP},
 };
 use crate::{
-    engine::{self, Engine, Lifetime},
+    engine::{self, Engine, TableSettings},
     server::{self, Origin, Tls, Tokens, Web},
     tables::Recipe,
 };
@@ -44,6 +44,9 @@ pub struct Serve {
     #[arg(long, env = "SLIDED_PREPARE", value_name = "SET", value_delimiter = ',', value_parser = tables::recipe)]
     #[arg(help = format!("Load full tables in the background, building them if they are missing. {SET_HELP}"))]
     prepare: Vec<Recipe>,
+    /// Release tables that were built unasked when they have been unused for this long [default: 5m]
+    #[arg(long, env = "SLIDED_TABLE_IDLE_TIME", value_name = "TIME", value_parser = positive)]
+    table_idle_time: Option<Duration>,
 
     /// The longest time limit that a call can have
     #[arg(long, env = "SLIDED_MAX_TIME", default_value = "60s", value_name = "TIME", value_parser = positive, help_heading = "Limits")]
@@ -139,12 +142,14 @@ impl Serve {
                 workers: self.workers.map_or(default.workers, Into::into),
                 cache_bytes: self.cache_mb.map_or(default.cache_bytes, |mebibytes| (mebibytes as usize) << 20),
                 max_jobs: self.max_jobs.into(),
-                tables: self.tables.settings(Lifetime::Daemon),
+                tables: TableSettings {
+                    long_lived: true,
+                    idle_time: self.table_idle_time.unwrap_or(default.tables.idle_time),
+                    ..self.tables.settings()
+                },
             },
         )?;
-        if !self.prepare.is_empty() {
-            engine.tables().prepare(self.prepare)?;
-        }
+        let _preparing = engine.runtime().spawn(tables::prepare(engine.clone(), self.prepare));
         server::serve(engine, settings, stop).await.map_err(Failure::Other)?;
         Ok(Outcome::Yes)
     }

@@ -10,11 +10,12 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, Subcommand};
 use indicatif::HumanBytes;
 
-use super::{Failure, Outcome, flags::TableDir, output, wording};
+use super::{Failure, Outcome, flags::TableDir, table_progress, wording};
 use crate::{
-    engine::{self, Engine},
+    engine::{Engine, PrepareError},
+    platform,
     puzzle::{Layout, Metric, Shape, Space},
-    tables::{Form, Recipe, SaveReason, SetBuilder, Store, StoreError, StoredFile, Subject, TableSet},
+    tables::{Origin, Recipe, Store, StoreError, StoredFile, Subject, TableSet, Threads},
 };
 
 pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, and \
@@ -55,36 +56,50 @@ struct Selection {
 /// Reads the name of a set of full tables, as users write it or as files and logs have it.
 pub fn recipe(name: &str) -> Result<Recipe> {
     let name = name.replace("-home", ":home").replace("-single", ":single").replace("-multi", ":multi");
-    let mut parts = name.split(':');
-    let shape: Shape = parts.next().unwrap_or_default().parse()?;
+    let mut words = name.split(':');
+    let shape: Shape = words.next().unwrap_or_default().parse()?;
     let (mut goal, mut metric, mut form) = (Layout::BlankLast.board(shape), Metric::SingleTile, None);
-    for part in parts {
+    for word in words {
         let home = || {
-            let (x, y) = part.strip_prefix("home-")?.split_once('-')?;
+            let (x, y) = word.strip_prefix("home-")?.split_once('-')?;
             let (x, y) = (x.parse().ok()?, y.parse().ok()?);
             (x < shape.width() && y < shape.height()).then(|| shape.cell(x, y))
         };
-        if let Some(layout) = Layout::named(part) {
+        if let Some(layout) = Layout::named(word) {
             goal = layout.board(shape);
         } else if let Some(home) = home() {
             goal.swap(goal.blank(), home);
         } else if let Some(named) =
-            [Metric::SingleTile, Metric::MultiTile].into_iter().find(|metric| metric.name() == part)
+            [Metric::SingleTile, Metric::MultiTile].into_iter().find(|metric| metric.name() == word)
         {
             metric = named;
-        } else if ["compact", "large"].contains(&part) {
-            form = Some(part);
+        } else if ["compact", "large"].contains(&word) {
+            form = Some(word);
         } else {
-            bail!("{part:?} is no layout, home or metric of {shape}, nor `compact` or `large`");
+            bail!("{word:?} is no layout, home or metric of {shape}, nor `compact` or `large`");
         }
     }
     let why = "full tables are for 14 to 25 cells (16 in the multi-tile metric)";
-    let recipe = Recipe::full(Subject { space: Space::of(&goal), metric });
-    let recipe = recipe.with_context(|| format!("{shape} has none: {why}"))?;
+    let subject = Subject::new(Space::of(&goal), metric);
+    let recipe = Recipe::full(&subject).with_context(|| format!("{shape} has none: {why}"))?;
     match form {
         None => Ok(recipe),
-        Some("large") => Recipe::large(recipe.subject).context("only multi-tile 4x4 sets have a large form"),
-        Some(_) => Recipe::compact(recipe.subject).context("only single-tile 4x4 and 5x5 sets have a compact form"),
+        Some("large") => Recipe::large(&subject).context("only multi-tile 4x4 sets have a large form"),
+        Some(_) => Recipe::compact(&subject).context("only single-tile 4x4 and 5x5 sets have a compact form"),
+    }
+}
+
+/// Gets the sets that `serve --prepare` names, one after another.
+pub async fn prepare(engine: Arc<Engine>, recipes: Vec<Recipe>) {
+    for recipe in recipes {
+        let subject = recipe.subject();
+        let has_compact_form = Recipe::compact(&subject).is_some_and(|compact| compact != recipe);
+        if let Err(PrepareError::TooLarge { needed, budget }) = engine.tables().prepare(recipe, Origin::Requested).await
+        {
+            let [needed, budget] = [needed, budget].map(|bytes| bytes >> 20);
+            let advice = if has_compact_form { "; their :compact form is smaller" } else { "" };
+            tracing::error!(tables = %subject, "the tables to prepare need {needed} MiB, and do not fit in a --table-mb of {budget}{advice}");
+        }
     }
 }
 
@@ -105,7 +120,10 @@ impl Tables {
 }
 
 fn store(folder: &TableDir) -> Result<Store, Failure> {
-    folder.store().ok_or_else(|| Failure::bad_input(anyhow!("this user has no cache folder; give --table-dir")))
+    folder
+        .path()
+        .map(Store::new)
+        .ok_or_else(|| Failure::bad_input(anyhow!("this user has no cache folder; give --table-dir")))
 }
 
 impl Selection {
@@ -113,9 +131,9 @@ impl Selection {
     fn files(&self, extensions: &[&str]) -> Result<Vec<StoredFile>, Failure> {
         let store = store(&self.tables)?;
         let mut files: Vec<_> = extensions.iter().flat_map(|extension| store.list(extension)).collect();
-        files.retain(|file| self.sets.is_empty() || self.sets.iter().any(|recipe| recipe.subject == file.subject));
+        files.retain(|file| self.sets.is_empty() || self.sets.iter().any(|recipe| recipe.subject() == file.subject));
         if files.is_empty() && self.sets.is_empty() {
-            eprintln!("There are no tables in {}.", store.folder(SaveReason::Requested).display());
+            eprintln!("There are no tables in {}.", store.folder(Origin::Requested).display());
         }
         Ok(files)
     }
@@ -123,7 +141,7 @@ impl Selection {
     fn list(&self) -> Result<Outcome, Failure> {
         for file in self.files(&["tables", "damaged"])? {
             let form = file.recipe().map_or_else(|_| "unknown".to_owned(), |recipe| recipe.label());
-            let origin = if file.origin == SaveReason::Requested { "requested" } else { "automatic" };
+            let origin = if file.origin == Origin::Requested { "requested" } else { "automatic" };
             let state = match file.check() {
                 Ok(()) => "whole".to_owned(),
                 Err(ref error @ StoreError::Unusable { ref cause, .. }) if error.is_damage() => {
@@ -142,7 +160,7 @@ impl Selection {
         for file in &files {
             match file.check().and_then(|()| file.recipe()) {
                 Ok(recipe) => {
-                    let is_compact = Recipe::compact(file.subject) == Some(recipe);
+                    let is_compact = Recipe::compact(&file.subject) == Some(recipe);
                     writeln!(
                         io::stdout(),
                         "{} is whole{}",
@@ -158,11 +176,7 @@ impl Selection {
         }
         for recipe in self.sets.iter().filter(|recipe| !files.iter().any(|file| stands_for(file, recipe))) {
             outcome = Outcome::No;
-            writeln!(
-                io::stdout(),
-                "{} is missing",
-                store(&self.tables)?.path(recipe, SaveReason::Requested).display()
-            )?;
+            writeln!(io::stdout(), "{} is missing", store(&self.tables)?.path(recipe, Origin::Requested).display())?;
         }
         Ok(outcome)
     }
@@ -171,18 +185,18 @@ impl Selection {
         if self.sets.is_empty() {
             self.sets.push(recipe("4x4").map_err(Failure::Other)?);
         }
-        let (store, engine) = (store(&self.tables)?, Engine::start(engine::Settings::default())?);
-        self.sets.into_iter().try_for_each(|recipe| build(&engine, &store, recipe))?;
+        let store = store(&self.tables)?;
+        self.sets.into_iter().try_for_each(|recipe| build(&store, recipe))?;
         Ok(Outcome::Yes)
     }
 }
 
 /// Whether a file holds the set that a recipe names. A compact set and its full-sized form count as the same.
 fn stands_for(file: &StoredFile, recipe: &Recipe) -> bool {
-    let is_quick = Recipe::quick(file.subject).iter().any(|quick| file.is_labelled(quick));
-    let large = Recipe::large(file.subject);
-    let is_large = large.as_ref().is_some_and(|large| file.is_labelled(large));
-    file.subject == recipe.subject && !is_quick && is_large == (large.as_ref() == Some(recipe))
+    let is_quick = Recipe::quick(&file.subject).iter().any(|quick| file.is_labelled(quick));
+    let large = Recipe::large(&file.subject);
+    let is_large = large.is_some() && file.recipe().ok() == large;
+    file.subject == recipe.subject() && !is_quick && is_large == (large.as_ref() == Some(recipe))
 }
 
 /// The whole file of a recipe that was asked for, if there is one. Damaged ones are set aside.
@@ -201,46 +215,48 @@ fn find(store: &Store, recipe: &Recipe) -> Option<StoredFile> {
         }
     };
     let files = store.list("tables").into_iter();
-    files.filter(|file| file.subject == recipe.subject && file.origin == SaveReason::Requested).find(holds_it)
+    files.filter(|file| file.subject == recipe.subject() && file.origin == Origin::Requested).find(holds_it)
 }
 
-fn build(engine: &Engine, store: &Store, recipe: Recipe) -> Result<(), Failure> {
-    let (subject, began) = (recipe.subject, Instant::now());
+fn build(store: &Store, recipe: Recipe) -> Result<(), Failure> {
+    let subject = recipe.subject();
+    let began = Instant::now();
     let wait = || {
         eprintln!("Another process is building {subject}; waiting for it.");
         true
     };
-    let claim = store.claim(&recipe, SaveReason::Requested, wait);
-    let (found, progress) = (find(store, &recipe), output::table_progress(""));
-    let report = |share| progress(subject, share);
-    let smaller = save_smaller_sets(engine, store, &recipe, &report);
+    let claim = store.claim(&recipe, Origin::Requested, wait);
+    let found = find(store, &recipe);
+    let progress = table_progress::bar("");
+    let threads = Threads { count: platform::cores(), report: &|share| progress(&subject, share) };
+    let smaller = save_smaller_sets(store, &recipe, &threads);
     if let Some(file) = found {
         drop(progress);
         return Ok(writeln!(io::stdout(), "{} is built already", file.path.display())?);
     }
     let claim = claim.map_err(Failure::other)?.expect("it has waited");
-    let set = engine.tables().build(SetBuilder::new(recipe).reusing(smaller), &report);
+    let set = platform::block_on(TableSet::build(recipe, smaller.as_ref(), &threads));
     let set = set.with_context(|| format!("cannot build {subject}")).map_err(Failure::Other)?;
     let path = claim.save(&set).map_err(Failure::other)?;
     drop(progress);
-    let (time, bytes) = (began.elapsed(), HumanBytes(set.bytes as u64));
-    Ok(writeln!(io::stdout(), "Built {} in {time:.1?}; it takes {bytes} in memory", path.display())?)
+    let bytes = HumanBytes(set.bytes() as u64);
+    Ok(writeln!(io::stdout(), "Built {} in {:.1?}; it takes {bytes} in memory", path.display(), began.elapsed())?)
 }
 
 /// Saves the subject's smaller sets, which a command reads in milliseconds and searches with while it
 /// reads a large one. No one asked for them, so a failure goes unreported. Returns the last that
 /// it built, if the recipe might be made from that.
-fn save_smaller_sets(engine: &Engine, store: &Store, recipe: &Recipe, report: &dyn Fn(f64)) -> Option<Arc<TableSet>> {
+fn save_smaller_sets(store: &Store, recipe: &Recipe, threads: &Threads<'_>) -> Option<TableSet> {
+    let subject = recipe.subject();
     let saved: Vec<_> = store.list("tables").iter().filter_map(|file| file.recipe().ok()).collect();
     let mut last = None;
-    for smaller in Recipe::all(recipe.subject).into_iter().take_while(|other| other != recipe) {
+    for smaller in Recipe::all(&subject).into_iter().take_while(|other| other != recipe) {
         // The compact form of a dynamic set is neither quicker to read nor to build.
-        let is_useless = recipe.form == Form::Dynamic && Recipe::compact(recipe.subject).as_ref() == Some(&smaller);
+        let is_useless = matches!(recipe, Recipe::Dynamic(_)) && Recipe::compact(&subject).as_ref() == Some(&smaller);
         if !saved.contains(&smaller) && !is_useless {
-            let claim = store.claim(&smaller, SaveReason::Automatic, || false).ok()??;
-            let set = last.insert(Arc::new(engine.tables().build(SetBuilder::new(smaller), report).ok()?));
-            let _ = claim.save(set);
+            let claim = store.claim(&smaller, Origin::Automatic, || false).ok()??;
+            let _ = claim.save(last.insert(platform::block_on(TableSet::build(smaller, None, threads)).ok()?));
         }
     }
-    last.filter(|_| recipe.form == Form::Signposts)
+    last.filter(|_| matches!(recipe, Recipe::Signposts(_)))
 }

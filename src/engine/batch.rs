@@ -228,9 +228,7 @@ async fn take_turn(
     pending_tables: PendingTables,
 ) -> BatchAnswer {
     if pending_tables == PendingTables::WaitFor {
-        let tables = engine.tables().clone();
-        let idle = engine.runtime().spawn_blocking(move || tables.wait(|_, _| ()));
-        engine.cutoff().run_until_cancelled(idle).await;
+        engine.cutoff().run_until_cancelled(engine.tables().idle()).await;
     }
     let began = engine.runtime().now() - time_alone;
     let result = async { engine.solve(item.request(began + item.time_limit))?.await }.await;

@@ -9,6 +9,7 @@ use std::{pin::pin, sync::Arc};
 
 use async_stream::try_stream;
 use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
+use rustc_hash::FxHashSet;
 use tokio::sync::oneshot;
 
 use super::{
@@ -23,7 +24,7 @@ use crate::{
     platform::Instant,
     puzzle::{Moves, Problem, Solution},
     search::exact::{self, Iteration, Outcome, Wanted},
-    tables::Tables,
+    tables::{TableSet, Tables},
 };
 
 /// How much longer than optimal a listed solution may be. The searches count their slack in a byte, and a
@@ -161,6 +162,7 @@ fn paths(
     };
     try_stream! {
         let (mut tables, mut has_sent) = (shared.tables.request(position, *metric, None), false);
+        let mut sent_from_file = FxHashSet::default();
         let mut pieces = FuturesUnordered::from_iter([submit(start(&tables))]);
         while !pieces.is_empty() {
             let listing = tokio::select! {
@@ -168,12 +170,14 @@ fn paths(
                 () = shared.sleep_until(deadline) => Err(shared.out_of_time(Error::ListUnfinished)),
                 listing = pieces.next() => listing.and_then(Result::ok).unwrap_or(Err(Error::ShuttingDown)),
             }?;
-            shared.check_tables()?;
             shared.metrics.nodes.inc_by(listing.nodes);
             has_sent |= !listing.found.is_empty();
             // Better tables mean starting again, which would repeat any solution that has been sent.
             let newest = shared.tables.request(position, *metric, Some(listing.nodes));
-            if !has_sent && newest != tables {
+            // But a search whose file has changed has stalled, so there the repeats are left out.
+            let file = tables.as_ref().and_then(TableSet::mapped_file);
+            let (is_mapped, has_stalled) = (file.is_some(), file.is_some_and(|file| file.is_known_to_have_changed()));
+            if newest != tables && (!has_sent || has_stalled) {
                 (pieces, tables) = ([submit(start(&newest))].into_iter().collect(), newest);
             } else if let Some(mut iteration) = listing.iteration {
                 let has_room = pieces.len() + 1 < shared.pool.workers() && shared.pool.waiting_tasks() == 0;
@@ -181,7 +185,10 @@ fn paths(
                 pieces.push(submit(iteration));
             }
             for moves in listing.found {
-                yield moves;
+                let is_new = if is_mapped { sent_from_file.insert(moves.clone()) } else { !sent_from_file.contains(&moves) };
+                if is_new {
+                    yield moves;
+                }
             }
         }
     }

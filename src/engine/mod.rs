@@ -48,4 +48,4 @@ pub use offload::{Work, cost};
 pub use part::{MAX_PART_LENGTH, MAX_PARTS, PartAnswer, PartRequest};
 pub use request::{Answer, Progress, Quality, Request};
 pub use scramble::{ScrambleRequest, scramble};
-pub use tables::{Lifetime, TableInfo, TableKind, TableSettings, TableState};
+pub use tables::{PrepareError, TableInfo, TableKind, TableManager, TableSettings, TableState};

@@ -87,7 +87,6 @@ pub(super) async fn search(shared: Arc<Shared>, request: PartRequest, monitor: M
     };
     let state = state.ok_or(Error::Internal("the search was lost"))?;
     let bounds = state.failure.map_or(Ok(state.bounds), Err)?;
-    shared.check_tables()?;
     let replay = |plan| {
         let replayed = Replayed::of(&problem, Bounds { lower: 0, best: Some(plan) });
         replayed.map(|(_, solution)| solution).ok_or(Error::Internal("a solution failed its replay"))

@@ -188,14 +188,17 @@ mod tests {
         engine::bounds::{Bounds, Plan},
         puzzle::{Metric, Moves, Position, Shape, Space, oracle},
         search::constructive::Construction,
-        tables::{Recipe, SetBuilder, Subject, TwoThreads},
+        tables::{Partitioning, Recipe, TableSet, dynamic::DynamicRecipe},
     };
 
     #[test]
     fn a_proof_that_leaves_an_iteration_out_ends_at_the_true_distance() {
         let (goal, metric, clock) = (oracle::goal(Shape::of(3, 3), 0), Metric::SingleTile, Clock::manual());
-        let recipe = Recipe::of_patterns(Subject { space: Space::of(&goal), metric }, &[".AA --- ---", "-A- -A- --."]);
-        let (tables, mut skipped) = (Tables::Plain(SetBuilder::new(recipe).run(&TwoThreads).unwrap().into()), [0; 3]);
+        let recipe = Recipe::Dynamic(DynamicRecipe(Partitioning::of_patterns(
+            Space::of(&goal),
+            &[".AA --- ---", "-A- -A- --."],
+        )));
+        let (tables, mut skipped) = (Some(TableSet::built(recipe)), [0; 3]);
         for (board, &truth) in oracle::distances(&goal, metric).iter().filter(|&(_, &truth)| truth > 0).step_by(499) {
             let position = Position::canonical(board, &goal).0;
             let mut construction = Construction::new(&position);

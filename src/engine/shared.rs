@@ -46,11 +46,6 @@ impl Shared {
         if self.cutoff.is_cancelled() { Err(Error::ShuttingDown) } else { self.permits.take() }
     }
 
-    /// Fails if what searches have proven can no longer be trusted.
-    pub fn check_tables(&self) -> Result<(), Error> {
-        self.tables.are_intact().then_some(()).ok_or(Error::Internal("a table file was written to while it was in use"))
-    }
-
     pub async fn sleep_until(&self, deadline: Instant) {
         self.cutoff.run_until_cancelled(self.runtime.sleep_until(deadline)).await;
     }

@@ -113,7 +113,7 @@ impl Shorteners {
     pub fn step_with_tables(&self, job: &Job, best: &Moves, tables: &Tables) -> Option<u64> {
         let after = if job.quality == Quality::Optimal { POTENTIAL_AFTER } else { POTENTIAL_AFTER_WIDEST };
         let is_due = self.steps() >= after && self.steps().is_multiple_of(POTENTIAL_EVERY);
-        let (true, Tables::Plain(tables)) = (is_due, tables) else { return None };
+        let (true, Some(tables)) = (is_due, tables) else { return None };
         let (mut potential, mut nodes) = (self.potential.try_lock()?, 0);
         *potential = potential.take().or_else(|| Potential::new(&job.position, tables));
         let potential = potential.as_mut()?;

@@ -57,6 +57,10 @@ impl Accepted {
     }
 
     pub async fn answer(mut self, monitor: Monitor) -> Result<Answer, Error> {
+        let Problem { position, metric, .. } = &*self.request.problem;
+        if self.found.is_none() && self.shared.tables.await_whole_table(position, *metric).await {
+            self.found = read_off(&self.shared, &self.request.problem);
+        }
         let is_free = self.found.as_ref().is_some_and(|found| is_short(&found.bounds));
         if self.permit.is_none() && !is_free {
             self.permit = self.queue().await?;
@@ -163,7 +167,6 @@ impl Accepted {
 
     /// Plays the plan on the board as it was sent, and only then lets it into the cache.
     async fn replay(&self, bounds: Bounds, store: bool) -> Result<Solution, Error> {
-        self.shared.check_tables()?;
         let (shared, problem) = (self.shared.clone(), self.request.problem.clone());
         let moves = bounds.best.as_ref().map_or(0, |plan| plan.moves().len());
         let replay = move || {
@@ -189,10 +192,13 @@ fn look_up(shared: &Shared, request: &Request) -> Option<Found> {
         return Some(Found { bounds, nodes: 0, cached: true });
     }
     shared.metrics.cache_misses.inc();
+    read_off(shared, &request.problem)
+}
+
+fn read_off(shared: &Shared, Problem { position, metric, .. }: &Problem) -> Option<Found> {
     let moves = if position.is_solved() {
         Moves::default()
     } else {
-        shared.tables.wait_for_whole_table(position, *metric);
         exact::read_off(position, shared.tables.request(position, *metric, Some(0)))?
     };
     let plan = Plan::new(moves, *metric);

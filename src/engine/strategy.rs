@@ -26,7 +26,7 @@ use super::{
 use crate::{
     platform::Instant,
     puzzle::Metric,
-    tables::{Tables, additive},
+    tables::{Tables, geometry},
 };
 
 /// How a job divides its steps.
@@ -47,7 +47,7 @@ impl StepRatio {
         let within_reach = if job.metric == Metric::SingleTile { 50 } else { 12 };
         // Here the first beams come within two moves of the optimum.
         let is_gap_telling = job.metric == Metric::SingleTile
-            && job.position.tiles().len() <= additive::MAX_CELLS
+            && job.position.tiles().len() <= geometry::MAX_CELLS
             && job.position.groups().is_none();
         let (head_start, proving, shortening) = match job.quality {
             // A solution at the bound spares the last iteration, which on small boards is seldom long.

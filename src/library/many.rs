@@ -39,6 +39,7 @@ impl Solver {
     ) -> impl Iterator<Item = Result<Solution, Error>> {
         let time_limit = time_limit.min(MAX_TIME_LIMIT);
         let boards = boards.into_iter();
+        self.engine.tables().expect_boards(boards.size_hint().0);
         let mut items = boards.enumerate().map(move |(index, board)| {
             let problem = puzzle.problem(board.borrow()).map_err(|error| (index, error))?.into();
             Ok((index, BatchItem { problem, quality, plan: None, time_limit, latest: None }))

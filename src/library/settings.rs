@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use crate::{
     engine::{self, TableSettings},
-    platform,
-    tables::Store,
+    platform, tables,
 };
 
 /// The threads, memory and files of a [`Solver`](super::Solver). Each is what the command's flag of that name sets.
@@ -41,7 +40,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             workers: platform::cores(),
-            table_dir: dirs::cache_dir().map(|cache| cache.join("slided")),
+            table_dir: tables::user_folder(),
             table_writes: false,
             table_mb: None,
             cache_mb: None,
@@ -57,9 +56,10 @@ impl Settings {
             workers: self.workers.max(1),
             cache_bytes: self.cache_mb.map_or(default.cache_bytes, bytes),
             tables: TableSettings {
-                store: self.table_dir.map(Store::new),
-                writes: self.table_writes,
-                budget: self.table_mb.map(bytes),
+                folder: self.table_dir,
+                save: self.table_writes,
+                builds_for_later_runs: self.table_writes,
+                memory: self.table_mb.map(bytes),
                 ..default.tables
             },
             ..default

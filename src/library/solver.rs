@@ -7,7 +7,7 @@ use futures_util::StreamExt;
 use super::{Board, Error, Puzzle, Search, Settings, Solution};
 use crate::{
     engine::{self, Admission, Engine, Quality, Request, ScrambleRequest},
-    platform::{Instant, Runtime},
+    platform::{self, Instant, Runtime},
     puzzle::scramble,
 };
 
@@ -121,7 +121,7 @@ impl Solver {
 impl Drop for Solver {
     fn drop(&mut self) {
         self.engine.cutoff().cancel();
-        self.engine.tables().finish(|_, _| ());
+        platform::block_on(self.engine.tables().close(true));
     }
 }
 

@@ -6,7 +6,6 @@
 
 mod clock;
 mod event_loop;
-#[allow(dead_code, unused_imports)]
 pub mod memory;
 mod runtime;
 mod thread;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{MAX_REQUEST_BYTES, proto, reply, request};
 use crate::{
     engine::{Engine, MAX_GRADED_MOVES, TableInfo, TableKind, TableState},
+    platform::memory::{self, Purpose},
     puzzle::{Position, Shape, Space, notation, svg},
 };
 
@@ -26,7 +27,21 @@ pub fn info(engine: &Engine, max_time: Duration) -> proto::GetInfoResponse {
             max_count: request::MAX_COUNT,
         }),
         table_sets: engine.tables().inventory().into_iter().map(Into::into).collect(),
+        memory: Some(proto::Memory {
+            limit_mb: mebibytes(memory::limit()),
+            resident_mb: memory::resident().map(mebibytes),
+            tables_mb: mebibytes(Purpose::Tables.bytes()),
+            automata_mb: mebibytes(Purpose::Automata.bytes()),
+            searches_mb: mebibytes(Purpose::Searches.bytes()),
+            beams_mb: mebibytes(Purpose::Beams.bytes()),
+            cache_mb: mebibytes(engine.load().cache_bytes),
+            code_mb: mebibytes(memory::code()),
+        }),
     }
+}
+
+fn mebibytes(bytes: usize) -> i32 {
+    bytes.div_ceil(1 << 20).try_into().unwrap_or(i32::MAX)
 }
 
 impl From<TableInfo> for proto::TableSet {
@@ -35,6 +50,7 @@ impl From<TableInfo> for proto::TableSet {
         let kind = match kind {
             TableKind::Quick => proto::TableKind::Quick,
             TableKind::Full => proto::TableKind::Full,
+            TableKind::Groups => proto::TableKind::Groups,
         };
         let state = match state {
             TableState::OnDisk => proto::TableState::OnDisk,
@@ -45,7 +61,7 @@ impl From<TableInfo> for proto::TableSet {
         Self {
             width: shape.width() as i32,
             height: shape.height() as i32,
-            blank_home: Some(reply::cell(shape, home)),
+            blank_home: subject.groups.is_none().then(|| reply::cell(shape, home)),
             metric: proto::Metric::from(subject.metric).into(),
             kind: kind.into(),
             state: state.into(),

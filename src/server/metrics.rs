@@ -19,7 +19,11 @@ use prost_reflect::MethodDescriptor;
 use tonic::Code;
 
 use super::schema::SCHEMA;
-use crate::{engine::Engine, rpc::proto::solver_service_server::SERVICE_NAME};
+use crate::{
+    engine::Engine,
+    platform::memory::{self, Purpose},
+    rpc::proto::solver_service_server::SERVICE_NAME,
+};
 
 const HEALTH: &str = tonic_health::pb::health_server::SERVICE_NAME;
 
@@ -197,6 +201,20 @@ impl Collector for EngineMetrics {
             ("slided_cache_bytes", "Memory charged to the transposition cache", load.cache_bytes),
         ] {
             ConstGauge::new(value as i64).encode(encoder.encode_descriptor(name, help, None, MetricType::Gauge)?)?;
+        }
+        let resident = memory::resident().map(|bytes| ("process_resident_memory_bytes", "Resident memory", bytes));
+        for (name, help, value) in resident.into_iter().chain([(
+            "slided_memory_limit_bytes",
+            "The memory that the process may use",
+            memory::limit(),
+        )]) {
+            ConstGauge::new(value as i64).encode(encoder.encode_descriptor(name, help, None, MetricType::Gauge)?)?;
+        }
+        let mut family =
+            encoder.encode_descriptor("slided_memory_bytes", "What memory is used for", None, MetricType::Gauge)?;
+        let purposes = Purpose::ALL.map(|purpose| (purpose.name(), purpose.bytes()));
+        for (name, bytes) in purposes.into_iter().chain([("cache", load.cache_bytes), ("code", memory::code())]) {
+            ConstGauge::new(bytes as i64).encode(family.encode_family(&[("use", name)])?)?;
         }
         let help = "The size of each set of tables, or 0 while it is on its way";
         let mut family = encoder.encode_descriptor("slided_table_bytes", help, None, MetricType::Gauge)?;

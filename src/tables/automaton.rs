@@ -12,8 +12,14 @@
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{PagedSlice, prefetch};
-use crate::puzzle::{Direction, Shape};
+use crate::{
+    platform::memory::{self, OutOfMemory, PagedSlice, Purpose, prefetch},
+    puzzle::{Direction, Shape},
+};
+
+/// Finding the redundant sequences takes at most so many bytes of the heap, times that much for each move of their length.
+const WORKING_BYTES: f64 = 512.0;
+const WORKING_GROWTH: f64 = 2.4;
 
 /// Up to 16 moves from a cell.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -76,17 +82,17 @@ impl Automaton {
     pub const LOSSLESS: usize = 2;
 
     /// Prunes the redundant sequences of up to `depth` moves, at most 16, on up to 25 cells.
-    pub fn new(shape: Shape, depth: usize) -> Self {
-        Self::pruning(shape, shortest_redundant(shape, depth))
+    pub fn new(shape: Shape, depth: usize) -> Result<Self, OutOfMemory> {
+        Self::pruning(shape, shortest_redundant(shape, depth)?)
     }
 
     /// The same from either end, with twice the states. Any other automaton prunes nothing backwards.
-    pub fn both_ways(shape: Shape, depth: usize) -> Self {
-        let paths = shortest_redundant(shape, depth);
+    pub fn both_ways(shape: Shape, depth: usize) -> Result<Self, OutOfMemory> {
+        let paths = shortest_redundant(shape, depth)?;
         Self::pruning(shape, paths.iter().flat_map(|&path| [path, path.backwards(shape)]).collect())
     }
 
-    fn pruning(shape: Shape, redundant: FxHashSet<Path>) -> Self {
+    fn pruning(shape: Shape, redundant: FxHashSet<Path>) -> Result<Self, OutOfMemory> {
         // A state is a proper prefix of a redundant path.
         let empty = |cell| [false, true].map(|is_backwards| (Path::empty(cell, is_backwards), cell));
         let mut states: Vec<_> = (0..shape.cells()).flat_map(empty).collect();
@@ -120,9 +126,9 @@ impl Automaton {
         let open =
             |number: u32| rows[number as usize].iter().rfold(0, |set, next| set << 1 | u32::from(next.is_some()));
         let state = |number| State(number << 4 | open(number));
-        let mut next = PagedSlice::zeroed(rows.len());
+        let mut next = PagedSlice::new(rows.len(), Purpose::Automata)?;
         next.iter_mut().zip(&rows).for_each(|(next, row)| *next = row.map(|next| next.map_or(State(0), state)));
-        Self { next, starts: (0..shape.cells() as u32).map(|cell| [2 * cell, 2 * cell + 1].map(state)).collect() }
+        Ok(Self { next, starts: (0..shape.cells() as u32).map(|cell| [2 * cell, 2 * cell + 1].map(state)).collect() })
     }
 
     pub fn start(&self, blank: usize) -> State {
@@ -147,16 +153,17 @@ impl Automaton {
 }
 
 /// The redundant paths that contain no shorter one.
-fn shortest_redundant(shape: Shape, depth: usize) -> FxHashSet<Path> {
+fn shortest_redundant(shape: Shape, depth: usize) -> Result<FxHashSet<Path>, OutOfMemory> {
+    memory::check_room((WORKING_BYTES * WORKING_GROWTH.powi(depth as i32)) as usize, Purpose::Automata)?;
     let mut redundant = FxHashSet::default();
     (0..shape.cells()).for_each(|cell| find_redundant(shape, cell, depth, &mut redundant));
-    redundant.iter().copied().filter(|path| !redundant.contains(&path.without_first(shape))).collect()
+    Ok(redundant.iter().copied().filter(|path| !redundant.contains(&path.without_first(shape))).collect())
 }
 
 /// Searches breadth-first from a cell, and adds each path that reaches a board seen before.
 fn find_redundant(shape: Shape, start: usize, depth: usize, redundant: &mut FxHashSet<Path>) {
     // Five bits a cell, with the blank as 0.
-    const { assert!(5 * super::additive::MAX_CELLS <= 128) };
+    const { assert!(5 * super::geometry::MAX_CELLS <= 128) };
     let board: u128 =
         (0..shape.cells()).filter(|&cell| cell != start).map(|cell| (cell as u128 + 1) << (5 * cell)).sum();
     let (mut seen, mut level) = (FxHashSet::from_iter([board]), vec![(board, start, Path::empty(start, false))]);
@@ -186,7 +193,7 @@ mod tests {
     #[test]
     fn every_board_is_still_reached_by_a_shortest_path() {
         for (shape, home, depth) in [(Shape::of(3, 3), 0, 14), (Shape::of(3, 3), 4, 16), (Shape::of(2, 4), 2, 12)] {
-            let (goal, automaton) = (oracle::goal(shape, home), Automaton::new(shape, depth));
+            let (goal, automaton) = (oracle::goal(shape, home), Automaton::new(shape, depth).unwrap());
             let distances = oracle::distances(&goal, Metric::SingleTile);
             let (mut stack, mut reached) = (vec![(goal, automaton.start(home))], FxHashSet::default());
             while let Some((board, state)) = stack.pop() {
@@ -203,7 +210,7 @@ mod tests {
     #[test]
     fn a_path_is_pruned_backwards_just_when_it_is_pruned_forwards() {
         let (shape, mut random) = (Shape::of(3, 4), Random::new(1));
-        let automaton = Automaton::both_ways(shape, 12);
+        let automaton = Automaton::both_ways(shape, 12).unwrap();
         let step = |state: State, way| (state.open() >> way as u8 & 1 == 1).then(|| automaton.advance(state, way));
         let survivors = (0..2000).filter(|_| {
             let start = random.below(shape.cells());
@@ -223,7 +230,7 @@ mod tests {
     fn one_of_the_two_ways_half_round_a_square_is_pruned() {
         use Direction::*;
         let survives = |depth, moves: [Direction; 6]| {
-            let automaton = Automaton::new(Shape::of(3, 3), depth);
+            let automaton = Automaton::new(Shape::of(3, 3), depth).unwrap();
             let step = |state: State, way| (state.open() >> way as u8 & 1 == 1).then(|| automaton.advance(state, way));
             moves.into_iter().try_fold(automaton.start(0), step).is_some()
         };

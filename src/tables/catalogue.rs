@@ -4,64 +4,47 @@
 //! takes seconds, and perhaps a *full* one and a *large* one. Partitions were chosen by node
 //! counts on seeded random boards.
 
-use itertools::Itertools;
-
 use super::{
-    Form, Recipe, Subject, additive,
-    recipe::{NO_GROUP, UNUSED},
-    sequence,
+    additive::AdditiveRecipe, dynamic::DynamicRecipe, geometry::MAX_CELLS, grouped::GroupedRecipe,
+    merged::MergedRecipe, partition::Partitioning, recipe::Recipe, sequence, signposts::SignpostRecipe,
+    subject::Subject,
 };
-use crate::puzzle::{Metric, Shape, Space};
+use crate::puzzle::{Metric, Problem, Shape, Space};
 
 impl Recipe {
+    /// Every recipe of a subject, weakest first.
+    pub fn all(subject: &Subject) -> Vec<Self> {
+        let larger = [Self::compact(subject), Self::full(subject), Self::large(subject)];
+        Self::quick(subject).into_iter().chain(larger.into_iter().flatten()).collect()
+    }
+
     /// The quick recipes of a subject, weakest first.
-    pub fn quick(subject: Subject) -> Vec<Self> {
-        let Space { shape, home } = subject.space;
-        let cut = |sizes: &[usize]| Self::cut(subject, sizes);
-        let drawn = |drawings: &[&str]| Self::drawn(subject, drawings);
-        let even = |largest| Self::even(subject, (shape.cells() - 1).div_ceil(largest));
-        match (subject.metric, shape.cells()) {
-            _ if shape.is_line() => vec![],
-            (Metric::SingleTile, ..=9) => vec![even(8)],
-            (Metric::SingleTile, 10) => vec![even(5), even(9)],
-            (Metric::SingleTile, 12) => vec![even(6), cut(&[8, 3])],
-            (Metric::SingleTile, 16) if shape.width() == 4 => match home {
-                0 => vec![
-                    drawn(&[".AAA BBAA BBCC BCCC"]),
-                    drawn(&[".ABB AABB AABB ACCC"]),
-                    drawn(&[".AAA AAAA BBBC BBBB"]),
-                ],
-                4 => vec![
-                    even(5),
-                    drawn(&["CCAA .CAA BBAA BBBB"]),
-                    drawn(&["AAAA .AAA BBBC BBBB", "A.AA AAAA BBBC BBBB"]),
-                ],
-                _ => vec![even(5), drawn(&["CCAA C.AA BBAA BBBB"]), drawn(&["AAAA A.AA BBBC BBBB"])],
-            },
-            (Metric::SingleTile, 14) => vec![even(5), even(7)],
-            (Metric::SingleTile, ..=16) => vec![even(5), cut(&[7, 7, 1])],
-            (Metric::SingleTile, 25) => vec![even(4), drawn(&sixes(home)[..1])],
-            (Metric::SingleTile, ..=additive::MAX_CELLS) => vec![even(4), even(6)],
-            (Metric::MultiTile, ..=9) => vec![Self::even(subject, shape.cells() - 1)],
-            (Metric::MultiTile, ..=12) => vec![Self::even(subject, 3), Self::even(subject, 6)],
-            (Metric::MultiTile, ..=sequence::MAX_CELLS) => vec![Self::even(subject, 3), Self::even(subject, 4)],
-            _ => vec![],
-        }
+    pub fn quick(subject: &Subject) -> Vec<Self> {
+        let partitionings = match subject.metric {
+            _ if subject.space.shape.is_line() => vec![],
+            _ if subject.groups.is_some() => {
+                return GroupedRecipe::all(subject).into_iter().map(Self::Grouped).collect();
+            }
+            Metric::SingleTile => quick_patterns(subject.space),
+            Metric::MultiTile => quick_classes(subject.space),
+        };
+        partitionings.into_iter().map(|partitioning| Self::usual(subject.metric, partitioning)).collect()
     }
 
     /// The full recipe of a subject, unless its quick tables are all that it needs or can have.
-    pub fn full(subject: Subject) -> Option<Self> {
-        let Space { shape, home } = subject.space;
-        let cut = |sizes: &[usize]| Self::cut(subject, sizes);
-        let drawn = |drawings: &[&str]| Self::drawn(subject, drawings);
+    pub fn full(subject: &Subject) -> Option<Self> {
+        let space @ Space { shape, home } = subject.space;
+        let cut = |sizes: &[usize]| Self::usual(subject.metric, Partitioning::cut(space, sizes));
+        let drawn = |drawings: &[&str]| Self::usual(subject.metric, Partitioning::drawn(space, drawings));
         Some(match (subject.metric, shape.width(), shape.cells()) {
+            _ if subject.groups.is_some() => return None,
             (_, 1, _) | (_, _, ..=12) => return None,
             (Metric::SingleTile, 4, 16) => {
-                let halves = match home {
-                    4 => drawn(&["AAAA .AAA BBBB BBBB", "A.AA AAAA BBBB BBBB"]),
-                    _ => drawn(&[".AAA AAAA BBBB BBBB"]),
+                let halves: &[&str] = match home {
+                    4 => &["AAAA .AAA BBBB BBBB", "A.AA AAAA BBBB BBBB"],
+                    _ => &[".AAA AAAA BBBB BBBB"],
                 };
-                Self { form: Form::Signposts, ..halves }
+                Self::Signposts(SignpostRecipe(Partitioning::drawn(space, halves)))
             }
             (Metric::SingleTile, _, ..=16) => cut(&[8, 7]),
             (Metric::SingleTile, 4, 20) => drawn(&[
@@ -79,81 +62,86 @@ impl Recipe {
                 ".AAA ABBB ABBB CCCD CCCD DDDD",
                 ".AAA AABB BBBB CCDD CCDD CCDD",
             ]),
-            (Metric::SingleTile, _, 25) => Self::of_patterns(subject, &PATTERNS_OF_SIX),
-            (Metric::SingleTile, _, ..=additive::MAX_CELLS) => cut(&[7, 7, 7, 3]),
-            // Classes that are rows, with the transposed view's columns, beat compact ones by far.
-            (Metric::MultiTile, 4, 16) => Self::drawn(subject, &[".AAA BBBB CCCC DEDE"]),
-            (Metric::MultiTile, _, ..=sequence::MAX_CELLS) => Self::even(subject, 5),
+            (Metric::SingleTile, _, 25) => {
+                Self::Dynamic(DynamicRecipe(Partitioning::of_patterns(space, &PATTERNS_OF_SIX)))
+            }
+            (Metric::SingleTile, _, ..=MAX_CELLS) => cut(&[7, 7, 7, 3]),
+            // Classes that are rows, with the transposed view's columns, beat square ones by far.
+            (Metric::MultiTile, 4, 16) => drawn(&[".AAA BBBB CCCC DEDE"]),
+            (Metric::MultiTile, _, ..=sequence::MAX_CELLS) => Self::Merged(MergedRecipe(Partitioning::even(space, 5))),
             _ => return None,
         })
     }
 
-    /// What serves in place of the full recipe where memory is short, for the subjects that have such a one.
-    pub fn compact(subject: Subject) -> Option<Self> {
-        let full = Self::full(subject)?;
-        match full.form {
-            Form::Compact => None,
-            Form::Signposts => Some(Self { form: Form::Compact, ..full }),
-            Form::Dynamic => Some(Self::drawn(subject, sixes(subject.space.home))),
+    /// The full recipe that serves a problem.
+    pub fn full_for(problem: &Problem) -> Option<Self> {
+        Self::full(&Subject::of(&problem.position, problem.metric)?)
+    }
+
+    /// What users name `:compact`: a smaller and slower set in place of the full one, for the subjects that have one.
+    pub fn compact(subject: &Subject) -> Option<Self> {
+        let partitioning = match Self::full(subject)? {
+            Self::Signposts(SignpostRecipe(halves)) => halves,
+            Self::Dynamic(_) => Partitioning::drawn(subject.space, sixes(subject.space.home)),
+            _ => return None,
+        };
+        Some(Self::Additive(AdditiveRecipe(partitioning)))
+    }
+
+    /// What users name `:large`. Only the multi-tile 15-puzzle gains enough from one.
+    pub fn large(subject: &Subject) -> Option<Self> {
+        let has_one =
+            subject.space.shape == Shape::of(4, 4) && subject.metric == Metric::MultiTile && subject.groups.is_none();
+        has_one.then(|| Self::Merged(MergedRecipe(Partitioning::drawn(subject.space, &[".AAA BBBB CDCD EFEF"]))))
+    }
+
+    /// The kind that a metric has unless another is chosen: additive tables, or merged ones.
+    pub fn usual(metric: Metric, partitioning: Partitioning) -> Self {
+        match metric {
+            Metric::SingleTile => Self::Additive(AdditiveRecipe(partitioning)),
+            Metric::MultiTile => Self::Merged(MergedRecipe(partitioning)),
         }
     }
 
-    /// The large recipe of a subject, which only the multi-tile 15-puzzle gains enough from.
-    pub fn large(subject: Subject) -> Option<Self> {
-        let has_one = (subject.space.shape, subject.metric) == (Shape::of(4, 4), Metric::MultiTile);
-        has_one.then(|| Self::drawn(subject, &[".AAA BBBB CDCD EFEF"]))
+    pub fn is_quick(&self) -> bool {
+        matches!(self, Self::Grouped(_)) || Self::quick(&self.subject()).contains(self)
     }
+}
 
-    /// Every recipe of a subject, weakest first.
-    pub fn all(subject: Subject) -> Vec<Self> {
-        let larger = [Self::compact(subject), Self::full(subject), Self::large(subject)];
-        Self::quick(subject).into_iter().chain(larger.into_iter().flatten()).collect()
-    }
-
-    /// From pictures: a letter for each cell, with spaces between rows and a dot for the blank. A dot
-    /// in the first cell changes places with the tile at the subject's home. Any other stays, and the
-    /// partition serves through a reflection.
-    pub fn drawn(subject: Subject, drawings: &[&str]) -> Self {
-        let group = |letter| if letter == b'.' { NO_GROUP } else { letter - b'A' };
-        let read = |drawing: &&str| {
-            let mut partition = drawing.bytes().filter(|&letter| letter != b' ').map(group).collect_vec();
-            if partition[0] == NO_GROUP {
-                partition.swap(0, subject.space.home);
+fn quick_patterns(space: Space) -> Vec<Partitioning> {
+    let Space { shape, home } = space;
+    let cut = |sizes: &[usize]| Partitioning::cut(space, sizes);
+    let drawn = |drawings: &[&str]| Partitioning::drawn(space, drawings);
+    let up_to = |tiles| Partitioning::even(space, (shape.cells() - 1).div_ceil(tiles));
+    match shape.cells() {
+        ..=9 => vec![up_to(8)],
+        10 => vec![up_to(5), up_to(9)],
+        12 => vec![up_to(6), cut(&[8, 3])],
+        16 if shape.width() == 4 => match home {
+            0 => {
+                vec![drawn(&[".AAA BBAA BBCC BCCC"]), drawn(&[".ABB AABB AABB ACCC"]), drawn(&[".AAA AAAA BBBC BBBB"])]
             }
-            partition
-        };
-        Self { subject, form: Form::Compact, partitions: drawings.iter().map(read).collect() }
+            4 => {
+                vec![up_to(5), drawn(&["CCAA .CAA BBAA BBBB"]), drawn(&["AAAA .AAA BBBC BBBB", "A.AA AAAA BBBC BBBB"])]
+            }
+            _ => vec![up_to(5), drawn(&["CCAA C.AA BBAA BBBB"]), drawn(&["AAAA A.AA BBBC BBBB"])],
+        },
+        14 => vec![up_to(5), up_to(7)],
+        15 | 16 => vec![up_to(5), cut(&[7, 7, 1])],
+        25 => vec![up_to(4), drawn(&sixes(home)[..1])],
+        17..=MAX_CELLS => vec![up_to(4), up_to(6)],
+        _ => vec![],
     }
+}
 
-    /// A dynamic recipe, from pictures of its patterns: an `A` for each tile, and a dot for one home of the blank.
-    pub fn of_patterns(subject: Subject, drawings: &[&str]) -> Self {
-        let group = |letter| match letter {
-            b'A' => Some(0),
-            b'.' => Some(NO_GROUP),
-            b'-' => Some(UNUSED),
-            _ => None,
-        };
-        let partitions = drawings.iter().map(|drawing| drawing.bytes().filter_map(group).collect()).collect();
-        Self { subject, form: Form::Dynamic, partitions }
-    }
-
-    /// Groups of some sizes, cut from the bottom row upwards, which keeps them compact on a narrow
-    /// board. The last may be short.
-    fn cut(subject: Subject, sizes: &[usize]) -> Self {
-        let Space { shape, home } = subject.space;
-        let mut partition = vec![NO_GROUP; shape.cells()];
-        let groups = (0..).zip(sizes).flat_map(|(group, &size)| std::iter::repeat_n(group, size));
-        for (cell, group) in (0..shape.cells()).rev().filter(|&cell| cell != home).zip(groups) {
-            partition[cell] = group;
-        }
-        Self { subject, form: Form::Compact, partitions: vec![partition] }
-    }
-
-    /// A number of groups, as near to one size as can be.
-    fn even(subject: Subject, groups: usize) -> Self {
-        let tiles = subject.space.shape.cells() - 1;
-        Self::cut(subject, &(0..groups).map(|group| (tiles + groups - 1 - group) / groups).collect_vec())
-    }
+fn quick_classes(space: Space) -> Vec<Partitioning> {
+    let class_counts = match space.shape.cells() {
+        cells @ ..=9 => vec![cells - 1],
+        10..=12 => vec![3, 6],
+        13..=sequence::MAX_CELLS => vec![3, 4],
+        _ => vec![],
+    };
+    class_counts.into_iter().map(|classes| Partitioning::even(space, classes)).collect()
 }
 
 /// Partitions of 5x5 into four patterns of six, the best first. Patterns of seven take twenty times
@@ -214,19 +202,20 @@ const PATTERNS_OF_SIX: [&str; 32] = [
 
 #[cfg(test)]
 mod tests {
-    use itertools::iproduct;
+    use itertools::{Itertools, iproduct};
 
     use super::*;
     use crate::puzzle::oracle;
 
     #[test]
-    fn every_recipe_of_every_space_is_sound_and_has_a_label_of_its_own() {
+    fn every_recipe_of_every_space_is_sound_has_a_label_of_its_own_and_is_faster_than_the_last() {
         for (width, height, metric) in iproduct!(1..=6, 1..=13, [Metric::SingleTile, Metric::MultiTile]) {
             for home in 0..width * height {
-                let subject = Subject { space: Space::of(&oracle::goal(Shape::of(width, height), home)), metric };
-                let recipes = Recipe::all(subject);
-                assert!(recipes.iter().all(Recipe::is_sound), "{recipes:?}");
-                assert!(recipes.iter().map(Recipe::label).all_unique(), "{recipes:?}");
+                let subject = Subject::new(Space::of(&oracle::goal(Shape::of(width, height), home)), metric);
+                let recipes = Recipe::all(&subject);
+                assert!(recipes.iter().all(|recipe| recipe.is_sound()), "{recipes:?}");
+                assert!(recipes.iter().map(|recipe| recipe.label()).all_unique(), "{recipes:?}");
+                assert!(recipes.iter().map(|recipe| recipe.costs().speedup).is_sorted_by(|a, b| a < b), "{recipes:?}");
             }
         }
     }

@@ -1,42 +1,68 @@
 //! How a build shares the machine, which its caller decides.
+//!
+//! A build is an `async fn` whose work is in short steps. With threads, a schedule runs the steps and the build never
+//! has to wait. With none, a schedule takes a few steps and asks for a pause, and the build goes on when it is next polled.
 
-use std::io;
+use std::{future, io, task::Poll};
 
 use parking_lot::Mutex;
 
+/// How [`Schedule::run`] ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    Finished,
+    #[cfg_attr(not(test), expect(dead_code, reason = "only a schedule with no threads pauses"))]
+    Paused,
+}
+
 /// Runs a build's steps, each of which takes a fraction of a millisecond.
 pub trait Schedule {
-    /// Calls `step` over and over, on one thread or several, until a call returns false. An error ends the build.
-    fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()>;
+    /// Calls `step` over and over, on one thread or several, until a call returns false or a pause is due. An error
+    /// ends the build.
+    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn>;
 
-    /// Comes before a long stretch of work that is not in steps.
-    fn pause(&self) {}
+    /// Gives back any workers, before a long stretch of work that is not in steps.
+    fn release_workers(&self) {}
 
     /// Hears of the share of the work that is done, from 0 to 1.
     fn report(&self, _share: f64) {}
 }
 
 impl dyn Schedule + '_ {
+    /// Takes steps until one returns false.
+    async fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
+        let take_turn = |context: &mut std::task::Context<'_>| match self.run(step)? {
+            Turn::Finished => Poll::Ready(Ok(())),
+            Turn::Paused => {
+                context.waker().wake_by_ref();
+                Poll::Pending
+            }
+        };
+        future::poll_fn(take_turn).await
+    }
+
     /// Takes a step for each item, in any order.
-    pub fn for_each<T>(&self, items: impl Iterator<Item = T> + Send, step: impl Fn(T) + Sync) -> io::Result<()> {
+    pub async fn for_each<T>(&self, items: impl Iterator<Item = T> + Send, step: impl Fn(T) + Sync) -> io::Result<()> {
         let items = Mutex::new(items.fuse());
         let next = || items.lock().next();
-        self.repeat(&|| next().map(&step).is_some())
+        self.repeat(&|| next().map(&step).is_some()).await
     }
 
     /// The same for items that take several steps. A step gives its item back until that is done.
-    pub fn for_each_in_steps<T: Send>(
+    pub async fn for_each_in_steps<T: Send>(
         &self,
         items: impl Iterator<Item = T> + Send,
         step: impl Fn(T) -> Option<T> + Sync,
     ) -> io::Result<()> {
-        let (items, begun) = (Mutex::new(items.fuse()), Mutex::new(Vec::new()));
+        let items = Mutex::new(items.fuse());
+        let begun = Mutex::new(Vec::new());
         let next = || begun.lock().pop();
+        let take_step = || {
+            let item = next().or_else(|| items.lock().next());
+            item.map(&step).map(|unfinished| begun.lock().extend(unfinished)).is_some()
+        };
         loop {
-            self.repeat(&|| {
-                let item = next().or_else(|| items.lock().next());
-                item.map(&step).map(|unfinished| begun.lock().extend(unfinished)).is_some()
-            })?;
+            self.repeat(&take_step).await?;
             // One thread may have found nothing to do while another had an item in hand.
             if begun.lock().is_empty() {
                 return Ok(());
@@ -44,25 +70,35 @@ impl dyn Schedule + '_ {
         }
     }
 
-    /// The same schedule for a part of the work, which begins when `before` is done and has a `share` of it all.
-    pub fn part(&self, before: f64, share: f64) -> impl Schedule {
-        PartialSchedule { whole: self, before, share }
+    /// The same schedule for one stage of the work, which begins when `before` is done and has a `share` of it all.
+    pub fn stage(&self, before: f64, share: f64) -> Stage<'_> {
+        Stage { whole: self, before, share }
+    }
+
+    /// A stage for each of some pieces of work, in proportion to their sizes.
+    pub fn stages(&self, sizes: impl Iterator<Item = usize> + Clone) -> impl Iterator<Item = Stage<'_>> {
+        let total = sizes.clone().sum::<usize>() as f64;
+        sizes.scan(0.0, move |done, size| {
+            let stage = self.stage(*done, size as f64 / total);
+            *done += stage.share;
+            Some(stage)
+        })
     }
 }
 
-struct PartialSchedule<'a> {
+pub struct Stage<'a> {
     whole: &'a dyn Schedule,
     before: f64,
     share: f64,
 }
 
-impl Schedule for PartialSchedule<'_> {
-    fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
-        self.whole.repeat(step)
+impl Schedule for Stage<'_> {
+    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn> {
+        self.whole.run(step)
     }
 
-    fn pause(&self) {
-        self.whole.pause();
+    fn release_workers(&self) {
+        self.whole.release_workers();
     }
 
     fn report(&self, share: f64) {
@@ -70,17 +106,26 @@ impl Schedule for PartialSchedule<'_> {
     }
 }
 
-/// Two threads, so that tests see steps race.
-#[cfg(test)]
-pub struct TwoThreads;
+/// Threads that have nothing else to do.
+#[cfg(any(test, feature = "cli"))]
+pub struct Threads<'a> {
+    pub count: usize,
+    pub report: &'a dyn Fn(f64),
+}
 
-#[cfg(test)]
-impl Schedule for TwoThreads {
-    fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
+#[cfg(any(test, feature = "cli"))]
+impl Schedule for Threads<'_> {
+    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn> {
+        let work = || while step() {};
         std::thread::scope(|scope| {
-            scope.spawn(|| while step() {});
-            while step() {}
+            // If the system has no thread to give, fewer do the work.
+            (1..self.count).for_each(|_| _ = crate::platform::spawn_scoped(scope, "tables", work));
+            work();
         });
-        Ok(())
+        Ok(Turn::Finished)
+    }
+
+    fn report(&self, share: f64) {
+        (self.report)(share);
     }
 }

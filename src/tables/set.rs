@@ -1,154 +1,118 @@
 //! A set of tables: all that a recipe calls for, ready to search with.
 
-use std::sync::Arc;
-
-use itertools::{Either, Itertools};
-use rustc_hash::FxHashMap;
+use std::{io, ptr, sync::Arc};
 
 use super::{
-    Automaton, Form, Pages, Recipe, View,
-    additive::{self, dynamic, signposts},
-    grouped::GroupTables,
-    merged,
+    additive::AdditiveSet,
+    dynamic::DynamicSet,
+    grouped::GroupedSet,
+    kind::{Contents, EntrySource},
+    merged::MergedSet,
+    recipe::Recipe,
+    schedule::Schedule,
+    signposts::SignpostSet,
 };
-use crate::puzzle::{Metric, Space};
+use crate::platform::memory::MappedFile;
 
-/// One table of a set, before it has entries.
+/// The tables that a search has, if any.
+pub type Tables = Option<TableSet>;
+
+/// A clone shares the tables. Two sets are equal if they are the same ones in memory.
 #[derive(Clone)]
-pub enum Spec {
-    Additive(additive::Pattern),
-    Signposts(additive::Pattern),
-    Merged(merged::Merging),
-}
-
-impl Spec {
-    /// The distinct tables of a recipe, in the order in which its partitions first name them.
-    pub fn all(recipe: &Recipe) -> Vec<Self> {
-        let shape = recipe.subject.space.shape;
-        if recipe.subject.metric == Metric::MultiTile {
-            let merging =
-                |classes: &Vec<u8>| merged::Merging::new(Space { shape, home: Recipe::home(classes) }, classes);
-            return recipe.partitions.iter().map(merging).map(Self::Merged).collect();
-        }
-        let mut zones = FxHashMap::default();
-        let patterns = recipe.patterns().into_iter().map(|(tiles, zone)| {
-            let (size, space) = (tiles.count_ones() as usize, Space { shape, home: zone.trailing_zeros() as usize });
-            let zones = zones.entry(size).or_insert_with(|| Arc::new(additive::Zones::new(shape, size)));
-            let pattern = additive::Pattern::new(space, tiles, zones.clone());
-            if recipe.form == Form::Signposts { Self::Signposts(pattern) } else { Self::Additive(pattern) }
-        });
-        patterns.collect()
-    }
-
-    pub fn pattern(&self) -> Option<&additive::Pattern> {
-        match self {
-            Self::Additive(pattern) | Self::Signposts(pattern) => Some(pattern),
-            Self::Merged(_) => None,
-        }
-    }
-
-    /// The size of the entries.
-    pub fn bytes(&self) -> usize {
-        match self {
-            Self::Additive(pattern) => pattern.bytes(),
-            Self::Signposts(pattern) => signposts::bytes(pattern),
-            Self::Merged(merging) => merging.bytes(),
-        }
-    }
-
-    /// What a build needs beside the entries.
-    pub fn working_bytes(&self) -> usize {
-        match self {
-            Self::Additive(pattern) | Self::Signposts(pattern) => pattern.bytes(),
-            Self::Merged(merging) => merging.working_bytes(),
-        }
-    }
-
-    /// The memory that some tables need to find their entries.
-    pub fn index_bytes(specs: &[Self]) -> usize {
-        let (zones, rankings): (Vec<_>, Vec<_>) = specs.iter().partition_map(|spec| match spec {
-            Self::Additive(pattern) | Self::Signposts(pattern) => Either::Left(&pattern.zones),
-            Self::Merged(merging) => Either::Right(merging.index_bytes()),
-        });
-        zones.into_iter().unique_by(|&zones| Arc::as_ptr(zones)).map(|zones| zones.bytes()).chain(rankings).sum()
-    }
-}
-
-/// The tables that a search has. Two are equal if they are the same ones in memory.
-#[derive(Clone, Default)]
-pub enum Tables {
-    #[default]
-    None,
-    Plain(Arc<TableSet>),
-    Grouped(Arc<GroupTables>),
-}
-
-impl From<Option<Arc<TableSet>>> for Tables {
-    fn from(set: Option<Arc<TableSet>>) -> Self {
-        set.map_or(Self::None, Self::Plain)
-    }
-}
-
-impl PartialEq for Tables {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::None, Self::None) => true,
-            (Self::Plain(a), Self::Plain(b)) => Arc::ptr_eq(a, b),
-            (Self::Grouped(a), Self::Grouped(b)) => Arc::ptr_eq(a, b),
-            _ => false,
-        }
-    }
-}
-
-pub struct TableSet {
-    pub recipe: Recipe,
-    /// In the single-tile metric, a table for each distinct pattern, in one of two forms.
-    pub additive: Vec<additive::Table>,
-    pub signposts: Vec<signposts::Table>,
-    /// In the multi-tile metric, a table for each partition.
-    pub merged: Vec<merged::Table>,
-    pub automaton: Arc<Automaton>,
-    pub views: Vec<View>,
-    /// In the dynamic form, in place of the views.
-    pub dynamic: Option<dynamic::DynamicIndex>,
-    /// The memory that the set holds.
-    pub bytes: usize,
+pub enum TableSet {
+    Additive(Arc<AdditiveSet>),
+    Signposts(Arc<SignpostSet>),
+    Dynamic(Arc<DynamicSet>),
+    Merged(Arc<MergedSet>),
+    Grouped(Arc<GroupedSet>),
 }
 
 impl TableSet {
-    pub fn new(recipe: Recipe, tables: Vec<(Spec, Pages)>) -> Self {
-        // Finding redundant paths takes time that only large tables' searches repay.
-        let depth = match (recipe.subject.metric, recipe.subject.space.shape.cells(), recipe.entry_count()) {
-            (Metric::MultiTile, _, _) | (_, _, ..10_000_000) => Automaton::LOSSLESS,
-            (_, ..=16, 1_100_000_000..) => 12,
-            (_, _, 1_100_000_000..) => 14,
-            (_, ..=16, _) => 10,
-            _ => 8,
-        };
-        let new_automaton = if recipe.form == Form::Dynamic { Automaton::both_ways } else { Automaton::new };
-        let automaton = Arc::new(new_automaton(recipe.subject.space.shape, depth));
-        let views = View::all(&recipe);
-        let (specs, entries): (Vec<_>, Vec<_>) = tables.into_iter().unzip();
-        let bytes = specs.iter().map(Spec::bytes).sum::<usize>() + Spec::index_bytes(&specs) + automaton.bytes();
-        let (additive, signposts, merged) = Default::default();
-        let mut set = Self { recipe, additive, signposts, merged, automaton, views, dynamic: None, bytes };
-        for (spec, entries) in specs.into_iter().zip(entries) {
-            match spec {
-                Spec::Additive(pattern) => set.additive.push(additive::Table { pattern, entries }),
-                Spec::Signposts(pattern) => set.signposts.push(signposts::Table::new(pattern, entries)),
-                Spec::Merged(merging) => set.merged.push(merged::Table { merging, entries }),
+    /// Builds a set. The future is pending only when the schedule asks for a pause. `at_hand` is a set of the same
+    /// subject, from which some kinds can be made sooner.
+    pub async fn build(recipe: Recipe, at_hand: Option<&Self>, schedule: &dyn Schedule) -> io::Result<Self> {
+        Ok(match recipe {
+            Recipe::Additive(recipe) => Self::Additive(AdditiveSet::build(recipe, schedule).await?.into()),
+            Recipe::Signposts(recipe) => {
+                let at_hand = if let Some(Self::Additive(set)) = at_hand { &set.tables[..] } else { &[] };
+                Self::Signposts(SignpostSet::build(recipe, at_hand, schedule).await?.into())
             }
-        }
-        if set.recipe.form == Form::Dynamic {
-            set.dynamic = dynamic::DynamicIndex::new(&set.additive);
-        }
-        set
+            Recipe::Dynamic(recipe) => Self::Dynamic(DynamicSet::build(recipe, schedule).await?.into()),
+            Recipe::Merged(recipe) => Self::Merged(MergedSet::build(recipe, schedule).await?.into()),
+            Recipe::Grouped(recipe) => Self::Grouped(GroupedSet::build(recipe, schedule).await?.into()),
+        })
     }
 
-    /// The entries of each table, in order.
-    pub fn entries(&self) -> impl Iterator<Item = &[u8]> {
-        let additive = self.additive.iter().map(|table| table.entries.bytes());
-        let signposts = self.signposts.iter().map(|table| table.entries.bytes());
-        additive.chain(signposts).chain(self.merged.iter().map(|table| table.entries.bytes()))
+    /// Puts a set together from entries that were built before.
+    pub(super) fn read(recipe: Recipe, source: EntrySource<'_>) -> io::Result<Self> {
+        Ok(match recipe {
+            Recipe::Additive(recipe) => Self::Additive(AdditiveSet::read(recipe, source)?.into()),
+            Recipe::Signposts(recipe) => Self::Signposts(SignpostSet::read(recipe, source)?.into()),
+            Recipe::Dynamic(recipe) => Self::Dynamic(DynamicSet::read(recipe, source)?.into()),
+            Recipe::Merged(recipe) => Self::Merged(MergedSet::read(recipe, source)?.into()),
+            Recipe::Grouped(_) => return Err(io::ErrorKind::Unsupported.into()),
+        })
+    }
+
+    pub fn recipe(&self) -> Recipe {
+        match self {
+            Self::Additive(set) => Recipe::Additive(set.recipe.clone()),
+            Self::Signposts(set) => Recipe::Signposts(set.recipe.clone()),
+            Self::Dynamic(set) => Recipe::Dynamic(set.recipe.clone()),
+            Self::Merged(set) => Recipe::Merged(set.recipe.clone()),
+            Self::Grouped(set) => Recipe::Grouped(set.recipe.clone()),
+        }
+    }
+
+    pub(super) fn contents(&self) -> &dyn Contents {
+        match self {
+            Self::Additive(set) => &**set,
+            Self::Signposts(set) => &**set,
+            Self::Dynamic(set) => &**set,
+            Self::Merged(set) => &**set,
+            Self::Grouped(set) => &**set,
+        }
+    }
+
+    /// Whether anything else holds it, so that dropping this clone would free nothing.
+    pub fn is_shared(&self) -> bool {
+        1 < match self {
+            Self::Additive(set) => Arc::strong_count(set),
+            Self::Signposts(set) => Arc::strong_count(set),
+            Self::Dynamic(set) => Arc::strong_count(set),
+            Self::Merged(set) => Arc::strong_count(set),
+            Self::Grouped(set) => Arc::strong_count(set),
+        }
+    }
+
+    /// Its subject and label, such as `5x5-home-0-0-single-tile.6x32-dynamic`.
+    #[allow(dead_code)]
+    pub fn name(&self) -> String {
+        let recipe = self.recipe();
+        format!("{}.{}", recipe.subject(), recipe.label())
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        let contents = self.contents();
+        contents.entries().map(|pages| pages.bytes().len()).sum::<usize>() + contents.index_bytes()
+    }
+
+    /// The file that its entries are read from in place, if they are. Nothing that is read from them can be believed
+    /// until that has been found intact.
+    pub fn mapped_file(&self) -> Option<&Arc<MappedFile>> {
+        self.contents().table(0)?.mapped_file()
+    }
+
+    /// Builds a set on two threads, so that tests see steps race.
+    #[cfg(test)]
+    pub fn built(recipe: Recipe) -> Self {
+        crate::platform::block_on(Self::build(recipe, None, &super::Threads { count: 2, report: &|_| () })).unwrap()
+    }
+}
+
+impl PartialEq for TableSet {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::addr_eq(self.contents(), other.contents())
     }
 }

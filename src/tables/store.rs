@@ -14,7 +14,13 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{FileError, FileStamp, Recipe, Subject, TableSet, file};
+use super::{
+    file::{self, FileError, Loading},
+    recipe::Recipe,
+    set::TableSet,
+    subject::Subject,
+};
+use crate::platform::memory::Version;
 
 /// The most that the `auto` folder holds. The least recently used files make room.
 const AUTO_BYTES: u64 = 4 << 30;
@@ -37,19 +43,21 @@ pub enum StoreError {
 impl StoreError {
     /// Whether the fault is in a file's bytes. A newer release's file is not damaged.
     pub fn is_damage(&self) -> bool {
-        matches!(self, Self::Unusable { cause, .. } if !matches!(cause, FileError::Io(_) | FileError::Version(_)))
+        matches!(self, Self::Unusable { cause, .. } if !matches!(cause, FileError::Io(_) | FileError::Changing | FileError::Version(_)))
     }
 
     /// Whether the fault is the system's, such as a shortage of descriptors, and so may be gone later.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Write { .. } | Self::Unusable { cause: FileError::Io(_), .. })
+        matches!(self, Self::Write { .. } | Self::Unusable { cause: FileError::Io(_) | FileError::Changing, .. })
     }
 }
 
-/// Why a set is saved.
+/// Why a set was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SaveReason {
+pub enum Origin {
+    /// A user asked for it by name.
     Requested,
+    /// It was made unasked.
     Automatic,
 }
 
@@ -58,7 +66,7 @@ pub enum SaveReason {
 pub struct StoredFile {
     pub path: PathBuf,
     pub subject: Subject,
-    pub origin: SaveReason,
+    pub origin: Origin,
     pub bytes: u64,
     modified: SystemTime,
 }
@@ -66,8 +74,13 @@ pub struct StoredFile {
 /// The sole right to write one file.
 pub struct Claim {
     store: Store,
-    origin: SaveReason,
+    origin: Origin,
     _lock: File,
+}
+
+/// The usual folder of tables, if the user has a cache folder.
+pub fn user_folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("slided"))
 }
 
 fn writing(path: &Path) -> impl Fn(io::Error) -> StoreError {
@@ -75,7 +88,7 @@ fn writing(path: &Path) -> impl Fn(io::Error) -> StoreError {
 }
 
 /// The files of a folder whose names begin with a subject, in order.
-fn files_in(folder: &Path, origin: SaveReason) -> Vec<StoredFile> {
+fn files_in(folder: &Path, origin: Origin) -> Vec<StoredFile> {
     let describe = |entry: fs::DirEntry| {
         let subject = Subject::named(entry.file_name().to_str()?.split_once('.')?.0)?;
         let found = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file)?;
@@ -90,47 +103,44 @@ impl Store {
         Self { folder }
     }
 
-    /// The store in the user's cache folder, if the user has one.
-    pub fn of_user() -> Option<Self> {
-        Some(Self::new(dirs::cache_dir()?.join("slided")))
-    }
-
-    pub fn folder(&self, origin: SaveReason) -> PathBuf {
+    pub fn folder(&self, origin: Origin) -> PathBuf {
         match origin {
-            SaveReason::Requested => self.folder.clone(),
-            SaveReason::Automatic => self.folder.join("auto"),
+            Origin::Requested => self.folder.clone(),
+            Origin::Automatic => self.folder.join("auto"),
         }
     }
 
     /// The files that have an extension: `tables`, or `damaged` for those that were set aside.
     pub fn list(&self, extension: &str) -> Vec<StoredFile> {
-        let files = [SaveReason::Requested, SaveReason::Automatic].map(|origin| files_in(&self.folder(origin), origin));
+        let files = [Origin::Requested, Origin::Automatic].map(|origin| files_in(&self.folder(origin), origin));
         files.into_iter().flatten().filter(|file| file.has_extension(extension)).collect()
     }
 
-    /// Where a recipe is saved. The first set of a subject that is asked for is named for the subject
-    /// alone, which is the one name that readers of version 1 look for.
-    pub fn path(&self, recipe: &Recipe, origin: SaveReason) -> PathBuf {
-        let (subject, folder) = (recipe.subject, self.folder(origin));
-        let [plain, labelled] =
+    /// Where a recipe is saved. The first set of a subject that is asked for is named for the subject alone.
+    pub fn path(&self, recipe: &Recipe, origin: Origin) -> PathBuf {
+        let (subject, folder) = (recipe.subject(), self.folder(origin));
+        let [unlabelled, labelled] =
             [format!("{subject}.tables"), format!("{subject}.{}.tables", recipe.label())].map(|name| folder.join(name));
-        let is_free =
-            || !labelled.exists() && open(&plain, subject).map_or(!plain.exists(), |file| file.recipe == *recipe);
-        if origin == SaveReason::Requested && file::version(recipe) == 1 && is_free() { plain } else { labelled }
+        let is_free = || {
+            !labelled.exists()
+                && read(&unlabelled, &subject, |file| Ok(file.recipe))
+                    .map_or(!unlabelled.exists(), |held| held == *recipe)
+        };
+        if origin == Origin::Requested && is_free() { unlabelled } else { labelled }
     }
 
     /// Takes the right to write a recipe's file. If another process has it, this waits if `wait` says so.
     pub fn claim(
         &self,
         recipe: &Recipe,
-        origin: SaveReason,
+        origin: Origin,
         wait: impl FnOnce() -> bool,
     ) -> Result<Option<Claim>, StoreError> {
         let folder = self.folder(origin);
         fs::create_dir_all(&folder).map_err(writing(&folder))?;
         let lock_path = match origin {
-            SaveReason::Requested => folder.join(format!("{}.lock", recipe.subject)),
-            SaveReason::Automatic => self.path(recipe, origin).with_extension("lock"),
+            Origin::Requested => folder.join(format!("{}.lock", recipe.subject())),
+            Origin::Automatic => self.path(recipe, origin).with_extension("lock"),
         };
         let lock = File::create(&lock_path).map_err(writing(&lock_path))?;
         match lock.try_lock() {
@@ -143,20 +153,30 @@ impl Store {
     }
 
     /// Removes what was saved unasked, and the files that were set aside. Returns them.
+    #[cfg(feature = "cli")]
     pub fn clean(&self) -> Result<Vec<StoredFile>, StoreError> {
-        let mut files = files_in(&self.folder(SaveReason::Automatic), SaveReason::Automatic);
-        files.extend(self.list("damaged").into_iter().filter(|file| file.origin == SaveReason::Requested));
+        let mut files = files_in(&self.folder(Origin::Automatic), Origin::Automatic);
+        files.extend(self.list("damaged").into_iter().filter(|file| file.origin == Origin::Requested));
         files.iter().try_for_each(|file| fs::remove_file(&file.path).map_err(writing(&file.path)))?;
         // It stays if it holds anything else.
-        let _ = fs::remove_dir(self.folder(SaveReason::Automatic));
+        let _ = fs::remove_dir(self.folder(Origin::Automatic));
         Ok(files)
     }
 }
 
-fn open(path: &Path, subject: Subject) -> Result<file::Reader<File>, FileError> {
+/// Opens a file and reads on from its header. What looks like damage in a file that is being written to is not.
+fn read<T>(
+    path: &Path,
+    subject: &Subject,
+    read_on: impl FnOnce(file::Reader<&File>) -> Result<T, FileError>,
+) -> Result<T, FileError> {
     let file = File::open(path)?;
-    let length = file.metadata()?.len();
-    file::Reader::open(subject, file, length)
+    let before = file.metadata()?;
+    let result = file::Reader::open(subject, &file, before.len()).and_then(read_on);
+    if result.is_err() && Version::of(&file.metadata()?)? != Version::of(&before)? {
+        return Err(FileError::Changing);
+    }
+    result
 }
 
 impl StoredFile {
@@ -169,32 +189,27 @@ impl StoredFile {
         self.path.with_extension("").extension().is_some_and(|label| *label == *recipe.label())
     }
 
-    fn with_reader<T>(&self, read: impl FnOnce(file::Reader<File>) -> Result<T, FileError>) -> Result<T, StoreError> {
-        let unusable = |cause| StoreError::Unusable { path: self.path.clone(), cause };
-        open(&self.path, self.subject).and_then(read).map_err(unusable)
+    fn unusable(&self, cause: FileError) -> StoreError {
+        StoreError::Unusable { path: self.path.clone(), cause }
     }
 
     /// Reads the header alone.
     pub fn recipe(&self) -> Result<Recipe, StoreError> {
-        self.with_reader(|reader| Ok(reader.recipe))
+        read(&self.path, &self.subject, |reader| Ok(reader.recipe)).map_err(|cause| self.unusable(cause))
     }
 
     pub fn check(&self) -> Result<(), StoreError> {
-        self.with_reader(file::Reader::check)
+        read(&self.path, &self.subject, |reader| reader.check()).map_err(|cause| self.unusable(cause))
     }
 
-    pub fn load(&self) -> Result<TableSet, StoreError> {
-        self.with_reader(file::Reader::read)
-    }
-
-    pub fn map(&self) -> Result<(TableSet, FileStamp), StoreError> {
-        self.with_reader(file::Reader::map)
+    pub fn load(&self, loading: Loading) -> Result<TableSet, StoreError> {
+        read(&self.path, &self.subject, |reader| reader.load(loading)).map_err(|cause| self.unusable(cause))
     }
 
     /// Makes a file that was saved unasked the last to be removed. The time is kept on its lock file,
     /// since a change of its own would look like a write to a process that has mapped it.
     pub fn mark_used(&self) {
-        if self.origin == SaveReason::Automatic {
+        if self.origin == Origin::Automatic {
             let _ =
                 File::create(self.path.with_extension("lock")).and_then(|lock| lock.set_modified(SystemTime::now()));
         }
@@ -207,8 +222,13 @@ impl StoredFile {
 
     /// Whether an error may only mean that someone is still copying the file in.
     pub fn may_be_arriving(&self, error: &StoreError) -> bool {
-        let is_short = matches!(error, StoreError::Unusable { cause: FileError::Length, .. });
-        is_short && self.modified.elapsed().unwrap_or_default() < COPYING
+        match error {
+            StoreError::Unusable { cause: FileError::Length, .. } => {
+                self.modified.elapsed().unwrap_or_default() < COPYING
+            }
+            StoreError::Unusable { cause: FileError::Changing, .. } => true,
+            _ => false,
+        }
     }
 
     /// Renames a damaged file, so that it is not read again. Returns its new path.
@@ -221,17 +241,18 @@ impl StoredFile {
 impl Claim {
     /// Returns the file's path.
     pub fn save(self, set: &TableSet) -> Result<PathBuf, StoreError> {
-        let path = self.store.path(&set.recipe, self.origin);
+        let path = self.store.path(&set.recipe(), self.origin);
         // What a builder that was killed left under this name is overwritten.
         let partial = path.with_extension("partial");
         let write = || {
-            if self.origin == SaveReason::Automatic {
-                make_room(&self.store.folder(self.origin), set.bytes as u64, AUTO_BYTES)?;
+            if self.origin == Origin::Automatic {
+                make_room(&self.store.folder(self.origin), set.bytes() as u64, AUTO_BYTES)?;
             }
             let created = File::create(&partial)?;
-            file::write(set, &created)?;
+            let checksum = file::write(set, &created)?;
+            set.contents().checksum().get_or_init(|| checksum);
             // A file that a crash leaves torn fails its checksum. That costs a build, which no one asked for.
-            if self.origin == SaveReason::Requested {
+            if self.origin == Origin::Requested {
                 created.sync_all()?;
             }
             fs::rename(&partial, &path)
@@ -244,7 +265,7 @@ impl Claim {
 /// Removes the least recently used files until so many more bytes stay within a bound. What is
 /// saved unasked also never takes more than half of a disk's free space.
 fn make_room(folder: &Path, bytes: u64, bound: u64) -> io::Result<()> {
-    let files = files_in(folder, SaveReason::Automatic).into_iter().filter(|file| !file.has_extension("lock"));
+    let files = files_in(folder, Origin::Automatic).into_iter().filter(|file| !file.has_extension("lock"));
     let mut kept = bytes;
     for file in files.sorted_by_cached_key(StoredFile::last_used).rev() {
         kept += file.bytes;
@@ -262,44 +283,57 @@ fn make_room(folder: &Path, bytes: u64, bound: u64) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tables::{Form, SetBuilder, TwoThreads};
+    use crate::tables::{Partitioning, additive::AdditiveRecipe, signposts::SignpostRecipe};
+
+    fn halves() -> Partitioning {
+        Partitioning::drawn(Subject::named("3x3-home-0-0-single-tile").unwrap().space, &[".AA AAB BBB"])
+    }
+
+    fn save(store: &Store, recipe: Recipe, origin: Origin) -> PathBuf {
+        store.claim(&recipe, origin, || false).unwrap().unwrap().save(&TableSet::built(recipe)).unwrap()
+    }
 
     #[test]
-    fn forms_of_one_subject_lie_side_by_side_and_the_first_has_the_plain_name() {
+    fn sets_of_one_subject_lie_side_by_side_and_the_first_has_no_label() {
         let folder = tempfile::tempdir().unwrap();
-        let (store, subject) = (Store::new(folder.path().into()), Subject::named("3x3-home-0-0-single-tile").unwrap());
-        let forms = [Form::Compact, Form::Signposts, Form::Compact];
-        for recipe in forms.map(|form| Recipe { form, ..Recipe::drawn(subject, &[".AA AAB BBB"]) }) {
-            let claim = store.claim(&recipe, SaveReason::Requested, || false).unwrap().unwrap();
-            claim.save(&SetBuilder::new(recipe).run(&TwoThreads).unwrap()).unwrap();
+        let store = Store::new(folder.path().into());
+        let additive = Recipe::Additive(AdditiveRecipe(halves()));
+        for recipe in [additive.clone(), Recipe::Signposts(SignpostRecipe(halves())), additive] {
+            save(&store, recipe, Origin::Requested);
         }
         let describe = |file: &StoredFile| {
-            let name = file.path.file_name().unwrap().to_str().unwrap().replace(&subject.to_string(), "");
-            format!("{name} {:?}", file.load().unwrap().recipe.form)
+            let name = file.path.file_name().unwrap().to_str().unwrap().replace(&file.subject.to_string(), "");
+            format!("{name} {}", file.load(Loading::Copy).unwrap().recipe().label())
         };
-        let expected = [".4-4-signposts.tables Signposts", ".tables Compact"];
+        let expected = [".4-4-signposts.tables 4-4-signposts", ".tables 4-4-compact"];
         assert_eq!(store.list("tables").iter().map(describe).collect_vec(), expected);
     }
 
     #[cfg(unix)]
     #[test]
-    fn a_mapped_set_is_trusted_until_its_file_is_written_to() {
+    fn any_change_to_a_mapped_file_is_survived_and_noticed() {
         use std::io::Write;
 
-        let folder = tempfile::tempdir().unwrap();
-        let (store, subject) = (Store::new(folder.path().into()), Subject::named("2x4-home-0-0-single-tile").unwrap());
-        let built = SetBuilder::new(Recipe::drawn(subject, &[".A AA BB BB"])).run(&TwoThreads).unwrap();
-        let save =
-            || store.claim(&built.recipe, SaveReason::Automatic, || false).unwrap().unwrap().save(&built).unwrap();
-        let mut writer = File::options().write(true).open(save()).unwrap();
-        writer.set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        let file = store.list("tables").remove(0);
-        let (mapped, stamp) = file.map().unwrap();
-        file.mark_used();
-        save();
-        assert!(mapped.entries().eq(built.entries()) && stamp.holds());
-        writer.write_all(b"x").unwrap();
-        assert!(!stamp.holds());
+        let write_unseen = |mut file: &File| {
+            let modified = file.metadata()?.modified()?;
+            file.write_all(b"x").and_then(|()| file.set_modified(modified))
+        };
+        let changes: [fn(&File) -> io::Result<()>; 3] =
+            [|file| file.set_len(0), |mut file| file.write_all(b"x"), write_unseen];
+        for change in changes {
+            let folder = tempfile::tempdir().unwrap();
+            let store = Store::new(folder.path().into());
+            let path = save(&store, Recipe::Additive(AdditiveRecipe(halves())), Origin::Automatic);
+            let file = store.list("tables").remove(0);
+            // A file that has only just been written is copied.
+            let loads = std::iter::repeat_with(|| file.load(Loading::Map).unwrap());
+            let set = loads.into_iter().find(|set| set.mapped_file().is_some()).unwrap();
+            file.mark_used();
+            assert!(set.mapped_file().unwrap().is_intact());
+            change(&File::options().write(true).open(path).unwrap()).unwrap();
+            std::hint::black_box(set.contents().entries().map(|pages| pages.bytes().to_vec()).collect_vec());
+            assert!(!set.mapped_file().unwrap().is_intact());
+        }
     }
 
     #[test]
@@ -316,7 +350,7 @@ mod tests {
             file.set_len(100).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(100 + age)).unwrap();
         }
-        files_in(folder.path(), SaveReason::Automatic)[0].mark_used();
+        files_in(folder.path(), Origin::Automatic)[0].mark_used();
         make_room(folder.path(), 100, 300).unwrap();
         assert_eq!(names.map(|name| folder.path().join(name).exists()), [true, true, false, true]);
     }

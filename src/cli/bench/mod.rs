@@ -20,10 +20,10 @@ use super::{
     wording,
 };
 use crate::{
-    engine::{self, Engine, Lifetime, TableKind},
-    puzzle::{Position, Space},
+    engine::{self, Engine, TableKind},
+    puzzle::Position,
     rpc::proto,
-    tables::{Subject, grouped::GroupSubject},
+    tables::Subject,
 };
 
 /// Measure the solver on a set of boards, or a daemon under load
@@ -107,23 +107,20 @@ impl Bench {
             return Ok((Client::new(transport), "the server's".to_owned()));
         }
         let workers = self.connection.workers.unwrap_or(1).into();
-        let mut settings =
-            engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings(Lifetime::TimedCommand) };
-        settings.tables.writes = false;
+        let mut settings = engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings() };
+        settings.tables.save = false;
         let engine = Engine::start(settings)?;
         let metric = self.effort.metric.into();
-        let (plain, grouped): (Vec<_>, Vec<_>) =
-            cases.iter().unique_by(|case| &case.goal).partition(|case| case.goal.groups().is_none());
-        let group_subject = |case: &Case| {
+        let subject = |case: &Case| {
             let (position, _) = Position::fits(case.goal.shape()).then(|| case.goal.canonical(&case.board))??;
-            GroupSubject::of(&position, metric)
+            Subject::of(&position, metric)
         };
-        let plain = plain.into_iter().map(|case| Subject { space: Space::of(case.goal.board()), metric }).unique();
-        let grouped = grouped.into_iter().map(group_subject).unique();
-        let kinds = plain
-            .map(|subject| engine.tables().warm(subject))
-            .chain(grouped.map(|subject| engine.tables().warm_grouped(subject?).then_some(TableKind::Quick)));
-        let tables = kinds.map(|kind| kind.map_or("no", TableKind::name)).unique().join(" and ");
+        let mut kinds = Vec::new();
+        for subject in cases.iter().unique_by(|case| &case.goal).map(subject).unique() {
+            let kind = if let Some(subject) = subject { engine.tables().warm(&subject).await } else { None };
+            kinds.push(kind.map_or("no", TableKind::name));
+        }
+        let tables = kinds.into_iter().unique().join(" and ");
         Ok((client::local(engine, self.effort.time_limit), tables))
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 
 use super::{
-    super::{Failure, client},
+    super::Failure,
     Prover, calls,
     journal::{Header, Statement},
     standing::write_moves,
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     engine::{MAX_PART_LENGTH, MAX_PARTS},
     puzzle::{Problem, Solution},
-    tables::Form,
+    tables::Recipe,
 };
 
 /// The time for the first solution to beat.
@@ -42,7 +42,7 @@ pub fn facing(problem: &Problem, backwards: bool) -> Problem {
 
 /// A search from the goal needs one board to start from, and one with dynamic tables turns by itself.
 fn may_gain_by_turning(problem: &Problem) -> bool {
-    problem.goal.groups().is_none() && client::full_tables(problem).is_none_or(|recipe| recipe.form != Form::Dynamic)
+    problem.goal.groups().is_none() && !matches!(Recipe::full_for(problem), Some(Recipe::Dynamic(_)))
 }
 
 /// What is known before any part is searched.

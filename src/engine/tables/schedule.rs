@@ -10,14 +10,14 @@ use std::{cell::RefCell, io, sync::mpsc, thread};
 use crate::{
     engine::pool::{Borrower, BuildShare, Loan, Pool},
     platform,
-    tables::Schedule,
+    tables::{Schedule, Turn},
 };
 
 pub struct PoolSchedule<'a> {
     pool: &'a Pool,
     share: BuildShare,
     workers: usize,
-    /// `None` during a pause.
+    /// `None` while the workers are released.
     loans: RefCell<Option<(Borrower, mpsc::Receiver<Option<Loan>>)>>,
     report: &'a dyn Fn(f64),
 }
@@ -30,7 +30,7 @@ impl<'a> PoolSchedule<'a> {
 }
 
 impl Schedule for PoolSchedule<'_> {
-    fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
+    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn> {
         let (pool, share, mut loans) = (self.pool, self.share, self.loans.borrow_mut());
         let (borrower, loans) = &*loans.get_or_insert_with(|| {
             let (borrower, loans) = mpsc::channel();
@@ -59,13 +59,13 @@ impl Schedule for PoolSchedule<'_> {
             loop {
                 let loan = loans.recv().ok().flatten().ok_or(io::ErrorKind::Interrupted)?;
                 if !work(loan, &start_helpers) {
-                    return Ok::<_, io::Error>(());
+                    return Ok(Turn::Finished);
                 }
             }
         })
     }
 
-    fn pause(&self) {
+    fn release_workers(&self) {
         self.loans.take();
     }
 

@@ -1,184 +1,231 @@
 //! What is in memory or on its way there, and the accounting of that memory.
 
-use std::{collections::BTreeMap, sync::Arc, time::Instant};
+use std::sync::Arc;
 
-use super::{eviction, grouped::GroupState, info::TableState, plan, settings::Budget};
-use crate::tables::{Recipe, StoredFile, Subject, TableSet};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use tokio::sync::Notify;
 
-/// All that is known of one subject.
-pub struct SubjectState {
-    pub tables: Option<Arc<TableSet>>,
-    /// How fast searches are with those tables, and the seconds that getting them took.
-    pub speed: f64,
-    pub cost: f64,
-    /// Whether a user asked for those tables.
-    pub is_requested: bool,
-    /// The searches so far, and the seconds that they would have taken with no tables.
-    pub searches: usize,
-    pub work: f64,
-    pub used: Instant,
-    /// The set that `--prepare` names. A subject that has one keeps its tables.
-    pub prepared: Option<Recipe>,
-    /// Whether a request has waited for a table of every position, which only the first does.
-    pub has_been_waited_for: bool,
-    /// Whether a thread has the subject in hand, and the work or time after which one should.
-    pub is_in_review: bool,
-    pub next_review: (f64, Instant),
-    pub fetch: Option<Fetch>,
-    /// The memory that builds turned out to need, by their recipes' labels.
-    pub peaks: BTreeMap<String, usize>,
-    /// The files that could not be used, and whether they are worth another try.
-    pub failed: Vec<(StoredFile, bool)>,
-}
+use super::{
+    info::TableState,
+    policy::{self, Budget, Resident, Resources},
+    settings::TableSettings,
+};
+use crate::{
+    engine::pool::Pool,
+    platform::{Instant, Runtime},
+    tables::{Origin, Recipe, StoredFile, Subject, TableSet},
+};
 
-/// A set that is being loaded or built.
-pub struct Fetch {
-    pub recipe: Recipe,
-    pub state: TableState,
-    pub reserved: usize,
-    pub will_be_saved: bool,
-    /// The share that is done, from 0 to 1.
-    pub share: f64,
+/// The most subjects that are kept in mind before a goal with groups has to take another's place. Those without groups
+/// always have one, since there are only a few hundred of them.
+const MAX_SUBJECTS: usize = 512;
+/// A goal with groups has its first update after this much work. Most never get so far, and need no thread.
+const FIRST_UPDATE_WITH_GROUPS: f64 = 250e-6;
+
+/// What the manager and its threads share.
+pub struct Context {
+    pub settings: TableSettings,
+    pub budget: Budget,
+    pub pool: Arc<Pool>,
+    pub runtime: Runtime,
+    pub state: Mutex<State>,
+    /// Woken when a build gets further, a set arrives or an update ends.
+    pub changed: Notify,
 }
 
 #[derive(Default)]
 pub struct State {
-    /// Only spaces of up to 25 cells have an entry, so there are a few hundred at most.
-    pub entries: BTreeMap<Subject, SubjectState>,
-    /// Sets that have been replaced, until no search holds them.
-    pub retired: Vec<Arc<TableSet>>,
-    pub grouped: GroupState,
-    pub reviews: usize,
+    pub entries: FxHashMap<Subject, Entry>,
+    /// Sets that have been replaced or evicted, until no search holds them.
+    retired: Vec<TableSet>,
+    /// The updates that are under way.
+    pub updates: usize,
+    /// The boards that a caller last said were to come, and the searches that have begun since.
+    pub expected_boards: usize,
+    pub searches_since: usize,
     pub is_closing: bool,
     pub has_warned_of_writes: bool,
 }
 
-fn is_unheld(set: &Arc<TableSet>) -> bool {
-    Arc::strong_count(set) == 1
+/// All that is known of one subject.
+pub struct Entry {
+    pub current: Option<Current>,
+    pub incoming: Option<Incoming>,
+    pub wanted: Option<Wanted>,
+    /// The searches so far, and their [work](policy).
+    pub searches: usize,
+    pub work: f64,
+    pub last_used: Instant,
+    pub is_updating: bool,
+    /// An update is due when the work is above this, or at that time.
+    pub update_after_work: f64,
+    pub update_at: Option<Instant>,
+    /// Whether a request has waited for a table of every position, which only the first does.
+    pub has_awaited_whole_table: bool,
+    pub notes: FxHashMap<Recipe, Notes>,
+    /// The files that could not be used.
+    pub failed_files: Vec<FailedFile>,
+}
+
+/// The set that searches are given.
+pub struct Current {
+    pub set: TableSet,
+    pub speedup: f64,
+    pub bytes: usize,
+    pub origin: Origin,
+    pub seconds_to_get: f64,
+}
+
+/// A set that is being loaded, built or saved.
+pub struct Incoming {
+    pub recipe: Recipe,
+    pub state: TableState,
+    /// The memory that is set aside for it, until it is ready.
+    pub reserved_bytes: usize,
+    pub will_be_saved: bool,
+    /// From 0 to 1.
+    pub share_built: f64,
+}
+
+/// The sets that a caller wants, whatever the work so far.
+#[derive(Clone, PartialEq)]
+pub enum Wanted {
+    /// One that a user named. It stays in memory, and no faster one is built.
+    Named(Recipe),
+    /// The fastest that fits, up to this one.
+    UpTo(Recipe),
+    /// The fastest that is saved or quick. It stays in memory, and no other comes after it.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only benchmarks want it"))]
+    SavedOrQuick,
+}
+
+/// What attempts to get a recipe have shown.
+#[derive(Default)]
+pub struct Notes {
+    /// The most memory that its build takes.
+    pub peak_bytes: Option<usize>,
+    /// When the system last had no memory for it.
+    pub refused_at: Option<Instant>,
+    pub is_announced: bool,
+}
+
+#[derive(PartialEq)]
+pub struct FailedFile {
+    pub file: StoredFile,
+    pub is_worth_retrying: bool,
+}
+
+impl Entry {
+    fn new(subject: &Subject, now: Instant) -> Self {
+        Self {
+            current: None,
+            incoming: None,
+            wanted: None,
+            searches: 0,
+            work: 0.0,
+            last_used: now,
+            is_updating: false,
+            update_after_work: FIRST_UPDATE_WITH_GROUPS,
+            update_at: subject.groups.is_none().then_some(now),
+            has_awaited_whole_table: false,
+            notes: FxHashMap::default(),
+            failed_files: Vec::new(),
+        }
+    }
+
+    pub fn speedup(&self) -> f64 {
+        self.current.as_ref().map_or(1.0, |current| current.speedup)
+    }
+
+    pub fn is_due_an_update(&self, now: Instant) -> bool {
+        let is_settled = self.wanted == Some(Wanted::SavedOrQuick) && self.current.is_some();
+        let is_due = self.work > self.update_after_work || self.update_at.is_some_and(|time| now >= time);
+        is_due && !is_settled && !self.is_updating
+    }
+
+    /// Its set, as the policy sees it.
+    pub fn resident(&self, now: Instant) -> Option<Resident> {
+        let Current { ref set, bytes, origin, seconds_to_get, .. } = *self.current.as_ref()?;
+        Some(Resident {
+            bytes,
+            origin,
+            seconds_to_get,
+            idle_seconds: now.saturating_duration_since(self.last_used).as_secs_f64(),
+            is_in_use: set.is_shared(),
+            is_pinned: self.is_updating || self.wanted.is_some(),
+            is_replaced: false,
+        })
+    }
 }
 
 impl State {
-    pub fn entry(&mut self, subject: Subject, now: Instant) -> &mut SubjectState {
-        self.entries.entry(subject).or_insert_with(|| SubjectState {
-            tables: None,
-            speed: 1.0,
-            cost: 0.0,
-            is_requested: false,
-            searches: 0,
-            work: 0.0,
-            used: now,
-            prepared: None,
-            has_been_waited_for: false,
-            is_in_review: false,
-            next_review: (0.0, now),
-            fetch: None,
-            peaks: BTreeMap::new(),
-            failed: Vec::new(),
-        })
+    /// A subject's entry, which is made if there is none and there is room for one.
+    pub fn entry(&mut self, subject: &Subject, now: Instant) -> Option<&mut Entry> {
+        if !self.entries.contains_key(subject) {
+            if subject.groups.is_some() && self.entries.len() >= MAX_SUBJECTS {
+                self.forget_a_goal_with_groups(now)?;
+            }
+            self.entries.insert(subject.clone(), Entry::new(subject, now));
+        }
+        self.entries.get_mut(subject)
     }
 
-    pub fn fetches(&self) -> impl Iterator<Item = &Fetch> {
-        self.entries.values().filter_map(|entry| entry.fetch.as_ref())
+    /// Forgets the one with the least to lose, if any may go.
+    fn forget_a_goal_with_groups(&mut self, now: Instant) -> Option<()> {
+        let may_go = |entry: &Entry| entry.resident(now).map_or(!entry.is_updating, |resident| resident.is_idle());
+        let goals = self.entries.iter().filter(|(subject, entry)| subject.groups.is_some() && may_go(entry));
+        let (subject, _) =
+            goals.min_by_key(|(_, entry)| (entry.current.as_ref().map(|it| it.bytes), entry.last_used))?;
+        let entry = self.entries.remove(&subject.clone())?;
+        self.retired.extend(entry.current.map(|current| current.set));
+        Some(())
     }
 
+    pub fn incoming(&self) -> impl Iterator<Item = &Incoming> {
+        self.entries.values().filter_map(|entry| entry.incoming.as_ref())
+    }
+
+    /// The memory as the policy sees it for one subject, and the subject of each resident.
+    pub fn resources(&self, replaced: &Subject, budget: Budget, now: Instant) -> (Resources, Vec<Subject>) {
+        let resident = |(subject, entry): (&Subject, &Entry)| {
+            Some((Resident { is_replaced: subject == replaced, ..entry.resident(now)? }, subject.clone()))
+        };
+        let (residents, subjects) = self.entries.iter().filter_map(resident).unzip();
+        let is_long_build = |incoming: &Incoming| {
+            incoming.state == TableState::Building && incoming.recipe.costs().build_seconds > policy::LONG_BUILD
+        };
+        let has_long_build = self.incoming().any(is_long_build);
+        (Resources { budget, residents, other_bytes: self.other_bytes(), has_long_build }, subjects)
+    }
+
+    fn other_bytes(&self) -> usize {
+        self.retired.iter().map(TableSet::bytes).chain(self.incoming().map(|incoming| incoming.reserved_bytes)).sum()
+    }
+
+    /// The memory that tables hold or have reserved.
+    #[cfg(test)]
     pub fn bytes(&self) -> usize {
-        let sets = self.entries.values().filter_map(|entry| entry.tables.as_ref()).chain(&self.retired);
-        sets.map(|set| set.bytes).chain(self.fetches().map(|fetch| fetch.reserved)).sum::<usize>()
-            + self.grouped.bytes()
+        self.other_bytes()
+            + self.entries.values().filter_map(|entry| Some(entry.current.as_ref()?.bytes)).sum::<usize>()
+    }
+
+    /// Gives a subject's searches another set, or none.
+    pub fn replace(&mut self, subject: &Subject, new: Option<Current>) {
+        let old = self.entries.get_mut(subject).and_then(|entry| std::mem::replace(&mut entry.current, new));
+        self.retired.extend(old.map(|old| old.set));
+    }
+
+    /// Takes a subject's set away, and forgets its work, so that only new work brings it back.
+    pub fn evict(&mut self, subject: &Subject, now: Instant) {
+        self.replace(subject, None);
+        if let Some(entry) = self.entries.get_mut(subject).filter(|entry| !entry.is_updating) {
+            *entry = Entry { notes: std::mem::take(&mut entry.notes), ..Entry::new(subject, now) };
+        }
     }
 
     /// Takes the retired sets that no search holds. Freeing them is slow, so the caller does it with no lock.
-    pub fn sweep(&mut self) -> Vec<Arc<TableSet>> {
-        self.retired.extract_if(.., |set| is_unheld(set)).collect()
-    }
-
-    /// The subjects whose sets must go to make room for so many bytes of a recipe, if that can be done. Only for a
-    /// recipe that is being prepared does one go before it is idle.
-    pub fn victims(
-        &self,
-        recipe: &Recipe,
-        bytes: usize,
-        is_requested: bool,
-        budget: Budget,
-        now: Instant,
-    ) -> Option<Vec<Subject>> {
-        let is_prepared = |entry: &SubjectState| entry.prepared.as_ref() == Some(recipe);
-        let is_urgent = self.entries.get(&recipe.subject).is_some_and(is_prepared);
-        let gives_way = |entry: &SubjectState| {
-            let is_idle = is_urgent || eviction::is_idle(entry.used, entry.cost, now);
-            is_prepared(entry) || (is_idle && !entry.is_in_review && entry.prepared.is_none())
-        };
-        let sets = self.entries.values().filter_map(|entry| Some((entry, entry.tables.as_ref()?)));
-        let requested: usize = sets.clone().filter(|(entry, _)| entry.is_requested).map(|(_, set)| set.bytes).sum();
-        let most = if is_requested { budget.all } else { budget.all.min(budget.unasked.saturating_add(requested)) };
-        // Where the bound on unasked sets is the one that binds, evicting a requested set makes no room.
-        let helps = |entry: &SubjectState| most == budget.all || !entry.is_requested;
-        let sets = sets.filter(|(entry, set)| gives_way(entry) && helps(entry) && is_unheld(set));
-        let excess = self.bytes().saturating_sub(most.checked_sub(bytes)?);
-        eviction::victims(sets.map(|(entry, set)| (set.recipe.subject, entry.used, set.bytes)), excess)
-    }
-
-    /// Takes a subject's set away. It must be earned again.
-    pub fn evict(&mut self, subject: Subject, now: Instant) -> Option<Arc<TableSet>> {
-        let entry = self.entry(subject, now);
-        (entry.speed, entry.searches, entry.work, entry.next_review) = (1.0, 0, 0.0, (0.0, now));
-        entry.tables.take()
-    }
-
-    /// Gives searches a set that took so many seconds to get.
-    pub fn install(&mut self, set: Arc<TableSet>, cost: f64, is_requested: bool, now: Instant) {
-        let entry = self.entry(set.recipe.subject, now);
-        (entry.speed, entry.cost, entry.is_requested, entry.used) = (plan::speed(&set.recipe), cost, is_requested, now);
-        entry.fetch.iter_mut().for_each(|fetch| fetch.reserved = 0);
-        let replaced = entry.tables.replace(set);
-        self.retired.extend(replaced);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use super::*;
-    use crate::tables::{SetBuilder, TwoThreads};
-
-    fn recipe(home: &str) -> Recipe {
-        Recipe::quick(Subject::named(&format!("2x4-home-{home}-single-tile")).unwrap()).remove(0)
-    }
-
-    /// A state that holds one set, which took a second to get, and that set's bytes.
-    fn holding(is_requested: bool, now: Instant) -> (State, usize) {
-        let (mut state, set) = (State::default(), SetBuilder::new(recipe("0-0")).run(&TwoThreads).unwrap());
-        let bytes = set.bytes;
-        state.install(set.into(), 1.0, is_requested, now);
-        (state, bytes)
-    }
-
-    #[test]
-    fn a_requested_set_leaves_the_others_their_own_budget() {
-        let now = Instant::now();
-        let (state, bytes) = holding(true, now);
-        let victims =
-            |needed| state.victims(&recipe("0-1"), needed, false, Budget { unasked: 100, all: 2 * bytes }, now);
-        assert_eq!([victims(100), victims(101)], [Some(vec![]), None]);
-    }
-
-    #[test]
-    fn a_set_in_use_gives_way_only_to_one_that_is_being_prepared() {
-        let now = Instant::now();
-        let ((mut state, bytes), other) = (holding(true, now), recipe("0-1"));
-        let victims = |state: &State, seconds| {
-            state.victims(
-                &other,
-                bytes,
-                true,
-                Budget { unasked: bytes, all: bytes },
-                now + Duration::from_secs(seconds),
-            )
-        };
-        let evicted = Some(vec![recipe("0-0").subject]);
-        assert_eq!([victims(&state, 9), victims(&state, 10)], [None, evicted.clone()]);
-        state.entry(other.subject, now).prepared = Some(other.clone());
-        assert_eq!(victims(&state, 0), evicted);
+    pub fn take_unused(&mut self) -> Vec<TableSet> {
+        self.retired.extract_if(.., |set| !set.is_shared()).collect()
     }
 }

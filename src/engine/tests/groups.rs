@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     puzzle::{Goal, Grouping},
-    tables::Tables,
+    tables::Subject,
 };
 
 #[tokio::test(flavor = "multi_thread")]
@@ -46,15 +46,24 @@ async fn scrambles_are_at_their_true_distance() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn tables_are_earned_by_work_and_keep_to_half_the_budget() {
-    let tables = TableSettings { budget: Some(16 << 20), ..TableSettings::default() };
-    let engine = Engine::start(Settings { workers: 2, tables, ..Settings::default() }).unwrap();
-    for grouping in [Grouping::Rows, Grouping::Fringe, Grouping::Diagonals] {
-        let position =
-            oracle::grouped_position(&Goal::with_grouping(Layout::BlankLast.board(Shape::of(4, 4)), grouping), 1);
-        let request = |nodes| engine.tables().request(&position, Metric::SingleTile, nodes);
-        assert!(request(None) == Tables::None);
-        until(|| request(Some(100_000)) != Tables::None).await;
-        assert!(engine.tables().bytes() <= 8 << 20);
+async fn idle_tables_for_groups_and_others_give_way_to_each_other_and_expire() {
+    // Room for the table of either goal, but not for both.
+    const BUDGET: usize = 1_500_000;
+    let clock = Clock::manual();
+    let tables = TableSettings { memory: Some(BUDGET), ..TableSettings::default() };
+    let engine =
+        Engine::new(Runtime::tokio().with_clock(clock.clone()), Settings { workers: 2, tables, ..Settings::default() });
+    engine.shared.pool.start(engine.runtime()).unwrap();
+    let goal = Goal::with_grouping(Layout::BlankLast.board(Shape::of(3, 4)), Grouping::Rows);
+    let grouped = Subject::of(&oracle::grouped_position(&goal, 1), Metric::SingleTile).unwrap();
+    let distinct = Subject::named("3x3-home-0-0-single-tile").unwrap();
+    let in_memory = || engine.tables().inventory().into_iter().map(|set| set.subject).collect_vec();
+    for subject in [&grouped, &distinct, &grouped] {
+        clock.advance(Duration::from_secs(30));
+        until(|| engine.tables().request_for(subject, Some(1 << 20)).is_some()).await;
+        engine.tables().idle().await;
+        assert!(in_memory() == [subject.clone()] && engine.tables().bytes() <= BUDGET, "{:?}", in_memory());
     }
+    clock.advance(engine.settings().tables.idle_time);
+    until(|| engine.tables().bytes() == 0).await;
 }

@@ -17,7 +17,7 @@ use super::{hint::Hint, *};
 use crate::{
     platform::{Clock, Runtime},
     puzzle::{Board, Direction, Layout, Metric, Moves, Problem, Shape, Solution, Space, oracle, scramble::Random},
-    tables::{Recipe, Subject},
+    tables::{Origin, Recipe, Subject},
 };
 
 const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
@@ -319,14 +319,14 @@ async fn a_plan_that_fails_its_replay_never_enters_the_cache() {
 }
 
 #[tokio::test]
-async fn a_prepared_set_is_built_before_any_search_has_earned_it() {
-    for lifetime in [Lifetime::Daemon, Lifetime::Library, Lifetime::TimedCommand, Lifetime::Command] {
-        let tables = TableSettings { lifetime, ..TableSettings::default() };
+async fn a_prepared_set_is_built_before_any_search() {
+    for (long_lived, origin) in iproduct!([true, false], [Origin::Requested, Origin::Automatic]) {
+        let tables = TableSettings { long_lived, ..TableSettings::default() };
         let engine = Engine::start(Settings { tables, ..Settings::default() }).unwrap();
-        let subject = Subject { space: Space { shape: Shape::of(3, 3), home: 0 }, metric: Metric::SingleTile };
-        engine.tables().prepare_now(Recipe::quick(subject).remove(0), |_, _| ());
+        let subject = Subject::new(Space { shape: Shape::of(3, 3), home: 0 }, Metric::SingleTile);
+        engine.tables().prepare(Recipe::quick(&subject).remove(0), origin).await.unwrap();
         let sets = engine.tables().inventory().into_iter().map(|set| (set.subject, set.state));
-        assert_eq!(sets.collect_vec(), [(subject, TableState::Ready)], "{lifetime:?}");
+        assert_eq!(sets.collect_vec(), [(subject, TableState::Ready)], "{origin:?}");
     }
 }
 
@@ -334,7 +334,7 @@ async fn a_prepared_set_is_built_before_any_search_has_earned_it() {
 async fn answers_stay_right_while_the_cache_and_the_tables_are_evicted() {
     // Room to build one 3x3 table, but not beside another. Time passes only to let idle ones be evicted.
     const BUDGET: usize = 900_000;
-    let tables = TableSettings { budget: Some(BUDGET), lifetime: Lifetime::Daemon, ..TableSettings::default() };
+    let tables = TableSettings { memory: Some(BUDGET), long_lived: true, ..TableSettings::default() };
     let clock = Clock::manual();
     let engine = Engine::start_on(
         Runtime::tokio().with_clock(clock.clone()),
@@ -358,7 +358,7 @@ async fn answers_stay_right_while_the_cache_and_the_tables_are_evicted() {
                 break;
             }
         }
-        evictions += before.iter().filter(|&&subject| !ready().any(|set| set.subject == subject)).count();
+        evictions += before.iter().filter(|&subject| !ready().any(|set| set.subject == *subject)).count();
     }
     assert!(evictions >= 8, "{evictions}");
 }

@@ -22,14 +22,14 @@ fn walks_home(problem: &Problem, distances: &FxHashMap<Board, u32>, path: &Moves
 
 #[tokio::test(flavor = "multi_thread")]
 async fn near_optimal_solutions_are_those_of_an_exhaustive_search_with_tables_and_without() {
-    let no_tables = TableSettings { budget: Some(0), ..TableSettings::default() };
+    let no_tables = TableSettings { memory: Some(0), ..TableSettings::default() };
     let engines =
         [engine(2, 1 << 20), Engine::start(Settings { workers: 2, tables: no_tables, ..Settings::default() }).unwrap()];
     for ((width, height, home), metric) in iproduct!([(4, 1, 1), (2, 2, 0), (3, 2, 1), (2, 4, 0), (3, 3, 4)], METRICS) {
         let (goal, mut random) = (oracle::goal(Shape::of(width, height), home), Random::new(6));
-        let (distances, subject) = (oracle::distances(&goal, metric), Subject { space: Space::of(&goal), metric });
+        let (distances, subject) = (oracle::distances(&goal, metric), Subject::new(Space::of(&goal), metric));
         if height > 2 {
-            until(|| engines[0].tables().request_set(subject, Some(1 << 30)).is_some()).await;
+            until(|| engines[0].tables().request_for(&subject, Some(1 << 30)).is_some()).await;
         }
         // Near the goal, there is room to pass through it and come back.
         let near = goal.after(goal.legal_moves().take(1).map(|made| made.blank_direction)).unwrap();

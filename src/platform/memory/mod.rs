@@ -4,11 +4,15 @@
 //! [`Purpose`], and go back to the system when they are dropped. Every default size is a share of [`limit`].
 
 mod allocator;
+#[cfg(unix)]
+mod faults;
 mod limit;
+mod mapped;
 mod pages;
 mod usage;
 
 pub use allocator::{conserve_address_space, release_freed};
 pub use limit::limit;
-pub use pages::{OutOfMemory, PagedSlice, Pages, prefetch};
-pub use usage::{Charge, Purpose, resident};
+pub use mapped::{MappedFile, Version};
+pub use pages::{OutOfMemory, PagedSlice, Pages, check_room, grow, prefetch};
+pub use usage::{Charge, Purpose, code, resident};

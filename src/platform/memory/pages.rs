@@ -2,19 +2,27 @@
 #![allow(unsafe_code)]
 
 use std::{
-    fs::File,
     io,
     marker::PhantomData,
     ops::{Deref, DerefMut},
-    sync::atomic::{AtomicU8, AtomicU32},
+    panic,
+    sync::{
+        Arc,
+        atomic::{AtomicU8, AtomicU32},
+    },
 };
 
 use bytemuck::Pod;
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::MmapMut;
 
-use super::{Charge, Purpose};
+use super::{
+    mapped::{FaultGuard, MappedFile},
+    usage::{Charge, Purpose},
+};
 
 const HUGE_PAGE: usize = 2 << 20;
+/// The address space that large allocations leave for small ones and for threads' stacks, which cannot fail gracefully.
+const HEAP_RESERVE: usize = 16 << 20;
 
 /// The system refused an allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,8 +38,28 @@ impl From<OutOfMemory> for io::Error {
     }
 }
 
+/// Fails unless the system would give so many bytes now, and the heap's reserve beside them. It comes before work that
+/// takes that much of the heap, where a failure would end the process.
+pub fn check_room(bytes: usize, purpose: Purpose) -> Result<(), OutOfMemory> {
+    MmapMut::map_anon(bytes.saturating_add(HEAP_RESERVE)).map(drop).map_err(|_| OutOfMemory { bytes, purpose })
+}
+
+/// Lengthens a vector in code that has no way to return an error.
+///
+/// If there is no memory, it unwinds with an [`OutOfMemory`] for whoever runs that code to catch. No message is printed.
+pub fn grow<T: Copy>(items: &mut Vec<T>, len: usize, filler: T, purpose: Purpose) -> Charge {
+    let bytes = len * size_of::<T>();
+    if items.try_reserve(len.saturating_sub(items.len())).is_err() {
+        panic::resume_unwind(Box::new(OutOfMemory { bytes, purpose }));
+    }
+    items.resize(len, filler);
+    Charge::new(purpose, bytes)
+}
+
 /// Memory of its own or a file's, on huge pages where the system has them.
 pub struct Pages {
+    /// It comes first, to be dropped before the mapping that it guards.
+    guard: Option<FaultGuard>,
     map: MmapMut,
     _charge: Charge,
 }
@@ -39,28 +67,28 @@ pub struct Pages {
 impl Pages {
     /// Zeroed memory. `bytes` must be a multiple of 8.
     pub fn new(bytes: usize, purpose: Purpose) -> Result<Self, OutOfMemory> {
-        MmapMut::map_anon(bytes).map(|map| Self::advised(map, purpose)).map_err(|_| OutOfMemory { bytes, purpose })
-    }
-
-    pub fn zeroed(bytes: usize) -> io::Result<Self> {
-        Ok(Self::new(bytes, Purpose::Tables)?)
+        check_room(bytes, purpose)?;
+        let map = MmapMut::map_anon(bytes).map_err(|_| OutOfMemory { bytes, purpose })?;
+        Ok(Self::advised(map, None, purpose))
     }
 
     /// Some bytes of a file, which need not be aligned and so must only be read as bytes.
-    pub fn mapped(file: &File, offset: u64, bytes: usize) -> io::Result<Self> {
-        // SAFETY: this cannot be made safe against another process that writes into the file. slided
-        // never does, since it renames whole files into place. Against others, every look-up checks its
-        // bounds, and no answer is given once the file has changed (`FileStamp`). Truncating the file can
-        // end the process, so only commands map files.
-        unsafe { MmapOptions::new().offset(offset).len(bytes).no_reserve_swap().map_copy(file) }
-            .map(|map| Self::advised(map, Purpose::Tables))
+    pub fn mapped(file: &Arc<MappedFile>, offset: u64, bytes: usize) -> io::Result<Self> {
+        let (guard, map) = file.map(offset, bytes)?;
+        let pages = Self::advised(map, Some(guard), Purpose::Tables);
+        check_room(0, Purpose::Tables).map_err(|error| OutOfMemory { bytes, ..error })?;
+        Ok(pages)
     }
 
-    fn advised(map: MmapMut, purpose: Purpose) -> Self {
+    fn advised(map: MmapMut, guard: Option<FaultGuard>, purpose: Purpose) -> Self {
         // Advice only: without huge pages the tables are slower and just as right.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Self { _charge: Charge::new(purpose, map.len()), map }
+        Self { guard, _charge: Charge::new(purpose, map.len()), map }
+    }
+
+    pub fn mapped_file(&self) -> Option<&Arc<MappedFile>> {
+        Some(&self.guard.as_ref()?.file)
     }
 
     #[inline(always)]
@@ -94,10 +122,6 @@ impl Pages {
 pub struct PagedSlice<T>(Pages, PhantomData<T>);
 
 impl<T: Pod> PagedSlice<T> {
-    pub fn zeroed(len: usize) -> Self {
-        Self::new(len, Purpose::Tables).expect("there is memory for an index")
-    }
-
     /// At least so many values, all zero.
     pub fn new(len: usize, purpose: Purpose) -> Result<Self, OutOfMemory> {
         // Only whole huge pages are given, and the system aligns a mapping that is a multiple of them.

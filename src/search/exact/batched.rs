@@ -9,7 +9,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
-    Iteration, Outcome,
+    iteration::{Iteration, Outcome},
     sampling::{Sampling, Stratified, Tree},
     stack::{BATCH, Batch, Node, Stack},
 };

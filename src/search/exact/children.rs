@@ -60,9 +60,10 @@ impl Children {
     #[inline(always)]
     pub fn sort_by_key(&mut self, key_of: impl Fn(usize) -> i32) {
         const KEYS: usize = 16;
+        const LEAST_KEY: i32 = -4;
         let (mut keyed, mut places) = ([[0; 2]; CHILDREN], [0_u8; KEYS]);
         for (&number, keyed) in iter::zip(&**self, &mut keyed) {
-            let key = (key_of(number.into()) + 4).clamp(0, KEYS as i32 - 1) as u8;
+            let key = (key_of(number.into()) - LEAST_KEY).clamp(0, KEYS as i32 - 1) as u8;
             places[usize::from(key)] += 1;
             *keyed = [key, number];
         }

@@ -11,18 +11,18 @@ use std::{array, iter, sync::Arc};
 use itertools::iproduct;
 
 use super::{
-    Iteration,
     batched::{Batched, Expander},
     children::{CHILDREN, Children},
+    iteration::Iteration,
     path_tree::Run,
     stack::{Batch, Stack},
 };
 use crate::{
+    platform::memory::prefetch,
     puzzle::{Metric, Position},
     tables::{
-        Recipe, TableSet, View,
-        merged::{PackedEntries, line},
-        prefetch,
+        View,
+        merged::{MergedSet, PackedEntries, line},
         sequence::{MAX_CELLS, Sequence, Slide},
     },
 };
@@ -33,14 +33,14 @@ const EDGES: usize = 8;
 const VERTICAL: u8 = 1 << 0;
 const HORIZONTAL: u8 = 1 << 1;
 
-pub fn iteration(position: &Position, tables: Arc<TableSet>) -> Box<dyn Iteration> {
-    let views = &tables.views[..tables.views.len().min(Recipe::MAX_VIEWS)];
+pub fn iteration(position: &Position, set: Arc<MergedSet>) -> Box<dyn Iteration> {
+    let views = &set.views[..set.views.len().min(View::MAX_PER_SEARCH)];
     let boxed = match views.len() {
         1 => Merged::<1>::boxed,
         2 => Merged::<2>::boxed,
-        _ => Merged::<{ Recipe::MAX_VIEWS }>::boxed,
+        _ => Merged::<{ View::MAX_PER_SEARCH }>::boxed,
     };
-    boxed(position, tables.clone(), views)
+    boxed(position, set.clone(), views)
 }
 
 /// What one view makes of a node.
@@ -71,7 +71,7 @@ struct Edge<const VIEWS: usize> {
 }
 
 struct Merged<const VIEWS: usize> {
-    tables: Arc<TableSet>,
+    set: Arc<MergedSet>,
     /// For vertical moves and for horizontal ones: the near views, and the far ones with their tables.
     near: [Vec<usize>; 2],
     far: [Vec<(usize, usize)>; 2],
@@ -83,7 +83,7 @@ struct Merged<const VIEWS: usize> {
 }
 
 impl<const VIEWS: usize> Merged<VIEWS> {
-    fn boxed(position: &Position, tables: Arc<TableSet>, views: &[View]) -> Box<dyn Iteration> {
+    fn boxed(position: &Position, set: Arc<MergedSet>, views: &[View]) -> Box<dyn Iteration> {
         let (shape, home, blank) = (position.shape(), position.space().home, position.blank());
         let edge = |from: usize, to: usize| Edge {
             run: Run { direction: shape.direction(from, to), count: shape.distance(from, to) as u8 },
@@ -120,13 +120,13 @@ impl<const VIEWS: usize> Merged<VIEWS> {
             axes: VERTICAL | HORIZONTAL,
         };
         for (evaluation, view) in iter::zip(&mut root.evaluations, views) {
-            let table = &tables.merged[view.partition];
+            let table = &set.tables[view.partition];
             let sequence = table.merging.sequence(view.tiles(position).into_iter().map(usize::from));
             let distance = table.distance(sequence, view.image(blank));
             *evaluation = Evaluation { sequence, word: PackedEntries::from(table.entry(sequence)), distance };
         }
         let goal = (real(&Position::solved(position.space())), home as u8);
-        Batched::boxed(Self { tables, near, far, edges, limits, root, goal })
+        Batched::boxed(Self { set, near, far, edges, limits, root, goal })
     }
 
     #[inline(always)]
@@ -199,7 +199,7 @@ fn expand<const VIEWS: usize>(
     for turn in 0..search.far[0].len().max(search.far[1].len()) {
         for axis in 0..2 {
             let Some(&(view, table)) = search.far[axis].get(turn) else { continue };
-            let table = &search.tables.merged[table];
+            let table = &search.set.tables[table];
             for (&child, entry) in iter::zip(&*lines[axis], &mut entries[axis]) {
                 let (child, parent) = (usize::from(child), &parent(child.into()).state);
                 let sequence = parent.evaluations[view].sequence.after(&search.edge(parent, child).seen[view].0);

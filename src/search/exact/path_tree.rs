@@ -5,12 +5,15 @@
 
 use std::{iter, mem};
 
-use crate::puzzle::{Direction, Moves};
+use crate::{
+    platform::memory::{self, Charge, Purpose},
+    puzzle::{Direction, Moves},
+};
 
 /// A sweep is due when the links are this many times those that the last one kept.
 const GROWTH: usize = 8;
-/// Fewer links are not worth a sweep. Tests sweep early, so that small spaces show it to be sound.
-const FEWEST_SWEPT: usize = if cfg!(test) { 16 } else { 1 << 14 };
+/// Fewer links are not worth a sweep.
+const FEWEST_SWEPT: usize = 1 << 14;
 
 /// A move: the blank goes `count` cells in a direction.
 #[derive(Clone, Copy)]
@@ -39,6 +42,7 @@ pub struct PathTree {
     len: usize,
     /// The links that the last sweep kept.
     kept: usize,
+    charge: Option<Charge>,
 }
 
 impl PathTree {
@@ -46,7 +50,7 @@ impl PathTree {
     pub const ROOT: u32 = 0;
 
     pub fn new() -> Self {
-        Self { links: vec![Link::moved_to(Self::ROOT)], len: 1, kept: 1 }
+        Self { links: vec![Link::moved_to(Self::ROOT)], len: 1, kept: 1, charge: None }
     }
 
     pub fn clear(&mut self) {
@@ -75,7 +79,8 @@ impl PathTree {
 
     #[cold]
     fn grow(&mut self) {
-        self.links.resize(2 * self.len, self.links[0]);
+        let filler = self.links[0];
+        self.charge = Some(memory::grow(&mut self.links, 2 * self.len, filler, Purpose::Searches));
     }
 
     pub fn moves_to(&self, mut index: u32) -> Moves {
@@ -122,7 +127,7 @@ impl PathTree {
 
     /// A copy without the spare room.
     pub fn fork(&self) -> Self {
-        Self { links: self.links[..self.len].to_vec(), ..*self }
+        Self { links: self.links[..self.len].to_vec(), charge: None, ..*self }
     }
 
     #[cfg(test)]

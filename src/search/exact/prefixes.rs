@@ -14,7 +14,7 @@
 
 use std::ops::ControlFlow;
 
-use super::estimate::{Conflicts, Estimate, Grid};
+use super::heuristic::{Conflicts, Grid, Heuristic};
 use crate::puzzle::{Direction, Metric, Moves, Position};
 
 /// Names the way in which the tree is cut and dealt. Results of different schemes prove nothing

@@ -9,25 +9,22 @@ use std::{iter, ops::Range, sync::Arc};
 use itertools::iproduct;
 
 use super::{
-    Iteration,
     batched::{Batched, Expander},
     children::Children,
+    iteration::{Iteration, slack},
     path_tree::Run,
-    slack,
     stack::{BATCH, Batch, Node, Stack},
 };
 use crate::{
+    platform::memory::prefetch,
     puzzle::{Direction, Metric, Position, Shape},
     tables::{
-        Automaton, TableSet, View,
-        additive::{
-            order,
-            signposts::{Occupancies, Post, row},
-        },
+        Automaton, View,
+        additive::order,
         automaton,
         geometry::cells,
-        prefetch,
         sequence::{MAX_CELLS, Sequence, Slide},
+        signposts::{Occupancies, Post, SignpostSet, row},
     },
 };
 
@@ -41,8 +38,8 @@ const KEPT_POSTS: [u32; 2] = [0xFFFF_0000, 0x0000_FFFF];
 /// The lowest bit of each view's byte.
 const ONE_IN_EACH_VIEW: u16 = 0x0101;
 
-pub fn iteration(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Box<dyn Iteration> {
-    Batched::boxed(Signposts::new(position, tables, automaton))
+pub fn iteration(position: &Position, set: Arc<SignpostSet>, automaton: Arc<Automaton>) -> Box<dyn Iteration> {
+    Batched::boxed(Signposts::new(position, set, automaton))
 }
 
 /// Each array has the view of rows, which vertical moves change, and then that of columns.
@@ -107,7 +104,7 @@ impl Decoder {
 type Scratch = [(u32, [u8; 2]); BATCH];
 
 struct Signposts {
-    tables: Arc<TableSet>,
+    set: Arc<SignpostSet>,
     automaton: Arc<Automaton>,
     occupancy: Occupancies,
     /// By view: the tables of the larger and the smaller pattern.
@@ -126,23 +123,23 @@ struct Signposts {
 type PatternPair = [(u32, usize); 2];
 
 impl Signposts {
-    fn new(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Self {
-        let (shape, blank, occupancy) = (position.shape(), position.blank(), tables.signposts[0].occupancy);
+    fn new(position: &Position, set: Arc<SignpostSet>, automaton: Arc<Automaton>) -> Self {
+        let (shape, blank, occupancy) = (position.shape(), position.blank(), set.tables[0].occupancy);
         let views = [false, true].map(|transposed| {
-            tables.views.iter().find(|view| view.is_transposed() == transposed).expect("a sound recipe has both")
+            set.views.iter().find(|view| view.is_transposed() == transposed).expect("a sound recipe has both")
         });
-        let groups: [PatternPair; 2] = views.map(|view| {
-            let mut groups = [view.groups[0], view.groups[1]];
-            groups.sort_by_key(|(homes, _)| homes.count_zeros());
-            groups
+        let pairs: [PatternPair; 2] = views.map(|view| {
+            let mut pairs = [view.subsets[0], view.subsets[1]];
+            pairs.sort_by_key(|(homes, _)| homes.count_zeros());
+            pairs
         });
 
         let (mut sequences, mut ranks, mut estimates) = ([Sequence::default(); 2], [0; 2], [0; 2]);
-        for (axis, (view, groups)) in iter::zip(views, groups).enumerate() {
+        for (axis, (view, pairs)) in iter::zip(views, pairs).enumerate() {
             let (tiles, mut codes) = (view.tiles(position), [0; MAX_CELLS]);
-            for (pattern, (homes, table)) in groups.into_iter().enumerate() {
+            for (pattern, (homes, table)) in pairs.into_iter().enumerate() {
                 iter::zip(cells(homes), CODES[pattern].clone()).for_each(|(home, code)| codes[home] = code);
-                let (rank, distance) = tables.signposts[table].descend(&tiles, view.image(blank));
+                let (rank, distance) = set.tables[table].walk_home(&tiles, view.image(blank));
                 ranks[axis] |= rank << (16 * pattern);
                 estimates[axis] += distance;
             }
@@ -150,12 +147,12 @@ impl Signposts {
             sequences[axis] = Sequence::of(codes.filter(|&code| code != 0));
         }
 
-        let (patterns, posts) = (groups.map(|groups| groups.map(|(_, table)| table)), &tables.signposts[0].posts);
+        let (patterns, posts) = (pairs.map(|pairs| pairs.map(|(_, table)| table)), &set.tables[0].posts);
         let [unread, columns] = [0, 1].map(|axis| {
             let entries = occupancy.entries(sequences[axis], ranks[axis]);
             entries.map(|entry| entry + u32::from(posts[views[axis].image(blank)].row))
         });
-        let read = |pattern: usize| row(tables.signposts[patterns[1][pattern]].entries.bytes(), columns[pattern]);
+        let read = |pattern: usize| row(set.tables[patterns[1][pattern]].entries.bytes(), columns[pattern]);
         let root = State {
             sequences,
             ranks,
@@ -171,7 +168,7 @@ impl Signposts {
         for (cell, decoders) in decoders.iter_mut().enumerate().take(shape.cells()) {
             *decoders = views.map(|view| Decoder::new(shape, view, posts[view.image(cell)], cell));
         }
-        Self { tables, automaton, occupancy, patterns, decoders, edges, passing: passing(), root, estimates }
+        Self { set, automaton, occupancy, patterns, decoders, edges, passing: passing(), root, estimates }
     }
 
     /// What a move adds to the ranks.
@@ -239,7 +236,7 @@ impl Expander for Signposts {
 /// One step of IDA* (Korf 1985), for each node of a batch.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn expand(search: &Signposts, batch: &Batch<State>, read: &mut Scratch, stack: &mut Stack<State>) -> u64 {
-    let table = |view: usize, pattern: usize| search.tables.signposts[search.patterns[view][pattern]].entries.bytes();
+    let table = |view: usize, pattern: usize| search.set.tables[search.patterns[view][pattern]].entries.bytes();
     let tables = [[table(0, 0), table(0, 1)], [table(1, 0), table(1, 1)]];
 
     // 1. Prune. The automaton leaves out duplicate paths (Taylor and Korf 1993). The posts, which were

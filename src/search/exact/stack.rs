@@ -1,6 +1,6 @@
 //! The stack of a batched search.
 //!
-//! Nodes are self-contained, which lets a search give part of its stack to another worker.
+//! Nodes are self-contained, which lets a search give some of its stack to another worker.
 
 use std::iter;
 
@@ -8,7 +8,10 @@ use super::{
     children::Children,
     path_tree::{Link, PathTree, Run},
 };
-use crate::puzzle::{Direction, Moves};
+use crate::{
+    platform::memory::{self, Charge, Purpose},
+    puzzle::{Direction, Moves},
+};
 
 /// The most nodes that are expanded together. More hide more latency, but stray further from
 /// depth-first order, which lengthens the last iteration.
@@ -46,6 +49,7 @@ pub struct Stack<S> {
     /// Longer than its contents, so that a push checks for room only once.
     nodes: Vec<Node<S>>,
     len: usize,
+    charge: Option<Charge>,
     paths: PathTree,
     /// The paths to the goal, each with its last state.
     pub solutions: Vec<(Moves, S)>,
@@ -55,7 +59,7 @@ impl<S: Copy> Stack<S> {
     /// An empty stack. The state only fills its memory.
     pub fn new(state: S) -> Self {
         let nodes = vec![Node { state, left: 0, link: PathTree::ROOT }];
-        Self { nodes, len: 0, paths: PathTree::new(), solutions: Vec::new() }
+        Self { nodes, len: 0, charge: None, paths: PathTree::new(), solutions: Vec::new() }
     }
 
     pub fn restart(&mut self, state: S, bound: u32) {
@@ -180,7 +184,8 @@ impl<S: Copy> Stack<S> {
 
     #[cold]
     fn grow(&mut self, room: usize) {
-        self.nodes.resize(2 * (self.len + room), self.nodes[0]);
+        let filler = self.nodes[0];
+        self.charge = Some(memory::grow(&mut self.nodes, 2 * (self.len + room), filler, Purpose::Searches));
     }
 
     /// Adds to the solutions those of the nodes pushed last that are the goal with moves to spare.
@@ -210,7 +215,7 @@ impl<S: Copy> Stack<S> {
         });
         let nodes: Vec<_> = given.collect();
         self.len -= nodes.len();
-        Some(Self { len: nodes.len(), nodes, paths: self.paths.fork(), solutions: Vec::new() })
+        Some(Self { len: nodes.len(), nodes, charge: None, paths: self.paths.fork(), solutions: Vec::new() })
     }
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::*;
 use crate::{
     puzzle::{Board, Direction, Shape, Space, oracle, scramble::Random},
-    tables::{Automaton, Form, Recipe, SetBuilder, Subject, TableSet, TwoThreads},
+    tables::{Partitioning, Recipe, Subject, dynamic::DynamicRecipe, signposts::SignpostRecipe},
 };
 
 const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
@@ -37,10 +37,25 @@ const DYNAMIC: [(usize, usize, usize, &[&str]); 3] = [
 ];
 
 /// Builds a set, with an automaton as deep as the largest sets have.
-fn build(recipe: Recipe) -> Arc<TableSet> {
+fn build(recipe: Recipe) -> TableSet {
     assert!(recipe.is_sound());
-    let automaton = Arc::new(Automaton::both_ways(recipe.subject.space.shape, 14));
-    Arc::new(TableSet { automaton, ..SetBuilder::new(recipe).run(&TwoThreads).unwrap() })
+    let automaton = Arc::new(Automaton::both_ways(recipe.subject().space.shape, 14).unwrap());
+    let mut tables = TableSet::built(recipe);
+    match &mut tables {
+        TableSet::Additive(set) => Arc::get_mut(set).unwrap().automaton = automaton,
+        TableSet::Signposts(set) => Arc::get_mut(set).unwrap().automaton = automaton,
+        TableSet::Dynamic(set) => Arc::get_mut(set).unwrap().automaton = automaton,
+        TableSet::Merged(_) | TableSet::Grouped(_) => {}
+    }
+    tables
+}
+
+fn drawn(space: Space, metric: Metric, drawings: &[&str]) -> Recipe {
+    Recipe::usual(metric, Partitioning::drawn(space, drawings))
+}
+
+fn dynamic(space: Space, drawings: &[&str]) -> Recipe {
+    Recipe::Dynamic(DynamicRecipe(Partitioning::of_patterns(space, drawings)))
 }
 
 /// The solutions of the first bound that has any. With `divide`, splits the search wherever it can.
@@ -65,7 +80,7 @@ pub fn solutions(mut search: Box<dyn Iteration>, step: u32, wanted: Wanted, divi
     found
 }
 
-fn distance(position: &Position, metric: Metric, tables: Option<&Arc<TableSet>>) -> u32 {
+fn distance(position: &Position, metric: Metric, tables: Option<&TableSet>) -> u32 {
     let found = solutions(
         iteration(position, metric, tables.cloned(), Wanted::One),
         position.length_step(metric),
@@ -77,21 +92,21 @@ fn distance(position: &Position, metric: Metric, tables: Option<&Arc<TableSet>>)
 }
 
 /// Calls `check` with the tables, goal and true distances of each small space in each metric.
-fn for_each_space(check: impl Fn(&Arc<TableSet>, &Board, &FxHashMap<Board, u32>, Metric)) {
+fn for_each_space(check: impl Fn(&TableSet, &Board, &FxHashMap<Board, u32>, Metric)) {
     for ((width, height, home, drawings), metric) in iproduct!(SPACES, METRICS) {
         let goal = oracle::goal(Shape::of(width, height), home);
-        let tables = build(Recipe::drawn(Subject { space: Space::of(&goal), metric }, drawings));
+        let tables = build(drawn(Space::of(&goal), metric, drawings));
         check(&tables, &goal, &oracle::distances(&goal, metric), metric);
     }
     for (width, height, home, drawings) in DYNAMIC {
         let (goal, metric) = (oracle::goal(Shape::of(width, height), home), Metric::SingleTile);
-        let recipe = Recipe::of_patterns(Subject { space: Space::of(&goal), metric }, drawings);
+        let recipe = dynamic(Space::of(&goal), drawings);
         check(&build(recipe), &goal, &oracle::distances(&goal, metric), metric);
     }
     for (side, home, drawings) in SIGNPOSTED {
         let (goal, metric) = (oracle::goal(Shape::of(side, side), home), Metric::SingleTile);
-        let recipe = Recipe::drawn(Subject { space: Space::of(&goal), metric }, drawings);
-        check(&build(Recipe { form: Form::Signposts, ..recipe }), &goal, &oracle::distances(&goal, metric), metric);
+        let recipe = Recipe::Signposts(SignpostRecipe(Partitioning::drawn(Space::of(&goal), drawings)));
+        check(&build(recipe), &goal, &oracle::distances(&goal, metric), metric);
     }
 }
 
@@ -170,7 +185,7 @@ fn parts_with_different_tables_and_automata_together_find_the_true_distance() {
 fn a_sample_comes_near_the_nodes_of_its_iteration() {
     for (metric, has_tables) in iproduct!(METRICS, [true, false]) {
         let position = oracle::random_position(Shape::of(3, 4), 0, 4);
-        let recipe = Recipe::drawn(Subject { space: position.space(), metric }, &[".AA BBA BCC DDD"]);
+        let recipe = drawn(position.space(), metric, &[".AA BBA BCC DDD"]);
         let mut search = iteration(&position, metric, has_tables.then(|| build(recipe)), Wanted::One);
         let (mut bound, mut nodes) = (search.estimate(), 0);
         while nodes < 100_000 {
@@ -218,10 +233,10 @@ fn listing_finds_each_optimal_solution_once() {
 #[test]
 fn a_search_from_both_ends_lists_the_same_longer_paths_as_one_from_the_board() {
     let (width, height, home, drawings) = DYNAMIC[1];
-    let subject = Subject { space: Space { shape: Shape::of(width, height), home }, metric: Metric::SingleTile };
-    let sets = [Recipe::of_patterns(subject, drawings), Recipe::drawn(subject, &[".AA AAB BBB"])].map(build);
+    let subject = Subject::new(Space { shape: Shape::of(width, height), home }, Metric::SingleTile);
+    let sets = [dynamic(subject.space, drawings), drawn(subject.space, subject.metric, &[".AA AAB BBB"])].map(build);
     for position in (0..20).map(|seed| oracle::walk(subject.space, 21, seed)).filter(|position| !position.is_solved()) {
-        let bound = distance(&position, subject.metric, None) + 6;
+        let bound = distance(&position, subject.metric, None) + 8;
         let [both_ways, one_way] = sets.clone().map(|tables| {
             let (mut search, mut found) = (iteration(&position, subject.metric, Some(tables), Wanted::All), Vec::new());
             search.restart(bound);
@@ -261,7 +276,7 @@ fn a_search_that_finds_shorter_solutions_finds_the_distance_from_two_above_it() 
 fn a_potential_search_finds_a_solution_at_the_distance_and_none_below_it() {
     let (width, height, home, drawings) = DYNAMIC[1];
     let (goal, metric) = (oracle::goal(Shape::of(width, height), home), Metric::SingleTile);
-    let tables = build(Recipe::of_patterns(Subject { space: Space::of(&goal), metric }, drawings));
+    let tables = build(dynamic(Space::of(&goal), drawings));
     for (board, &truth) in oracle::distances(&goal, metric).iter().filter(|&(_, &truth)| truth > 2).step_by(3001) {
         let position = Position::canonical(board, &goal).0;
         let mut search = Potential::new(&position, &tables).unwrap();
@@ -283,11 +298,11 @@ fn whole_board_tables_hold_the_published_counts() {
     ];
     for (width, height, home, metric, farthest) in published {
         let goal = oracle::goal(Shape::of(width, height), home);
-        let tables = build(Recipe::quick(Subject { space: Space::of(&goal), metric }).remove(0));
+        let tables = build(Recipe::quick(&Subject::new(Space::of(&goal), metric)).remove(0));
         let distances = oracle::distances(&goal, metric);
         for (board, &truth) in &distances {
             let position = Position::canonical(board, &goal).0;
-            let found = match read_off(&position, Tables::Plain(tables.clone())) {
+            let found = match read_off(&position, Some(tables.clone())) {
                 Some(moves) if oracle::solves(&position, moves.iter()) => moves.len() as u32,
                 _ => iteration(&position, metric, Some(tables.clone()), Wanted::One).estimate(),
             };
@@ -298,14 +313,14 @@ fn whole_board_tables_hold_the_published_counts() {
 }
 
 #[test]
-fn every_tier_and_home_of_larger_spaces_agrees_with_the_plain_search() {
+fn every_tier_and_home_of_larger_spaces_agrees_with_the_search_without_tables() {
     for (width, height, home) in
         [(3, 4, 0), (3, 4, 4), (2, 8, 6), (4, 4, 0), (4, 4, 4), (4, 4, 5), (4, 5, 8), (2, 12, 10), (5, 5, 12)]
     {
         let space = Space { shape: Shape::of(width, height), home };
         for (metric, steps) in METRICS.into_iter().zip([40, 18]) {
-            let recipes = Recipe::quick(Subject { space, metric });
-            for tables in recipes.into_iter().filter(|recipe| recipe.entry_count() < 30_000_000).map(build) {
+            let recipes = Recipe::quick(&Subject::new(space, metric));
+            for tables in recipes.into_iter().filter(|recipe| recipe.costs().build_seconds < 0.5).map(build) {
                 for position in
                     (0..6).map(|seed| oracle::walk(space, steps, seed)).filter(|position| !position.is_solved())
                 {
@@ -320,7 +335,7 @@ fn every_tier_and_home_of_larger_spaces_agrees_with_the_plain_search() {
 fn a_split_search_generates_the_same_nodes_and_solutions_as_a_whole_one() {
     let space = Space { shape: Shape::of(3, 4), home: 0 };
     for (metric, has_tables) in iproduct!(METRICS, [true, false]) {
-        let tables = has_tables.then(|| build(Recipe::drawn(Subject { space, metric }, &[".AA AAB BBB CCC"])));
+        let tables = has_tables.then(|| build(drawn(space, metric, &[".AA AAB BBB CCC"])));
         let steps = if has_tables || metric == Metric::SingleTile { 500 } else { 30 };
         let measured = |position| (distance(&position, metric, tables.as_ref()), position);
         let walks = (0..8).map(|seed| measured(oracle::walk(space, steps, seed)));

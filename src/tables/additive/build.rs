@@ -17,13 +17,19 @@ use std::{
 use itertools::{Itertools, iproduct, izip};
 
 use super::{
-    MAX_PATTERN, Pattern, order,
+    order::{self, MAX_PATTERN},
+    pattern::Pattern,
     squares::{self, LANES, SIDE, Squares},
 };
-use crate::tables::{Pages, Schedule, geometry::Occupancy};
+use crate::{
+    platform::memory::{self, Pages, Purpose},
+    tables::{geometry::Occupancy, schedule::Schedule},
+};
 
 /// The words of blocks that one step covers: some 50 to 200 microseconds of work.
 const STEP_WORDS: usize = 2048;
+/// Finding a block's moves takes as long as so many of its words, which matters for small blocks.
+const BLOCK_OVERHEAD_WORDS: usize = 8;
 /// The orders whose shifts one step works out.
 const STEP_ORDERS: usize = 2048;
 /// The columns of the table that one step transposes, in words. They fill two cache lines of each row.
@@ -76,17 +82,17 @@ impl Halves {
 }
 
 /// The entries of a pattern's table.
-pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
-    let (zones, words, shifts) = (&pattern.zones, words(pattern), shifts(pattern, schedule)?);
-    let (mut done, mut value) = (Pages::zeroed(pattern.bytes())?, Pages::zeroed(pattern.bytes())?);
+pub async fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
+    let (zones, words, shifts) = (&pattern.zones, words(pattern), shifts(pattern, schedule).await?);
+    let (mut done, mut value) =
+        (Pages::new(pattern.bytes(), Purpose::Tables)?, Pages::new(pattern.bytes(), Purpose::Tables)?);
     let (halves, mut active) = (Halves::of(pattern), vec![false; zones.blocks.len()]);
     let (slots, even) = (&halves.slots, halves.blocks[0].len());
     let starts = halves.starts(pattern);
     let goal = starts[zones.block(pattern.tiles, pattern.space.home)];
     (value.words_mut()[goal * words], active[goal]) = (1, true);
 
-    // A small block costs more in finding its moves than in its words.
-    let (per_step, found) = ((STEP_WORDS / (words + 8)).max(1), AtomicU64::new(1));
+    let (per_step, found) = ((STEP_WORDS / (words + BLOCK_OVERHEAD_WORDS)).max(1), AtomicU64::new(1));
     // The last frontier becomes final in the second level that finds nothing.
     for distance in 1.. {
         let (done, value) = (done.words_mut().split_at_mut(even * words), value.words_mut().split_at_mut(even * words));
@@ -104,9 +110,11 @@ pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
             next.value.chunks_mut(per_step * words),
             next.active.chunks_mut(per_step),
         );
-        schedule.for_each(steps, |(blocks, done, value, active)| {
-            found.fetch_add(fill(&level, blocks, Entries { done, value, active }), Relaxed);
-        })?;
+        schedule
+            .for_each(steps, |(blocks, done, value, active)| {
+                found.fetch_add(fill(&level, blocks, Entries { done, value, active }), Relaxed);
+            })
+            .await?;
         schedule.report(found.load(Relaxed) as f64 / (slots.len() * pattern.orders()) as f64);
         if !frontier.active.contains(&true) && !next.active.contains(&true) {
             break;
@@ -114,28 +122,31 @@ pub fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
     }
 
     let starts = starts.into_iter().map(|start| start * words).collect_vec();
-    transpose(pattern, value.words_mut(), &starts, done.words_mut(), schedule)?;
+    transpose(pattern, value.words_mut(), &starts, done.words_mut(), schedule).await?;
     Ok(done)
 }
 
-pub fn shifts(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Shifts> {
+pub async fn shifts(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Shifts> {
     let (tiles, reach, mut shifts) = (pattern.len(), pattern.zones.geometry.width - 1, Shifts::default());
+    memory::check_room(2 * tiles * reach * pattern.orders() * size_of::<u32>(), Purpose::Tables)?;
     let lists = iter::zip(iproduct!(0..MAX_PATTERN, 0..MAX_PATTERN), shifts.as_flattened_mut());
     let lists = lists.filter(|&((from, to), _)| from.max(to) < tiles && (1..=reach).contains(&from.abs_diff(to)));
     let steps = lists.flat_map(|(places, list)| {
         *list = vec![0; pattern.orders()];
         list.chunks_mut(STEP_ORDERS).enumerate().map(move |(step, ranks)| (places, step * STEP_ORDERS, ranks))
     });
-    schedule.for_each(steps, |((from, to), first, ranks)| {
-        for (rank, after) in iter::zip(first as u32.., ranks) {
-            *after = rank.wrapping_add_signed(order::shift(&order::unrank(rank, tiles), from, to));
-        }
-    })?;
+    schedule
+        .for_each(steps, |((from, to), first, ranks)| {
+            for (rank, after) in iter::zip(first as u32.., ranks) {
+                *after = rank.wrapping_add_signed(order::shift(&order::unrank(rank, tiles), from, to));
+            }
+        })
+        .await?;
     Ok(shifts)
 }
 
 /// Turns blocks, each of which begins at a word in `starts`, into the columns of the table.
-fn transpose(
+async fn transpose(
     pattern: &Pattern,
     blocks: &[u64],
     starts: &[usize],
@@ -148,7 +159,7 @@ fn transpose(
         let pieces = move |starts| (word, starts, rows.iter_mut().filter_map(Iterator::next).collect_vec());
         starts.chunks(64 * STEP_COLUMNS).map(pieces)
     });
-    schedule.for_each(steps, |(word, starts, mut rows)| transpose_columns(blocks, word, starts, &mut rows))
+    schedule.for_each(steps, |(word, starts, mut rows)| transpose_columns(blocks, word, starts, &mut rows)).await
 }
 
 /// Writes one word of some blocks as the columns of 64 rows.

@@ -1,4 +1,4 @@
-//! Additive pattern databases, for the single-tile metric.
+//! Additive pattern databases, for the single-tile metric. Users know them as *compact*.
 //!
 //! A table holds, for each placement of a pattern's tiles and each zone of the blank, how many
 //! moves *of those tiles* it takes to bring them home. Tables of disjoint patterns add up.
@@ -11,143 +11,135 @@
 //! set of cells and zone (`zones`). Most moves keep the order, so a search lingers in a few rows: it
 //! misses the caches and the TLB a third as often as it would with the matrix transposed.
 
-mod build;
-mod descent;
-pub mod dynamic;
-pub mod multi_source;
+pub(super) mod build;
+pub(super) mod downhill;
 pub mod order;
-pub mod signposts;
-mod squares;
-mod walk;
-mod zones;
+mod pattern;
+pub(super) mod squares;
+mod table;
+pub(super) mod walk;
+pub(super) mod zones;
 
-use std::sync::Arc;
+use std::{
+    io, iter,
+    sync::{Arc, OnceLock},
+};
 
-pub use build::build;
-use descent::Descent;
-pub use zones::{MapZones, Zones};
+pub use downhill::walk_home;
+pub use order::MAX_PATTERN;
+pub use pattern::Pattern;
+pub use table::{Entry, Placement, PlacementDelta, Table};
+pub use zones::MapZones;
 
-use super::Pages;
-use crate::puzzle::Space;
+use super::{
+    automaton::Automaton,
+    kind::{Contents, Costs, EntryCosts, EntrySource, Kind, Sizes},
+    partition::{Partition, Partitioning, arrangements},
+    schedule::Schedule,
+    subject::Subject,
+    view::View,
+};
+use crate::{platform::memory::Pages, puzzle::Metric};
 
-/// The most cells of a shape that has additive tables.
-pub const MAX_CELLS: usize = 25;
-/// The most tiles of a pattern.
-pub const MAX_PATTERN: usize = 9;
+/// The most patterns of a partition.
+pub const MAX_PATTERNS: usize = 8;
+const ENTRY: EntryCosts = EntryCosts { relative_speed: 1.0, build_seconds: 16e-9, bytes: 0.16 };
+/// The zones that a pattern's tiles leave the blank, on average and roughly.
+const ZONES_PER_PLACEMENT: f64 = 2.0;
 
-/// Which table this is, and where its entries lie.
-#[derive(Clone)]
-pub struct Pattern {
-    pub space: Space,
-    /// The tiles, as the set of their homes.
-    pub tiles: u32,
-    pub zones: Arc<Zones>,
-    /// The bits of a row. The matrix is padded both ways to multiples of 64.
-    stride: usize,
-}
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AdditiveRecipe(pub Partitioning);
 
-impl Pattern {
-    pub fn new(space: Space, tiles: u32, zones: Arc<Zones>) -> Self {
-        Self { space, tiles, stride: zones.blocks.len().next_multiple_of(64), zones }
+impl Kind for AdditiveRecipe {
+    fn subject(&self) -> Subject {
+        Subject::new(self.0.space, Metric::SingleTile)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.orders().next_multiple_of(64) * self.stride / 8
+    fn label(&self) -> String {
+        self.0.label("compact")
     }
 
-    /// Whether a map's entries are at an odd distance.
-    fn parity(&self, map: u32) -> usize {
-        self.zones.geometry.parity(map) ^ self.zones.geometry.parity(self.tiles)
+    fn is_sound(&self) -> bool {
+        let fits = |partition: &Partition| {
+            partition.sizes().count() <= MAX_PATTERNS && partition.sizes().all(|size| size <= MAX_PATTERN)
+        };
+        self.0.is_complete() && self.0.partitions.iter().all(fits)
     }
 
-    fn orders(&self) -> usize {
-        order::FACTORIAL[self.len()] as usize
+    fn costs(&self) -> Costs {
+        ENTRY.times(entry_count(&self.0))
     }
 
-    fn len(&self) -> usize {
-        self.tiles.count_ones() as usize
-    }
-}
-
-/// Where a pattern's tiles are, and enough of their distance to decode a neighbour's entry. From the
-/// low end: the order's rank in 32 bits, the map in 30, and the distance modulo 4.
-#[derive(Clone, Copy, Default)]
-pub struct Placement(u64);
-
-/// What a tile's move adds to a placement, apart from the change in rank.
-#[derive(Clone, Copy, Default)]
-pub struct PlacementDelta(u64);
-
-impl PlacementDelta {
-    #[inline(always)]
-    pub fn new(from: usize, to: usize) -> Self {
-        Self((1 << Placement::DISTANCE) + (1 << Placement::MAP << to) - (1 << Placement::MAP << from))
+    fn sizes(&self) -> io::Result<Sizes> {
+        let patterns = Pattern::all(&self.0)?;
+        Ok(Sizes::of(
+            patterns.iter().map(|pattern| (pattern.bytes(), pattern.bytes())),
+            Pattern::index_bytes(&patterns),
+        ))
     }
 }
 
-impl Placement {
-    const MAP: u32 = 32;
-    const DISTANCE: u32 = 62;
+/// A rough count of the entries of all partitions' patterns.
+pub(super) fn entry_count(partitioning: &Partitioning) -> f64 {
+    let sizes = partitioning.partitions.iter().flat_map(Partition::sizes);
+    sizes.map(|size| ZONES_PER_PLACEMENT * arrangements(partitioning.space.shape.cells(), size)).sum()
+}
 
-    /// The placement after a move. Until [`Self::settle`], it takes the move to lead away from home.
-    #[inline(always)]
-    pub fn moved(self, PlacementDelta(step): PlacementDelta, rank_shift: i32) -> Self {
-        Self(self.0.wrapping_add(step).wrapping_add_signed(rank_shift.into()))
-    }
-
-    /// Corrects the distance by this placement's entry. Returns whether the move led towards home
-    /// after all, which is a difference of two and so shows in the distance's top bit.
-    #[inline(always)]
-    pub fn settle(&mut self, entry: Entry<'_>) -> bool {
-        let correction = (u64::from(*entry.byte) >> entry.bit << 63 ^ self.0) & 1 << 63;
-        self.0 ^= correction;
-        correction != 0
-    }
-
-    #[inline(always)]
-    fn rank(self) -> u32 {
-        self.0 as u32
-    }
-
-    #[inline(always)]
-    fn map(self) -> u32 {
-        (self.0 >> Self::MAP) as u32 % (1 << MAX_CELLS)
+/// The length of the redundant move sequences that a set's searches prune. Finding longer ones takes time that only
+/// the searches with large tables make up for, and on 4x4 their automaton would outgrow the processor's cache.
+pub(super) fn pruning_depth(partitioning: &Partitioning) -> usize {
+    /// The entries from which a set counts as medium, and as large.
+    const MEDIUM: f64 = 1e7;
+    const LARGE: f64 = 1.1e9;
+    let (medium_depth, large_depth) = if partitioning.space.shape.cells() <= 16 { (10, 12) } else { (8, 14) };
+    match entry_count(partitioning) {
+        ..MEDIUM => Automaton::LOSSLESS,
+        MEDIUM..LARGE => medium_depth,
+        _ => large_depth,
     }
 }
 
-/// Where an entry lies.
-#[derive(Clone, Copy)]
-pub struct Entry<'a> {
-    pub byte: &'a u8,
-    pub bit: u8,
+pub struct AdditiveSet {
+    pub recipe: AdditiveRecipe,
+    /// One for each distinct pattern.
+    pub tables: Vec<Table>,
+    pub views: Vec<View>,
+    pub automaton: Arc<Automaton>,
+    checksum: OnceLock<u64>,
 }
 
-pub struct Table {
-    pub pattern: Pattern,
-    pub entries: Pages,
+impl AdditiveSet {
+    pub(super) async fn build(recipe: AdditiveRecipe, schedule: &dyn Schedule) -> io::Result<Self> {
+        let patterns = Pattern::all(&recipe.0)?;
+        let mut tables = Vec::new();
+        for (pattern, stage) in iter::zip(&patterns, schedule.stages(patterns.iter().map(Pattern::bytes))) {
+            tables.push(Table { pattern: pattern.clone(), entries: build::build(pattern, &stage).await? });
+        }
+        schedule.release_workers();
+        Self::new(recipe, tables)
+    }
+
+    pub(super) fn read(recipe: AdditiveRecipe, source: EntrySource<'_>) -> io::Result<Self> {
+        let tables = Table::read_all(&recipe.0, source)?;
+        Self::new(recipe, tables)
+    }
+
+    fn new(recipe: AdditiveRecipe, tables: Vec<Table>) -> io::Result<Self> {
+        let automaton = Automaton::new(recipe.0.space.shape, pruning_depth(&recipe.0))?.into();
+        Ok(Self { views: View::all(&recipe.0), recipe, tables, automaton, checksum: OnceLock::new() })
+    }
 }
 
-impl Table {
-    /// The first step of a look-up.
-    #[inline(always)]
-    pub fn zones(&self, placement: Placement) -> &MapZones {
-        self.pattern.zones.of(placement.map())
+impl Contents for AdditiveSet {
+    fn table(&self, number: usize) -> Option<&Pages> {
+        Some(&self.tables.get(number)?.entries)
     }
 
-    /// The second step, given the block of the placement's map and the blank.
-    #[inline(always)]
-    pub fn entry(&self, placement: Placement, block: usize) -> Entry<'_> {
-        let index = placement.rank() as usize * self.pattern.stride + block;
-        Entry { byte: &self.entries.bytes()[index / 8], bit: index as u8 % 8 }
+    fn index_bytes(&self) -> usize {
+        Pattern::index_bytes(self.tables.iter().map(|table| &table.pattern)) + self.automaton.bytes()
     }
 
-    fn row(&self, rank: u32) -> &[u8] {
-        &self.entries.bytes()[rank as usize * self.pattern.stride / 8..][..self.pattern.stride / 8]
-    }
-
-    /// Looks up a position that has no parent, given the tile in each cell. Returns its placement
-    /// and, for each move of a shortest way home, the cell that the tile leaves.
-    pub fn descend(&self, tiles: &[u8], blank: usize) -> (Placement, Vec<usize>) {
-        Descent::new(self, tiles, blank).finish()
+    fn checksum(&self) -> &OnceLock<u64> {
+        &self.checksum
     }
 }

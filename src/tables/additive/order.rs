@@ -4,7 +4,8 @@
 //! to the rank. So a horizontal move, which passes no tile, keeps the rank, and a vertical one
 //! changes it by one [`passing`] term for each tile passed.
 
-use super::MAX_PATTERN;
+/// The most tiles of a pattern.
+pub const MAX_PATTERN: usize = 9;
 
 pub const FACTORIAL: [u32; MAX_PATTERN + 1] = [1, 1, 2, 6, 24, 120, 720, 5040, 40_320, 362_880];
 

@@ -1,11 +1,17 @@
 //! Finds a distance in a table that holds only differences, by walking downhill to the goal.
 
-use super::{MAX_PATTERN, Pattern, order};
+use super::{
+    order::{self, MAX_PATTERN},
+    pattern::Pattern,
+};
 use crate::tables::geometry::{cells, place};
 
 /// Some moves: a word for each direction, the horizontal ones first, and in it a bit for the cell that the tile leaves.
 type MoveSet = u128;
 const IN_EACH_WORD: MoveSet = MoveSet::MAX / u32::MAX as MoveSet;
+
+/// More moves than any pattern needs. A longer walk shows that the table is corrupt.
+const MAX_ROUTE: usize = 1000;
 
 /// A pattern's tiles, on their way home.
 pub struct Walk<'a> {
@@ -104,7 +110,7 @@ impl<'a> Walk<'a> {
         self.note_ways_home(to);
         self.look_around(from);
         self.route.push(from);
-        assert!(self.route.len() < 1000, "the table has a cycle");
+        assert!(self.route.len() < MAX_ROUTE, "the table has a cycle");
     }
 
     /// Notes which moves take the tile in a cell towards its home.

@@ -13,24 +13,27 @@ use bytemuck::{Pod, Zeroable};
 use itertools::Itertools;
 
 use crate::{
+    platform::memory::{self, Charge, OutOfMemory, PagedSlice, Purpose},
     puzzle::Shape,
     tables::{
-        PagedSlice,
-        geometry::{Geometry, Occupancy, cells},
+        geometry::{Geometry, MAX_CELLS, Occupancy, cells},
+        partition::arrangements,
     },
 };
 
-const _: () = assert!(super::MAX_CELLS as u32 <= LOW_BITS + HIGH_BITS);
+const _: () = assert!(MAX_CELLS as u32 <= LOW_BITS + HIGH_BITS);
 
 /// A map is ranked by two look-ups, split here so that both arrays fit the first-level cache.
 const LOW_BITS: u32 = 13;
 const HIGH_BITS: u32 = 12;
+/// More of the heap than numbering a map takes: the map, its sort key, and its blocks in a vector that doubles.
+const WORKING_BYTES_PER_MAP: f64 = 96.0;
 
 /// The blocks of all patterns that have one shape and number of tiles.
 pub struct Zones {
     pub geometry: Geometry,
     /// The column of each cell, and its row.
-    pub coordinates: [[u8; super::MAX_CELLS]; 2],
+    pub coordinates: [[u8; MAX_CELLS]; 2],
     /// The rank of a map's low bits among those with as many set.
     low_rank: [u16; 1 << LOW_BITS],
     /// The number of maps with smaller high bits.
@@ -38,18 +41,28 @@ pub struct Zones {
     /// By a map's rank.
     entries: PagedSlice<MapZones>,
     pub blocks: Vec<Occupancy>,
+    blocks_charge: Option<Charge>,
 }
 
 impl Zones {
-    pub fn new(shape: Shape, tiles: usize) -> Self {
+    pub fn new(shape: Shape, tiles: usize) -> Result<Self, OutOfMemory> {
+        let map_count = arrangements(shape.cells(), tiles) / arrangements(tiles, tiles);
+        memory::check_room((WORKING_BYTES_PER_MAP * map_count) as usize, Purpose::Tables)?;
         let geometry = Geometry::new(shape);
         let maps =
             iter::successors(Some((1 << tiles) - 1), next_map).take_while(|&map| map <= geometry.all).collect_vec();
-        let entries = PagedSlice::zeroed(maps.len());
+        let entries = PagedSlice::new(maps.len(), Purpose::Tables)?;
         let coordinates =
             [std::array::from_fn(|cell| shape.xy(cell).0 as u8), std::array::from_fn(|cell| shape.xy(cell).1 as u8)];
-        let mut zones =
-            Self { geometry, coordinates, low_rank: [0; _], high_rank: [0; _], entries, blocks: Vec::new() };
+        let mut zones = Self {
+            geometry,
+            coordinates,
+            low_rank: [0; _],
+            high_rank: [0; _],
+            entries,
+            blocks: Vec::new(),
+            blocks_charge: None,
+        };
         for (rank, &map) in maps.iter().enumerate().rev() {
             zones.high_rank[(map >> LOW_BITS) as usize] = rank as u32;
         }
@@ -58,7 +71,8 @@ impl Zones {
                 (rank - zones.high_rank[(map >> LOW_BITS) as usize]) as u16;
         }
         maps.into_iter().map(|map| (geometry.profile(map), map)).sorted_unstable().for_each(|(_, map)| zones.add(map));
-        zones
+        zones.blocks_charge = Some(Charge::new(Purpose::Tables, size_of_val(&zones.blocks[..])));
+        Ok(zones)
     }
 
     fn add(&mut self, map: u32) {

@@ -9,20 +9,24 @@ use std::{
     sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed},
 };
 
-use super::{GroupRecipe, Index, MAX_CELLS, Place, index::Permutation};
+use super::{
+    index::{Index, Permutation, Place},
+    recipe::GroupedRecipe,
+};
 use crate::{
+    platform::memory::{Pages, Purpose},
     puzzle::{Direction, Metric},
-    tables::{Pages, Schedule},
+    tables::{schedule::Schedule, subject::MAX_CELLS_WITH_GROUPS as MAX_CELLS},
 };
 
 /// The entries that one step looks through, of which an eighth at most are in its level.
 const STEP_ENTRIES: usize = 1 << 15;
 
-struct Filling<'a> {
+struct BreadthFirst<'a> {
     index: &'a Index,
     entries: &'a [AtomicU8],
-    /// For even and odd levels, the ranks that have an entry in the level.
-    frontiers: [Vec<AtomicBool>; 2],
+    /// For even and odd levels, a 1 for each rank that has an entry in the level.
+    frontiers: [&'a [AtomicU8]; 2],
     /// For each cell, the moves that stay on the board and where they lead.
     moves: Vec<Vec<(Direction, usize)>>,
     /// For each cell, those on its left and right, or itself at an edge.
@@ -36,35 +40,38 @@ struct Filling<'a> {
 /// The class in each cell. That of the blank's cell means nothing.
 type Classes = [u8; MAX_CELLS];
 
-pub fn build(recipe: &GroupRecipe, index: &Index, schedule: &dyn Schedule) -> io::Result<Pages> {
-    let (groups, ranks) = (&recipe.subject.groups, index.ranks() as usize);
+pub async fn build(recipe: &GroupedRecipe, index: &Index, schedule: &dyn Schedule) -> io::Result<Pages> {
+    let (groups, ranks) = (&recipe.goal.groups, index.ranks() as usize);
     let shape = groups.shape();
-    let mut pages = Pages::zeroed((ranks * shape.cells()).next_multiple_of(8))?;
-    let search = Filling {
+    let mut pages = Pages::new((ranks * shape.cells()).next_multiple_of(8), Purpose::Tables)?;
+    let mut flags = Pages::new((2 * ranks).next_multiple_of(8), Purpose::Tables)?;
+    let search = BreadthFirst {
         index,
         entries: pages.atomic_bytes(),
-        frontiers: [(); 2].map(|()| (0..ranks).map(|_| AtomicBool::new(false)).collect()),
+        frontiers: flags.atomic_bytes().split_at(ranks).into(),
         moves: (0..shape.cells()).map(|cell| shape.neighbours(cell).collect()).collect(),
         beside: (0..shape.cells())
             .map(|cell| [Direction::Left, Direction::Right].map(|way| shape.step(cell, way).unwrap_or(cell)))
             .collect(),
         width: shape.width(),
-        has_runs: recipe.subject.metric == Metric::MultiTile,
+        has_runs: recipe.goal.metric == Metric::MultiTile,
         free: recipe.is_additive.then_some(0),
     };
     let mut goal = [0; MAX_CELLS];
     (0..shape.cells()).for_each(|cell| goal[cell] = index.classes[groups.of(cell)]);
-    for blank in groups.cells(recipe.subject.blank_group) {
+    for blank in groups.cells(recipe.goal.blank_group) {
         search.reach(&mut goal.clone(), index.place(|cell| goal[cell], blank), blank, 1);
     }
     let step = STEP_ENTRIES / shape.cells();
     for level in 1..u8::MAX {
         let goes_on = AtomicBool::new(false);
-        schedule.for_each((0..ranks).step_by(step), |first| {
-            if search.expand(first..ranks.min(first + step), level) {
-                goes_on.store(true, Relaxed);
-            }
-        })?;
+        schedule
+            .for_each((0..ranks).step_by(step), |first| {
+                if search.expand(first..ranks.min(first + step), level) {
+                    goes_on.store(true, Relaxed);
+                }
+            })
+            .await?;
         if !goes_on.into_inner() {
             break;
         }
@@ -83,14 +90,14 @@ fn members(flags: impl DoubleEndedIterator<Item = bool>) -> impl Iterator<Item =
     })
 }
 
-impl Filling<'_> {
+impl BreadthFirst<'_> {
     /// Makes every move from the entries of a level, and returns whether some ranks had any.
     fn expand(&self, ranks: Range<usize>, level: u8) -> bool {
         let (frontier, cells) = (&self.frontiers[usize::from(level % 2)], self.moves.len());
         let (mut permutation, mut has_any) = (Permutation::new(self.index), false);
         for (first, flags) in ranks.clone().step_by(64).zip(frontier[ranks].chunks(64)) {
-            for rank in members(flags.iter().map(|flag| flag.load(Relaxed))).map(|offset| first + offset) {
-                frontier[rank].store(false, Relaxed);
+            for rank in members(flags.iter().map(|flag| flag.load(Relaxed) != 0)).map(|offset| first + offset) {
+                frontier[rank].store(0, Relaxed);
                 permutation.advance_to(rank as u64);
                 has_any = true;
                 for blank in members(self.entries[rank * cells..][..cells].iter().map(|it| it.load(Relaxed) == level)) {
@@ -109,13 +116,12 @@ impl Filling<'_> {
     /// so nothing branches on it: a full one is written its own value, and so is a spare flag.
     #[inline(always)]
     fn reach_neighbours(&self, permutation: &Permutation, rank: usize, blank: usize, level: u8) {
-        let (frontier, cells, spare) =
-            (&self.frontiers[usize::from(level % 2)], self.moves.len(), AtomicBool::new(false));
+        let (frontier, cells, spare) = (&self.frontiers[usize::from(level % 2)], self.moves.len(), AtomicU8::new(0));
         let reach = |rank: usize, blank: usize| {
             let entry = &self.entries[rank * cells + blank];
             let old = entry.load(Relaxed);
             entry.store(select_unpredictable(old == 0, level, old), Relaxed);
-            select_unpredictable(old == 0, &frontier[rank], &spare).store(true, Relaxed);
+            select_unpredictable(old == 0, &frontier[rank], &spare).store(1, Relaxed);
         };
         self.beside[blank].into_iter().for_each(|to| reach(rank, to));
         if let Some(above) = blank.checked_sub(self.width) {
@@ -158,7 +164,7 @@ impl Filling<'_> {
         let entry = &self.entries[self.index.entry(place, blank) as usize];
         if entry.load(Relaxed) == 0 {
             entry.store(level, Relaxed);
-            self.frontiers[usize::from(level % 2)][place.rank as usize].store(true, Relaxed);
+            self.frontiers[usize::from(level % 2)][place.rank as usize].store(1, Relaxed);
             if self.free.is_some() {
                 self.flood(classes, place, blank, level);
             }

@@ -5,8 +5,12 @@
 //! what is left of the multiset. So a horizontal move keeps the rank, and a vertical one changes the
 //! terms of the tiles that it passes and no others.
 
-use super::{GroupSubject, MAX_CELLS};
-use crate::puzzle::{Direction, Shape};
+use super::goal::GroupedGoal;
+use crate::{
+    platform::memory::{Charge, Purpose},
+    puzzle::{Direction, Shape},
+    tables::subject::MAX_CELLS_WITH_GROUPS as MAX_CELLS,
+};
 
 /// The most terms of an index, which keeps it within 4 MiB.
 const MAX_TERMS: usize = 1 << 19;
@@ -29,21 +33,23 @@ pub struct Index {
     all: usize,
     /// For each multiset and class, its permutations that begin with an earlier class. One more term counts them all.
     terms: Vec<u64>,
+    _charge: Charge,
 }
 
 impl Index {
     /// The most entries. It leaves a byte of a word free.
     pub const MAX_ENTRIES: u64 = 1 << 56;
+    pub const MAX_BYTES: usize = MAX_TERMS * size_of::<u64>();
 
     /// `None` if the classes make too many boards.
-    pub fn new(subject: &GroupSubject, classes: &[u8]) -> Option<Self> {
-        let counts = subject.tiles_by_class(classes);
+    pub fn new(goal: &GroupedGoal, classes: &[u8]) -> Option<Self> {
+        let counts = goal.tiles_by_class(classes);
         let (mut weights, mut length) = (Vec::new(), counts.len() + 1);
         for count in &counts {
             weights.push(length);
             length = length.checked_mul(count + 1).filter(|&length| length <= MAX_TERMS)?;
         }
-        if subject.entries(classes) >= Self::MAX_ENTRIES as f64 {
+        if goal.entries(classes) >= Self::MAX_ENTRIES as f64 {
             return None;
         }
         let (mut terms, total) = (vec![0; length], counts.len());
@@ -55,7 +61,19 @@ impl Index {
                 terms[multiset + class + 1] = terms[multiset + class] + beginning_so;
             }
         }
-        Some(Self { shape: subject.groups.shape(), classes: classes.into(), weights, all: length - total - 1, terms })
+        let _charge = Charge::new(Purpose::Tables, size_of_val(&terms[..]));
+        Some(Self {
+            _charge,
+            shape: goal.groups.shape(),
+            classes: classes.into(),
+            weights,
+            all: length - total - 1,
+            terms,
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.terms[..])
     }
 
     pub fn ranks(&self) -> u64 {

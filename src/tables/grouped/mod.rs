@@ -6,26 +6,26 @@
 //! most, so they are kept in memory only.
 
 mod build;
-mod catalogue;
+mod goal;
 mod index;
+mod recipe;
 
-use std::io;
+use std::{io, iter, sync::OnceLock};
 
-pub use catalogue::{GroupRecipe, GroupSubject};
 pub use index::{Index, Place};
+pub use recipe::GroupedRecipe;
 
-use super::{Pages, Schedule};
+pub use super::subject::MAX_CELLS_WITH_GROUPS as MAX_CELLS;
+use super::{kind::Contents, schedule::Schedule};
+use crate::platform::memory::{self, Pages, Purpose};
 
-/// The most cells of a board with such tables.
-pub const MAX_CELLS: usize = 64;
-
-pub struct GroupTable {
+pub struct Table {
     pub index: Index,
     /// The distance plus one, or zero where it is too great for that.
     entries: Pages,
 }
 
-impl GroupTable {
+impl Table {
     /// A lower bound on the distance of the board at an entry.
     #[inline(always)]
     pub fn distance(&self, entry: u64) -> u32 {
@@ -33,25 +33,41 @@ impl GroupTable {
     }
 }
 
-pub struct GroupTables {
-    pub recipe: GroupRecipe,
-    pub tables: Vec<GroupTable>,
+pub struct GroupedSet {
+    pub recipe: GroupedRecipe,
+    pub tables: Vec<Table>,
     /// Numbers the boards with all their groups, if there are few enough and no table is exact.
     pub whole: Option<Index>,
+    checksum: OnceLock<u64>,
 }
 
-impl GroupTables {
-    pub fn build(recipe: GroupRecipe, schedule: &dyn Schedule) -> io::Result<Self> {
-        let (subject, share) = (&recipe.subject, 1.0 / recipe.abstractions.len() as f64);
-        let table = |(number, classes): (usize, &Vec<u8>)| {
-            let index = Index::new(subject, classes).expect("the recipe's tables are small");
-            let entries = build::build(&recipe, &index, &schedule.part(number as f64 * share, share))?;
-            Ok(GroupTable { index, entries })
-        };
-        let tables = recipe.abstractions.iter().enumerate().map(table).collect::<io::Result<_>>()?;
-        schedule.pause();
-        let class_per_group: Vec<_> = (0..subject.groups.count() as u8).collect();
-        let whole = (!recipe.is_exact()).then(|| Index::new(subject, &class_per_group)).flatten();
-        Ok(Self { recipe, tables, whole })
+impl GroupedSet {
+    pub(super) async fn build(recipe: GroupedRecipe, schedule: &dyn Schedule) -> io::Result<Self> {
+        memory::check_room(Index::MAX_BYTES, Purpose::Tables)?;
+        let goal = &recipe.goal;
+        let sizes = recipe.abstractions.iter().map(|classes| goal.entries(classes) as usize);
+        let mut tables = Vec::new();
+        for (classes, stage) in iter::zip(&recipe.abstractions, schedule.stages(sizes)) {
+            let index = Index::new(goal, classes).expect("the recipe's tables are small");
+            tables.push(Table { entries: build::build(&recipe, &index, &stage).await?, index });
+        }
+        schedule.release_workers();
+        let class_per_group: Vec<_> = (0..goal.groups.count() as u8).collect();
+        let whole = (!recipe.is_exact()).then(|| Index::new(goal, &class_per_group)).flatten();
+        Ok(Self { recipe, tables, whole, checksum: OnceLock::new() })
+    }
+}
+
+impl Contents for GroupedSet {
+    fn table(&self, number: usize) -> Option<&Pages> {
+        Some(&self.tables.get(number)?.entries)
+    }
+
+    fn index_bytes(&self) -> usize {
+        self.tables.iter().map(|table| &table.index).chain(&self.whole).map(Index::bytes).sum()
+    }
+
+    fn checksum(&self) -> &OnceLock<u64> {
+        &self.checksum
     }
 }

@@ -17,11 +17,11 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{Merging, line};
+use super::table::{Merging, line};
+use crate::platform::memory::{Pages, Purpose, prefetch};
 use crate::tables::{
-    Pages, Schedule,
     geometry::cells,
-    prefetch,
+    schedule::Schedule,
     sequence::{Sequence, Slide},
 };
 
@@ -51,10 +51,11 @@ fn agreeing(a: u32, b: u32) -> u32 {
     !((a ^ b) | (a ^ b) >> 1) & LOW_BITS
 }
 
-pub fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pages> {
+pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pages> {
     let (ranking, shape, home) = (&merging.ranking, merging.space.shape, merging.space.home);
     // For each sequence, the set of its rows that are finished.
-    let (mut table, mut finished) = (Pages::zeroed(merging.bytes())?, Pages::zeroed(merging.working_bytes())?);
+    let (mut table, mut finished) =
+        (Pages::new(merging.bytes(), Purpose::Tables)?, Pages::new(merging.working_bytes(), Purpose::Tables)?);
     let column = |from| line(shape, from, true).map(|to| (to, Slide::new(shape, from, to))).collect();
     let in_rows = |rows: usize| (0..shape.cells()).filter(move |cell| rows >> (cell / shape.width()) & 1 == 1);
     let search = BreadthFirst {
@@ -80,7 +81,8 @@ pub fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pages> {
         let mut rest = finished.bytes_mut();
         let steps = steps.iter().filter_map(|(runs, len)| Some((runs.clone(), rest.split_off_mut(..*len)?)));
         schedule
-            .for_each(steps, |(runs, finished)| _ = rows.fetch_add(pass(&search, runs, finished, distance), Relaxed))?;
+            .for_each(steps, |(runs, finished)| _ = rows.fetch_add(pass(&search, runs, finished, distance), Relaxed))
+            .await?;
         let rows = rows.load(Relaxed);
         schedule.report(rows as f64 / (ranking.len() * shape.height()) as f64);
         if std::mem::replace(&mut earlier[distance as usize % 2], rows) == rows {

@@ -3,128 +3,121 @@
 //! One move can shift tiles of several patterns, so additive tables do not hold in this metric.
 //! Telling fewer tiles apart does: every solution also solves the merged board.
 //!
-//! A board is a [`Sequence`] of classes, read row by row without the blank, and the blank's cell.
+//! A board is a [`Sequence`](sequence::Sequence) of classes, read row by row without the blank, and the blank's cell.
 //! Horizontal moves keep the sequence. A table has a 32-bit word for each sequence, with two bits
 //! for each cell of the blank: the distance modulo 3, plus one. A move changes the distance by one
 //! at most, so that is enough for whoever knows the parent's.
 
 mod build;
 mod ranking;
+mod table;
 
-use std::sync::Arc;
+use std::{io, iter, sync::OnceLock};
 
-pub use build::build;
-pub use ranking::Ranking;
+use itertools::Itertools;
+use table::{Merging, Table};
+pub use table::{PackedEntries, line};
 
 use super::{
-    Pages,
-    sequence::{Sequence, Slide},
+    kind::{Contents, Costs, EntryCosts, EntrySource, Kind, Sizes},
+    partition::{Partition, Partitioning, arrangements},
+    schedule::Schedule,
+    sequence,
+    subject::Subject,
+    view::View,
 };
-use crate::puzzle::{Shape, Space};
+use crate::{
+    platform::memory::Pages,
+    puzzle::{Metric, Space},
+};
 
-/// The other cells of a cell's row, or of its column.
-pub fn line(shape: Shape, cell: usize, vertical: bool) -> impl Iterator<Item = usize> {
-    let (x, y) = shape.xy(cell);
-    let cells = 0..if vertical { shape.height() } else { shape.width() };
-    cells
-        .map(move |at| if vertical { shape.cell(x, at) } else { shape.cell(at, y) })
-        .filter(move |&other| other != cell)
-}
+const ENTRY: EntryCosts = EntryCosts { relative_speed: 1.0, build_seconds: 30e-9, bytes: 0.25 };
+/// The ranking has an array with an item for each half of a sequence. This allows six classes on 4x4.
+const MAX_HALF_SEQUENCES: u64 = 6_u64.pow(8);
 
-/// Which table this is, and where its entries lie.
-#[derive(Clone)]
-pub struct Merging {
-    pub space: Space,
-    /// The class of each tile, by its home.
-    classes: Vec<u8>,
-    ranking: Arc<Ranking>,
-}
+/// Each partition gives the classes of one table.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MergedRecipe(pub Partitioning);
 
-impl Merging {
-    pub fn new(space: Space, classes: &[u8]) -> Self {
-        let tiles = classes.iter().enumerate().filter(|&(cell, _)| cell != space.home);
-        Self { space, classes: classes.into(), ranking: Arc::new(Ranking::new(tiles.map(|(_, &class)| class))) }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.ranking.len().next_multiple_of(2) * 4
-    }
-
-    /// What a build needs beside the entries.
-    pub fn working_bytes(&self) -> usize {
-        self.ranking.len().next_multiple_of(8)
-    }
-
-    pub fn index_bytes(&self) -> usize {
-        self.ranking.bytes()
-    }
-
-    /// The sequence of a position, given the tile in each cell.
-    pub fn sequence(&self, tiles: impl DoubleEndedIterator<Item = usize>) -> Sequence {
-        Sequence::of(tiles.filter(|&tile| tile != self.space.home).map(|tile| self.classes[tile]))
+impl MergedRecipe {
+    fn mergings(&self) -> io::Result<Vec<Merging>> {
+        let shape = self.0.space.shape;
+        self.0
+            .partitions
+            .iter()
+            .map(|classes| Merging::new(Space { shape, home: classes.home() }, &classes.0))
+            .collect()
     }
 }
 
-/// The entries of a sequence.
-#[derive(Clone, Copy, Default)]
-pub struct PackedEntries(u32);
+impl Kind for MergedRecipe {
+    fn subject(&self) -> Subject {
+        Subject::new(self.0.space, Metric::MultiTile)
+    }
 
-impl From<&[u8; 4]> for PackedEntries {
-    #[inline(always)]
-    fn from(bytes: &[u8; 4]) -> Self {
-        Self(u32::from_le_bytes(*bytes))
+    fn label(&self) -> String {
+        self.0.label("compact")
+    }
+
+    fn is_sound(&self) -> bool {
+        let cells = self.0.space.shape.cells();
+        let can_be_ranked =
+            |classes: &Partition| (classes.sizes().count() as u64).pow(cells as u32 / 2) <= MAX_HALF_SEQUENCES;
+        cells <= sequence::MAX_CELLS && self.0.is_complete() && self.0.partitions.iter().all(can_be_ranked)
+    }
+
+    fn costs(&self) -> Costs {
+        let orders = |tiles| arrangements(tiles, tiles);
+        let boards = |classes: &Partition| orders(classes.0.len()) / classes.sizes().map(orders).product::<f64>();
+        ENTRY.times(self.0.partitions.iter().map(boards).sum())
+    }
+
+    fn sizes(&self) -> io::Result<Sizes> {
+        let mergings = self.mergings()?;
+        let bytes = mergings.iter().map(|merging| (merging.bytes(), merging.working_bytes()));
+        Ok(Sizes::of(bytes, mergings.iter().map(Merging::index_bytes).sum()))
     }
 }
 
-impl PackedEntries {
-    #[inline(always)]
-    fn code(self, blank: u8) -> u8 {
-        self.0.wrapping_shr(2 * u32::from(blank)) as u8 % 4
-    }
-
-    /// The distance with the blank in a cell, one move from a position at distance `parent`.
-    #[inline(always)]
-    pub fn distance(self, blank: u8, parent: u8) -> u8 {
-        /// By the parent's distance and the code. A look-up is quicker than two remainders.
-        static DISTANCES: [[u8; 4]; 256] = {
-            let (mut distances, mut at) = ([[0; 4]; 256], 0);
-            while at < 1024 {
-                let (parent, code) = (at / 4, at % 4);
-                distances[parent][code] = ((parent + (code + 3 - parent % 3) % 3) as u8).wrapping_sub(1);
-                at += 1;
-            }
-            distances
-        };
-        DISTANCES[usize::from(parent)][usize::from(self.code(blank))]
-    }
+pub struct MergedSet {
+    pub recipe: MergedRecipe,
+    /// One for each partition.
+    pub tables: Vec<Table>,
+    pub views: Vec<View>,
+    checksum: OnceLock<u64>,
 }
 
-pub struct Table {
-    pub merging: Merging,
-    pub entries: Pages,
-}
-
-impl Table {
-    /// Where a sequence's [`PackedEntries`] lies.
-    #[inline(always)]
-    pub fn entry(&self, sequence: Sequence) -> &[u8; 4] {
-        &self.entries.bytes().as_chunks().0[self.merging.ranking.rank(sequence)]
-    }
-
-    /// The distance of a position that has no parent, found by walking downhill.
-    pub fn distance(&self, mut sequence: Sequence, mut blank: usize) -> u8 {
-        let Space { shape, home } = self.merging.space;
-        let code = |sequence, blank: usize| PackedEntries::from(self.entry(sequence)).code(blank as u8);
-        let goal = (self.merging.sequence(0..shape.cells()), home);
-        for distance in 0..u8::MAX {
-            if (sequence, blank) == goal {
-                return distance;
-            }
-            let nearer = (code(sequence, blank) + 1) % 3 + 1;
-            let cells = line(shape, blank, false).chain(line(shape, blank, true));
-            let mut moves = cells.map(|to| (sequence.after(&Slide::new(shape, blank, to)), to));
-            (sequence, blank) = moves.find(|&(next, to)| code(next, to) == nearer).expect("the table leads home");
+impl MergedSet {
+    pub(super) async fn build(recipe: MergedRecipe, schedule: &dyn Schedule) -> io::Result<Self> {
+        let mergings = recipe.mergings()?;
+        let mut tables = Vec::new();
+        for (merging, stage) in iter::zip(&mergings, schedule.stages(mergings.iter().map(Merging::bytes))) {
+            tables.push(Table { merging: merging.clone(), entries: build::build(merging, &stage).await? });
         }
-        panic!("the table has a cycle")
+        Ok(Self::new(recipe, tables))
+    }
+
+    pub(super) fn read(recipe: MergedRecipe, source: EntrySource<'_>) -> io::Result<Self> {
+        let read = |merging: Merging| source(merging.bytes()).map(|entries| Table { merging, entries });
+        let tables = recipe.mergings()?.into_iter().map(read).try_collect()?;
+        Ok(Self::new(recipe, tables))
+    }
+
+    fn new(recipe: MergedRecipe, tables: Vec<Table>) -> Self {
+        Self { views: View::all(&recipe.0), recipe, tables, checksum: OnceLock::new() }
+    }
+}
+
+impl Contents for MergedSet {
+    fn table(&self, number: usize) -> Option<&Pages> {
+        Some(&self.tables.get(number)?.entries)
+    }
+
+    fn index_bytes(&self) -> usize {
+        self.tables.iter().map(|table| table.merging.index_bytes()).sum()
+    }
+
+    fn checksum(&self) -> &OnceLock<u64> {
+        &self.checksum
     }
 }

@@ -1,38 +1,46 @@
 //! Numbers the sequences that have a given count of each class.
 //!
-//! A sequence is cut in two and each part read as a number in the base of the class count. The
-//! high part fixes which classes are left for the low part, so the rank is the number of sequences
-//! with a smaller high part plus the rank of the low part among those of the same classes.
+//! A sequence is cut in two and each half read as a number in the base of the class count. The
+//! high half fixes which classes are left for the low half, so the rank is the number of sequences
+//! with a smaller high half plus the rank of the low half among those of the same classes.
 
 use rustc_hash::FxHashMap;
 
-use crate::tables::sequence::Sequence;
+use crate::{
+    platform::memory::{self, Charge, OutOfMemory, Purpose},
+    tables::sequence::Sequence,
+};
+
+/// More of the heap than making a ranking takes, for each number that the low half can be.
+const WORKING_BYTES_PER_HALF: usize = 64;
 
 pub struct Ranking {
     base: u64,
-    /// The tiles in the low part.
+    /// The tiles in the low half.
     split: u32,
     high_rank: Vec<u32>,
     low_rank: Vec<u16>,
-    /// The low parts, in groups that have the same classes.
-    groups: Vec<Vec<u32>>,
-    /// Each high part, with the rank of its first sequence and the group that completes it.
+    /// The low halves, in lists that have the same classes.
+    lows: Vec<Vec<u32>>,
+    /// Each high half, with the rank of its first sequence and the list that completes it.
     highs: Vec<(u32, u32, usize)>,
     len: usize,
+    charge: Option<Charge>,
 }
 
 impl Ranking {
     /// Takes the class of each tile. Classes are numbered from 0, and there are 15 tiles at most.
-    pub fn new(classes: impl Iterator<Item = u8> + Clone) -> Self {
+    pub fn new(classes: impl Iterator<Item = u8> + Clone) -> Result<Self, OutOfMemory> {
         let base = u64::from(classes.clone().max().unwrap_or(0)) + 1;
         let tiles = classes.clone().count() as u32;
         let split = tiles.div_ceil(2);
+        memory::check_room(WORKING_BYTES_PER_HALF * base.pow(split) as usize, Purpose::Tables)?;
         // A census has four bits for the count of each class.
         let total: u64 = classes.map(|class| 1 << (4 * class)).sum();
         let fits = |census: u64| (0..base).all(|class| census >> (4 * class) & 15 <= total >> (4 * class) & 15);
-        let parts = |length| {
-            let longer = |parts: Vec<(u32, u64)>, _| {
-                let each = parts.into_iter().flat_map(|(part, census)| {
+        let halves = |length| {
+            let longer = |halves: Vec<(u32, u64)>, _| {
+                let each = halves.into_iter().flat_map(|(part, census)| {
                     (0..base).map(move |class| (part << 4 | class as u32, census + (1 << (4 * class))))
                 });
                 each.filter(|&(_, census)| fits(census)).collect()
@@ -41,24 +49,26 @@ impl Ranking {
         };
 
         let (high_rank, low_rank) = (vec![0; base.pow(tiles - split) as usize], vec![0; base.pow(split) as usize]);
-        let mut ranking = Self { base, split, high_rank, low_rank, groups: Vec::new(), highs: Vec::new(), len: 0 };
-        let mut group_of = FxHashMap::default();
-        for (low, census) in parts(split) {
-            let group = *group_of.entry(census).or_insert_with(|| {
-                ranking.groups.push(Vec::new());
-                ranking.groups.len() - 1
+        let mut ranking =
+            Self { base, split, high_rank, low_rank, lows: Vec::new(), highs: Vec::new(), len: 0, charge: None };
+        let mut list_of = FxHashMap::default();
+        for (low, census) in halves(split) {
+            let list = *list_of.entry(census).or_insert_with(|| {
+                ranking.lows.push(Vec::new());
+                ranking.lows.len() - 1
             });
             let number = ranking.numbers(low.into()).0;
-            ranking.low_rank[number] = ranking.groups[group].len() as u16;
-            ranking.groups[group].push(low);
+            ranking.low_rank[number] = ranking.lows[list].len() as u16;
+            ranking.lows[list].push(low);
         }
-        for (high, census) in parts(tiles - split) {
-            let (number, group) = (ranking.numbers(high.into()).0, group_of[&(total - census)]);
+        for (high, census) in halves(tiles - split) {
+            let (number, list) = (ranking.numbers(high.into()).0, list_of[&(total - census)]);
             ranking.high_rank[number] = ranking.len as u32;
-            ranking.highs.push((high, ranking.len as u32, group));
-            ranking.len += ranking.groups[group].len();
+            ranking.highs.push((high, ranking.len as u32, list));
+            ranking.len += ranking.lows[list].len();
         }
-        ranking
+        ranking.charge = Some(Charge::new(Purpose::Tables, ranking.bytes()));
+        Ok(ranking)
     }
 
     /// Reads each 32-bit half of `digits`, four bits a digit, as a number.
@@ -84,18 +94,18 @@ impl Ranking {
     }
 
     pub fn bytes(&self) -> usize {
-        let lows: usize = self.groups.iter().map(Vec::len).sum();
+        let lows: usize = self.lows.iter().map(Vec::len).sum();
         size_of_val(&self.high_rank[..]) + size_of_val(&self.low_rank[..]) + size_of_val(&self.highs[..]) + lows * 4
     }
 
-    /// The number of runs: stretches of ranks that have one high part.
+    /// The number of runs: stretches of ranks that have one high half.
     pub fn runs(&self) -> usize {
         self.highs.len()
     }
 
     pub fn run(&self, run: usize) -> RankRun<'_> {
-        let (high, first, group) = self.highs[run];
-        let lows = &self.groups[group];
+        let (high, first, list) = self.highs[run];
+        let lows = &self.lows[list];
         RankRun { first: first as usize, len: lows.len(), high: u64::from(high) << (4 * self.split), lows }
     }
 }

@@ -1,12 +1,15 @@
 //! Chooses the views that a search uses.
 //!
-//! Each view costs a look-up for nearly every node, so more than four do not pay. But a view that
-//! knows much about a board stays the better one far down its tree, and so it does pay to have many
+//! Each view costs a look-up for nearly every node, so more than four cost more than they prune. But a view that
+//! knows much about a board stays the better one far down its tree, and so it helps to have many
 //! to choose from: on 5x5, the best four of 14 take some 40% less work than a fixed four.
 
 use crate::{
     puzzle::Position,
-    tables::{Recipe, TableSet, View, additive::Placement},
+    tables::{
+        View,
+        additive::{self, AdditiveSet, Placement},
+    },
 };
 
 /// A view's worth is this for each move of its estimate, less the square of the tiles that each of
@@ -21,25 +24,25 @@ pub struct ViewEstimate<'a> {
     pub estimate: u32,
 }
 
-/// Up to [`Recipe::MAX_VIEWS`], the best first.
-pub fn choose<'a>(position: &Position, tables: &'a TableSet) -> Vec<ViewEstimate<'a>> {
+/// Up to [`View::MAX_PER_SEARCH`], the best first.
+pub fn choose<'a>(position: &Position, set: &'a AdditiveSet) -> Vec<ViewEstimate<'a>> {
     let candidate = |view: &'a View| {
         let (tiles, blank) = (view.tiles(position), view.image(position.blank()));
-        let walks = view.groups.iter().map(|&(_, table)| tables.additive[table].descend(&tiles, blank));
+        let walks = view.subsets.iter().map(|&(_, table)| additive::walk_home(&set.tables[table], &tiles, blank));
         let (placements, lengths): (_, Vec<_>) =
             walks.map(|(placement, route)| (placement, route.len() as u32)).unzip();
         ViewEstimate { view, placements, estimate: lengths.iter().sum() }
     };
-    let mut left: Vec<_> = tables.views.iter().map(candidate).collect();
+    let mut left: Vec<_> = set.views.iter().map(candidate).collect();
     let (mut chosen, mut used) = (Vec::new(), Vec::new());
-    while chosen.len() < Recipe::MAX_VIEWS {
-        let shared = |group: u32| used.iter().map(|other| (group & other).count_ones()).max().unwrap_or(0) as i32;
+    while chosen.len() < View::MAX_PER_SEARCH {
+        let shared = |pattern: u32| used.iter().map(|other| (pattern & other).count_ones()).max().unwrap_or(0) as i32;
         let worth = |candidate: &ViewEstimate<'_>| {
             WORTH_OF_MOVE * candidate.estimate as i32
-                - candidate.view.real_groups().map(|group| shared(group).pow(2)).sum::<i32>()
+                - candidate.view.real_subsets().map(|pattern| shared(pattern).pow(2)).sum::<i32>()
         };
         let Some(best) = (0..left.len()).min_by_key(|&at| -worth(&left[at])) else { break };
-        used.extend(left[best].view.real_groups());
+        used.extend(left[best].view.real_subsets());
         chosen.push(left.remove(best));
     }
     chosen

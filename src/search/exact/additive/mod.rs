@@ -19,48 +19,51 @@ use self::{
     moves::{CELLS, Cell, ViewMoves, at, cell},
 };
 use super::{
-    Iteration,
     batched::{Batched, Expander},
     children::Children,
+    iteration::{Iteration, slack},
     path_tree::Run,
-    slack,
     stack::{BATCH, Batch, Stack},
 };
 use crate::{
+    platform::memory::prefetch,
     puzzle::{Direction, Metric, Moves, Position},
     tables::{
-        Automaton, Recipe, TableSet,
-        additive::{Entry, MapZones, Placement, Table},
-        automaton, prefetch,
+        Automaton, View,
+        additive::{self, AdditiveSet, Entry, MAX_PATTERNS, MapZones, Placement, Table},
+        automaton,
     },
 };
 
 /// A child's number is its parent's, then its direction.
 const WAYS: usize = 4;
 const NUMBERS: usize = WAYS * BATCH;
+/// In ordering children, a move of their views' mean slack counts for this many moves of depth. The mean is taken in
+/// fixed point, to spare a division.
+const SLACK_WEIGHT: i32 = 2;
+const SCALE: i32 = 16;
 /// The directions of each axis, as a set of bits.
 const VERTICAL: u8 = 1 << Direction::Up as u8 | 1 << Direction::Down as u8;
 const HORIZONTAL: u8 = 1 << Direction::Left as u8 | 1 << Direction::Right as u8;
 
-pub fn iteration(position: &Position, tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Box<dyn Iteration> {
-    let chosen = choice::choose(position, &tables);
+pub fn iteration(position: &Position, set: Arc<AdditiveSet>, automaton: Arc<Automaton>) -> Box<dyn Iteration> {
+    let chosen = choice::choose(position, &set);
     // Nodes are copied, so each common case gets a node of just its size.
     let boxed = match (chosen.len(), chosen.iter().map(|candidate| candidate.placements.len()).max().unwrap_or(0)) {
         (..=2, ..=2) => Additive::<2, 2>::boxed,
         (..=2, ..=4) => Additive::<2, 4>::boxed,
-        (_, ..=4) => Additive::<{ Recipe::MAX_VIEWS }, 4>::boxed,
-        _ => Additive::<{ Recipe::MAX_VIEWS }, { Recipe::MAX_PATTERNS }>::boxed,
+        (_, ..=4) => Additive::<{ View::MAX_PER_SEARCH }, 4>::boxed,
+        _ => Additive::<{ View::MAX_PER_SEARCH }, MAX_PATTERNS>::boxed,
     };
-    boxed(position, tables.clone(), &chosen, automaton)
+    boxed(position, set.clone(), &chosen, automaton)
 }
 
-/// An optimal solution with no search, if one table holds every tile.
-pub fn read_off(position: &Position, tables: &TableSet) -> Option<Moves> {
-    let [table] = &tables.additive[..] else { return None };
+/// An optimal solution with no search, from a table that holds every tile.
+pub fn read_off(position: &Position, table: &Table) -> Moves {
     let tiles = position.tiles().iter().map(|&tile| tile as u8).collect_vec();
-    let (_, route) = table.descend(&tiles, position.blank());
+    let (_, route) = additive::walk_home(table, &tiles, position.blank());
     let cells = [position.blank()].into_iter().chain(route);
-    Some(cells.tuple_windows().map(|(from, to)| position.shape().direction(from, to)).collect())
+    cells.tuple_windows().map(|(from, to)| position.shape().direction(from, to)).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -100,7 +103,7 @@ struct Axis<'a> {
 }
 
 struct Additive<const VIEWS: usize, const PATTERNS: usize> {
-    tables: Arc<TableSet>,
+    set: Arc<AdditiveSet>,
     automaton: Arc<Automaton>,
     views: Vec<ViewMoves>,
     /// The views in the order in which vertical and horizontal moves meet them.
@@ -112,7 +115,7 @@ struct Additive<const VIEWS: usize, const PATTERNS: usize> {
 impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
     fn boxed(
         position: &Position,
-        tables: Arc<TableSet>,
+        set: Arc<AdditiveSet>,
         chosen: &[ViewEstimate<'_>],
         automaton: Arc<Automaton>,
     ) -> Box<dyn Iteration> {
@@ -131,7 +134,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
         let views = chosen.iter().map(|candidate| ViewMoves::new(position.shape(), candidate.view)).collect_vec();
         let order = |transposed| (0..views.len()).sorted_by_key(|&view| views[view].transposed != transposed);
         let turns = iter::zip(order(true), order(false)).map(Into::into).collect();
-        Batched::boxed(Self { tables, automaton, views, turns, root, estimates })
+        Batched::boxed(Self { set, automaton, views, turns, root, estimates })
     }
 
     /// Starts a view's look-ups for an axis. Only with `PASSES` can its moves change a rank.
@@ -143,7 +146,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
         Axis { children, lookups }: &mut Axis<'a>,
         evaluations: &mut [Evaluation; NUMBERS],
     ) {
-        let (moves, tables) = (&self.views[view], &self.tables.additive[..]);
+        let (moves, tables) = (&self.views[view], &self.set.tables[..]);
         for (child, lookup) in iter::zip(children.iter().map(|&child| usize::from(child)), &mut *lookups) {
             let parent = &batch.parent(child, WAYS).state;
             let edge = &moves.edges[at(parent.blank)][child % WAYS];
@@ -218,7 +221,7 @@ fn expand<const VIEWS: usize, const PATTERNS: usize>(
     stack: &mut Stack<State<VIEWS, PATTERNS>>,
 ) -> u64 {
     // 1. Generate the moves that the automaton of duplicate paths allows (Taylor and Korf 1993).
-    let table = &search.tables.additive[0];
+    let table = &search.set.tables[0];
     let idle = Lookup { table, zones: &MapZones::NONE, byte: &0 };
     let mut axes = [(); 2].map(|()| Axis { children: Children::new(), lookups: [idle; _] });
     for (first, parent) in batch.parents(WAYS) {
@@ -252,7 +255,8 @@ fn expand<const VIEWS: usize, const PATTERNS: usize>(
     let parent = |child| batch.parent(child, WAYS);
     let promise = |child: usize| {
         let slack: i32 = evaluations.iter().map(|evaluations| i32::from(evaluations[child % NUMBERS].slack)).sum();
-        slack * (32 / view_count as i32) / 16 + i32::from(parent(0).left) - i32::from(parent(child).left)
+        slack * (SLACK_WEIGHT * SCALE / view_count as i32) / SCALE + i32::from(parent(0).left)
+            - i32::from(parent(child).left)
     };
 
     // 4. Make their moves.

@@ -61,7 +61,7 @@ impl ViewMoves {
         };
         let (edges, transposed) = ([[none; _]; _], view.is_transposed());
         let mut moves = Self { edges, patterns: [(0, 0); _], passing: [[0; _]; _], transposed };
-        for (pattern, &(homes, table)) in (0..).zip(&view.groups) {
+        for (pattern, &(homes, table)) in (0..).zip(&view.subsets) {
             for (number, home) in (0..).zip(cells(homes)) {
                 moves.patterns[view.real(home)] = (pattern, table as u8);
                 for (other_number, other) in (0..).zip(cells(homes)) {

@@ -2,11 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{
-    Dynamic,
-    subtree::{State, SubtreeExpander},
-    top::TopNode,
-};
+use super::{search::Dynamic, state::State, subtree::SubtreeExpander, top::TopNode};
 use crate::search::exact::{
     sampling::{Sampling, Stratified, Tree},
     stack::Node,

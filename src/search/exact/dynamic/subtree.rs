@@ -5,10 +5,12 @@
 use std::{array, iter};
 
 use super::{
-    potential::Margins,
-    top::{Junction, Top},
+    margins::Margins,
+    state::{CELLS, State, VIEWS, WAYS, is_goal_with_two_left, pattern},
+    top::Top,
 };
 use crate::{
+    platform::memory::prefetch,
     puzzle::Direction,
     search::exact::{
         children::{CHILDREN, Children},
@@ -17,77 +19,19 @@ use crate::{
     },
     tables::{
         Automaton,
-        additive::{
-            Entry,
-            dynamic::{DynamicIndex, EntryFinder, Lookup, PATTERNS, Placed},
-        },
-        automaton, prefetch,
+        additive::Entry,
+        dynamic::{DynamicIndex, EntryFinder, Lookup, TaggedPlacement},
     },
 };
 
-/// Each view costs a look-up for most nodes.
-pub const VIEWS: usize = 4;
-pub const CELLS: usize = 32;
-pub const WAYS: usize = 4;
 /// The most children in a list, which has half of a batch's.
 const LIST: usize = WAYS * BATCH / 2;
-const PATTERN_BITS: usize = PATTERNS.ilog2() as usize;
-
-#[derive(Clone, Copy)]
-pub struct State {
-    /// By cell: the pattern of its tile in each view, from the low bits.
-    patterns: [u8; CELLS],
-    placed: [[Placed; PATTERNS]; VIEWS],
-    /// By view: how many more moves may lead away from the goal, less any margin. Each spends two of the bound.
-    slack: [i8; VIEWS],
-    blank: u8,
-    automaton: automaton::State,
-    pub junction: Junction,
-}
-
-impl State {
-    /// A state that has yet to be given its views.
-    pub fn new(blank: usize, automaton: automaton::State, junction: Junction) -> Self {
-        Self { patterns: [0; _], placed: Default::default(), slack: [0; _], blank: blank as u8, automaton, junction }
-    }
-
-    /// Takes the tile in each cell, and each pattern's tiles and placement.
-    #[inline(always)]
-    pub fn set_view(
-        &mut self,
-        view: usize,
-        tiles: &[u8; CELLS],
-        members: [u32; PATTERNS],
-        placed: [Placed; PATTERNS],
-        slack: u8,
-    ) {
-        for (number, members) in (0..).zip(members) {
-            for (pattern, tile) in iter::zip(&mut self.patterns, tiles) {
-                *pattern |= ((members >> tile & 1) as u8 * number) << (PATTERN_BITS * view);
-            }
-        }
-        self.placed[view] = placed;
-        self.slack[view] = slack as i8;
-    }
-
-    /// A number that is the same for nodes of one depth whose subtrees are likely of one size.
-    pub fn stratum(&self) -> u32 {
-        let least = self.slack.into_iter().min().unwrap_or(0);
-        (least as u32) << 8 | self.slack.map(|slack| (slack - least).min(2) as u32).iter().sum::<u32>()
-    }
-}
-
-/// Its estimate is zero, since all that it has left is slack.
-#[inline(always)]
-pub fn is_goal_with_two_left(node: &Node<State>) -> bool {
-    node.left == 2 && node.state.slack[0] == 1
-}
 
 /// A child that is being judged. Each view in turn moves its placement, and takes the move off its slack.
 #[derive(Clone, Copy, Default)]
 struct Child {
     /// By view: the placement of the moved tile's pattern.
-    placed: [Placed; VIEWS],
+    placed: [TaggedPlacement; VIEWS],
     slack: [i8; VIEWS],
     /// The cell that the blank moves to.
     cell: u8,
@@ -95,11 +39,6 @@ struct Child {
     patterns: u8,
     /// Its parent's place in the batch, and then its direction.
     origin: u8,
-}
-
-#[inline(always)]
-fn pattern(patterns: u8, view: usize) -> usize {
-    usize::from(patterns >> (PATTERN_BITS * view)) % PATTERNS
 }
 
 /// Some children, and the look-ups that they wait for. Each step of those may miss the cache.

@@ -4,14 +4,17 @@ use std::{array, iter, sync::Arc};
 
 use itertools::{Itertools, izip};
 
-use super::subtree::{self, CELLS, VIEWS, WAYS};
+use super::{
+    junction::Junction,
+    state::{CELLS, State, VIEWS, WAYS},
+};
 use crate::{
+    platform::memory::prefetch,
     puzzle::{Direction, Moves, Position, Shape},
-    search::exact::slack,
+    search::exact::iteration::slack,
     tables::{
-        Automaton, TableSet,
-        additive::dynamic::{DynamicIndex, EntryFinder, Image, PATTERNS, Partitions, Placed},
-        automaton, prefetch,
+        Automaton, automaton,
+        dynamic::{DynamicIndex, DynamicSet, EntryFinder, Image, PATTERNS, Partitions, TaggedPlacement},
     },
 };
 
@@ -19,9 +22,9 @@ use crate::{
 /// of its patterns shares with a chosen one: partitions that are alike prune the same nodes. From 10
 /// to 40 it makes little difference.
 const WORTH_OF_MOVE: i32 = 16;
-/// Of equal estimates, those of compact patterns that share the distance evenly hold up best in the moves to come. So
-/// a pattern gains this for each two of its tiles that have adjacent homes, and loses the square of its distance
-/// over that. Together they save about 6% of the nodes on twelve of Korf's 50.
+/// Of equal estimates, those of dense patterns that share the distance evenly hold up best in the moves to come. So
+/// a pattern gains the first of these for each two of its tiles that have adjacent homes, and loses the square of its
+/// distance divided by the second. Together they save about 6% of the nodes on twelve of Korf's 50.
 const WORTH_OF_NEIGHBOURS: i32 = 6;
 const SQUARES_TO_A_POINT: i32 = 24;
 /// Only partitions that come within so many moves of the best are chosen from.
@@ -32,23 +35,6 @@ const MOST_BEHIND: u32 = 4;
 struct End {
     moves: Moves,
     automaton: automaton::State,
-}
-
-/// Tells the two ends apart in a path that has the far one's moves and then the near one's.
-#[derive(Clone, Copy)]
-pub struct Junction {
-    far_moves: u16,
-    is_backwards: bool,
-}
-
-impl Junction {
-    /// The moves from the board to the goal, unless one undoes another where the ends meet.
-    pub fn solution(self, path: &Moves) -> Option<Moves> {
-        let far = usize::from(self.far_moves);
-        let mut ends: [Moves; 2] = [path.iter_from(far).collect(), path.iter().take(far).collect()];
-        ends.rotate_left(self.is_backwards.into());
-        Some(Moves::cancelled(ends[0].iter().chain(ends[1].undoing()))).filter(|moves| moves.len() == path.len())
-    }
 }
 
 /// What lies between two ends. Moves are made at the near one, and the far one is their goal.
@@ -62,7 +48,7 @@ pub struct TopNode {
     /// Whether the near end is the goal's.
     is_backwards: bool,
     /// By pattern. The distances end with a 0, for the partitions that are padded.
-    placed: Vec<Placed>,
+    placed: Vec<TaggedPlacement>,
     distances: Vec<u8>,
     /// The greatest sum of any partition.
     pub estimate: u32,
@@ -87,34 +73,34 @@ impl TopNode {
 
 /// The rules for top nodes.
 pub struct Top {
-    tables: Arc<TableSet>,
+    set: Arc<DynamicSet>,
     pub automaton: Arc<Automaton>,
     /// By the blank's cell and direction: the cell that it moves to.
     pub neighbours: [[u8; WAYS]; CELLS],
 }
 
 impl Top {
-    pub fn new(tables: Arc<TableSet>, automaton: Arc<Automaton>) -> Self {
-        let shape = tables.recipe.subject.space.shape;
+    pub fn new(set: Arc<DynamicSet>, automaton: Arc<Automaton>) -> Self {
+        let shape = set.recipe.0.space.shape;
         let neighbour = |cell, way| (cell < shape.cells()).then(|| shape.step(cell, way)).flatten();
         let neighbours = array::from_fn(|cell| Direction::ALL.map(|way| neighbour(cell, way).unwrap_or(cell) as u8));
-        Self { tables, automaton, neighbours }
+        Self { set, automaton, neighbours }
     }
 
     pub fn finder(&self) -> EntryFinder<'_> {
-        self.index().finder(&self.tables.additive)
+        self.index().finder(&self.set.tables)
     }
 
     fn index(&self) -> &DynamicIndex {
-        self.tables.dynamic.as_ref().expect("the tables are dynamic")
+        &self.set.index
     }
 
     fn shape(&self) -> Shape {
-        self.tables.recipe.subject.space.shape
+        self.set.recipe.0.space.shape
     }
 
     fn partitions(&self, node: &TopNode) -> &Partitions {
-        self.index().partitions(&self.tables.additive, node.tiles[node.blank].into())
+        self.index().partitions(&self.set.tables, node.tiles[node.blank].into())
     }
 
     /// `None` if the tables have no partition for the position's home.
@@ -145,7 +131,7 @@ impl Top {
     fn looked_up(&self, mut node: TopNode) -> Option<TopNode> {
         let tiles = &node.tiles[..self.shape().cells()];
         let patterns = &self.partitions(&node).patterns;
-        (node.placed, node.distances) = self.index().descend(&self.tables.additive, patterns, tiles, node.blank);
+        (node.placed, node.distances) = self.index().look_up(&self.set.tables, patterns, tiles, node.blank);
         node.distances.push(0);
         node.estimate = self.sums(&node).max()?;
         Some(node)
@@ -176,13 +162,13 @@ impl Top {
     }
 
     /// Chooses the views for a node's subtree, which has so many moves left.
-    pub fn narrow(&self, node: &TopNode, left: u32) -> subtree::State {
+    pub fn narrow(&self, node: &TopNode, left: u32) -> State {
         narrow(self, node, left)
     }
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn narrow(top: &Top, node: &TopNode, left: u32) -> subtree::State {
+fn narrow(top: &Top, node: &TopNode, left: u32) -> State {
     let Partitions { patterns, all, .. } = top.partitions(node);
     let (mut candidates, mut count) = (vec![([0; PATTERNS], 0); all.len()], 0);
     for (&partition, estimate) in iter::zip(all, top.sums(node)) {
@@ -196,7 +182,7 @@ fn narrow(top: &Top, node: &TopNode, left: u32) -> subtree::State {
     };
     let worths = iter::zip(patterns, &node.distances).map(own_worth).chain([0]).collect_vec();
     let mut overlaps = vec![0; tiles.len()];
-    let mut state = subtree::State::new(node.blank, node.near.automaton, node.junction());
+    let mut state = State::new(node.blank, node.near.automaton, node.junction());
     for view in 0..VIEWS {
         let (mut best, mut best_worth) = (0, i32::MIN);
         for (number, &(partition, estimate)) in candidates[..count].iter().enumerate() {
@@ -205,7 +191,7 @@ fn narrow(top: &Top, node: &TopNode, left: u32) -> subtree::State {
             (best, best_worth) = if worth > best_worth { (number, worth) } else { (best, best_worth) };
         }
         let (partition, estimate) = candidates[best];
-        let (mut members, mut placed) = ([0; PATTERNS], [Placed::default(); PATTERNS]);
+        let (mut members, mut placed) = ([0; PATTERNS], [TaggedPlacement::default(); PATTERNS]);
         for (at, members, placed) in izip!(partition, &mut members, &mut placed) {
             (*members, *placed) =
                 (tiles[usize::from(at)], node.placed.get(usize::from(at)).copied().unwrap_or_default());

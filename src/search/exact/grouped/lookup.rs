@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use super::{
     super::{
-        Wanted,
-        estimate::{Estimate, Grid, Shift},
+        heuristic::{Grid, Heuristic, Shift},
+        iteration::Wanted,
     },
     spans::Spans,
     visited::Visited,
 };
 use crate::{
     puzzle::{Direction, Metric, Position},
-    tables::grouped::{GroupRecipe, GroupTables, Index, MAX_CELLS, Place},
+    tables::grouped::{GroupedRecipe, GroupedSet, Index, MAX_CELLS, Place},
 };
 
 /// Where a board on the present path lies in each table, and the bound that they give.
 #[derive(Clone, Copy, Default)]
 struct Places {
-    in_tables: [Place; GroupRecipe::MAX_TABLES],
+    in_tables: [Place; GroupedRecipe::MAX_TABLES],
     whole: Place,
     distance: u32,
 }
@@ -26,7 +26,7 @@ struct Places {
 #[derive(Clone)]
 pub struct TableBound {
     spans: Spans,
-    tables: Arc<GroupTables>,
+    set: Arc<GroupedSet>,
     /// The group of the tile in each cell. That of the blank's cell means nothing.
     groups: [u8; MAX_CELLS],
     blank: usize,
@@ -39,17 +39,17 @@ pub struct TableBound {
 }
 
 impl TableBound {
-    pub fn new(position: &Position, spans: Spans, tables: Arc<GroupTables>, wanted: Wanted) -> Self {
+    pub fn new(position: &Position, spans: Spans, set: Arc<GroupedSet>, wanted: Wanted) -> Self {
         let (mut groups, blank, mut root) = ([0; MAX_CELLS], position.blank(), Places::default());
         for (group, &home) in groups.iter_mut().zip(position.tiles()) {
-            *group = tables.recipe.subject.groups.of(home.into()) as u8;
+            *group = set.recipe.goal.groups.of(home.into()) as u8;
         }
         let place = |index: &Index| index.place(|cell| index.classes[usize::from(groups[cell])], blank);
-        root.in_tables.iter_mut().zip(&tables.tables).for_each(|(slot, table)| *slot = place(&table.index));
-        root.whole = tables.whole.as_ref().map(place).unwrap_or_default();
-        root.distance = distance(&tables, &root, blank);
-        let may_skip = wanted == Wanted::One && tables.whole.is_some();
-        Self { spans, tables, groups, blank, path: vec![root], depth: 0, may_skip, visited: None }
+        root.in_tables.iter_mut().zip(&set.tables).for_each(|(slot, table)| *slot = place(&table.index));
+        root.whole = set.whole.as_ref().map(place).unwrap_or_default();
+        root.distance = distance(&set, &root, blank);
+        let may_skip = wanted == Wanted::One && set.whole.is_some();
+        Self { spans, set, groups, blank, path: vec![root], depth: 0, may_skip, visited: None }
     }
 
     #[inline(always)]
@@ -61,13 +61,13 @@ impl TableBound {
 }
 
 #[inline(always)]
-fn distance(tables: &GroupTables, places: &Places, blank: usize) -> u32 {
-    let each = tables.tables.iter().zip(places.in_tables);
+fn distance(set: &GroupedSet, places: &Places, blank: usize) -> u32 {
+    let each = set.tables.iter().zip(places.in_tables);
     let each = each.map(|(table, place)| table.distance(table.index.entry(place, blank)));
-    if tables.recipe.is_additive { each.sum() } else { each.fold(0, u32::max) }
+    if set.recipe.is_additive { each.sum() } else { each.fold(0, u32::max) }
 }
 
-impl Estimate for TableBound {
+impl Heuristic for TableBound {
     fn metric(&self) -> Metric {
         self.spans.metric()
     }
@@ -84,14 +84,14 @@ impl Estimate for TableBound {
             index.after(place, class_at, self.blank, shift.direction)
         };
         // All places come before any look-up, so that the cache misses overlap.
-        for ((table, &from), to) in self.tables.tables.iter().zip(&parent.in_tables).zip(&mut child.in_tables) {
+        for ((table, &from), to) in self.set.tables.iter().zip(&parent.in_tables).zip(&mut child.in_tables) {
             *to = after(&table.index, from);
         }
-        if let (Some(index), Some(visited)) = (&self.tables.whole, &self.visited) {
+        if let (Some(index), Some(visited)) = (&self.set.whole, &self.visited) {
             child.whole = after(index, parent.whole);
             visited.prefetch(index.entry(child.whole, grid.blank()));
         }
-        child.distance = distance(&self.tables, child, grid.blank());
+        child.distance = distance(&self.set, child, grid.blank());
         self.move_blank(grid, shift);
     }
 
@@ -118,12 +118,12 @@ impl Estimate for TableBound {
 
     fn forget(&mut self, has_next: bool) {
         let last = self.visited.take();
-        self.visited = (self.may_skip && has_next).then(|| Visited::after(last).into());
+        self.visited = (self.may_skip && has_next).then(|| Visited::after(last)).flatten().map(Arc::new);
     }
 
     #[inline(always)]
     fn is_repeat(&self, cost: u32) -> bool {
-        let (Some(index), Some(visited)) = (&self.tables.whole, &self.visited) else { return false };
+        let (Some(index), Some(visited)) = (&self.set.whole, &self.visited) else { return false };
         visited.is_repeat(index.entry(self.path[self.depth].whole, self.blank), cost)
     }
 }

@@ -1,4 +1,4 @@
-//! The heuristics of the [`Plain`] search for goals with groups.
+//! The heuristics of the [`Backtracking`] search for goals with groups.
 
 mod lookup;
 mod spans;
@@ -12,27 +12,25 @@ use lookup::TableBound;
 use spans::Spans;
 
 use super::{
-    Iteration, Outcome, Wanted,
-    estimate::{Estimate, Grid},
-    plain::Plain,
+    backtracking::Backtracking,
+    heuristic::{Grid, Heuristic},
+    iteration::{Iteration, Outcome, Wanted},
 };
 use crate::{
     puzzle::{Groups, Metric, Moves, Position, matching},
-    tables::{Tables, grouped::GroupTables},
+    tables::grouped::GroupedSet,
 };
 
 /// The comparisons that a lower bound may spend on a matching, which take a few milliseconds.
 const MATCHING_BUDGET: usize = 1 << 20;
 
-/// A search of a position with groups, with the tables of its goal and metric if there are any.
-pub fn iteration(position: &Position, metric: Metric, tables: Tables, wanted: Wanted) -> Box<dyn Iteration> {
-    let spans = |grid: &Grid| Spans::new(position, metric, grid);
-    match tables {
-        Tables::Grouped(tables) => {
-            Plain::boxed(position, |grid| TableBound::new(position, spans(grid), tables, wanted))
-        }
-        Tables::None | Tables::Plain(_) => Plain::boxed(position, spans),
-    }
+pub fn with_tables(position: &Position, set: Arc<GroupedSet>, wanted: Wanted) -> Box<dyn Iteration> {
+    let metric = set.recipe.goal.metric;
+    Backtracking::boxed(position, |grid| TableBound::new(position, Spans::new(position, metric, grid), set, wanted))
+}
+
+pub fn without_tables(position: &Position, metric: Metric) -> Box<dyn Iteration> {
+    Backtracking::boxed(position, |grid| Spans::new(position, metric, grid))
 }
 
 /// A lower bound that needs no tables.
@@ -45,9 +43,8 @@ pub fn lower_bound(position: &Position, groups: &Groups, metric: Metric) -> u32 
 }
 
 /// An optimal solution of an unsolved position, if a table has its exact distance.
-pub fn read_off(position: &Position, tables: Arc<GroupTables>) -> Option<Moves> {
-    let metric = tables.recipe.is_exact().then_some(tables.recipe.subject.metric)?;
-    let mut search = iteration(position, metric, Tables::Grouped(tables), Wanted::One);
+pub fn read_off(position: &Position, set: Arc<GroupedSet>) -> Option<Moves> {
+    let mut search = with_tables(position, set.recipe.is_exact().then_some(set)?, Wanted::One);
     search.restart(search.estimate());
     match search.step(&mut 0) {
         Outcome::Found(moves) => Some(moves),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::super::estimate::{Estimate, Grid, Runs, Shift};
+use super::super::heuristic::{Grid, Heuristic, Runs, Shift};
 use crate::puzzle::{Direction, Metric, Position};
 
 /// The group of a cell, and its first and last coordinate along each axis.
@@ -56,7 +56,7 @@ impl Spans {
     }
 }
 
-impl Estimate for Spans {
+impl Heuristic for Spans {
     fn metric(&self) -> Metric {
         self.metric
     }

@@ -1,17 +1,14 @@
 //! Holds the searches for groups against breadth-first search from every board that meets the goal.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
-use itertools::{Itertools, iproduct};
+use itertools::iproduct;
 use rustc_hash::FxHashMap;
 
 use super::super::{Wanted, iteration, lower_bound, prefixes, read_off, tests::solutions, *};
 use crate::{
     puzzle::{Board, Goal, Grouping, Layout, Problem, Shape, oracle, scramble::Random},
-    tables::{
-        TwoThreads,
-        grouped::{GroupRecipe, GroupSubject, GroupTables},
-    },
+    tables::{Recipe, Subject, TableSet, Tables, grouped::GroupedRecipe},
 };
 
 const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
@@ -25,12 +22,10 @@ fn for_each_case(boards: usize, check: impl Fn(&Problem, &FxHashMap<Board, u32>,
     for (goal, metric) in iproduct!(goals, METRICS) {
         let (distances, mut random) = (oracle::distances_to(&goal, metric), Random::new(1));
         let problem = |board| Problem::new(board, goal.clone(), metric).unwrap();
-        let subject = GroupSubject::of(&problem(goal.board().clone()).position, metric);
-        let recipes =
-            iproduct!(&subject, [100.0, 1000.0, 1e6]).map(|(it, entries)| GroupRecipe::within(it, entries, 4));
-        let recipes = recipes.filter(|recipe| !recipe.abstractions.is_empty()).dedup();
-        let sets = recipes.map(|recipe| Tables::Grouped(Arc::new(GroupTables::build(recipe, &TwoThreads).unwrap())));
-        for tables in sets.chain((goal.shape().cells() <= 6).then_some(Tables::None)) {
+        let subject = Subject::of(&problem(goal.board().clone()).position, metric);
+        let recipes = subject.iter().flat_map(|subject| GroupedRecipe::up_to(subject, &[100.0, 1000.0, 1e6]));
+        let sets = recipes.map(|recipe| Some(TableSet::built(Recipe::Grouped(recipe))));
+        for tables in sets.chain((goal.shape().cells() <= 6).then_some(None)) {
             let problems = (0..boards).map(|_| problem(random.uniform_for(&goal)));
             problems.filter(|it| !it.position.is_solved()).for_each(|problem| check(&problem, &distances, &tables));
         }

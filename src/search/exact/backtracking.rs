@@ -7,14 +7,16 @@
 use std::marker::PhantomData;
 
 use super::{
-    Iteration, Outcome,
-    estimate::{Estimate, Grid},
+    heuristic::{Grid, Heuristic},
+    iteration::{Iteration, Outcome},
     sampling::{Sampling, Stratified, Tree},
 };
 use crate::puzzle::{Direction, Metric, Moves, Position};
 
 /// The nodes that one step generates on a small board. Each costs more as lines grow longer.
 const STEP_NODES: usize = 4096;
+/// A node takes as long as its board's height and this, in the time to read one cell of a line. A small board is 4 high.
+const NODE_OVERHEAD: usize = 12;
 
 /// A node on the present path.
 #[derive(Clone, Copy)]
@@ -27,7 +29,7 @@ struct Frame {
 }
 
 #[derive(Clone)]
-pub struct Plain<H> {
+pub struct Backtracking<H> {
     grid: Grid,
     heuristic: H,
     estimate: u32,
@@ -38,11 +40,11 @@ pub struct Plain<H> {
     step_nodes: usize,
 }
 
-impl<H: Estimate> Plain<H> {
+impl<H: Heuristic> Backtracking<H> {
     pub fn boxed(position: &Position, heuristic: impl FnOnce(&Grid) -> H) -> Box<dyn Iteration> {
         let grid = Grid::new(position);
         let heuristic = heuristic(&grid);
-        let step_nodes = STEP_NODES * 16 / (12 + usize::from(grid.sides()[1]));
+        let step_nodes = STEP_NODES * (NODE_OVERHEAD + 4) / (NODE_OVERHEAD + usize::from(grid.sides()[1]));
         let estimate = heuristic.at_root(heuristic.remaining(None));
         Box::new(Self { estimate, grid, heuristic, bound: 0, path: Vec::new(), prefixes: Vec::new(), step_nodes })
     }
@@ -87,7 +89,8 @@ impl<H: Estimate> Plain<H> {
         true
     }
 
-    /// Leaves the end of the path to whoever came to its board before. Only a run that is under way is new.
+    /// Prunes the end of the path if its board has been reached before at no greater cost. Only the run that is under
+    /// way goes on, since the earlier visit may have had to pay for it.
     #[inline(always)]
     fn pass_over_repeat(&mut self) {
         if let Some(Frame { last: Some(last), cost, untried }) = self.path.last_mut()
@@ -117,7 +120,7 @@ impl<H: Estimate> Plain<H> {
     }
 }
 
-impl<H: Estimate> Iteration for Plain<H> {
+impl<H: Heuristic> Iteration for Backtracking<H> {
     fn estimate(&self) -> u32 {
         self.estimate
     }
@@ -171,7 +174,7 @@ impl<H: Estimate> Iteration for Plain<H> {
             given.prefixes = prefixes;
             return Some(Box::new(given));
         }
-        // What is untried nearest the root is the largest piece.
+        // What is untried nearest the root is the largest share.
         let depth =
             self.path.iter().position(|frame| frame.untried != 0).filter(|depth| depth + 1 < self.path.len())?;
         let mut given = self.clone();
@@ -186,10 +189,10 @@ impl<H: Estimate> Iteration for Plain<H> {
 /// A tree whose nodes are whole searches, each at the end of its path.
 struct Clones<H>(PhantomData<H>);
 
-impl<H: Estimate> Tree for Clones<H> {
-    type Node = Plain<H>;
+impl<H: Heuristic> Tree for Clones<H> {
+    type Node = Backtracking<H>;
 
-    fn expand(&mut self, parents: &[Plain<H>], children: &mut Vec<Plain<H>>) -> u64 {
+    fn expand(&mut self, parents: &[Backtracking<H>], children: &mut Vec<Backtracking<H>>) -> u64 {
         let mut generated = 0;
         for parent in parents {
             // Only the last frame is ever used again.
@@ -206,7 +209,7 @@ impl<H: Estimate> Tree for Clones<H> {
         generated
     }
 
-    fn stratum(&self, node: &Plain<H>) -> u32 {
+    fn stratum(&self, node: &Backtracking<H>) -> u32 {
         let Frame { last, cost, .. } = node.path[node.path.len() - 1];
         cost + node.heuristic.remaining(last)
     }

@@ -1,29 +1,23 @@
-//! Signposts: an additive table in a form that is seven times as large and twice as fast.
-//!
-//! They are for square boards of up to 16 cells, divided into two patterns. An entry belongs to a
-//! [`Sequence`]: the order of the pattern's tiles, and their *occupancy*, the places that they have
-//! among all tiles. For each cell of the blank it has a [`Post`], with a bit for the moves up, down
-//! and right: whether that takes a tile of the pattern away from home. The move left takes back the
-//! move right of the cell before. So two entries, one of each pattern, judge all of a node's moves.
-
-mod build;
+//! One pattern's signposts, and where a position's entry lies in them.
 
 use std::sync::LazyLock;
 
-pub use build::build;
-
-use super::{Pattern, walk::Walk};
 use crate::{
+    platform::memory::Pages,
     puzzle::{Direction, Shape},
-    tables::{Pages, geometry::cells, sequence::Sequence},
+    tables::{
+        additive::{Pattern, walk::Walk},
+        geometry::cells,
+        sequence::Sequence,
+    },
 };
 
 /// The bytes of an entry, little-endian.
-const ENTRY_BYTES: usize = 5;
+pub const ENTRY_BYTES: usize = 5;
 
 /// The moves that have a bit of an entry: the bit, and the blank's cell before and after. Each row
 /// of the board starts at a multiple of four bits, so that its posts lie within two bytes.
-fn stored_moves(shape: Shape) -> Vec<(u8, usize, usize)> {
+pub fn stored_moves(shape: Shape) -> Vec<(u8, usize, usize)> {
     let (mut moves, mut bit) = (Vec::new(), 0_u8);
     for cell in 0..shape.cells() {
         bit = bit.next_multiple_of(if cell % shape.width() == 0 { 4 } else { 1 });
@@ -150,7 +144,7 @@ impl Table {
     }
 
     /// The rank of the pattern's order in a position, and its distance, given the tile in each cell.
-    pub fn descend(&self, tiles: &[u8], blank: usize) -> (u32, u32) {
+    pub fn walk_home(&self, tiles: &[u8], blank: usize) -> (u32, u32) {
         let walk = Walk::new(&self.pattern, tiles, blank);
         let (rank, entries) = (walk.rank, self.entries.bytes());
         let route = walk.finish(|tried| {

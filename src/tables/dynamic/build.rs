@@ -3,7 +3,7 @@
 //! Patterns of one size have the same states and moves, and differ only in their goals. So a state
 //! has a word with a bit for each table, and one OR makes a move in all of them.
 //!
-//! As in `build`, the states of a block lie together, and a level reads the blocks of one parity and
+//! As in `additive::build`, the states of a block lie together, and a level reads the blocks of one parity and
 //! writes those of the other. A table whose goal is an odd block starts a level late.
 
 use std::{
@@ -13,12 +13,18 @@ use std::{
 
 use itertools::{Itertools, izip};
 
-use super::{
-    Pattern,
-    build::{self, Halves, Shifts},
-    squares::{self, LANES, SIDE, Squares},
+use crate::{
+    platform::memory::{Pages, Purpose},
+    tables::{
+        additive::{
+            Pattern,
+            build::{self, Halves, Shifts},
+            squares::{self, LANES, SIDE, Squares},
+        },
+        geometry::Occupancy,
+        schedule::Schedule,
+    },
 };
-use crate::tables::{Pages, Schedule, geometry::Occupancy};
 
 /// A bit for each table.
 type TableBits = u32;
@@ -48,10 +54,13 @@ pub fn working_bytes(pattern: &Pattern, tables: usize) -> usize {
 }
 
 /// The entries of up to [`TABLES`] patterns of one size.
-pub fn build(patterns: &[&Pattern], schedule: &dyn Schedule) -> io::Result<Vec<Pages>> {
-    let pattern = patterns[0];
-    let (orders, shifts, halves) = (pattern.orders(), build::shifts(pattern, schedule)?, Halves::of(pattern));
-    let (mut seen, mut values) = (Pages::zeroed(TABLES * pattern.bytes())?, Pages::zeroed(TABLES * pattern.bytes())?);
+pub async fn build(patterns: &[Pattern], schedule: &dyn Schedule) -> io::Result<Vec<Pages>> {
+    let pattern = &patterns[0];
+    let (orders, shifts, halves) = (pattern.orders(), build::shifts(pattern, schedule).await?, Halves::of(pattern));
+    let (mut seen, mut values) = (
+        Pages::new(TABLES * pattern.bytes(), Purpose::Tables)?,
+        Pages::new(TABLES * pattern.bytes(), Purpose::Tables)?,
+    );
     let (even, mut active) = (halves.blocks[0].len(), vec![false; pattern.zones.blocks.len()]);
     let starts = halves.starts(pattern);
     let goals = patterns.iter().map(|each| starts[each.zones.block(each.tiles, each.space.home)]).collect_vec();
@@ -75,9 +84,11 @@ pub fn build(patterns: &[&Pattern], schedule: &dyn Schedule) -> io::Result<Vec<P
                 next.1.chunks_mut(per_step * orders),
                 next.2.chunks_mut(per_step),
             );
-            schedule.for_each(steps, |(blocks, seen, values, active)| {
-                found.fetch_add(fill(&last, blocks, seen, values, active), Relaxed);
-            })?;
+            schedule
+                .for_each(steps, |(blocks, seen, values, active)| {
+                    found.fetch_add(fill(&last, blocks, seen, values, active), Relaxed);
+                })
+                .await?;
         }
         for (table, &goal) in goals.iter().enumerate().filter(|&(_, &goal)| usize::from(goal >= even) == level) {
             (seen[goal * orders], active[goal]) = (seen[goal * orders] | 1 << table, true);
@@ -88,10 +99,10 @@ pub fn build(patterns: &[&Pattern], schedule: &dyn Schedule) -> io::Result<Vec<P
         }
     }
 
-    schedule.pause();
+    schedule.release_workers();
     drop(seen);
-    let mut tables: Vec<_> = patterns.iter().map(|_| Pages::zeroed(pattern.bytes())).try_collect()?;
-    separate(pattern, bytemuck::cast_slice(values.bytes()), &starts, &mut tables, schedule)?;
+    let mut tables: Vec<_> = patterns.iter().map(|_| Pages::new(pattern.bytes(), Purpose::Tables)).try_collect()?;
+    separate(pattern, bytemuck::cast_slice(values.bytes()), &starts, &mut tables, schedule).await?;
     Ok(tables)
 }
 
@@ -134,7 +145,7 @@ fn fill(
 }
 
 /// Gives each table its bit of every state. `starts` has the place of each block among the states'.
-fn separate(
+async fn separate(
     pattern: &Pattern,
     values: &[TableBits],
     starts: &[usize],
@@ -150,25 +161,27 @@ fn separate(
         let pieces = move |starts| (first, count, starts, band.iter_mut().filter_map(Iterator::next).collect_vec());
         starts.chunks(STEP_BLOCKS).map(pieces)
     });
-    schedule.for_each(steps, |(first, count, starts, mut pieces)| {
-        for (column, starts) in starts.chunks(SIDE).enumerate() {
-            // A square has a block in each row, with the words of two orders side by side.
-            for skipped in (0..count).step_by(2 * LANES) {
-                let (mut bits, taken): (Squares, _) = ([[0; LANES]; SIDE], (count - skipped).min(2 * LANES));
-                for (row, start) in iter::zip(&mut bits, starts) {
-                    for (at, &word) in values[start * orders + first + skipped..][..taken].iter().enumerate() {
-                        row[at / 2] |= u64::from(word) << (at % 2 * TABLES);
+    schedule
+        .for_each(steps, |(first, count, starts, mut pieces)| {
+            for (column, starts) in starts.chunks(SIDE).enumerate() {
+                // A square has a block in each row, with the words of two orders side by side.
+                for skipped in (0..count).step_by(2 * LANES) {
+                    let (mut bits, taken): (Squares, _) = ([[0; LANES]; SIDE], (count - skipped).min(2 * LANES));
+                    for (row, start) in iter::zip(&mut bits, starts) {
+                        for (at, &word) in values[start * orders + first + skipped..][..taken].iter().enumerate() {
+                            row[at / 2] |= u64::from(word) << (at % 2 * TABLES);
+                        }
                     }
-                }
-                squares::transpose(&mut bits);
-                for (table, rows) in pieces.chunks_mut(count).enumerate() {
-                    for (at, row) in rows[skipped..][..taken].iter_mut().enumerate() {
-                        row[column] = bits[at % 2 * TABLES + table][at / 2].to_le();
+                    squares::transpose(&mut bits);
+                    for (table, rows) in pieces.chunks_mut(count).enumerate() {
+                        for (at, row) in rows[skipped..][..taken].iter_mut().enumerate() {
+                            row[column] = bits[at % 2 * TABLES + table][at / 2].to_le();
+                        }
                     }
                 }
             }
-        }
-    })
+        })
+        .await
 }
 
 #[cfg(test)]
@@ -177,22 +190,28 @@ mod tests {
 
     use super::*;
     use crate::{
+        platform::block_on,
         puzzle::{Shape, Space},
-        tables::{TwoThreads, additive::Zones},
+        tables::{Threads, additive::zones::Zones},
     };
 
     #[test]
     fn tables_are_the_same_as_when_each_is_built_alone() {
+        let threads = Threads { count: 2, report: &|_| () };
         for (shape, size, count) in [(Shape::of(3, 4), 5, TABLES), (Shape::of(4, 4), 3, 7), (Shape::of(2, 3), 1, 2)] {
-            let zones = Arc::new(Zones::new(shape, size));
+            let zones = Arc::new(Zones::new(shape, size).unwrap());
             let pattern = |block: &Occupancy| {
                 Pattern::new(Space { shape, home: block.zone.trailing_zeros() as usize }, block.map, zones.clone())
             };
             let patterns =
                 zones.blocks.iter().step_by(zones.blocks.len() / count).take(count).map(pattern).collect_vec();
-            let together = build(&patterns.iter().collect_vec(), &TwoThreads).unwrap();
+            let together = block_on(build(&patterns, &threads)).unwrap();
             for (pattern, entries) in patterns.iter().zip_eq(together) {
-                assert!(entries.bytes() == build::build(pattern, &TwoThreads).unwrap().bytes(), "{:b}", pattern.tiles);
+                assert!(
+                    entries.bytes() == block_on(build::build(pattern, &threads)).unwrap().bytes(),
+                    "{:b}",
+                    pattern.tiles
+                );
             }
         }
     }

@@ -3,20 +3,26 @@
 use itertools::Itertools;
 
 use super::{
-    Entry, Placement, PlacementDelta, Table,
+    table::{Entry, Placement, PlacementDelta, Table},
     walk::{TileMove, Walk},
 };
-use crate::tables::prefetch;
+use crate::platform::memory::prefetch;
 
-/// A walk down a table.
-pub struct Descent<'a> {
+/// Looks up a position, given the tile in each cell. Returns its placement and, for each move of a shortest way home,
+/// the cell that the tile leaves.
+pub fn walk_home(table: &Table, tiles: &[u8], blank: usize) -> (Placement, Vec<usize>) {
+    DownhillWalk::new(table, tiles, blank).finish()
+}
+
+/// A walk that takes only the moves that a table says lead towards home.
+pub struct DownhillWalk<'a> {
     table: &'a Table,
     walk: Walk<'a>,
     start: Placement,
     here: Placement,
 }
 
-impl<'a> Descent<'a> {
+impl<'a> DownhillWalk<'a> {
     /// Takes the tile in each cell.
     pub fn new(table: &'a Table, tiles: &[u8], blank: usize) -> Self {
         let walk = Walk::new(&table.pattern, tiles, blank);
@@ -58,25 +64,25 @@ impl<'a> Descent<'a> {
     }
 }
 
-/// Takes all descents to their ends. Each tries one move in turn, so that their cache misses overlap.
+/// Takes all walks to their ends. Each tries one move in turn, so that their cache misses overlap.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-pub fn advance_together(descents: &mut [Descent<'_>]) {
-    let mut going = descents.iter_mut().collect_vec();
+pub fn advance_together(walks: &mut [DownhillWalk<'_>]) {
+    let mut going = walks.iter_mut().collect_vec();
     let (mut tries, mut entries) = (Vec::with_capacity(going.len()), Vec::with_capacity(going.len()));
     while !going.is_empty() {
-        for descent in going.drain(..) {
-            let Some(tried) = descent.walk.next_move() else { continue };
-            prefetch(descent.table.zones(descent.after(tried)));
-            tries.push((descent, tried));
+        for downhill in going.drain(..) {
+            let Some(tried) = downhill.walk.next_move() else { continue };
+            prefetch(downhill.table.zones(downhill.after(tried)));
+            tries.push((downhill, tried));
         }
-        for (descent, tried) in &tries {
-            let entry = descent.entry(*tried);
+        for (downhill, tried) in &tries {
+            let entry = downhill.entry(*tried);
             prefetch(entry.byte);
             entries.push(entry);
         }
-        for ((descent, tried), entry) in tries.drain(..).zip(entries.drain(..)) {
-            descent.judge(tried, entry);
-            going.push(descent);
+        for ((downhill, tried), entry) in tries.drain(..).zip(entries.drain(..)) {
+            downhill.judge(tried, entry);
+            going.push(downhill);
         }
     }
 }

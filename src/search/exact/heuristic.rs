@@ -111,7 +111,7 @@ impl Grid {
 }
 
 /// A heuristic that follows the moves on a [`Grid`].
-pub trait Estimate: Clone + Send + 'static {
+pub trait Heuristic: Clone + Send + 'static {
     fn metric(&self) -> Metric;
 
     /// Takes note of a move that has just been made.
@@ -159,7 +159,7 @@ impl Conflicts {
     }
 }
 
-impl Estimate for Conflicts {
+impl Heuristic for Conflicts {
     fn metric(&self) -> Metric {
         Metric::SingleTile
     }
@@ -203,7 +203,7 @@ impl Runs {
     }
 }
 
-impl Estimate for Runs {
+impl Heuristic for Runs {
     fn metric(&self) -> Metric {
         Metric::MultiTile
     }

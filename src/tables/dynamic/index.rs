@@ -1,9 +1,4 @@
-//! Tables for dynamic partitioning (Felner, Korf and Hanan 2004), in which a search chooses its
-//! partitions as it goes.
-//!
-//! A table serves each turned or mirrored copy of its pattern, for any home of the blank in the zone
-//! that it was built for. So a few dozen tables of one size give hundreds of patterns, and those fit
-//! together into hundreds of partitions, for every home.
+//! Finds entries in the tables of a dynamic set, and the partitions that their patterns make.
 
 use std::{
     array,
@@ -12,10 +7,17 @@ use std::{
 
 use itertools::{Itertools, iproduct};
 
-use super::{Descent, Entry, MapZones, Placement, PlacementDelta, Table, Zones, descent, order, zones::ZonesByMap};
 use crate::{
     puzzle::{Direction, Shape, Symmetry},
-    tables::geometry::cells,
+    tables::{
+        additive::{
+            Entry, MapZones, Pattern, Placement, PlacementDelta, Table,
+            downhill::{self, DownhillWalk},
+            order,
+            zones::{Zones, ZonesByMap},
+        },
+        geometry::cells,
+    },
 };
 
 /// The most tiles of a pattern, and the most patterns of a partition.
@@ -56,9 +58,9 @@ pub struct Partitions {
 /// Where a pattern's tiles are, as its table sees them. It is a [`Placement`] with more in the bits that its rank leaves
 /// free: the table, an [edge](DynamicIndex::edge) while one of its tiles is about to move, and the symmetry.
 #[derive(Clone, Copy, Default)]
-pub struct Placed(Placement);
+pub struct TaggedPlacement(Placement);
 
-impl Placed {
+impl TaggedPlacement {
     const TABLE: u32 = ORDERS.ilog2();
     const EDGE: u32 = Self::SYMMETRY - EDGES.ilog2();
     const SYMMETRY: u32 = u32::BITS - SYMMETRIES.ilog2();
@@ -80,9 +82,9 @@ impl Placed {
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct SeenMove {
-    /// It takes the edge off too.
+    /// What the move adds to a placement. That also clears the bits in which the placement held the edge.
     step: PlacementDelta,
-    /// The cells before the one that it leaves, and those before the one that it enters but for that.
+    /// The cells that come before the tile in reading order, before the move and after it. Neither has the cell that it leaves.
     before: [u32; 2],
     from: u8,
 }
@@ -100,7 +102,7 @@ impl Lookup<'_> {
     pub const NONE: Self = Self { zones: &MapZones::NONE, row: 0, blank: 0 };
 }
 
-/// Looks entries up. It holds all that they need at one remove, and is worth making for a hundred or more.
+/// Looks entries up. It holds direct pointers to all that they need, and is worth making for a hundred look-ups or more.
 pub struct EntryFinder<'a> {
     moves: &'a [[SeenMove; EDGES]; SYMMETRIES],
     shifts: &'a [[i16; PLACES * PLACES]; ORDERS],
@@ -110,21 +112,24 @@ pub struct EntryFinder<'a> {
 }
 
 impl<'a> EntryFinder<'a> {
-    /// The first step of a look-up. Until [`Placed::settle`], the new placement takes the move to lead away from home.
+    /// The first step of a look-up. Until [`TaggedPlacement::settle`], the new placement takes the move to lead away from home.
     #[inline(always)]
-    pub fn moved(&self, Placed(before): Placed) -> (Placed, Lookup<'a>) {
-        let seen = &self.moves.as_flattened()[(before.rank() >> Placed::EDGE) as usize];
+    pub fn moved(&self, TaggedPlacement(before): TaggedPlacement) -> (TaggedPlacement, Lookup<'a>) {
+        let seen = &self.moves.as_flattened()[(before.rank() >> TaggedPlacement::EDGE) as usize];
         let [from, to] = seen.before.map(|cells| ((before.0 >> Placement::MAP) as u32 & cells).count_ones() as usize);
         let shift = self.shifts[before.rank() as usize % ORDERS][(PLACES * from + to) % PLACES.pow(2)];
         let after = before.moved(seen.step, shift.into());
-        (Placed(after), Lookup { zones: self.zones.of(after.map()), row: after.rank(), blank: seen.from })
+        (TaggedPlacement(after), Lookup { zones: self.zones.of(after.map()), row: after.rank(), blank: seen.from })
     }
 
     /// The second step.
     #[inline(always)]
     pub fn entry(&self, Lookup { zones, row, blank }: Lookup<'_>) -> Entry<'a> {
         let index = row as usize % ORDERS * self.stride + zones.block(usize::from(blank) % CELLS);
-        Entry { byte: &self.entries[(row >> Placed::TABLE) as usize % MAX_TABLES][index / 8], bit: index as u8 % 8 }
+        Entry {
+            byte: &self.entries[(row >> TaggedPlacement::TABLE) as usize % MAX_TABLES][index / 8],
+            bit: index as u8 % 8,
+        }
     }
 }
 
@@ -150,14 +155,10 @@ impl DynamicIndex {
         (1..=MAX_TILES).contains(&tiles) && all.is_multiple_of(tiles) && all / tiles <= PATTERNS
     }
 
-    /// `None` unless the tables are of one size, which suits their shape.
-    pub fn new(tables: &[Table]) -> Option<Self> {
-        let pattern = &tables.first()?.pattern;
-        let (shape, tiles) = (pattern.space.shape, pattern.len());
-        let is_even = tables.iter().all(|table| table.pattern.len() == tiles);
-        if !is_even || !Self::suits(shape, tiles) || tables.len() > MAX_TABLES {
-            return None;
-        }
+    /// Takes any one of the set's patterns, whose size [suits](Self::suits) its shape.
+    pub fn new(pattern: &Pattern) -> Self {
+        let shape = pattern.space.shape;
+        let tiles = pattern.len();
         let mut images = [[0; CELLS]; SYMMETRIES];
         for (images, symmetry) in images.iter_mut().zip(Symmetry::all(shape).collect_vec().into_iter().cycle()) {
             (0..shape.cells()).for_each(|cell| images[cell] = symmetry.cell(cell) as u8);
@@ -168,7 +169,7 @@ impl DynamicIndex {
                 let (from, to) = (images[next], images[blank]);
                 let (edge, PlacementDelta(step)) =
                     (Self::edge(blank, direction), PlacementDelta::new(from.into(), to.into()));
-                let step = PlacementDelta(step - (u64::from(edge) << Placed::EDGE));
+                let step = PlacementDelta(step - (u64::from(edge) << TaggedPlacement::EDGE));
                 let before = [from, to].map(|cell| ((1 << cell) - 1) & !(1 << from));
                 moves[symmetry][usize::from(edge)] = SeenMove { step, before, from };
             }
@@ -178,7 +179,8 @@ impl DynamicIndex {
             shifts[rank][PLACES * from + to] = order::shift(&order::unrank(rank as u32, tiles), from, to) as i16;
         }
         let (zones, partitions) = (pattern.zones.clone(), (0..shape.cells()).map(|_| OnceLock::new()).collect());
-        Some(Self { shape, zones, stride: pattern.stride, images, moves, shifts: shifts.try_into().ok()?, partitions })
+        let shifts = shifts.try_into().expect("it has a row for each order");
+        Self { shape, zones, stride: pattern.stride, images, moves, shifts, partitions }
     }
 
     /// The partitions for a home of the blank, in any cell. There may be none.
@@ -199,7 +201,13 @@ impl DynamicIndex {
 
     /// Looks up a position that has no parent, given the home of what lies in each cell. Returns the placement of each
     /// pattern, and its distance.
-    pub fn descend(&self, tables: &[Table], patterns: &[Image], tiles: &[u8], blank: usize) -> (Vec<Placed>, Vec<u8>) {
+    pub fn look_up(
+        &self,
+        tables: &[Table],
+        patterns: &[Image],
+        tiles: &[u8],
+        blank: usize,
+    ) -> (Vec<TaggedPlacement>, Vec<u8>) {
         let seen = self.images.map(|images| {
             let mut seen = [0; CELLS];
             tiles.iter().zip(images).for_each(|(&tile, cell)| seen[usize::from(cell)] = images[usize::from(tile)]);
@@ -207,15 +215,16 @@ impl DynamicIndex {
         });
         let begin = |image: &Image| {
             let (seen, blank) = &seen[usize::from(image.symmetry)];
-            Descent::new(&tables[usize::from(image.table)], &seen[..tiles.len()], usize::from(*blank))
+            DownhillWalk::new(&tables[usize::from(image.table)], &seen[..tiles.len()], usize::from(*blank))
         };
-        let mut descents = patterns.iter().map(begin).collect_vec();
-        descent::advance_together(&mut descents);
+        let mut walks = patterns.iter().map(begin).collect_vec();
+        downhill::advance_together(&mut walks);
         let result = |(image, (placement, route)): (&Image, (Placement, Vec<usize>))| {
-            let tag = u64::from(image.table) << Placed::TABLE | u64::from(image.symmetry) << Placed::SYMMETRY;
-            (Placed(Placement(placement.0 | tag)), route.len() as u8)
+            let tag = u64::from(image.table) << TaggedPlacement::TABLE
+                | u64::from(image.symmetry) << TaggedPlacement::SYMMETRY;
+            (TaggedPlacement(Placement(placement.0 | tag)), route.len() as u8)
         };
-        patterns.iter().zip(descents.into_iter().map(Descent::finish)).map(result).unzip()
+        patterns.iter().zip(walks.into_iter().map(DownhillWalk::finish)).map(result).unzip()
     }
 
     /// The number of a move of the blank from a real cell.

@@ -1,6 +1,6 @@
-//! Makes signposts: builds a compact table, and compares its entries across each move.
+//! Makes signposts: builds a one-bit table, and compares its entries across each move.
 //!
-//! A bit of a post is the XOR of two entries of the compact table. Which two is the same in every
+//! A bit of a post is the XOR of two entries of the one-bit table. Which two is the same in every
 //! order, up to the change of order that the move makes. So the work is bit-sliced: a *band* of 64
 //! rows is transposed, so that a word holds one block's entries for 64 orders, and one XOR serves
 //! them all. The results are transposed back into the band's entries.
@@ -9,82 +9,83 @@ use std::{array, io, iter};
 
 use parking_lot::Mutex;
 
-use super::{ENTRY_BYTES, bytes, stored_moves};
+use super::table::{ENTRY_BYTES, bytes, stored_moves};
+use crate::platform::memory::{Pages, Purpose};
 use crate::tables::{
-    Pages, Schedule,
     additive::{
         self, Pattern, Table, order,
         squares::{LANES, SIDE, Squares, transpose},
     },
     geometry::Occupancy,
+    schedule::Schedule,
 };
 
-/// A compact table's share of the work on its posts, for the progress bar.
-const COMPACT_SHARE: f64 = 0.6;
+/// A one-bit table's share of the work on its posts, for the progress bar.
+const ONE_BIT_SHARE: f64 = 0.6;
 /// The bands between two reports of progress.
 const REPORT_BANDS: usize = 32;
 /// The blocks that are transposed together, and the bits of an entry.
-const GROUP_BLOCKS: usize = LANES * SIDE;
+const CHUNK_BLOCKS: usize = LANES * SIDE;
 const ENTRY_BITS: usize = 8 * ENTRY_BYTES;
 /// The transpositions that one step makes, each with the work on its results: 100 microseconds or so.
-const STEP_GROUPS: usize = 64;
+const STEP_CHUNKS: usize = 64;
 
-/// Which entries of the compact table each bit of the posts is made of.
-struct Wiring {
-    groups: Vec<Group>,
+/// Which entries of the one-bit table each bit of the posts is made of.
+struct BitSources {
+    chunks: Vec<Chunk>,
     /// By occupancy: the bits to invert. Adding one to an even distance keeps its bit 1, as does
     /// taking one from an odd distance.
     inverted: Vec<u64>,
 }
 
 /// Neighbouring blocks, in the orders that follow one kind of move.
-struct Group {
+struct Chunk {
     /// The tile's place in the order before the move, and after.
     places: [usize; 2],
     first_block: usize,
-    /// A block within the group, and the word of a band's sums that it goes into.
+    /// A block within the chunk, and the word of a band's sums that it goes into.
     terms: Vec<(u8, u32)>,
 }
 
 /// The work on the entries of 64 orders.
-struct OrderBatch<'a> {
+struct Band<'a> {
     first_rank: usize,
     entries: &'a mut [u8],
     /// By some occupancies, a bit of their posts, and one of those: that bit in each order.
     sums: Vec<[[u64; LANES]; ENTRY_BITS]>,
-    /// The wiring's groups that have been summed, and then also the sums that have been written.
+    /// The chunks that have been summed, and then also the sums that have been written.
     done: usize,
 }
 
-/// If the pattern's compact table is `at_hand`, it is not built again.
-pub fn build(pattern: &Pattern, at_hand: &[Table], schedule: &dyn Schedule) -> io::Result<Pages> {
+/// If the pattern's one-bit table is `at_hand`, it is not built again.
+pub async fn build(pattern: &Pattern, at_hand: &[Table], schedule: &dyn Schedule) -> io::Result<Pages> {
     let built;
-    let compact =
+    let one_bit =
         match at_hand.iter().find(|table| (table.pattern.space, table.pattern.tiles) == (pattern.space, pattern.tiles))
         {
             Some(table) => table,
             None => {
                 built = Table {
                     pattern: pattern.clone(),
-                    entries: additive::build(pattern, &schedule.part(0.0, COMPACT_SHARE))?,
+                    entries: additive::build::build(pattern, &schedule.stage(0.0, ONE_BIT_SHARE)).await?,
                 };
                 &built
             }
         };
-    schedule.pause();
-    let (wiring, spare_sums, mut entries) =
-        (Wiring::new(pattern), Mutex::new(Vec::new()), Pages::zeroed(bytes(pattern))?);
-    let row_bytes = wiring.inverted.len() * ENTRY_BYTES;
+    schedule.release_workers();
+    let (sources, spare_sums, mut entries) =
+        (BitSources::new(pattern), Mutex::new(Vec::new()), Pages::new(bytes(pattern), Purpose::Tables)?);
+    let row_bytes = sources.inverted.len() * ENTRY_BYTES;
     let bands = entries.bytes_mut()[..pattern.orders() * row_bytes].chunks_mut(SIDE * row_bytes);
     let mut bands = iter::zip((0..).step_by(SIDE), bands).map(|(first_rank, entries)| {
-        let fresh = || vec![[[0; LANES]; ENTRY_BITS]; wiring.inverted.len().div_ceil(LANES)];
-        OrderBatch { first_rank, entries, sums: spare_sums.lock().pop().unwrap_or_else(fresh), done: 0 }
+        let fresh = || vec![[[0; LANES]; ENTRY_BITS]; sources.inverted.len().div_ceil(LANES)];
+        Band { first_rank, entries, sums: spare_sums.lock().pop().unwrap_or_else(fresh), done: 0 }
     });
     let step = |mut band| {
-        let OrderBatch { done, ref sums, .. } = band;
-        match done.checked_sub(wiring.groups.len()) {
-            None => sum(&mut band, compact, &wiring),
-            Some(first) if first < sums.len() => write(&mut band, first, &wiring),
+        let Band { done, ref sums, .. } = band;
+        match done.checked_sub(sources.chunks.len()) {
+            None => sum(&mut band, one_bit, &sources),
+            Some(first) if first < sums.len() => write(&mut band, first, &sources),
             Some(_) => {
                 spare_sums.lock().push(band.sums);
                 return None;
@@ -93,13 +94,13 @@ pub fn build(pattern: &Pattern, at_hand: &[Table], schedule: &dyn Schedule) -> i
         Some(band)
     };
     for first_rank in (0..pattern.orders()).step_by(REPORT_BANDS * SIDE) {
-        schedule.report(COMPACT_SHARE + (1.0 - COMPACT_SHARE) * first_rank as f64 / pattern.orders() as f64);
-        schedule.for_each_in_steps(bands.by_ref().take(REPORT_BANDS), step)?;
+        schedule.report(ONE_BIT_SHARE + (1.0 - ONE_BIT_SHARE) * first_rank as f64 / pattern.orders() as f64);
+        schedule.for_each_in_steps(bands.by_ref().take(REPORT_BANDS), step).await?;
     }
     Ok(entries)
 }
 
-impl Wiring {
+impl BitSources {
     fn new(pattern: &Pattern) -> Self {
         let Pattern { space, tiles, zones, .. } = pattern;
         let (stored, mut terms, mut inverted) = (stored_moves(space.shape), Vec::new(), Vec::new());
@@ -117,42 +118,42 @@ impl Wiring {
                 }
             }
         }
-        let group_of = |&(places, block, _): &([usize; 2], usize, u32)| (places, block - block % GROUP_BLOCKS);
-        terms.sort_by_key(group_of);
-        let groups = terms.chunk_by(|a, b| group_of(a) == group_of(b)).map(|terms| {
-            let (places, first_block) = group_of(&terms[0]);
-            Group {
+        let chunk_of = |&(places, block, _): &([usize; 2], usize, u32)| (places, block - block % CHUNK_BLOCKS);
+        terms.sort_by_key(chunk_of);
+        let chunks = terms.chunk_by(|a, b| chunk_of(a) == chunk_of(b)).map(|terms| {
+            let (places, first_block) = chunk_of(&terms[0]);
+            Chunk {
                 places,
                 first_block,
                 terms: terms.iter().map(|&(_, block, sum)| ((block - first_block) as u8, sum)).collect(),
             }
         });
-        Self { groups: groups.collect(), inverted }
+        Self { chunks: chunks.collect(), inverted }
     }
 }
 
-/// Adds the next few groups' entries to a band's sums.
+/// Adds the next few chunks' entries to a band's sums.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn sum(band: &mut OrderBatch<'_>, compact: &Table, wiring: &Wiring) {
-    let (groups, pattern) = (&wiring.groups[band.done..], &compact.pattern);
-    let [from, to] = groups[0].places;
+fn sum(band: &mut Band<'_>, one_bit: &Table, sources: &BitSources) {
+    let (chunks, pattern) = (&sources.chunks[band.done..], &one_bit.pattern);
+    let [from, to] = chunks[0].places;
     let rows: [&[u8]; SIDE] = array::from_fn(|row| {
         // The last band may have fewer orders.
         let rank = (band.first_rank + row).min(pattern.orders() - 1) as u32;
-        compact.row(rank.wrapping_add_signed(order::shift(&order::unrank(rank, pattern.len()), from, to)))
+        one_bit.row(rank.wrapping_add_signed(order::shift(&order::unrank(rank, pattern.len()), from, to)))
     });
     let sums = band.sums.as_flattened_mut().as_flattened_mut();
-    for group in groups.iter().take_while(|group| group.places == [from, to]).take(STEP_GROUPS) {
+    for chunk in chunks.iter().take_while(|chunk| chunk.places == [from, to]).take(STEP_CHUNKS) {
         let mut squares: Squares = [[0; LANES]; SIDE];
         for (words, row) in iter::zip(&mut squares, rows) {
-            let bytes = row[group.first_block / 8..].as_chunks().0;
+            let bytes = row[chunk.first_block / 8..].as_chunks().0;
             match bytes.first_chunk() {
                 Some(whole) => *words = whole.map(u64::from_le_bytes),
                 None => iter::zip(words, bytes).for_each(|(word, &bytes)| *word = u64::from_le_bytes(bytes)),
             }
         }
         transpose(&mut squares);
-        for &(block, sum) in &group.terms {
+        for &(block, sum) in &chunk.terms {
             sums[sum as usize] ^= squares[usize::from(block) % SIDE][usize::from(block) / SIDE];
         }
         band.done += 1;
@@ -161,16 +162,16 @@ fn sum(band: &mut OrderBatch<'_>, compact: &Table, wiring: &Wiring) {
 
 /// Turns the next few sums into entries, and leaves them at 0.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn write(band: &mut OrderBatch<'_>, first: usize, wiring: &Wiring) {
-    let row_bytes = wiring.inverted.len() * ENTRY_BYTES;
-    let groups = iter::zip(&mut band.sums, wiring.inverted.chunks(LANES)).enumerate();
-    for (group, (sums, inverted)) in groups.skip(first).take(STEP_GROUPS) {
+fn write(band: &mut Band<'_>, first: usize, sources: &BitSources) {
+    let row_bytes = sources.inverted.len() * ENTRY_BYTES;
+    let chunks = iter::zip(&mut band.sums, sources.inverted.chunks(LANES)).enumerate();
+    for (chunk, (sums, inverted)) in chunks.skip(first).take(STEP_CHUNKS) {
         let mut squares: Squares = [[0; LANES]; SIDE];
         squares[..ENTRY_BITS].swap_with_slice(sums);
         transpose(&mut squares);
         for (row, posts) in iter::zip(band.entries.chunks_exact_mut(row_bytes), &squares) {
             for (lane, (posts, inverted)) in iter::zip(posts, inverted).enumerate() {
-                let at = (group * LANES + lane) * ENTRY_BYTES;
+                let at = (chunk * LANES + lane) * ENTRY_BYTES;
                 row[at..at + ENTRY_BYTES].copy_from_slice(&(posts ^ inverted).to_le_bytes()[..ENTRY_BYTES]);
             }
         }
