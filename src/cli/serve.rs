@@ -136,19 +136,16 @@ impl Serve {
             tokens: self.token_file.map(Tokens::reloaded).transpose().map_err(Failure::BadInput)?,
         };
         let default = engine::Settings::default();
-        let engine = Engine::start_on(
-            crate::platform::Runtime::tokio().with_futures_first(),
-            engine::Settings {
-                workers: self.workers.map_or(default.workers, Into::into),
-                cache_bytes: self.cache_mb.map_or(default.cache_bytes, |mebibytes| (mebibytes as usize) << 20),
-                max_jobs: self.max_jobs.into(),
-                tables: TableSettings {
-                    long_lived: true,
-                    idle_time: self.table_idle_time.unwrap_or(default.tables.idle_time),
-                    ..self.tables.settings()
-                },
+        let engine = Engine::start(engine::Settings {
+            workers: self.workers.map_or(default.workers, Into::into),
+            cache_bytes: self.cache_mb.map_or(default.cache_bytes, |mebibytes| (mebibytes as usize) << 20),
+            max_jobs: self.max_jobs.into(),
+            tables: TableSettings {
+                long_lived: true,
+                idle_time: self.table_idle_time.unwrap_or(default.tables.idle_time),
+                ..self.tables.settings()
             },
-        )?;
+        })?;
         let _preparing = engine.runtime().spawn(tables::prepare(engine.clone(), self.prepare));
         server::serve(engine, settings, stop).await.map_err(Failure::Other)?;
         Ok(Outcome::Yes)

@@ -28,7 +28,6 @@ pub enum TaskError {
 pub struct Runtime {
     executor: Executor,
     clock: Clock,
-    niceness: Niceness,
 }
 
 #[derive(Clone)]
@@ -37,13 +36,6 @@ enum Executor {
     /// The threads that serve the network. A request that waits there is answered without waking another thread.
     #[cfg(any(test, feature = "cli"))]
     Tokio(tokio::runtime::Handle),
-}
-
-/// How much nicer than the process a runtime's threads are.
-#[derive(Clone, Copy, Default)]
-struct Niceness {
-    blocking_work: i32,
-    threads: i32,
 }
 
 impl Runtime {
@@ -60,14 +52,7 @@ impl Runtime {
     }
 
     fn new(executor: Executor) -> Self {
-        Self { executor, clock: Clock::System, niceness: Niceness::default() }
-    }
-
-    /// Lets futures, whose work is short and urgent, go before blocking work, and that before long-lived threads.
-    /// Those then give way to other programs too.
-    #[cfg(feature = "cli")]
-    pub fn with_futures_first(self) -> Self {
-        Self { niceness: Niceness { blocking_work: 5, threads: 10 }, ..self }
+        Self { executor, clock: Clock::System }
     }
 
     #[cfg(test)]
@@ -120,11 +105,6 @@ impl Runtime {
 
     /// Runs work that would hold up other futures. Each piece may take a thread, so the caller bounds their number.
     pub fn spawn_blocking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
-        let niceness = self.niceness.blocking_work;
-        let work = move || {
-            thread::set_niceness(niceness);
-            work()
-        };
         match &self.executor {
             Executor::EventLoop(_) => {
                 let (sender, value) = oneshot::channel();
@@ -140,11 +120,7 @@ impl Runtime {
 
     /// Starts a long-lived thread, such as a worker.
     pub fn spawn_thread(&self, name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-        let niceness = self.niceness.threads;
-        thread::spawn(name, move || {
-            thread::set_niceness(niceness);
-            work();
-        })
+        thread::spawn(name, work)
     }
 }
 

@@ -31,15 +31,3 @@ pub fn spawn_scoped<'scope, T: Send + 'scope>(
 ) -> io::Result<()> {
     thread::Builder::new().name(name.to_owned()).spawn_scoped(scope, work).map(drop)
 }
-
-/// Makes the calling thread so much nicer than its process, where threads have priorities of their own.
-pub(super) fn set_niceness(above_process: i32) {
-    // A refusal costs some latency under load, and nothing else.
-    #[cfg(target_os = "linux")]
-    if above_process > 0 {
-        let _ = rustix::process::getpriority_process(Some(rustix::process::getpid()))
-            .and_then(|process| rustix::process::setpriority_process(None, process + above_process));
-    }
-    #[cfg(not(target_os = "linux"))]
-    let _ = above_process;
-}
