@@ -46,6 +46,8 @@ pub struct BatchItem {
     pub quality: Quality,
     /// A solution of the board that is known already.
     pub plan: Option<Moves>,
+    /// When it was taken up.
+    pub arrival: Instant,
     pub time_limit: Duration,
     /// When the answer is needed, however late its turn comes.
     pub latest: Option<Instant>,
@@ -81,15 +83,14 @@ pub fn solve_batch<T: Send + 'static, E>(
         let mut batch = Batch::new(engine, pending_tables);
         loop {
             batch.start_turn_if_due();
-            match future::poll_fn(|context| batch.poll_event(items.as_mut(), context)).await {
-                Event::Ended(attempt) => {
-                    if let Some(answered) = batch.finish(attempt) {
-                        yield Ok(answered);
-                    }
-                }
-                Event::Read(Ok((tag, item))) => batch.start_trial(tag, item),
-                Event::Read(Err(error)) => yield Err(error),
+            let answered = match future::poll_fn(|context| batch.poll_event(items.as_mut(), context)).await {
+                Event::Ended(attempt) => batch.finish(attempt).map(Ok),
+                Event::Read(Ok((tag, item))) => batch.start_trial(tag, item).map(Ok),
+                Event::Read(Err(error)) => Some(Err(error)),
                 Event::Done => break,
+            };
+            if let Some(answered) = answered {
+                yield answered;
             }
         }
     }
@@ -160,16 +161,22 @@ impl<T: Send + 'static> Batch<T> {
         }
     }
 
-    fn start_trial(&mut self, tag: T, item: BatchItem) {
-        let began = self.engine.runtime().now();
+    /// Gives the answer if it needed no waiting, as one from the cache or from a table of the whole board does not.
+    fn start_trial(&mut self, tag: T, item: BatchItem) -> Option<(T, BatchAnswer)> {
+        let began = item.arrival;
         let time = item.trial_time().min(self.spare_time.unwrap_or(Duration::MAX));
         let request = Request { is_trial: !item.time_limit.is_zero(), ..item.request(began + time) };
         let ended = move |result| Attempt::Trial(tag, item, BatchAnswer { began, result });
         self.is_trial_alone = self.running.is_empty();
-        self.running.push(match self.engine.solve(request) {
-            Ok(handle) => handle.map(ended).boxed(),
-            Err(refusal) => future::ready(ended(Err(refusal))).boxed(),
-        });
+        let mut handle = match self.engine.solve(request) {
+            Ok(handle) => handle,
+            Err(refusal) => return self.finish(ended(Err(refusal))),
+        };
+        if let Some(result) = handle.take_ready() {
+            return self.finish(ended(result));
+        }
+        self.running.push(handle.map(ended).boxed());
+        None
     }
 
     fn start_turn_if_due(&mut self) {
@@ -196,12 +203,13 @@ impl<T: Send + 'static> Batch<T> {
             }
         };
         // The trial may have ended long before the stream was polled.
-        let time = (self.engine.runtime().now() - answer.began).min(item.trial_time());
-        self.spare_time = self.spare_time.map(|spare| spare.saturating_sub(time));
+        let trial_time = item.trial_time();
+        let time = || (self.engine.runtime().now() - answer.began).min(trial_time);
+        self.spare_time = self.spare_time.map(|spare| spare.saturating_sub(time()));
         match answer.result {
             Err(Error::Unproven(unproven)) if !item.time_limit.is_zero() => {
                 let plan = unproven.best.map(|best| best.moves().clone()).or(item.plan);
-                let time_alone = if self.is_trial_alone { time } else { Duration::ZERO };
+                let time_alone = if self.is_trial_alone { time() } else { Duration::ZERO };
                 self.waiting.push_back(HardBoard { tag, item: BatchItem { plan, ..item }, time_alone });
                 None
             }

@@ -6,10 +6,7 @@ use std::{
     task::{Context, Poll},
 };
 
-use futures_util::{
-    FutureExt,
-    future::{self, BoxFuture},
-};
+use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::Mutex;
 
 use super::{
@@ -30,9 +27,18 @@ pub type Monitor = Arc<Mutex<Option<Arc<Job>>>>;
 ///
 /// It runs, and keeps its deadline, whether or not anyone is waiting.
 pub struct Handle<T = Answer> {
-    outcome: BoxFuture<'static, Result<T, Error>>,
+    state: State<T>,
     monitor: Monitor,
 }
+
+enum State<T> {
+    /// It needed no waiting. `None` once the result has been taken.
+    Ready(Option<Result<T, Error>>),
+    Running(BoxFuture<'static, Result<T, Error>>),
+}
+
+// A result is never pinned.
+impl<T> Unpin for Handle<T> {}
 
 impl<T: Send + 'static> Handle<T> {
     /// Runs `work` here for as long as it need not wait, and from then on as a task of the runtime.
@@ -42,20 +48,29 @@ impl<T: Send + 'static> Handle<T> {
         work: impl Future<Output = Result<T, Error>> + Send + 'static,
     ) -> Self {
         let mut work = work.boxed();
-        let outcome = match work.as_mut().now_or_never() {
-            Some(outcome) => future::ready(outcome).boxed(),
-            None => runtime.spawn(work).map(|ended| ended?).boxed(),
+        let state = match work.as_mut().now_or_never() {
+            Some(result) => State::Ready(Some(result)),
+            None => State::Running(runtime.spawn(work).map(|ended| ended?).boxed()),
         };
-        Self { outcome, monitor }
+        Self { state, monitor }
     }
 
     /// The same request, with its answer in another form.
     pub fn map_answer<U>(self, convert: impl FnOnce(T) -> U + Send + 'static) -> Handle<U> {
-        Handle { outcome: self.outcome.map(|outcome| outcome.map(convert)).boxed(), monitor: self.monitor }
+        let state = match self.state {
+            State::Ready(result) => State::Ready(result.map(|result| result.map(convert))),
+            State::Running(running) => State::Running(running.map(|result| result.map(convert)).boxed()),
+        };
+        Handle { state, monitor: self.monitor }
     }
 }
 
 impl<T> Handle<T> {
+    /// The result, if it needed no waiting.
+    pub(super) fn take_ready(&mut self) -> Option<Result<T, Error>> {
+        if let State::Ready(result) = &mut self.state { result.take() } else { None }
+    }
+
     /// How far the search has come, once it has begun.
     pub fn progress(&self) -> Option<Progress> {
         self.monitor.lock().as_ref().map(|job| job.progress())
@@ -73,6 +88,9 @@ impl<T> Future for Handle<T> {
     type Output = Result<T, Error>;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.outcome.poll_unpin(cx)
+        match &mut self.state {
+            State::Ready(result) => Poll::Ready(result.take().expect("a handle gives its result once")),
+            State::Running(running) => running.poll_unpin(cx),
+        }
     }
 }

@@ -42,7 +42,17 @@ impl Solver {
         self.engine.tables().expect_boards(boards.size_hint().0);
         let mut items = boards.enumerate().map(move |(index, board)| {
             let problem = puzzle.problem(board.borrow()).map_err(|error| (index, error))?.into();
-            Ok((index, BatchItem { problem, quality, plan: None, time_limit, latest: None }))
+            Ok((
+                index,
+                BatchItem {
+                    problem,
+                    quality,
+                    plan: None,
+                    arrival: self.engine.runtime().now(),
+                    time_limit,
+                    latest: None,
+                },
+            ))
         });
 
         let ahead = Rc::new(Cell::new(0));

@@ -92,8 +92,8 @@ impl Call {
 
     pub fn into_batch_item(self) -> (Reply, BatchItem) {
         let Self { plan, quality, reply, .. } = self;
-        let Limit { time, latest, .. } = reply.limit;
-        let item = BatchItem { problem: reply.problem.clone(), quality, plan, time_limit: time, latest };
+        let Limit { arrival, time, latest, .. } = reply.limit;
+        let item = BatchItem { problem: reply.problem.clone(), quality, plan, arrival, time_limit: time, latest };
         (reply, item)
     }
 }

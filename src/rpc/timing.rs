@@ -49,7 +49,7 @@ pub struct MaxTime {
 /// The time limit that is in force for a call.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
-    arrival: Instant,
+    pub arrival: Instant,
     pub time: Duration,
     pub source: LimitSource,
     /// The client's deadline, less the margin.

@@ -10,7 +10,7 @@ const TRIAL: Duration = Duration::from_millis(100);
 const TICK: Duration = Duration::from_millis(10);
 
 fn item(problem: Problem, quality: Quality) -> BatchItem {
-    BatchItem { problem: problem.into(), quality, plan: None, time_limit: LIMIT, latest: None }
+    BatchItem { problem: problem.into(), quality, plan: None, arrival: Instant::now(), time_limit: LIMIT, latest: None }
 }
 
 fn hard(seed: u64) -> BatchItem {
@@ -32,7 +32,9 @@ fn simulation() -> (Sender, Simulation<impl Stream<Item = (char, BatchAnswer)> +
     let engine =
         Engine::new(Runtime::tokio().with_clock(clock.clone()), Settings { workers: 2, ..Settings::default() });
     let (sender, mut receiver) = mpsc::unbounded_channel();
-    let items = stream::poll_fn(move |context| receiver.poll_recv(context)).map(Ok::<_, ()>);
+    let runtime = engine.runtime().clone();
+    let take_up = move |(tag, item)| Ok::<_, ()>((tag, BatchItem { arrival: runtime.now(), ..item }));
+    let items = stream::poll_fn(move |context| receiver.poll_recv(context)).map(take_up);
     let answers = solve_batch(engine.clone(), items, PendingTables::Ignore).map(Result::unwrap).boxed();
     (sender, Simulation { engine, began: clock.now(), clock, answers })
 }
