@@ -3,6 +3,7 @@
 use std::{hash::BuildHasher, sync::Arc};
 
 use dashmap::Entry;
+use rustc_hash::FxBuildHasher;
 
 use super::{
     admission::Admission,
@@ -40,7 +41,7 @@ impl<'a> Waiter<'a> {
                 shared.metrics.searches.inc();
                 // Any other caller has more requests to start, at once or one after another.
                 let caller_is_idle = matches!(admission, Admission::Now);
-                SearchTask::start(job.clone(), shared, shared.jobs.hasher().hash_one(&key), caller_is_idle);
+                SearchTask::start(job.clone(), shared, FxBuildHasher.hash_one(&key), caller_is_idle);
                 job
             }
         };

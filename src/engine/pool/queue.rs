@@ -148,6 +148,8 @@ impl Shard {
     }
 
     pub fn take_all(&self) -> Vec<Queued> {
-        std::mem::take(&mut *self.queue.lock())
+        let mut queue = self.queue.lock();
+        self.len.store(0, Relaxed);
+        std::mem::take(&mut *queue)
     }
 }

@@ -19,6 +19,30 @@ impl<F: FnMut() -> bool + Send> Task for (F, Option<Instant>) {
     }
 }
 
+/// For a test that does the workers' job itself, in an order of its own.
+impl Pool {
+    /// Gives one of the tasks of jobs a single step. Returns whether there was any.
+    pub fn step_job(&self, choice: usize) -> bool {
+        self.step(choice, |owner| matches!(owner, Owner::Job(_)))
+    }
+
+    /// Lends this thread's place to a build that has asked for one, until that gives it back.
+    pub fn run_build(&self) {
+        self.step(0, |owner| matches!(owner, Owner::Build(_)));
+    }
+
+    fn step(&self, choice: usize, is_eligible: impl Fn(&Owner) -> bool) -> bool {
+        let all = self.shards.iter().flat_map(|shard| shard.take_all());
+        let (mut eligible, others): (Vec<_>, Vec<_>) = all.partition(|queued| is_eligible(&queued.owner));
+        let chosen = (!eligible.is_empty()).then(|| eligible.remove(choice % eligible.len()));
+        eligible.into_iter().chain(others).for_each(|queued| _ = self.shards[0].push(queued));
+        let Some(chosen) = chosen else { return false };
+        let (unfinished, _) = self.run_slice(chosen, Some(&AtomicBool::new(true)));
+        unfinished.into_iter().for_each(|queued| _ = self.shards[0].push(queued));
+        true
+    }
+}
+
 fn pool(workers: usize, clock: Clock) -> Arc<Pool> {
     Pool::new(workers, clock, Arc::default())
 }

@@ -3,6 +3,7 @@
 mod batches;
 mod distinct;
 mod groups;
+mod model;
 mod near_optimal;
 
 use std::{

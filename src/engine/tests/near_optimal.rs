@@ -6,7 +6,13 @@ use super::*;
 use crate::tables::Subject;
 
 /// Every way to the goal that goes on from a path, is of length `most` or less, and neither turns back nor meets the goal early.
-fn walks_home(problem: &Problem, distances: &FxHashMap<Board, u32>, path: &Moves, most: u32, found: &mut Vec<Moves>) {
+pub(super) fn walks_home(
+    problem: &Problem,
+    distances: &FxHashMap<Board, u32>,
+    path: &Moves,
+    most: u32,
+    found: &mut Vec<Moves>,
+) {
     let board = problem.board.after(path.iter()).unwrap();
     // In the multi-tile metric, the run under way may go on for nothing.
     let least = distances[&board].saturating_sub((problem.metric == Metric::MultiTile).into());
