@@ -13,7 +13,7 @@ pub enum Admission {
     Now,
     /// When there is room, as an item of a batch does. The wait counts towards its time limit.
     Queue,
-    /// From the call that it is a part of.
+    /// From the call that it belongs to.
     Held(Permit),
 }
 

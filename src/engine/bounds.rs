@@ -6,7 +6,7 @@ use crate::puzzle::{Direction, Metric, Moves, Problem, Solution};
 
 /// A solution of a canonical position. Positions along one solution share its moves.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct KnownSolution {
     pub all: Arc<Moves>,
     /// The moves of `all` that lie behind this position.
     pub skip: u32,
@@ -14,7 +14,7 @@ pub struct Plan {
     pub length: u32,
 }
 
-impl Plan {
+impl KnownSolution {
     pub fn new(moves: Moves, metric: Metric) -> Self {
         Self { length: metric.length(&moves), all: Arc::new(moves), skip: 0 }
     }
@@ -23,7 +23,7 @@ impl Plan {
         self.all.iter_from(self.skip as usize)
     }
 
-    /// The same plan, with no moves behind it.
+    /// The same solution, with no moves behind it.
     pub fn trimmed(self) -> Self {
         if self.skip == 0 { self } else { Self { all: Arc::new(self.moves().collect()), skip: 0, ..self } }
     }
@@ -33,12 +33,12 @@ impl Plan {
 pub struct Bounds {
     /// Proven. It has the parity of all solutions' lengths, where they have one.
     pub lower: u32,
-    pub best: Option<Plan>,
+    pub best: Option<KnownSolution>,
 }
 
 impl Bounds {
     pub fn upper(&self) -> Option<u32> {
-        self.best.as_ref().map(|plan| plan.length)
+        self.best.as_ref().map(|best| best.length)
     }
 
     pub fn is_proven(&self) -> bool {
@@ -50,9 +50,9 @@ impl Bounds {
         self.lower > *distances.end() || self.upper().is_some_and(|upper| upper < *distances.start())
     }
 
-    /// The same bounds, with no moves behind the plan.
+    /// The same bounds, with no moves behind the solution.
     pub fn trimmed(self) -> Self {
-        Self { best: self.best.map(Plan::trimmed), ..self }
+        Self { best: self.best.map(KnownSolution::trimmed), ..self }
     }
 
     /// Returns whether the bound is new.
@@ -62,31 +62,31 @@ impl Bounds {
         higher
     }
 
-    /// Takes a plan if it is shorter, and returns whether it was.
-    pub fn offer(&mut self, plan: Plan) -> bool {
-        let shorter = self.upper().is_none_or(|upper| plan.length < upper);
+    /// Takes a solution if it is shorter, and returns whether it was.
+    pub fn offer(&mut self, best: KnownSolution) -> bool {
+        let shorter = self.upper().is_none_or(|upper| best.length < upper);
         if shorter {
-            self.best = Some(plan);
+            self.best = Some(best);
         }
         shorter
     }
 
     /// Returns whether either bound improved.
     pub fn merge(&mut self, other: Self) -> bool {
-        self.raise(other.lower) | other.best.is_some_and(|plan| self.offer(plan))
+        self.raise(other.lower) | other.best.is_some_and(|best| self.offer(best))
     }
 }
 
-/// Bounds whose plan has been played on the board as it was sent. Only these can enter the cache.
+/// Bounds whose solution has been played on the board as it was sent. Only these can enter the cache.
 pub struct Replayed(Bounds);
 
 impl Replayed {
-    /// The bounds with their solution. `None` unless there is a plan that reaches the goal, in as
+    /// The bounds with their solution. `None` unless there is one that reaches the goal, in as
     /// many moves as it claims and no fewer than the lower bound.
     pub fn of(problem: &Problem, bounds: Bounds) -> Option<(Self, Solution)> {
-        let plan = bounds.best.as_ref()?;
-        let solution = Solution::replayed(problem, problem.symmetry.outward(plan.moves()), bounds.lower)?;
-        (solution.length() == plan.length).then_some((Self(bounds), solution))
+        let best = bounds.best.as_ref()?;
+        let solution = Solution::replayed(problem, problem.symmetry.outward(best.moves()), bounds.lower)?;
+        (solution.length() == best.length).then_some((Self(bounds), solution))
     }
 
     pub fn bounds(&self) -> &Bounds {

@@ -11,7 +11,7 @@ use std::{collections::VecDeque, sync::Arc};
 use dashmap::{DashMap, Entry};
 use parking_lot::Mutex;
 
-use super::bounds::{Bounds, Plan, Replayed};
+use super::bounds::{Bounds, KnownSolution, Replayed};
 use crate::puzzle::{Direction, Metric, Moves, Position};
 
 /// Enough shards that the growth of one stalls a writer for microseconds only.
@@ -21,10 +21,13 @@ const PATH_TILES: usize = 1 << 17;
 /// The most positions in the path of an unproven solution. They spare a player's next few hints
 /// the first pass, but each still needs a search.
 const UNPROVEN_PATH: usize = 8;
-/// What an entry costs, in a hash table that has just doubled.
+/// What an entry costs with its control byte, in a hash table that has just doubled and so is 7/16 full.
 const ENTRY_BYTES: usize = (size_of::<(Key, Stored)>() + 1) * 16 / 7;
 /// What a heap allocation costs beyond its contents.
 const ALLOCATION_BYTES: usize = 32;
+/// A key of up to so many cells fits in 128 bits.
+const MAX_PACKED_CELLS: usize = 25;
+const BITS_PER_CELL: u32 = 5;
 
 /// A whole position and a metric. A hash alone could give one board another's proof.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -37,7 +40,7 @@ pub struct Key {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Tiles {
-    /// Five bits a cell under a leading 1, for up to 25 cells.
+    /// Each cell's tile, under a leading 1.
     Packed([u64; 2]),
     Listed(Box<[u16]>),
     /// The group of each cell and then that of the tile in it, so that boards which differ within groups are one.
@@ -54,8 +57,8 @@ impl Key {
                 ]
             };
             Tiles::Grouped(position.tiles().iter().enumerate().flat_map(pair).collect())
-        } else if position.tiles().len() <= 25 {
-            let packed = position.tiles().iter().fold(1, |packed, &tile| packed << 5 | u128::from(tile));
+        } else if position.tiles().len() <= MAX_PACKED_CELLS {
+            let packed = position.tiles().iter().fold(1, |packed, &tile| packed << BITS_PER_CELL | u128::from(tile));
             Tiles::Packed([packed as u64, (packed >> 64) as u64])
         } else {
             Tiles::Listed(position.tiles().into())
@@ -73,7 +76,7 @@ impl Key {
 
 struct Stored {
     bounds: Bounds,
-    /// The id of the path that pays for this entry.
+    /// The id of the path whose bytes include this entry.
     owner: u64,
 }
 
@@ -117,11 +120,13 @@ impl Cache {
     /// What the entries of a position's neighbours say about it. Probing deeper costs more than
     /// searching does.
     pub fn around(&self, position: &Position, metric: Metric) -> Bounds {
-        let (mut bounds, mut next) = (Bounds::default(), position.clone());
+        let mut bounds = Bounds::default();
+        let mut next = position.clone();
         for (direction, _) in position.shape().neighbours(position.blank()) {
             next.slide(direction);
             if let Some(Bounds { lower, best }) = self.get(&Key::new(&next, metric)) {
-                let through = |plan: Plan| Plan::new(plan.trimmed().all.preceded_by(direction), metric);
+                let through =
+                    |solution: KnownSolution| KnownSolution::new(solution.trimmed().all.preceded_by(direction), metric);
                 bounds.merge(Bounds { lower: lower.saturating_sub(1), best: best.map(through) });
             }
             next.slide(direction.opposite());
@@ -129,7 +134,7 @@ impl Cache {
         bounds
     }
 
-    /// Records a position's bounds, and what follows from them along its plan.
+    /// Records a position's bounds, and what follows from them along its solution.
     pub fn store(&self, position: &Position, metric: Metric, replayed: &Replayed) {
         self.insert(position, metric, replayed.bounds());
     }
@@ -143,13 +148,14 @@ impl Cache {
         if self.budget == 0 || self.get(&key).is_some_and(|mut known| !known.merge(bounds.clone())) {
             return;
         }
-        let plan = bounds.best.clone().map(Plan::trimmed);
-        let moves = plan.as_ref().map(|plan| plan.all.clone()).unwrap_or_default();
+        let solution = bounds.best.clone().map(KnownSolution::trimmed);
+        let moves = solution.as_ref().map(|solution| solution.all.clone()).unwrap_or_default();
         let longest = if bounds.is_proven() { usize::MAX } else { UNPROVEN_PATH };
         let steps = moves.len().saturating_sub(1).min(longest).min(PATH_TILES / position.tiles().len());
+        // The queue may have just doubled. The root and the moves take up to two allocations each.
         let fixed =
             2 * size_of::<StoredPath>() + size_of_val(position.tiles()) + moves.heap_bytes() + 4 * ALLOCATION_BYTES;
-        // Groups take no more memory than two keys do.
+        // The root's groups are counted as two more keys, which is never too little.
         let bytes = fixed + (steps + 1 + 2 * usize::from(position.groups().is_some())) * key.bytes();
         if bytes > self.budget {
             return;
@@ -160,14 +166,16 @@ impl Cache {
             queue.next_id
         };
 
-        let (mut here, mut bounds) = (position.clone(), Bounds { lower: bounds.lower, best: plan });
+        let mut here = position.clone();
+        let mut bounds = Bounds { lower: bounds.lower, best: solution };
         self.put(key, &bounds, id);
         for (index, direction) in moves.iter().enumerate().take(steps) {
             // A multi-tile move lowers the bound as soon as it is begun, and the length once it is over.
             let counts = |other: Option<Direction>| u32::from(metric == Metric::SingleTile || other != Some(direction));
             bounds.lower = bounds.lower.saturating_sub(counts(index.checked_sub(1).and_then(|last| moves.get(last))));
-            if let Some(plan) = &mut bounds.best {
-                (plan.skip, plan.length) = (plan.skip + 1, plan.length - counts(moves.get(index + 1)));
+            if let Some(solution) = &mut bounds.best {
+                solution.skip += 1;
+                solution.length -= counts(moves.get(index + 1));
             }
             here.slide(direction);
             self.put(Key::new(&here, metric), &bounds, id);
@@ -183,7 +191,8 @@ impl Cache {
                 stored.bounds.raise(bounds.lower);
                 // On a tie the newer path takes over, so that all of it lasts equally long.
                 if bounds.upper().unwrap_or(u32::MAX) <= stored.bounds.upper().unwrap_or(u32::MAX) {
-                    (stored.bounds.best, stored.owner) = (bounds.best.clone(), owner);
+                    stored.bounds.best = bounds.best.clone();
+                    stored.owner = owner;
                 }
             }
         }
@@ -221,12 +230,14 @@ mod tests {
 
     #[test]
     fn the_middle_of_a_multi_tile_move_is_not_taken_for_optimal() {
-        let (metric, cache) = (Metric::MultiTile, Cache::new(1 << 20));
+        let metric = Metric::MultiTile;
+        let cache = Cache::new(1 << 20);
         let goal = Layout::BlankLast.board(Shape::of(3, 3));
         let board = Board::new(None, &[1, 3, 5, 4, 8, 2, 7, 0, 6]).unwrap();
         let distances = oracle::distances(&goal, metric);
         // An optimal solution that begins with a slide of two tiles, found by walking downhill.
-        let (mut moves, mut here) = (Moves::from_iter([Up, Up]), board.after([Up, Up]).unwrap());
+        let mut moves = Moves::from_iter([Up, Up]);
+        let mut here = board.after([Up, Up]).unwrap();
         while here != goal {
             let mut slides = Direction::ALL.into_iter().flat_map(|way| [vec![way], vec![way; 2]]);
             let nearer =
@@ -236,22 +247,27 @@ mod tests {
             moves.extend(slide);
         }
         let (position, symmetry) = Position::canonical(&board, &goal);
-        cache.insert(&position, metric, &Bounds { lower: 7, best: Some(Plan::new(symmetry.inward(&moves), metric)) });
+        cache.insert(
+            &position,
+            metric,
+            &Bounds { lower: 7, best: Some(KnownSolution::new(symmetry.inward(&moves), metric)) },
+        );
 
         for played in 0..moves.len() {
             let here = board.after(moves.iter().take(played)).unwrap();
             let position = Position::canonical(&here, &goal).0;
             let Bounds { lower, best } = cache.get(&Key::new(&position, metric)).unwrap();
-            let plan = best.unwrap();
-            assert!(oracle::solves(&position, plan.moves()) && lower <= distances[&here]);
-            assert_eq!(plan.length, metric.length(&plan.moves().collect()));
-            assert!(played != 1 || (lower, plan.length) == (6, 7));
+            let solution = best.unwrap();
+            assert!(oracle::solves(&position, solution.moves()) && lower <= distances[&here]);
+            assert_eq!(solution.length, metric.length(&solution.moves().collect()));
+            assert!(played != 1 || (lower, solution.length) == (6, 7));
         }
     }
 
     #[test]
     fn the_oldest_entries_make_room() {
-        let (metric, cache) = (Metric::SingleTile, Cache::new(100_000));
+        let metric = Metric::SingleTile;
+        let cache = Cache::new(100_000);
         let positions: Vec<_> = (0..2000).map(|seed| oracle::random_position(Shape::of(6, 6), 0, seed)).collect();
         for position in &positions {
             cache.store_bound(position, metric, position.manhattan());

@@ -1,4 +1,4 @@
-//! The engine: its settings, its one door, and what an operator may ask about it.
+//! The engine: its settings, the entry point for requests, and what an operator may ask about it.
 
 use std::{io, sync::Arc};
 
@@ -6,6 +6,8 @@ use dashmap::DashMap;
 use futures_util::FutureExt;
 use tokio_util::sync::CancellationToken;
 
+#[cfg(any(test, feature = "cli"))]
+use super::metrics::Usage;
 use super::{
     admission::Permits,
     cache::Cache,
@@ -18,7 +20,7 @@ use super::{
     request::Request,
     shared::Shared,
     shortening::BeamMemory,
-    solve::Accepted,
+    solve::PendingRequest,
     tables::{TableManager, TableSettings},
 };
 use crate::platform::{self, Runtime, memory};
@@ -93,13 +95,15 @@ impl Engine {
 
     /// Starts on a request, unless it is refused.
     pub fn solve(&self, request: Request) -> Result<Handle, Error> {
-        let (accepted, monitor) = (Accepted::new(self.shared.clone(), request)?, Monitor::default());
-        Ok(Handle::start(self.runtime(), monitor.clone(), accepted.answer(monitor)))
+        let pending = PendingRequest::new(self.shared.clone(), request)?;
+        let monitor = Monitor::default();
+        Ok(Handle::start(self.runtime(), monitor.clone(), pending.answer(monitor)))
     }
 
     /// Starts on one part of a proof, unless it is refused.
     pub fn search_part(&self, request: PartRequest) -> Result<Handle<PartAnswer>, Error> {
-        let (permit, monitor) = (self.shared.admit()?, Monitor::default());
+        let permit = self.shared.admit()?;
+        let monitor = Monitor::default();
         let search = part::search(self.shared.clone(), request, monitor.clone());
         Ok(Handle::start(self.runtime(), monitor, search.inspect(move |_| drop(permit))))
     }
@@ -136,10 +140,11 @@ impl Engine {
     }
 
     #[cfg(any(test, feature = "cli"))]
-    pub fn load(&self) -> super::metrics::Usage {
+    pub fn load(&self) -> Usage {
         let Shared { pool, cache, permits, .. } = &*self.shared;
-        let (busy_workers, waiting_tasks) = (pool.busy_workers(), pool.waiting_tasks());
-        super::metrics::Usage { busy_workers, waiting_tasks, admitted: permits.in_use(), cache_bytes: cache.bytes() }
+        let busy_workers = pool.busy_workers();
+        let waiting_tasks = pool.waiting_tasks();
+        Usage { busy_workers, waiting_tasks, admitted: permits.in_use(), cache_bytes: cache.bytes() }
     }
 }
 

@@ -6,9 +6,9 @@
 use std::time::Duration;
 
 use super::{
+    exact_search::{ExactSearch, WorkUnit},
     job::Job,
     pool::Account,
-    proof::{Piece, Proof},
     tables::TableManager,
 };
 use crate::{platform::Instant, search::exact::Sampling, tables::Tables};
@@ -17,7 +17,7 @@ use crate::{platform::Instant, search::exact::Sampling, tables::Tables};
 const FIRST_AFTER: Duration = Duration::from_millis(750);
 const RATE_TIME: Duration = Duration::from_millis(250);
 /// How often a forecast is made while nothing changes but the nodes.
-const TELL_EVERY: Duration = Duration::from_millis(50);
+const PUBLISH_EVERY: Duration = Duration::from_millis(50);
 /// The last iterations are sampled. Each is several times the one before, so the rest count for little.
 const SAMPLED: usize = 2;
 /// Beyond this bound even a sample would take too long, and no proof is within reach.
@@ -28,14 +28,14 @@ const MAX_SAMPLED_CELLS: usize = 40_000;
 pub const LONGEST_FORECAST: Duration = Duration::from_secs(315_576_000_000);
 /// An iteration that has overrun its estimate is taken to have this share of it left.
 const OVERRUN: f64 = 0.1;
-/// The chance that a hard board has a shorter solution than its first good one, and the nodes of proof by which the
-/// shortening beside it has halved that. Finding one spares the last iteration, so the forecast takes off this share of it.
+/// A shorter solution spares the last iteration, so the forecast leaves out a share of that iteration equal to the chance of
+/// finding one. This is the chance at first, and the nodes of proof after which it is half of that.
 const MAY_BE_SPARED: f64 = 0.5;
 const HALVED_AFTER: f64 = 2e7;
 
 /// What a job has had by some time.
 #[derive(Clone, Copy)]
-pub struct Spent {
+pub struct Snapshot {
     at: Instant,
     nodes: u64,
     /// The time of all workers together: on its proof, and on everything.
@@ -43,9 +43,9 @@ pub struct Spent {
     all: Duration,
 }
 
-impl Spent {
-    pub fn of(proof: &Proof, account: &Account, at: Instant) -> Self {
-        Self { at, nodes: proof.nodes(), proving: proof.time(), all: account.served() }
+impl Snapshot {
+    pub fn of(exact_search: &ExactSearch, account: &Account, at: Instant) -> Self {
+        Self { at, nodes: exact_search.nodes(), proving: exact_search.time(), all: account.served() }
     }
 
     /// The nodes a second that the proof will search. Shortening and sampling take their time mostly early on.
@@ -58,37 +58,45 @@ impl Spent {
 #[derive(Default)]
 pub struct Forecast {
     began: Option<Instant>,
-    /// The tables that the rest is for, and what had been spent when they came into use.
-    epoch: Option<(Tables, Spent)>,
+    /// The tables that the fields below are for, and what had been spent when they came into use.
+    tables: Tables,
+    baseline: Option<Snapshot>,
     /// The nodes of the iterations that have been sampled, by bound.
     sizes: Vec<(u32, f64)>,
     sampling: Option<(u32, Box<dyn Sampling>)>,
-    /// The best length that the job's forecast is for, and when it was made.
-    told: Option<(Option<u32>, Instant)>,
+    /// When the job's forecast was made, and the best length then.
+    published_at: Option<Instant>,
+    published_for: Option<u32>,
 }
 
 impl Forecast {
-    /// Samples until `is_over`, if anything is left to sample, and tells the job its forecast once there is one.
+    /// Samples until `is_over`, if anything is left to sample, and gives the job its forecast once there is one.
     pub fn update(
         &mut self,
         job: &Job,
-        proof: &Proof,
-        piece: &Piece,
+        exact_search: &ExactSearch,
+        unit: &WorkUnit,
         manager: &TableManager,
-        spent: Spent,
+        snapshot: Snapshot,
         is_over: impl Fn() -> bool,
     ) {
-        let (tables, now) = (piece.tables().clone(), spent.at);
-        if !self.epoch.as_ref().is_some_and(|(known, _)| *known == tables) {
-            *self = Self { began: self.began.or(Some(now)), epoch: Some((tables, spent)), ..Self::default() };
+        let now = snapshot.at;
+        if self.baseline.is_none() || self.tables != *unit.tables() {
+            *self = Self {
+                began: self.began.or(Some(now)),
+                tables: unit.tables().clone(),
+                baseline: Some(snapshot),
+                ..Self::default()
+            };
         }
-        let (Some(began), &Some((_, then))) = (self.began, &self.epoch) else { return };
-        if now - began < FIRST_AFTER || now - then.at < RATE_TIME || spent.nodes == then.nodes {
+        let Some((began, then)) = self.began.zip(self.baseline) else { return };
+        if now - began < FIRST_AFTER || now - then.at < RATE_TIME || snapshot.nodes == then.nodes {
             return;
         }
-        let (bounds, rate) = (job.bounds(), spent.rate_since(then));
+        let bounds = job.bounds();
+        let rate = snapshot.rate_since(then);
         let is_searched = |&(from_last, bound): &(usize, u32)| {
-            bound == piece.bound() || (bound > piece.bound() && (from_last != 1 || !piece.may_skip(job)))
+            bound == unit.bound() || (bound > unit.bound() && (from_last != 1 || !unit.may_skip(job)))
         };
         let left = job.iterations_left(&bounds).rev().enumerate().filter(is_searched);
         let left: Vec<_> = left.map(|(_, bound)| bound).take(SAMPLED).collect();
@@ -99,8 +107,9 @@ impl Forecast {
         } else if left[0] as usize * job.position.tiles().len() > MAX_SAMPLED_CELLS {
             return;
         }
-        let has_sampled = self.sample_any(&left, piece, is_over);
-        if !has_sampled && self.told.is_some_and(|(upper, then)| upper == bounds.upper() && now - then < TELL_EVERY) {
+        let has_sampled = self.sample_any(&left, unit, is_over);
+        let is_recent = self.published_at.is_some_and(|at| now - at < PUBLISH_EVERY);
+        if !has_sampled && is_recent && self.published_for == bounds.upper() {
             return;
         }
         let mut nodes = 0.0;
@@ -108,9 +117,9 @@ impl Forecast {
             let Some(size) = self.sampled(bound).or_else(|| extrapolate(&self.sizes, bound)) else { return };
             let size = size * job.scope.as_ref().map_or(1.0, |scope| scope.share);
             let share_left =
-                if bound == piece.bound() { (1.0 - proof.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
+                if bound == unit.bound() { (1.0 - exact_search.round_nodes() as f64 / size).max(OVERRUN) } else { 1.0 };
             let may_be_spared = job.scope.is_none() && bound == left[0];
-            let spared = if may_be_spared { MAY_BE_SPARED / (1.0 + spent.nodes as f64 / HALVED_AFTER) } else { 0.0 };
+            let spared = if may_be_spared { MAY_BE_SPARED / (1.0 + snapshot.nodes as f64 / HALVED_AFTER) } else { 0.0 };
             nodes += size * share_left * (1.0 - spared);
         }
         // Whoever searches parts has chosen the tables for them.
@@ -118,7 +127,8 @@ impl Forecast {
             Some(_) => nodes / rate,
             None => manager.time_with_better(&job.position, job.metric, nodes / rate),
         };
-        self.told = Some((bounds.upper(), now));
+        self.published_at = Some(now);
+        self.published_for = bounds.upper();
         job.set_time_left(
             Duration::try_from_secs_f64(seconds).map_or(LONGEST_FORECAST, |time| time.min(LONGEST_FORECAST)),
         );
@@ -129,10 +139,10 @@ impl Forecast {
     }
 
     /// Goes on with the first of some bounds that has not been sampled, and returns whether that is now done.
-    fn sample_any(&mut self, bounds: &[u32], piece: &Piece, is_over: impl Fn() -> bool) -> bool {
+    fn sample_any(&mut self, bounds: &[u32], unit: &WorkUnit, is_over: impl Fn() -> bool) -> bool {
         let Some(&bound) = bounds.iter().find(|&&bound| self.sampled(bound).is_none()) else { return false };
         self.sampling.take_if(|(other, _)| *other != bound);
-        let (_, sampling) = self.sampling.get_or_insert_with(|| (bound, piece.sample(bound)));
+        let (_, sampling) = self.sampling.get_or_insert_with(|| (bound, unit.sample(bound)));
         loop {
             if let Some(size) = sampling.step() {
                 self.sizes.push((bound, size));

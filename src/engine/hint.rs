@@ -53,7 +53,7 @@ pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> 
             match solve(Arc::new(problem.after([made.blank_direction])), quality, Some(back)).await {
                 // Its bounds are those of another board.
                 Err(Error::Unproven(_)) => Err(Error::RatingUnfinished),
-                outcome => Ok((made, outcome?)),
+                result => Ok((made, result?)),
             }
         };
         // If time runs out for both, the error to give is the one with the board's own bounds.
@@ -70,6 +70,7 @@ pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> 
     if old_plan.is_none() && rated.is_empty() {
         return Ok(Hint { answer, rated });
     }
+    // Choosing takes two passes over the solution, and three for each rated move.
     let copying = cost((2 + 3 * rated.len()) * answer.solution.moves().len(), REPLAY_PER_MOVE);
     let choose = move || {
         let through = rated.iter().map(|(made, after)| after.moves().preceded_by(made.blank_direction));
@@ -79,14 +80,15 @@ pub async fn hint(engine: &Engine, request: HintRequest) -> Result<Hint, Error> 
         let solution = Solution::replayed(&problem, shortest, answer.solution.lower_bound())?;
         // The searches ran apart, but no move changes the distance by more than one.
         let reconcile = |(made, after): (Move, Solution)| {
-            let (direction, lower_bound) = (made.blank_direction, solution.lower_bound().saturating_sub(1));
+            let direction = made.blank_direction;
+            let lower_bound = solution.lower_bound().saturating_sub(1);
             let back = solution.moves().preceded_by(direction.opposite());
             Some((made, after.improved(&problem.after([direction]), back, lower_bound)?))
         };
         let rated = rated.into_iter().map(reconcile).collect::<Option<_>>()?;
         Some(Hint { answer: Answer { solution, nodes, ..answer }, rated })
     };
-    engine.offload().run(Work::Admitted, copying, choose).await?.ok_or(Error::Internal("a plan failed its replay"))
+    engine.offload().run(Work::Admitted, copying, choose).await?.ok_or(Error::Internal("a solution failed its replay"))
 }
 
 /// A move and then a plan, which may be long.

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{
-    bounds::{Bounds, Plan},
+    bounds::{Bounds, KnownSolution},
     error::Error,
     offload::cost,
     request::{Progress, Quality},
@@ -24,6 +24,8 @@ use crate::{
 
 /// The nanoseconds that mapping back, replaying and writing out take for each move.
 const FINISHING_PER_MOVE: u64 = 25;
+
+const MAX_SMALL_CELLS: usize = 16;
 
 /// When a search must end for a solution of so many moves to be sent by a deadline. That matters when there are millions.
 pub fn search_end(deadline: Instant, moves: usize) -> Instant {
@@ -88,7 +90,7 @@ impl Job {
 
     /// Whether most boards of this size are proven in a millisecond or so.
     pub fn is_small(&self) -> bool {
-        self.position.tiles().len() <= 16
+        self.position.tiles().len() <= MAX_SMALL_CELLS
     }
 
     /// Adds a waiting request, unless the job has been given up.
@@ -120,7 +122,7 @@ impl Job {
         self.state.subscribe()
     }
 
-    /// The bounds so far. The plan has no moves behind it.
+    /// The bounds so far. The solution has no moves behind it.
     pub fn bounds(&self) -> Bounds {
         self.state.borrow().bounds.clone()
     }
@@ -148,7 +150,7 @@ impl Job {
     }
 
     pub fn offer(&self, moves: Moves) {
-        self.learn(Bounds { lower: 0, best: Some(Plan::new(moves, self.metric)) });
+        self.learn(Bounds { lower: 0, best: Some(KnownSolution::new(moves, self.metric)) });
     }
 
     pub fn announce(&self) {

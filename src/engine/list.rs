@@ -3,7 +3,7 @@
 //! Each length is one iteration of the exact search, which finds every path to the goal within its bound.
 //!
 //! The search goes to the pool for a slice and comes back with what it found, so a client that
-//! stops reading holds no worker. While no task is waiting there, it is split to have a piece for each worker.
+//! stops reading holds no worker. While no task is waiting there, it is split to have a unit of work for each worker.
 
 use std::{pin::pin, sync::Arc};
 
@@ -121,7 +121,8 @@ pub(super) fn all_solutions(
     let admission = Admission::Held(engine.shared.admit()?);
     Ok(try_stream! {
         let first = engine.solve(Request::new(problem.clone(), Quality::Optimal, deadline, admission.clone()))?.await?;
-        let (distance, account) = (first.solution.length(), Account::default());
+        let distance = first.solution.length();
+        let account = Account::default();
         if distance == 0 {
             yield first.solution;
             return;
@@ -161,14 +162,15 @@ fn paths(
         receiver
     };
     try_stream! {
-        let (mut tables, mut has_sent) = (shared.tables.request(position, *metric, None), false);
+        let mut tables = shared.tables.request(position, *metric, None);
+        let mut has_sent = false;
         let mut sent_from_file = FxHashSet::default();
-        let mut pieces = FuturesUnordered::from_iter([submit(start(&tables))]);
-        while !pieces.is_empty() {
+        let mut units = FuturesUnordered::from_iter([submit(start(&tables))]);
+        while !units.is_empty() {
             let listing = tokio::select! {
                 biased;
                 () = shared.sleep_until(deadline) => Err(shared.out_of_time(Error::ListUnfinished)),
-                listing = pieces.next() => listing.and_then(Result::ok).unwrap_or(Err(Error::ShuttingDown)),
+                listing = units.next() => listing.and_then(Result::ok).unwrap_or(Err(Error::ShuttingDown)),
             }?;
             shared.metrics.nodes.inc_by(listing.nodes);
             has_sent |= !listing.found.is_empty();
@@ -176,13 +178,15 @@ fn paths(
             let newest = shared.tables.request(position, *metric, Some(listing.nodes));
             // But a search whose file has changed has stalled, so there the repeats are left out.
             let file = tables.as_ref().and_then(TableSet::mapped_file);
-            let (is_mapped, has_stalled) = (file.is_some(), file.is_some_and(|file| file.is_known_to_have_changed()));
+            let is_mapped = file.is_some();
+            let has_stalled = file.is_some_and(|file| file.is_known_to_have_changed());
             if newest != tables && (!has_sent || has_stalled) {
-                (pieces, tables) = ([submit(start(&newest))].into_iter().collect(), newest);
+                units = [submit(start(&newest))].into_iter().collect();
+                tables = newest;
             } else if let Some(mut iteration) = listing.iteration {
-                let has_room = pieces.len() + 1 < shared.pool.workers() && shared.pool.waiting_tasks() == 0;
-                pieces.extend(has_room.then(|| iteration.split()).flatten().map(submit));
-                pieces.push(submit(iteration));
+                let has_room = units.len() + 1 < shared.pool.workers() && shared.pool.waiting_tasks() == 0;
+                units.extend(has_room.then(|| iteration.split()).flatten().map(submit));
+                units.push(submit(iteration));
             }
             for moves in listing.found {
                 let is_new = if is_mapped { sent_from_file.insert(moves.clone()) } else { !sent_from_file.contains(&moves) };

@@ -1,6 +1,6 @@
-//! Runs searches for requests, through one door: [`Engine::solve`] takes a [`Request`] and gives a [`Handle`].
+//! Runs searches for requests. [`Engine::solve`] takes a [`Request`] and gives a [`Handle`].
 //!
-//! `solve` has what happens behind the door. A request that the `cache` cannot answer joins a `job`,
+//! `solve` has the steps between the two. A request that the `cache` cannot answer joins a `job`,
 //! whose `strategy` runs on the `pool` with the `tables` that are in memory.
 //!
 //! [`solve_batch`], [`hint()`], [`grade()`], [`scramble()`] and [`list()`] build the other calls from requests.
@@ -13,6 +13,7 @@ mod cache;
 #[allow(clippy::module_inception)]
 mod engine;
 mod error;
+mod exact_search;
 mod forecast;
 mod grade;
 mod handle;
@@ -23,7 +24,6 @@ mod metrics;
 mod offload;
 mod part;
 mod pool;
-mod proof;
 mod request;
 mod scramble;
 mod shared;

@@ -18,6 +18,9 @@ use crate::platform::{Runtime, Task};
 
 /// The work that may be waiting for each thread before new calls are refused.
 const BACKLOG: Duration = Duration::from_millis(500);
+/// The longest work that is done on the spot, where it delays other calls. A thousand calls may be open, but few hold a permit.
+const BRIEF: Duration = Duration::from_micros(50);
+const BRIEF_WITH_PERMIT: Duration = Duration::from_micros(250);
 
 /// Whose work it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,9 +34,8 @@ pub enum Work {
 }
 
 impl Work {
-    /// The longest that is done on the spot. A thousand calls may be open, but few hold a permit.
     fn brief(self) -> Duration {
-        Duration::from_micros(if self == Self::Admitted { 250 } else { 50 })
+        if self == Self::Admitted { BRIEF_WITH_PERMIT } else { BRIEF }
     }
 }
 
@@ -44,11 +46,14 @@ struct Queue {
 }
 
 /// A cost that counts towards a backlog until this is dropped.
-struct Charge(Arc<AtomicU64>, u64);
+struct BacklogEntry {
+    backlog: Arc<AtomicU64>,
+    nanoseconds: u64,
+}
 
-impl Drop for Charge {
+impl Drop for BacklogEntry {
     fn drop(&mut self) {
-        self.0.fetch_sub(self.1, Relaxed);
+        self.backlog.fetch_sub(self.nanoseconds, Relaxed);
     }
 }
 
@@ -81,8 +86,8 @@ impl Offload {
             return Ok(work());
         }
         let queue = if whose == Work::Admitted { &self.admitted } else { &self.unadmitted };
-        let charge = Charge(queue.backlog.clone(), cost.as_nanos() as u64);
-        if queue.backlog.fetch_add(charge.1, Relaxed) >= self.max_backlog && whose == Work::NewCall {
+        let entry = BacklogEntry { backlog: queue.backlog.clone(), nanoseconds: cost.as_nanos() as u64 };
+        if queue.backlog.fetch_add(entry.nanoseconds, Relaxed) >= self.max_backlog && whose == Work::NewCall {
             return Err(Error::Overloaded);
         }
         // A task of its own takes the thread. This future may be in a stream whose client has stopped
@@ -90,7 +95,7 @@ impl Offload {
         let thread = queue.threads.clone().acquire_owned();
         let runtime = self.runtime.clone();
         let running: Task<_> = self.runtime.spawn(async move {
-            let held = (charge, thread.await);
+            let held = (entry, thread.await);
             let run = move || {
                 let _held = held;
                 work()

@@ -1,6 +1,6 @@
 //! Gives a job's shorteners their time and memory.
 //!
-//! Shorteners rest between steps, so whichever of the job's tasks is running takes one up.
+//! A shortener belongs to no task: whichever of the job's tasks is running takes an idle one for a step.
 
 use std::{
     sync::{
@@ -34,15 +34,18 @@ const MAX_BUDGET: usize = 512 << 20;
 const SHARE_DIVISOR: usize = 4;
 /// What each gets even if the budget is spent.
 const LEAST_BYTES: usize = 2 << 20;
-/// Above this many cells, a job has two shorteners of `HUGE_BYTES` at most: they gain little from more.
+/// Above this many cells, a job has few shorteners, each with little memory: they gain little from more.
 const HUGE_CELLS: usize = 2500;
+const HUGE_SHORTENERS: usize = 2;
 const HUGE_BYTES: usize = 16 << 20;
 /// Where the clock must not matter: the time that a step counts for, and time enough left for beams
 /// to widen until memory stops them.
 const NOMINAL_STEP: Duration = Duration::from_micros(200);
 const NOMINAL_LEFT: Duration = Duration::from_secs(600);
-/// A potential search has one in so many steps, once the beams have had their most fruitful ones. Beside a proof, those
-/// take them to a width of 8,000 on 5x5. Otherwise they are all that it takes to reach the widest.
+/// A new shortener is taken to have had a whole worker for this long, so that its first waits do not narrow its beam.
+const ASSUMED_HEAD_START: Duration = Duration::from_millis(5);
+/// Potential search takes one step in so many, once the beams have had their first steps, in which they gain most. Beside a
+/// proof that is enough steps for a width of 8,000 on 5x5, and otherwise enough for the widest beam.
 const POTENTIAL_EVERY: u64 = 3;
 const POTENTIAL_AFTER: u64 = 3000;
 const POTENTIAL_AFTER_WIDEST: u64 = 30_000;
@@ -86,7 +89,7 @@ struct ActiveShortener {
 
 #[derive(Default)]
 pub struct Shorteners {
-    resting: Mutex<Vec<ActiveShortener>>,
+    idle: Mutex<Vec<ActiveShortener>>,
     made: AtomicUsize,
     potential: Mutex<Option<Potential>>,
     steps: AtomicU64,
@@ -100,7 +103,7 @@ impl Shorteners {
     /// The most workers that can usefully shorten a job's solution at once.
     pub fn most(job: &Job) -> usize {
         match job.quality {
-            Quality::Best if job.position.tiles().len() > HUGE_CELLS => 2,
+            Quality::Best if job.position.tiles().len() > HUGE_CELLS => HUGE_SHORTENERS,
             Quality::Best => usize::MAX,
             // One from each end, since a solution that misleads the score one way may not the other.
             Quality::Optimal if !job.is_small() => 2,
@@ -113,8 +116,9 @@ impl Shorteners {
     pub fn step_with_tables(&self, job: &Job, best: &Moves, tables: &Tables) -> Option<u64> {
         let after = if job.quality == Quality::Optimal { POTENTIAL_AFTER } else { POTENTIAL_AFTER_WIDEST };
         let is_due = self.steps() >= after && self.steps().is_multiple_of(POTENTIAL_EVERY);
-        let (true, Some(tables)) = (is_due, tables) else { return None };
-        let (mut potential, mut nodes) = (self.potential.try_lock()?, 0);
+        let tables = tables.as_ref().filter(|_| is_due)?;
+        let mut potential = self.potential.try_lock()?;
+        let mut nodes = 0;
         *potential = potential.take().or_else(|| Potential::new(&job.position, tables));
         let potential = potential.as_mut()?;
         self.steps.fetch_add(1, Relaxed);
@@ -130,21 +134,21 @@ impl Shorteners {
     pub fn step(&self, job: &Job, best: &Moves, deadline: Instant, clock: &Clock, memory: &BeamMemory) -> Option<u64> {
         let now = clock.now();
         let mut running = self.take(job, now, memory)?;
-        let (time_left, before) =
-            (search_end(deadline, best.len()).saturating_duration_since(now), running.shortener.nodes());
+        let time_left = search_end(deadline, best.len()).saturating_duration_since(now);
+        let before = running.shortener.nodes();
         // A search for a proof has no deadline to aim at, and must not depend on the clock.
         let nominal = job.quality == Quality::Optimal;
         let left = if nominal {
             NOMINAL_LEFT
         } else {
             // It will get the share of a worker that it has had so far.
-            let start = Duration::from_millis(5);
-            time_left.mul_f64((running.spent + start).div_duration_f64(now - running.began + start))
+            let share = (running.spent + ASSUMED_HEAD_START).div_duration_f64(now - running.began + ASSUMED_HEAD_START);
+            time_left.mul_f64(share)
         };
         let shorter = running.shortener.step(best, Time { spent: running.spent, left });
         running.spent += if nominal { NOMINAL_STEP } else { clock.now() - now };
         let nodes = running.shortener.nodes() - before;
-        self.resting.lock().push(running);
+        self.idle.lock().push(running);
         self.steps.fetch_add(1, Relaxed);
         job.count(nodes);
         if let Some(moves) = shorter {
@@ -154,14 +158,14 @@ impl Shorteners {
     }
 
     fn take(&self, job: &Job, now: Instant, memory: &BeamMemory) -> Option<ActiveShortener> {
-        let mut resting = self.resting.lock();
-        // Beside a proof they take turns. Otherwise the first goes on, and others have idle workers.
+        let mut idle = self.idle.lock();
+        // Beside a proof they take turns. Otherwise the first has every step, and others run only on workers that are spare.
         let takes_turns = job.quality == Quality::Optimal;
         let is_complete = !takes_turns || self.made.load(Relaxed) == Self::most(job);
         let turn =
             |running: &ActiveShortener| (if takes_turns { running.spent } else { Duration::ZERO }, running.variant);
-        if let Some(next) = (0..resting.len()).min_by_key(|&at| turn(&resting[at])).filter(|_| is_complete) {
-            return Some(resting.swap_remove(next));
+        if let Some(next) = (0..idle.len()).min_by_key(|&at| turn(&idle[at])).filter(|_| is_complete) {
+            return Some(idle.swap_remove(next));
         }
         let variant =
             self.made.fetch_update(Relaxed, Relaxed, |made| (made < Self::most(job)).then_some(made + 1)).ok()?;

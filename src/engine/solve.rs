@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::{
     admission::{Admission, Permit},
-    bounds::{Bounds, Plan, Replayed},
+    bounds::{Bounds, KnownSolution, Replayed},
     cache::Key,
     error::{Error, Unproven},
     handle::Monitor,
@@ -26,11 +26,16 @@ use crate::{
 const SHORT_SOLUTION: usize = 10_000;
 /// How long a large board's construction runs before other requests get their turn.
 const CONSTRUCTION_TURN: Duration = Duration::from_millis(2);
+/// The nanoseconds that constructing takes for each move, and that the heuristic takes for each cell and row.
+const CONSTRUCTION_PER_MOVE: u64 = 25;
+const ESTIMATE_PER_CELL_AND_ROW: u64 = 10;
+/// A plan that is this many times as long as a first solution is a worse start than that.
+const WANDERING_FACTOR: usize = 2;
 /// The nanoseconds that replaying takes for each move, or copying with a change.
 pub const REPLAY_PER_MOVE: u64 = 10;
 
 /// A request that has been looked up, and has not been refused.
-pub struct Accepted {
+pub struct PendingRequest {
     shared: Arc<Shared>,
     request: Request,
     found: Option<Found>,
@@ -44,7 +49,7 @@ struct Found {
     cached: bool,
 }
 
-impl Accepted {
+impl PendingRequest {
     pub fn new(shared: Arc<Shared>, request: Request) -> Result<Self, Error> {
         let found = look_up(&shared, &request);
         let permit = match &request.admission {
@@ -61,8 +66,8 @@ impl Accepted {
         if self.found.is_none() && self.shared.tables.await_whole_table(position, *metric).await {
             self.found = read_off(&self.shared, &self.request.problem);
         }
-        let is_free = self.found.as_ref().is_some_and(|found| is_short(&found.bounds));
-        if self.permit.is_none() && !is_free {
+        let needs_no_permit = self.found.as_ref().is_some_and(|found| is_short(&found.bounds));
+        if self.permit.is_none() && !needs_no_permit {
             self.permit = self.queue().await?;
         }
         let Found { bounds, nodes, cached } = match self.found.take() {
@@ -83,7 +88,7 @@ impl Accepted {
         Ok(Answer { solution, nodes, cached, _permit: permit })
     }
 
-    /// Waits for a permit until the deadline. After that, only a first solution is owed. A short one
+    /// Waits for a permit until the deadline. After that, the answer is a first solution. A short one
     /// needs no permit, and for a long one the wait goes on.
     async fn queue(&self) -> Result<Option<Permit>, Error> {
         let Request { problem, quality, deadline, .. } = &self.request;
@@ -113,9 +118,8 @@ impl Accepted {
 
     async fn search(&self, monitor: &Monitor) -> Result<Found, Error> {
         let mut bounds = self.known().await?;
-        // A plan that wanders is a worse start than none.
-        if bounds.best.as_ref().is_none_or(|plan| plan.moves().len() > 2 * first_solution_moves(&self.request.problem))
-        {
+        let longest = WANDERING_FACTOR * first_solution_moves(&self.request.problem);
+        if bounds.best.as_ref().is_none_or(|best| best.moves().len() > longest) {
             bounds.offer(self.construct().await?);
         }
         if self.request.is_settled(&bounds) || self.permit.is_none() {
@@ -129,46 +133,54 @@ impl Accepted {
 
     /// What the heuristic, the cache and the request's plan say about the distance.
     async fn known(&self) -> Result<Bounds, Error> {
-        let (shared, problem, plan) = (self.shared.clone(), self.request.problem.clone(), self.request.plan.clone());
-        let estimating = cost(problem.position.tiles().len() * problem.position.shape().height(), 10);
+        let shared = self.shared.clone();
+        let problem = self.request.problem.clone();
+        let plan = self.request.plan.clone();
+        let estimating =
+            cost(problem.position.tiles().len() * problem.position.shape().height(), ESTIMATE_PER_CELL_AND_ROW);
+        // A plan is turned, cut at the goal, and counted.
         let copying = cost(plan.as_ref().map_or(0, Moves::len), 3 * REPLAY_PER_MOVE);
         let gather = move || {
             let Problem { position, metric, symmetry, .. } = &*problem;
             let mut known = shared.cache.get(&Key::new(position, *metric)).unwrap_or_default();
             known.raise(exact::lower_bound(position, *metric));
             known.merge(shared.cache.around(position, *metric));
-            plan.map(|moves| known.offer(Plan::new(position.until_solved(symmetry.inward(&moves).iter()), *metric)));
+            plan.map(|moves| {
+                known.offer(KnownSolution::new(position.until_solved(symmetry.inward(&moves).iter()), *metric))
+            });
             known.trimmed()
         };
         self.shared.offload.run(Work::Admitted, estimating + copying, gather).await
     }
 
-    async fn construct(&self) -> Result<Plan, Error> {
-        let (problem, metric) = (&self.request.problem, self.request.problem.metric);
-        let turn = cost(first_solution_moves(problem), 25).min(CONSTRUCTION_TURN);
+    async fn construct(&self) -> Result<KnownSolution, Error> {
+        let problem = &self.request.problem;
+        let metric = self.request.problem.metric;
+        let turn = cost(first_solution_moves(problem), CONSTRUCTION_PER_MOVE).min(CONSTRUCTION_TURN);
         let mut construction = Construction::new(&problem.position);
         loop {
             let work = move || {
                 let began = Instant::now();
                 loop {
                     match construction.step() {
-                        Some(moves) => break Ok(Plan::new(moves, metric)),
+                        Some(moves) => break Ok(KnownSolution::new(moves, metric)),
                         None if began.elapsed() >= CONSTRUCTION_TURN => break Err(Box::new(construction)),
                         None => {}
                     }
                 }
             };
             match self.shared.offload.run(Work::Admitted, turn, work).await? {
-                Ok(plan) => return Ok(plan),
+                Ok(solution) => return Ok(solution),
                 Err(unfinished) => construction = *unfinished,
             }
         }
     }
 
-    /// Plays the plan on the board as it was sent, and only then lets it into the cache.
+    /// Plays the best solution on the board as it was sent, and only then lets it into the cache.
     async fn replay(&self, bounds: Bounds, store: bool) -> Result<Solution, Error> {
-        let (shared, problem) = (self.shared.clone(), self.request.problem.clone());
-        let moves = bounds.best.as_ref().map_or(0, |plan| plan.moves().len());
+        let shared = self.shared.clone();
+        let problem = self.request.problem.clone();
+        let moves = bounds.best.as_ref().map_or(0, |best| best.moves().len());
         let replay = move || {
             let (replayed, solution) = Replayed::of(&problem, bounds)?;
             if store {
@@ -201,13 +213,13 @@ fn read_off(shared: &Shared, Problem { position, metric, .. }: &Problem) -> Opti
     } else {
         exact::read_off(position, shared.tables.request(position, *metric, Some(0)))?
     };
-    let plan = Plan::new(moves, *metric);
-    shared.metrics.nodes.inc_by(plan.length.into());
-    Some(Found { nodes: plan.length.into(), bounds: Bounds { lower: plan.length, best: Some(plan) }, cached: false })
+    let best = KnownSolution::new(moves, *metric);
+    shared.metrics.nodes.inc_by(best.length.into());
+    Some(Found { nodes: best.length.into(), bounds: Bounds { lower: best.length, best: Some(best) }, cached: false })
 }
 
 fn is_short(bounds: &Bounds) -> bool {
-    bounds.best.as_ref().is_none_or(|plan| plan.moves().len() <= SHORT_SOLUTION)
+    bounds.best.as_ref().is_none_or(|best| best.moves().len() <= SHORT_SOLUTION)
 }
 
 /// About how long a uniform board's first solution is: four times its Manhattan sum.

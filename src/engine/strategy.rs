@@ -2,7 +2,7 @@
 //!
 //! A job starts with a solution and one task. That tries the exact search briefly, which settles
 //! most small boards, and from there divides its steps between proving and shortening. While
-//! workers are idle it adds tasks: for a piece of the proof if that is where the answer will come
+//! workers are idle it adds tasks: for a unit of the exact search if that is where the answer will come
 //! from, or else for more shortening.
 //!
 //! Steps are counted rather than timed, so that on one worker with given tables a search for an
@@ -15,10 +15,10 @@ use parking_lot::Mutex;
 use super::{
     bounds::Bounds,
     error::Error,
-    forecast::{Forecast, Spent},
+    exact_search::{ExactSearch, WorkUnit},
+    forecast::{Forecast, Snapshot},
     job::Job,
     pool::{Account, Pool, Slice, Task},
-    proof::{Piece, Proof},
     request::Quality,
     shared::Shared,
     shortening::Shorteners,
@@ -41,38 +41,53 @@ struct StepRatio {
     expects_proof: bool,
 }
 
+/// The steps that a proof has before any shortening. They settle most boards that it can settle quickly.
+const PROOF_HEAD_START: u64 = 512;
+/// Bounds that are at most this far apart are close: an iteration or two of proof may bring them together.
+const CLOSE_GAP: u32 = 4;
+/// A lower bound up to these says that a board of any size may be near enough to its goal to be proven.
+const NEAR_SINGLE_TILE: u32 = 50;
+const NEAR_MULTI_TILE: u32 = 12;
+
 impl StepRatio {
+    // For `Quality::Optimal`. A solution at the bound spares the last iteration, which on small boards is seldom long.
+    const SMALL_PROOF: Self = Self { head_start: PROOF_HEAD_START, proving: 127, shortening: 1, expects_proof: true };
+    /// On larger boards that iteration is most of the proof.
+    const LARGE_PROOF: Self = Self { proving: 8, ..Self::SMALL_PROOF };
+    /// While the bounds are far apart, the iterations are small beside those to come, so shortening takes its steps then.
+    const EARLY_PROOF: Self = Self { proving: 1, shortening: 8, ..Self::SMALL_PROOF };
+
+    // For the best solution by a deadline. A small board is usually proven well before that.
+    const SMALL_BOARD: Self = Self { head_start: 4, proving: 3, shortening: 1, expects_proof: true };
+    /// Near the goal or near a proof, either search may be the one to gain.
+    const EVEN: Self = Self { head_start: 1, proving: 1, shortening: 1, expects_proof: true };
+    /// No proof is in reach, and the bound rises only with the logarithm of the effort.
+    const FAR_BOARD: Self = Self { head_start: 1, proving: 1, shortening: 24, expects_proof: false };
+
     fn of(job: &Job, bounds: &Bounds) -> Self {
         let gap = bounds.upper().map(|upper| upper.saturating_sub(bounds.lower));
-        let within_reach = if job.metric == Metric::SingleTile { 50 } else { 12 };
-        // Here the first beams come within two moves of the optimum.
-        let is_gap_telling = job.metric == Metric::SingleTile
+        let near = if job.metric == Metric::SingleTile { NEAR_SINGLE_TILE } else { NEAR_MULTI_TILE };
+        // Here the first beams come within two moves of the optimum, so the gap says how many iterations are to come.
+        let is_gap_reliable = job.metric == Metric::SingleTile
             && job.position.tiles().len() <= geometry::MAX_CELLS
             && job.position.groups().is_none();
-        let (head_start, proving, shortening) = match job.quality {
-            // A solution at the bound spares the last iteration, which on small boards is seldom long.
-            Quality::Optimal if job.is_small() => (512, 127, 1),
-            // On larger ones it is most of the proof. So shortening takes its steps early, while the iterations are small
-            // beside those that the gap says are to come.
-            Quality::Optimal if is_gap_telling && gap > Some(4) => (512, 1, 8),
-            Quality::Optimal => (512, 8, 1),
-            _ if job.is_small() => (4, 3, 1),
-            // Near the goal, or near a proof.
-            _ if bounds.lower <= within_reach || gap.is_some_and(|gap| gap <= 4) => (1, 1, 1),
-            // No proof is in reach, and the bound rises only with the logarithm of the effort.
-            _ => (1, 1, 24),
-        };
-        let expects_proof = job.quality == Quality::Optimal || proving >= shortening;
-        Self { head_start, proving, shortening, expects_proof }
+        match job.quality {
+            Quality::Optimal if job.is_small() => Self::SMALL_PROOF,
+            Quality::Optimal if is_gap_reliable && gap > Some(CLOSE_GAP) => Self::EARLY_PROOF,
+            Quality::Optimal => Self::LARGE_PROOF,
+            _ if job.is_small() => Self::SMALL_BOARD,
+            _ if bounds.lower <= near || gap.is_some_and(|gap| gap <= CLOSE_GAP) => Self::EVEN,
+            _ => Self::FAR_BOARD,
+        }
     }
 }
 
-/// What the tasks of one job share. Requests never hold it, so it is a worker that frees the beams.
+/// What the tasks of one job share. Requests never hold it, so the slow work of freeing the beams is a worker's.
 struct Searches {
     job: Arc<Job>,
     shared: Arc<Shared>,
     account: Account,
-    proof: Proof,
+    exact_search: ExactSearch,
     shorteners: Shorteners,
     forecast: Mutex<Forecast>,
 }
@@ -82,18 +97,26 @@ pub struct SearchTask {
     searches: Arc<Searches>,
     /// False for a job's first task until its first slice, in which it begins the proof.
     has_run: bool,
-    piece: Option<Piece>,
+    unit: Option<WorkUnit>,
 }
 
 impl SearchTask {
     /// Puts a new job on the pool. A caller that has nothing else to do may run the first slice itself.
     pub fn start(job: Arc<Job>, shared: &Arc<Shared>, key: u64, caller_is_idle: bool) {
         let start = if caller_is_idle && job.is_small() { Pool::run_or_submit } else { Pool::submit };
-        let (account, proof, shorteners) = (Account::default(), Proof::new(job.clone()), Shorteners::default());
+        let account = Account::default();
+        let exact_search = ExactSearch::new(job.clone());
+        let shorteners = Shorteners::default();
         let forecast = Mutex::default();
-        let searches =
-            Arc::new(Searches { job, shared: shared.clone(), account: account.clone(), proof, shorteners, forecast });
-        start(&shared.pool, key, account, Self { searches, has_run: false, piece: None });
+        let searches = Arc::new(Searches {
+            job,
+            shared: shared.clone(),
+            account: account.clone(),
+            exact_search,
+            shorteners,
+            forecast,
+        });
+        start(&shared.pool, key, account, Self { searches, has_run: false, unit: None });
     }
 
     fn tables(&self, nodes: Option<u64>) -> Tables {
@@ -103,64 +126,75 @@ impl SearchTask {
 
     /// Takes one step, and returns the nodes of exact search in it.
     fn step(&mut self, bounds: &Bounds, ratio: StepRatio, deadline: Instant) -> u64 {
-        let Searches { job, shared, proof, shorteners, .. } = &*self.searches;
+        let Searches { job, shared, exact_search, shorteners, .. } = &*self.searches;
         let is_due = |steps: u64| steps * ratio.shortening >= shorteners.steps() * ratio.proving;
-        if (self.piece.is_none() || proof.steps().checked_sub(ratio.head_start).is_some_and(is_due))
+        if (self.unit.is_none() || exact_search.steps().checked_sub(ratio.head_start).is_some_and(is_due))
             && let Some(best) = bounds.best.as_ref().filter(|_| job.scope.is_none())
-            && let Some(nodes) = (self.piece.as_ref())
-                .and_then(|piece| shorteners.step_with_tables(job, &best.all, piece.tables()))
+            && let Some(nodes) = (self.unit.as_ref())
+                .and_then(|unit| shorteners.step_with_tables(job, &best.all, unit.tables()))
                 .or_else(|| shorteners.step(job, &best.all, deadline, shared.runtime.clock(), &shared.beams))
         {
             shared.metrics.nodes.inc_by(nodes);
             return 0;
         }
-        let Some((nodes, more)) = self.piece.as_mut().map(|piece| piece.step(proof, shared.runtime.clock())) else {
+        let Some((nodes, more)) = self.unit.as_mut().map(|unit| unit.step(exact_search, shared.runtime.clock())) else {
             return 0;
         };
-        self.piece.take_if(|_| !more);
+        self.unit.take_if(|_| !more);
         shared.metrics.nodes.inc_by(nodes);
         nodes
     }
 
     /// Gives an idle worker something to do.
     fn share_work(&mut self, bounds: &Bounds) {
-        let Searches { job, shared, account, proof, .. } = &*self.searches;
-        let (Some(piece), ratio) = (&mut self.piece, StepRatio::of(job, bounds)) else { return };
-        let piece = if ratio.expects_proof { piece.split(proof) } else { None };
+        let Searches { job, shared, account, exact_search, .. } = &*self.searches;
+        let Some(unit) = &mut self.unit else { return };
+        let ratio = StepRatio::of(job, bounds);
+        let unit = if ratio.expects_proof { unit.split(exact_search) } else { None };
         let may_shorten = !ratio.expects_proof && Arc::strong_count(&self.searches) < Shorteners::most(job);
-        if piece.is_some() || may_shorten {
-            shared.pool.submit(0, account.clone(), Self { searches: self.searches.clone(), has_run: true, piece });
+        if unit.is_some() || may_shorten {
+            shared.pool.submit(0, account.clone(), Self { searches: self.searches.clone(), has_run: true, unit });
         }
     }
 
-    /// A task with no piece of the proof only shortens. It ends when a proof is what is needed, or
+    /// A task with no unit of the exact search only shortens. It ends when a proof is what is needed, or
     /// when another task is waiting for its worker.
     fn is_surplus(&self, ratio: StepRatio) -> bool {
-        self.piece.is_none() && (ratio.expects_proof || self.searches.shared.pool.waiting_tasks() > 0)
+        self.unit.is_none() && (ratio.expects_proof || self.searches.shared.pool.waiting_tasks() > 0)
     }
 }
 
 impl Task for SearchTask {
     fn run(&mut self, slice: &Slice<'_>) -> bool {
-        let (job, shared) = (self.searches.job.clone(), self.searches.shared.clone());
+        let job = self.searches.job.clone();
+        let shared = self.searches.shared.clone();
         #[cfg(debug_assertions)]
         panic_if_told_to(&job);
         let Some(deadline) = job.next_deadline(slice.began) else { return false };
         let has_run = std::mem::replace(&mut self.has_run, true);
         if !has_run {
-            self.piece = Some(Piece::begin(&self.searches.proof, self.tables(None)));
+            self.unit = Some(WorkUnit::begin(&self.searches.exact_search, self.tables(None)));
         }
 
-        if let (Quality::Optimal, Some(piece)) = (job.quality, &self.piece)
+        if job.quality == Quality::Optimal
+            && let Some(unit) = &self.unit
             && let Some(mut forecast) = self.searches.forecast.try_lock()
         {
-            let Searches { proof, account, .. } = &*self.searches;
-            forecast
-                .update(&job, proof, piece, &shared.tables, Spent::of(proof, account, slice.began), || slice.is_over());
+            let Searches { exact_search, account, .. } = &*self.searches;
+            forecast.update(
+                &job,
+                exact_search,
+                unit,
+                &shared.tables,
+                Snapshot::of(exact_search, account, slice.began),
+                || slice.is_over(),
+            );
         }
 
         let before = job.bounds();
-        let (mut bounds, mut exact_nodes, mut more) = (before.clone(), 0, true);
+        let mut bounds = before.clone();
+        let mut exact_nodes = 0;
+        let mut more = true;
         while more {
             let ratio = StepRatio::of(&job, &bounds);
             more = !job.is_done(&bounds) && !self.is_surplus(ratio);
@@ -177,10 +211,10 @@ impl Task for SearchTask {
             }
         }
 
-        self.piece.take_if(|piece| !piece.is_current(&self.searches.proof));
+        self.unit.take_if(|unit| !unit.is_current(&self.searches.exact_search));
         let tables = self.tables(Some(exact_nodes));
-        if more && self.piece.as_ref().is_some_and(|piece| *piece.tables() != tables) {
-            self.piece = Some(Piece::begin(&self.searches.proof, tables));
+        if more && self.unit.as_ref().is_some_and(|unit| *unit.tables() != tables) {
+            self.unit = Some(WorkUnit::begin(&self.searches.exact_search, tables));
         }
         if more && (bounds.lower, bounds.upper()) != (before.lower, before.upper()) {
             job.announce();

@@ -72,14 +72,14 @@ impl<'a> Waiter<'a> {
     }
 
     fn end(&self, bounds: &Bounds) -> Instant {
-        search_end(self.request.deadline, bounds.best.as_ref().map_or(0, |plan| plan.all.len()))
+        search_end(self.request.deadline, bounds.best.as_ref().map_or(0, |best| best.all.len()))
     }
 }
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
         // A request that is cancelled leaves its bound, so that asking again goes on from there. No
-        // one is left to replay its plan, so that is not kept.
+        // one is left to replay its solution, so that is not kept.
         if self.is_waiting
             && let JobState { bounds, failure: None } = &*self.job.watch().borrow()
             && !bounds.is_proven()

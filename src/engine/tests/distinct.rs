@@ -48,7 +48,8 @@ async fn distinct_boards_are_all_those_at_their_distances_and_then_end() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn distinct_boards_at_neighbouring_distances_are_unrelated() {
-    let (engine, goal) = (engine(2, 1 << 20), Layout::BlankLast.board(Shape::of(4, 4)));
+    let engine = engine(2, 1 << 20);
+    let goal = Layout::BlankLast.board(Shape::of(4, 4));
     let mut firsts = Vec::new();
     for wanted in 20..30 {
         firsts.extend(distinct(&engine, &goal, Metric::SingleTile, Some(wanted..=wanted), 1).await);
@@ -60,7 +61,8 @@ async fn distinct_boards_at_neighbouring_distances_are_unrelated() {
 /// If this fails, users' seeds no longer give the boards that they gave.
 #[tokio::test(flavor = "multi_thread")]
 async fn distinct_seeds_are_frozen() {
-    let (engine, mut boards) = (engine(2, 1 << 20), Vec::new());
+    let engine = engine(2, 1 << 20);
+    let mut boards = Vec::new();
     // Uniform boards, walks, the farthest boards from a list, and large ones from free walks.
     for (side, metric, distances, count) in [
         (2, Metric::SingleTile, None, 12),

@@ -17,7 +17,8 @@ async fn answers_are_those_of_breadth_first_search_whatever_was_asked_before() {
             .chain(named)
             .chain((0..5).map(|seed| oracle::random_groups(shape, seed)));
         for goal in goals {
-            let (distances, mut random) = (oracle::distances_to(&goal, metric), Random::new(2));
+            let distances = oracle::distances_to(&goal, metric);
+            let mut random = Random::new(2);
             for board in (0..12).flat_map(|_| [random.uniform(&plain), random.uniform_for(&goal)]) {
                 let Ok(problem) = Problem::new(board.clone(), goal.clone(), metric) else {
                     assert!(!distances.contains_key(&board));

@@ -125,7 +125,8 @@ async fn every_shape_and_goal_gets_a_solution_with_no_time_at_all() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_large_board_near_its_goal_is_proven() {
-    let (engine, goal) = (engine(2, 0), Layout::BlankLast.board(Shape::of(10, 10)));
+    let engine = engine(2, 0);
+    let goal = Layout::BlankLast.board(Shape::of(10, 10));
     for seed in 0..10 {
         let tiles = oracle::walk(Space { shape: goal.shape(), home: 99 }, 30, seed)
             .tiles()
@@ -140,7 +141,8 @@ async fn a_large_board_near_its_goal_is_proven() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn equal_requests_share_a_search_that_ends_with_the_last_of_them() {
-    let (engine, hard) = (engine(2, 1 << 20), random(6, 6, Metric::SingleTile, 1));
+    let engine = engine(2, 1 << 20);
+    let hard = random(6, 6, Metric::SingleTile, 1);
     let mut handles = (0..100).map(|_| solve(&engine, &hard, Quality::Optimal, far())).collect_vec();
     until(|| handles.iter().all(|handle| handle.progress().is_some())).await;
     assert_eq!(engine.metrics().searches.get(), 1);
@@ -161,7 +163,8 @@ async fn equal_requests_share_a_search_that_ends_with_the_last_of_them() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn each_waiter_keeps_its_own_deadline() {
-    let (engine, hard) = (engine(1, 0), random(7, 7, Metric::SingleTile, 2));
+    let engine = engine(1, 0);
+    let hard = random(7, 7, Metric::SingleTile, 2);
     let patient = std::pin::pin!(solve(&engine, &hard, Quality::Best, far()));
     let hasty = std::pin::pin!(solve(&engine, &hard, Quality::Best, Instant::now() + Duration::from_millis(20)));
     assert!(matches!(future::select(patient, hasty).await, future::Either::Right((Ok(_), _))));
@@ -169,7 +172,8 @@ async fn each_waiter_keeps_its_own_deadline() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn following_optimal_hints_uses_no_worker_after_the_first() {
-    let (engine, mut problem) = (engine(2, 1 << 20), random(4, 3, Metric::SingleTile, 3));
+    let engine = engine(2, 1 << 20);
+    let mut problem = random(4, 3, Metric::SingleTile, 3);
     let mut hint = hint_for(&engine, &problem, None, false).await.answer;
     while hint.solution.length() > 1 {
         let left = hint.solution.length() - 1;
@@ -182,7 +186,8 @@ async fn following_optimal_hints_uses_no_worker_after_the_first() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_hint_keeps_the_old_plan_on_a_tie() {
-    let (engine, mut ties) = (engine(1, 1 << 20), 0);
+    let engine = engine(1, 1 << 20);
+    let mut ties = 0;
     for seed in 0..20 {
         let problem = random(3, 3, Metric::SingleTile, seed);
         let all: Vec<_> = list::all_solutions(engine.clone(), Arc::new(problem.clone()), 0, far())
@@ -201,18 +206,23 @@ async fn a_hint_keeps_the_old_plan_on_a_tie() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn ratings_and_mistakes_are_those_of_the_true_distances() {
-    let (engine, goal) = (engine(2, 1 << 20), Layout::Spiral.board(Shape::of(4, 2)));
+    let engine = engine(2, 1 << 20);
+    let goal = Layout::Spiral.board(Shape::of(4, 2));
     for metric in METRICS {
-        let (distances, mut random) = (oracle::distances(&goal, metric), Random::new(4));
+        let distances = oracle::distances(&goal, metric);
+        let mut random = Random::new(4);
         let start = problem(&random.uniform(&goal), &goal, metric);
         for (made, after) in hint_for(&engine, &start, None, true).await.rated {
             let truth = distances[&start.board.after([made.blank_direction]).unwrap()];
             assert_eq!((after.lower_bound(), after.length()), (truth, truth));
         }
 
-        let (mut board, mut moves, mut mistakes) = (start.board.clone(), Moves::default(), Vec::new());
+        let mut board = start.board.clone();
+        let mut moves = Moves::default();
+        let mut mistakes = Vec::new();
         while moves.len() < 60 {
-            let (before, direction) = (distances[&board], Direction::from_bits(random.below(4)));
+            let before = distances[&board];
+            let direction = Direction::from_bits(random.below(4));
             moves.extend(board.slide(direction).map(|_| direction));
             mistakes.extend((distances[&board] > before).then_some(moves.len()));
         }
@@ -226,13 +236,15 @@ async fn ratings_and_mistakes_are_those_of_the_true_distances() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn dealt_boards_are_at_their_distance_and_do_not_depend_on_the_engine() {
-    let (engines, goal) = ([engine(1, 0), engine(3, 1 << 20)], Layout::Snake.board(Shape::of(3, 2)));
+    let engines = [engine(1, 0), engine(3, 1 << 20)];
+    let goal = Layout::Snake.board(Shape::of(3, 2));
     for metric in METRICS {
         let distances = oracle::distances(&goal, metric);
         for wanted in 0..=*distances.values().max().unwrap() {
             let mut dealt = Vec::new();
             for engine in &engines {
-                let (goal, distances) = (goal.clone().into(), Some(wanted..=wanted));
+                let goal = goal.clone().into();
+                let distances = Some(wanted..=wanted);
                 let request =
                     ScrambleRequest { goal, metric, seed: 5, count: 1, distances, distinct: false, deadline: far() };
                 dealt.extend(scramble(engine.clone(), request).unwrap().try_collect::<Vec<_>>().await.unwrap());
@@ -244,9 +256,11 @@ async fn dealt_boards_are_at_their_distance_and_do_not_depend_on_the_engine() {
 
 #[tokio::test]
 async fn an_answer_is_no_longer_than_its_plan_nor_much_longer_than_without() {
-    let ((engine, clock), goal) = (stopped_engine(8), Layout::BlankLast.board(Shape::of(6, 6)));
+    let (engine, clock) = stopped_engine(8);
+    let goal = Layout::BlankLast.board(Shape::of(6, 6));
     let walk = |steps| {
-        let (mut board, mut random) = (goal.clone(), Random::new(8));
+        let mut board = goal.clone();
+        let mut random = Random::new(8);
         let made = (0..steps).filter_map(|_| board.slide(Direction::from_bits(random.below(4))));
         let plan: Moves = Moves::cancelled(made.map(|made| made.blank_direction)).undoing().collect();
         (problem(&board, &goal, Metric::SingleTile), plan)
@@ -264,9 +278,12 @@ async fn an_answer_is_no_longer_than_its_plan_nor_much_longer_than_without() {
 
 #[tokio::test]
 async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() {
-    let ((engine, clock), hard) = (stopped_engine(8), Arc::new(random(6, 6, Metric::SingleTile, 1)));
+    let (engine, clock) = stopped_engine(8);
+    let hard = Arc::new(random(6, 6, Metric::SingleTile, 1));
     let rate = |quality| {
-        let (problem, deadline, admission) = (hard.clone(), clock.now(), Admission::Now);
+        let problem = hard.clone();
+        let deadline = clock.now();
+        let admission = Admission::Now;
         hint(&engine, HintRequest { problem, old_plan: None, quality, rate_moves: true, deadline, admission })
     };
     let Hint { answer: Answer { solution, .. }, rated } = rate(Quality::Best).await.unwrap();
@@ -280,10 +297,12 @@ async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() 
 
 #[tokio::test]
 async fn an_answer_comes_at_its_deadline_with_no_turn_on_a_worker() {
-    let ((engine, clock), limit) = (stopped_engine(8), Duration::from_millis(20));
+    let (engine, clock) = stopped_engine(8);
+    let limit = Duration::from_millis(20);
     let start = |quality| solve(&engine, &random(12, 12, Metric::SingleTile, 1), quality, clock.now() + limit);
     assert!(start(Quality::First).await.is_ok());
-    let (mut best, optimal) = (start(Quality::Best), start(Quality::Optimal));
+    let mut best = start(Quality::Best);
+    let optimal = start(Quality::Optimal);
     until(|| best.progress().is_some() && optimal.progress().is_some()).await;
     clock.advance(limit / 2);
     tokio::task::yield_now().await;
@@ -295,7 +314,8 @@ async fn an_answer_comes_at_its_deadline_with_no_turn_on_a_worker() {
 
 #[tokio::test]
 async fn the_wait_for_admission_counts_towards_the_limit() {
-    let ((engine, clock), hard) = (stopped_engine(1), random(6, 6, Metric::SingleTile, 1));
+    let (engine, clock) = stopped_engine(1);
+    let hard = random(6, 6, Metric::SingleTile, 1);
     let start = |quality, admission| {
         engine.solve(Request::new(hard.clone(), quality, clock.now() + Duration::from_secs(1), admission))
     };
@@ -309,7 +329,8 @@ async fn the_wait_for_admission_counts_towards_the_limit() {
 
 #[tokio::test]
 async fn a_plan_that_fails_its_replay_never_enters_the_cache() {
-    let ((engine, clock), hard) = (stopped_engine(8), random(6, 6, Metric::SingleTile, 1));
+    let (engine, clock) = stopped_engine(8);
+    let hard = random(6, 6, Metric::SingleTile, 1);
     // It is legal and longer than the lower bound, and ends where it began.
     let way = hard.board.legal_moves().next().unwrap().blank_direction;
     let wrong = [way, way.opposite()].into_iter().cycle().take(400).collect();
@@ -345,7 +366,8 @@ async fn answers_stay_right_while_the_cache_and_the_tables_are_evicted() {
     let spaces = [(3, 3, 0), (3, 3, 1), (3, 3, 4), (2, 4, 0), (2, 4, 2)];
     let goals = spaces.map(|(width, height, home)| oracle::goal(Shape::of(width, height), home));
     let truths = goals.each_ref().map(|goal| oracle::distances(goal, Metric::SingleTile));
-    let (mut random, mut evictions) = (Random::new(1), 0);
+    let mut random = Random::new(1);
+    let mut evictions = 0;
     let ready = || engine.tables().inventory().into_iter().filter(|set| set.state == TableState::Ready);
     for (goal, truth) in std::iter::zip(&goals, &truths).cycle().take(20) {
         let before = ready().map(|set| set.subject).collect_vec();

@@ -32,8 +32,10 @@ async fn near_optimal_solutions_are_those_of_an_exhaustive_search_with_tables_an
     let engines =
         [engine(2, 1 << 20), Engine::start(Settings { workers: 2, tables: no_tables, ..Settings::default() }).unwrap()];
     for ((width, height, home), metric) in iproduct!([(4, 1, 1), (2, 2, 0), (3, 2, 1), (2, 4, 0), (3, 3, 4)], METRICS) {
-        let (goal, mut random) = (oracle::goal(Shape::of(width, height), home), Random::new(6));
-        let (distances, subject) = (oracle::distances(&goal, metric), Subject::new(Space::of(&goal), metric));
+        let goal = oracle::goal(Shape::of(width, height), home);
+        let mut random = Random::new(6);
+        let distances = oracle::distances(&goal, metric);
+        let subject = Subject::new(Space::of(&goal), metric);
         if height > 2 {
             until(|| engines[0].tables().request_for(&subject, Some(1 << 30)).is_some()).await;
         }
@@ -41,7 +43,8 @@ async fn near_optimal_solutions_are_those_of_an_exhaustive_search_with_tables_an
         let near = goal.after(goal.legal_moves().take(1).map(|made| made.blank_direction)).unwrap();
         for (board, within) in [(goal.clone(), 12), (near, 13), (random.uniform(&goal), 4), (random.uniform(&goal), 3)]
         {
-            let (problem, mut truth) = (Arc::new(problem(&board, &goal, metric)), Vec::new());
+            let problem = Arc::new(problem(&board, &goal, metric));
+            let mut truth = Vec::new();
             walks_home(&problem, &distances, &Moves::default(), distances[&board] + within, &mut truth);
             for engine in &engines {
                 let listed: Vec<_> = list::all_solutions(engine.clone(), problem.clone(), within, far())
