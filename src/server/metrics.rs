@@ -183,8 +183,10 @@ impl Collector for EngineMetrics {
             )?)?;
         }
 
-        // The encoder writes the largest number as `+Inf`.
-        let in_seconds = |(end, count): (Option<Duration>, u64)| (end.map_or(f64::MAX, |end| end.as_secs_f64()), count);
+        // One division gives the nearest number, whose label is then short.
+        let in_seconds = |(end, count): (Option<Duration>, u64)| {
+            (end.map_or(f64::INFINITY, |end| end.as_micros() as f64 / 1e6), count)
+        };
         let buckets: Vec<_> = counted.queue_wait.buckets().map(in_seconds).collect();
         let count = buckets.iter().map(|&(_, count)| count).sum();
         let help = "Time until a task's first slice.";

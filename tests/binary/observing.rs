@@ -67,3 +67,12 @@ fn the_admin_port_serves_only_its_own_paths_and_counts_errors_from_zero() {
     let labels = format!("grpc_service=\"{SERVICE}\",grpc_method=\"Hint\",grpc_type=\"unary\"");
     daemon.reaches(&format!("grpc_server_handled_total{{grpc_code=\"Internal\",{labels}}}"), 0);
 }
+
+#[test]
+fn the_queues_histogram_keeps_its_buckets() {
+    let metrics = Daemon::start(&[]).metrics();
+    let ends = metrics.lines().filter_map(|line| line.strip_prefix("slided_queue_wait_seconds_bucket{le=\""));
+    let ends: Vec<_> = ends.filter_map(|rest| rest.split('"').next()).collect();
+    let seconds = ["0.000025", "0.0001", "0.0004", "0.0016", "0.0064", "0.0256", "0.1024", "0.4096", "1.6384", "+Inf"];
+    assert_eq!(ends, seconds);
+}
