@@ -58,7 +58,9 @@ pub fn recipe(name: &str) -> Result<Recipe> {
     let name = name.replace("-home", ":home").replace("-single", ":single").replace("-multi", ":multi");
     let mut words = name.split(':');
     let shape: Shape = words.next().unwrap_or_default().parse()?;
-    let (mut goal, mut metric, mut form) = (Layout::BlankLast.board(shape), Metric::SingleTile, None);
+    let mut goal = Layout::BlankLast.board(shape);
+    let mut metric = Metric::SingleTile;
+    let mut form = None;
     for word in words {
         let home = || {
             let (x, y) = word.strip_prefix("home-")?.split_once('-')?;
@@ -156,7 +158,8 @@ impl Selection {
     }
 
     fn verify(&self) -> Result<Outcome, Failure> {
-        let (files, mut outcome) = (self.files(&["tables"])?, Outcome::Yes);
+        let files = self.files(&["tables"])?;
+        let mut outcome = Outcome::Yes;
         for file in &files {
             match file.check().and_then(|()| file.recipe()) {
                 Ok(recipe) => {

@@ -48,4 +48,6 @@ pub use offload::{Work, cost};
 pub use part::{MAX_PART_LENGTH, MAX_PARTS, PartAnswer, PartRequest};
 pub use request::{Answer, Progress, Quality, Request};
 pub use scramble::{ScrambleRequest, scramble};
-pub use tables::{PrepareError, TableInfo, TableKind, TableManager, TableSettings, TableState};
+pub use tables::TableSettings;
+#[cfg(feature = "cli")]
+pub use tables::{PrepareError, TableInfo, TableKind, TableManager, TableState};

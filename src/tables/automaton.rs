@@ -100,8 +100,8 @@ impl Automaton {
         for path in &redundant {
             let (mut prefix, mut cell) = empty(path.start.into())[usize::from(path.is_backwards)];
             for direction in path.directions().take(usize::from(path.len) - 1) {
-                (prefix, cell) =
-                    (prefix.then(direction), shape.step(cell, direction).expect("paths stay on the board"));
+                prefix = prefix.then(direction);
+                cell = shape.step(cell, direction).expect("paths stay on the board");
                 numbers.entry(prefix).or_insert_with(|| {
                     states.push((prefix, cell));
                     states.len() as u32 - 1
@@ -166,12 +166,14 @@ fn find_redundant(shape: Shape, start: usize, depth: usize, redundant: &mut FxHa
     const { assert!(5 * super::geometry::MAX_CELLS <= 128) };
     let board: u128 =
         (0..shape.cells()).filter(|&cell| cell != start).map(|cell| (cell as u128 + 1) << (5 * cell)).sum();
-    let (mut seen, mut level) = (FxHashSet::from_iter([board]), vec![(board, start, Path::empty(start, false))]);
+    let mut seen = FxHashSet::from_iter([board]);
+    let mut level = vec![(board, start, Path::empty(start, false))];
     for _ in 0..depth {
         for (board, blank, path) in std::mem::take(&mut level) {
             for (direction, cell) in shape.neighbours(blank) {
                 let tile = board >> (5 * cell) & 31;
-                let (next, longer) = (board ^ tile << (5 * cell) ^ tile << (5 * blank), path.then(direction));
+                let next = board ^ tile << (5 * cell) ^ tile << (5 * blank);
+                let longer = path.then(direction);
                 let undoes = path.len > 1 && direction.opposite() as u32 == path.moves >> (2 * (path.len - 1));
                 if undoes {
                     // Its last two moves are listed already, and such paths are most of all.
@@ -193,9 +195,11 @@ mod tests {
     #[test]
     fn every_board_is_still_reached_by_a_shortest_path() {
         for (shape, home, depth) in [(Shape::of(3, 3), 0, 14), (Shape::of(3, 3), 4, 16), (Shape::of(2, 4), 2, 12)] {
-            let (goal, automaton) = (oracle::goal(shape, home), Automaton::new(shape, depth).unwrap());
+            let goal = oracle::goal(shape, home);
+            let automaton = Automaton::new(shape, depth).unwrap();
             let distances = oracle::distances(&goal, Metric::SingleTile);
-            let (mut stack, mut reached) = (vec![(goal, automaton.start(home))], FxHashSet::default());
+            let mut stack = vec![(goal, automaton.start(home))];
+            let mut reached = FxHashSet::default();
             while let Some((board, state)) = stack.pop() {
                 for way in Direction::ALL.into_iter().filter(|&way| state.open() >> way as u8 & 1 == 1) {
                     let child = Some(board.after([way]).unwrap()).filter(|child| distances[child] > distances[&board]);
@@ -209,12 +213,14 @@ mod tests {
 
     #[test]
     fn a_path_is_pruned_backwards_just_when_it_is_pruned_forwards() {
-        let (shape, mut random) = (Shape::of(3, 4), Random::new(1));
+        let shape = Shape::of(3, 4);
+        let mut random = Random::new(1);
         let automaton = Automaton::both_ways(shape, 12).unwrap();
         let step = |state: State, way| (state.open() >> way as u8 & 1 == 1).then(|| automaton.advance(state, way));
         let survivors = (0..2000).filter(|_| {
             let start = random.below(shape.cells());
-            let (mut end, mut moves) = (start, Moves::default());
+            let mut end = start;
+            let mut moves = Moves::default();
             while moves.len() < 16 {
                 let way = Direction::from_bits(random.below(4));
                 shape.step(end, way).inspect(|&next| end = next).inspect(|_| moves.push_cancelling(way));
@@ -234,7 +240,8 @@ mod tests {
             let step = |state: State, way| (state.open() >> way as u8 & 1 == 1).then(|| automaton.advance(state, way));
             moves.into_iter().try_fold(automaton.start(0), step).is_some()
         };
-        let (earlier, later) = ([Down, Right, Up, Left, Down, Right], [Right, Down, Left, Up, Right, Down]);
+        let earlier = [Down, Right, Up, Left, Down, Right];
+        let later = [Right, Down, Left, Up, Right, Down];
         assert!(survives(6, earlier) && !survives(6, later) && survives(Automaton::LOSSLESS, later));
     }
 }

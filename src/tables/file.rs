@@ -173,6 +173,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// Finds what loading would find wrong, without its memory.
+    #[cfg(any(test, feature = "cli"))]
     pub fn check(mut self) -> Result<(), FileError> {
         let bytes = self.recipe.sizes()?.entries;
         self.account_for(bytes)?;
@@ -257,7 +258,7 @@ mod tests {
     use crate::{
         platform::block_on,
         puzzle::{Shape, Space},
-        tables::{Schedule, Threads, Turn},
+        tables::{Schedule, Threads},
     };
 
     /// A small recipe of each kind that can be saved.
@@ -318,10 +319,10 @@ mod tests {
         struct OneStep(Cell<usize>);
 
         impl Schedule for OneStep {
-            fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn> {
+            fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> Poll<io::Result<()>> {
                 let has_stepped = step();
                 self.0.update(|steps| steps + usize::from(has_stepped));
-                Ok(if has_stepped { Turn::Paused } else { Turn::Finished })
+                if has_stepped { Poll::Pending } else { Poll::Ready(Ok(())) }
             }
         }
 

@@ -30,9 +30,9 @@ pub use file::Loading;
 #[cfg(test)]
 pub use partition::Partitioning;
 pub use recipe::Recipe;
+pub use schedule::Schedule;
 #[cfg(any(test, feature = "cli"))]
 pub use schedule::Threads;
-pub use schedule::{Schedule, Turn};
 pub use set::{TableSet, Tables};
 pub use store::{Claim, Origin, Store, StoreError, StoredFile, user_folder};
 pub use subject::Subject;

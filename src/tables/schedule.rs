@@ -7,19 +7,11 @@ use std::{future, io, task::Poll};
 
 use parking_lot::Mutex;
 
-/// How [`Schedule::run`] ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
-    Finished,
-    #[cfg_attr(not(test), expect(dead_code, reason = "only a schedule with no threads pauses"))]
-    Paused,
-}
-
 /// Runs a build's steps, each of which takes a fraction of a millisecond.
 pub trait Schedule {
-    /// Calls `step` over and over, on one thread or several, until a call returns false or a pause is due. An error
-    /// ends the build.
-    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn>;
+    /// Calls `step` over and over, on one thread or several, until a call returns false. It may pause before that,
+    /// and is then called again. An error ends the build.
+    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> Poll<io::Result<()>>;
 
     /// Gives back any workers, before a long stretch of work that is not in steps.
     fn release_workers(&self) {}
@@ -31,14 +23,14 @@ pub trait Schedule {
 impl dyn Schedule + '_ {
     /// Takes steps until one returns false.
     async fn repeat(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<()> {
-        let take_turn = |context: &mut std::task::Context<'_>| match self.run(step)? {
-            Turn::Finished => Poll::Ready(Ok(())),
-            Turn::Paused => {
+        future::poll_fn(|context| {
+            let turn = self.run(step);
+            if turn.is_pending() {
                 context.waker().wake_by_ref();
-                Poll::Pending
             }
-        };
-        future::poll_fn(take_turn).await
+            turn
+        })
+        .await
     }
 
     /// Takes a step for each item, in any order.
@@ -75,7 +67,7 @@ impl dyn Schedule + '_ {
         Stage { whole: self, before, share }
     }
 
-    /// A stage for each of some pieces of work, in proportion to their sizes.
+    /// A stage for each of some tables, in proportion to their sizes.
     pub fn stages(&self, sizes: impl Iterator<Item = usize> + Clone) -> impl Iterator<Item = Stage<'_>> {
         let total = sizes.clone().sum::<usize>() as f64;
         sizes.scan(0.0, move |done, size| {
@@ -93,7 +85,7 @@ pub struct Stage<'a> {
 }
 
 impl Schedule for Stage<'_> {
-    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn> {
+    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> Poll<io::Result<()>> {
         self.whole.run(step)
     }
 
@@ -115,14 +107,14 @@ pub struct Threads<'a> {
 
 #[cfg(any(test, feature = "cli"))]
 impl Schedule for Threads<'_> {
-    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn> {
+    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> Poll<io::Result<()>> {
         let work = || while step() {};
         std::thread::scope(|scope| {
             // If the system has no thread to give, fewer do the work.
             (1..self.count).for_each(|_| _ = crate::platform::spawn_scoped(scope, "tables", work));
             work();
         });
-        Ok(Turn::Finished)
+        Poll::Ready(Ok(()))
     }
 
     fn report(&self, share: f64) {

@@ -37,7 +37,8 @@ pub struct Slide {
 
 impl Slide {
     pub fn new(shape: Shape, from: usize, to: usize) -> Self {
-        let (width, places) = (shape.width(), if from < to { -4 } else { 4 });
+        let width = shape.width();
+        let places = if from < to { -4 } else { 4 };
         let turns = [places * (width as i32 - 1), -places].map(|bits| bits.rem_euclid(64) as u8);
         let mut slide = Self { tiles: 0, others: 0, turns };
         if from / width != to / width {

@@ -118,7 +118,8 @@ impl Store {
 
     /// Where a recipe is saved. The first set of a subject that is asked for is named for the subject alone.
     pub fn path(&self, recipe: &Recipe, origin: Origin) -> PathBuf {
-        let (subject, folder) = (recipe.subject(), self.folder(origin));
+        let subject = recipe.subject();
+        let folder = self.folder(origin);
         let [unlabelled, labelled] =
             [format!("{subject}.tables"), format!("{subject}.{}.tables", recipe.label())].map(|name| folder.join(name));
         let is_free = || {
@@ -185,6 +186,7 @@ impl StoredFile {
     }
 
     /// Whether the file's name says that it holds a recipe.
+    #[cfg(any(test, feature = "cli"))]
     pub fn is_labelled(&self, recipe: &Recipe) -> bool {
         self.path.with_extension("").extension().is_some_and(|label| *label == *recipe.label())
     }
@@ -198,6 +200,7 @@ impl StoredFile {
         read(&self.path, &self.subject, |reader| Ok(reader.recipe)).map_err(|cause| self.unusable(cause))
     }
 
+    #[cfg(feature = "cli")]
     pub fn check(&self) -> Result<(), StoreError> {
         read(&self.path, &self.subject, |reader| reader.check()).map_err(|cause| self.unusable(cause))
     }
@@ -326,8 +329,8 @@ mod tests {
             let path = save(&store, Recipe::Additive(AdditiveRecipe(halves())), Origin::Automatic);
             let file = store.list("tables").remove(0);
             // A file that has only just been written is copied.
-            let loads = std::iter::repeat_with(|| file.load(Loading::Map).unwrap());
-            let set = loads.into_iter().find(|set| set.mapped_file().is_some()).unwrap();
+            let mut loads = std::iter::repeat_with(|| file.load(Loading::Map).unwrap());
+            let set = loads.find(|set| set.mapped_file().is_some()).unwrap();
             file.mark_used();
             assert!(set.mapped_file().unwrap().is_intact());
             change(&File::options().write(true).open(path).unwrap()).unwrap();

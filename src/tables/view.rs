@@ -24,7 +24,8 @@ impl View {
     pub fn all(partitioning: &Partitioning) -> Vec<Self> {
         let Space { shape, home } = partitioning.space;
         let images = |symmetry: Symmetry| (0..shape.cells()).map(|cell| symmetry.cell(cell) as u8).collect_vec();
-        let (symmetries, patterns) = (Symmetry::all(shape).map(images).collect_vec(), partitioning.patterns());
+        let symmetries = Symmetry::all(shape).map(images).collect_vec();
+        let patterns = partitioning.patterns();
         let fitting = iproduct!(partitioning.partitions.iter().enumerate(), &symmetries)
             .filter(|((_, partition), images)| usize::from(images[home]) == partition.home());
         let views = fitting.map(|((index, partition), images)| {

@@ -29,7 +29,8 @@ static GOOD: LazyLock<Vec<u8>> = LazyLock::new(|| {
                 .unwrap(),
         )
     };
-    let (killed, lock) = (start(), folder.path(FILE).with_extension("lock"));
+    let killed = start();
+    let lock = folder.path(FILE).with_extension("lock");
     eventually("the lock", || lock.exists().then_some(()));
     drop(killed);
     fs::write(folder.path(FILE).with_extension("partial"), "as if it was killed while writing").unwrap();
@@ -61,7 +62,8 @@ async fn assert_right_answer(daemon: &Daemon) {
 #[test]
 fn killed_and_competing_builders_leave_one_whole_file() {
     let folder = folder_with(&GOOD);
-    let (verified, listed) = (folder.run(&["tables", "verify"]), folder.run(&["tables", "list"]));
+    let verified = folder.run(&["tables", "verify"]);
+    let listed = folder.run(&["tables", "list"]);
     assert!(verified.status == 0 && verified.out.contains("is whole") && listed.out.contains(FILE), "{verified:?}");
 }
 
@@ -110,11 +112,48 @@ async fn a_file_that_changes_under_the_daemon_changes_nothing() {
     assert_right_answer(&daemon).await;
 }
 
+/// A command maps the file.
+#[cfg(unix)]
+#[test]
+fn a_file_that_changes_under_a_command_changes_no_answer() {
+    const SOLVE: [&str; 4] = ["solve", "--quality=optimal", "--json", "--no-table-writes"];
+    let lengths = |ran: &Ran| ran.json().iter().map(|summary| summary["length"].as_u64().unwrap()).collect::<Vec<_>>();
+    let untouched = folder_with(&GOOD);
+    let boards = untouched.run(&["scramble", SET, "--count=1000", "--seed=1"]).out;
+    let expected = lengths(&untouched.pipe(&SOLVE, &boards));
+    let changes: [fn(File) -> std::io::Result<()>; 3] = [
+        |file| file.set_modified(std::time::SystemTime::now()),
+        |mut file| file.set_len(0).and_then(|()| file.write_all(&GOOD[..1000])),
+        |mut file| file.write_all(&vec![0x55; GOOD.len()]),
+    ];
+    for change in changes {
+        // A busy machine may make the change too early or too late to be noticed. The answers are right even then.
+        eventually("a change to be noticed", || {
+            let folder = folder_with(&GOOD);
+            fs::write(folder.path("boards"), &boards).unwrap();
+            // A file that has only just been written is copied.
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            let mut command = folder.command(BINARY, &SOLVE);
+            command.stdin(File::open(folder.path("boards")).unwrap());
+            command.stdout(File::create(folder.path("out")).unwrap()).stderr(File::create(folder.path("err")).unwrap());
+            let mut process = Process(command.spawn().unwrap());
+            let read = |name| fs::read_to_string(folder.path(name)).unwrap();
+            eventually("some answers", || (read("out").lines().count() > 50).then_some(()));
+            change(File::options().write(true).open(folder.path(FILE)).unwrap()).unwrap();
+            let status = process.exit_status().expect("no signal ends it");
+            let ran = Ran { status, out: read("out"), err: read("err") };
+            assert!(ran.status == 0 && lengths(&ran) == expected, "{}", ran.err);
+            ran.err.contains("changed while it was in use").then_some(())
+        });
+    }
+}
+
 /// A limit on file size fails a write part-way as a full disk does, and needs no privileges.
 #[cfg(unix)]
 #[tokio::test]
 async fn a_disk_that_fills_leaves_a_message_and_no_file() {
-    let (folder, limited) = (Folder::new(), ["-c", "ulimit -f 256; exec \"$0\" \"$@\"", BINARY]);
+    let folder = Folder::new();
+    let limited = ["-c", "ulimit -f 256; exec \"$0\" \"$@\"", BINARY];
     let ran = Ran::of(folder.command("/bin/sh", &limited).args(["tables", "build", SET]), b"");
     assert!(ran.status == 3 && ran.err.contains("cannot write") && ran.err.contains(FILE), "{ran:?}");
 
@@ -133,8 +172,9 @@ async fn a_file_that_cannot_be_opened_is_tried_again() {
     use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 
     let daemon = Daemon::start_in(folder_with(&GOOD), &["--cache-mb=0"], &[]);
-    let (mut client, pid, usual) =
-        (daemon.client().await, Pid::from_child(&daemon.process.0), getrlimit(Resource::Nofile));
+    let mut client = daemon.client().await;
+    let pid = Pid::from_child(&daemon.process.0);
+    let usual = getrlimit(Resource::Nofile);
     client.get_info(GetInfoRequest {}).await.unwrap();
     prlimit(Some(pid), Resource::Nofile, Rlimit { current: Some(3), ..usual }).unwrap();
     solve(&mut client, request(board(BOARD), Quality::Optimal)).await.unwrap();

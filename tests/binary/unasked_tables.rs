@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use crate::harness::*;
+use crate::{harness::*, proto::*};
 
-/// Boards that are slow enough with no tables to repay a set that is worth saving.
+/// Boards that are slow enough with no tables to call for a set that is worth saving.
 fn boards(folder: &Folder, seed: u32) -> String {
     folder.run(&["scramble", "4x4", "--count=60", &format!("--seed={seed}")]).out
 }
@@ -26,9 +26,10 @@ fn an_easy_board_writes_nothing() {
 }
 
 #[test]
-fn a_command_saves_what_its_work_repays_and_the_next_one_uses_it() {
+fn a_command_saves_what_its_work_calls_for_and_the_next_one_uses_it() {
     let folder = Folder::new();
-    let (boards, list) = (boards(&folder, 1), || folder.run(&["tables", "list"]).out);
+    let boards = boards(&folder, 1);
+    let list = || folder.run(&["tables", "list"]).out;
     let first = lengths(&folder.pipe(&SOLVE, &boards));
     assert!(list().contains("-compact\tautomatic\twhole"), "{}", list());
 
@@ -69,4 +70,44 @@ fn a_daemon_builds_and_saves_full_tables_for_a_shape_in_use() {
     eventually("the file", || {
         daemon.folder.run(&["tables", "list"]).out.contains("8-5-compact\tautomatic").then_some(())
     });
+}
+
+#[tokio::test]
+async fn a_daemon_accounts_for_its_tables_and_releases_them_when_they_are_idle() {
+    let daemon = Daemon::start(&["--table-idle-time=2s", "--no-table-writes", "--cache-mb=0"]);
+    let boards = boards(&daemon.folder, 3);
+    let mut client = daemon.client().await;
+    let mut info = async || client.get_info(GetInfoRequest {}).await.unwrap().into_inner();
+    for (flags, kind) in [(&[][..], TableKind::Quick), (&["--grouping=fringe"], TableKind::Groups)] {
+        let is_ready = |set: &TableSet| (set.kind(), set.state()) == (kind, TableState::Ready);
+        let (set, memory) = loop {
+            lengths(&daemon.folder.pipe(&[&SOLVE[..], flags, &["--server", &daemon.address]].concat(), &boards));
+            let info = info().await;
+            if let Some(set) = info.table_sets.into_iter().find(is_ready) {
+                break (set, info.memory.unwrap());
+            }
+        };
+        assert!(set.size_mb > 0 && memory.tables_mb + memory.automata_mb >= set.size_mb, "{set:?} {memory:?}");
+    }
+    daemon.reaches("slided_memory_bytes{use=\"tables\"}", 0);
+    assert_eq!(info().await.table_sets, []);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn tables_that_the_system_has_no_memory_for_are_done_without() {
+    let folder = Folder::new();
+    let limited = |args: &[&str]| {
+        let mut command = folder.command("/bin/sh", &["-c", "ulimit -v 262144; exec \"$0\" \"$@\"", BINARY]);
+        command.args(args);
+        command
+    };
+    let ran = Ran::of(&mut limited(&["tables", "build", "5x5"]), b"");
+    assert!(ran.status == 3 && ran.err.contains("the system has no memory for"), "{ran:?}");
+
+    let command = limited(&[]);
+    let boards = boards(&folder, 4);
+    let daemon = Daemon::start_as(folder, command, &["--table-mb=4096", "--prepare=4x4:compact", "--no-table-writes"]);
+    daemon.logged("searching with smaller tables");
+    assert_eq!(lengths(&daemon.folder.pipe(&[&SOLVE[..], &["--server", &daemon.address]].concat(), boards)).len(), 60);
 }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::state::{Context, Incoming, Stage};
 use crate::tables::{Recipe, StoredFile, Subject};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +52,7 @@ pub struct TableInfo {
 }
 
 impl TableInfo {
-    pub(super) fn new(recipe: &Recipe, state: TableState, bytes: u64) -> Self {
+    fn new(recipe: &Recipe, state: TableState, bytes: u64) -> Self {
         let kind = match recipe {
             Recipe::Grouped(_) => TableKind::Groups,
             _ if recipe.is_quick() => TableKind::Quick,
@@ -60,8 +61,17 @@ impl TableInfo {
         Self { subject: recipe.subject(), kind, state, bytes }
     }
 
+    fn of_incoming(incoming: &Incoming) -> Option<Self> {
+        let state = match incoming.stage {
+            Stage::Loading => TableState::Loading,
+            Stage::Building => TableState::Building,
+            Stage::Saving => return None,
+        };
+        Some(Self::new(&incoming.recipe, state, 0))
+    }
+
     /// Quick sets on disk are left out.
-    pub(super) fn of_file(file: &StoredFile) -> Option<Self> {
+    fn of_file(file: &StoredFile) -> Option<Self> {
         let is_quick = Recipe::quick(&file.subject).iter().any(|quick| file.is_labelled(quick));
         (!is_quick).then(|| Self {
             subject: file.subject.clone(),
@@ -70,16 +80,23 @@ impl TableInfo {
             bytes: file.bytes,
         })
     }
+}
 
-    /// Leaves one for each subject's name and kind: the set that is nearest to being used. Goals with groups share a
-    /// name, so their bytes are added up.
-    pub(super) fn merge(sets: Vec<Self>) -> Vec<Self> {
-        let key = |set: &Self| (set.subject.to_string(), set.kind);
-        let merge = |earlier: Self, later: Self| match later.kind {
-            _ if key(&earlier) != key(&later) => Err((earlier, later)),
-            TableKind::Groups => Ok(Self { bytes: earlier.bytes + later.bytes, ..later }),
-            TableKind::Quick | TableKind::Full => Ok(later),
-        };
-        sets.into_iter().sorted_by_cached_key(|set| (key(set), set.state)).coalesce(merge).collect()
+/// For each subject's name and kind, the set that is nearest to being used. Goals with groups share a name, so their
+/// bytes are added up.
+pub(super) fn inventory(context: &Context) -> Vec<TableInfo> {
+    let files = context.settings.store().map(|store| store.list("tables")).unwrap_or_default();
+    let mut sets = files.iter().filter_map(TableInfo::of_file).collect_vec();
+    for entry in context.state.lock().entries.values() {
+        sets.extend(entry.incoming.as_ref().and_then(TableInfo::of_incoming));
+        let ready = entry.current.as_ref();
+        sets.extend(ready.map(|ready| TableInfo::new(&ready.set.recipe(), TableState::Ready, ready.bytes as u64)));
     }
+    let key = |set: &TableInfo| (set.subject.to_string(), set.kind);
+    let merge = |earlier: TableInfo, later: TableInfo| match later.kind {
+        _ if key(&earlier) != key(&later) => Err((earlier, later)),
+        TableKind::Groups => Ok(TableInfo { bytes: earlier.bytes + later.bytes, ..later }),
+        TableKind::Quick | TableKind::Full => Ok(later),
+    };
+    sets.into_iter().sorted_by_cached_key(|set| (key(set), set.state)).coalesce(merge).collect()
 }

@@ -12,10 +12,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     history::History,
-    info::{TableInfo, TableKind, TableState},
     policy,
     settings::TableSettings,
-    state::{Context, Entry, Incoming, State, Wanted},
+    state::{Context, Entry, Incoming, Stage, State, Wanted},
     tidy,
     update::{self, Update},
 };
@@ -144,7 +143,9 @@ impl TableManager {
 
     /// Gets a subject's fastest saved set, or its strongest quick one, and no other after that.
     #[cfg(feature = "cli")]
-    pub async fn warm(&self, subject: &Subject) -> Option<TableKind> {
+    pub async fn warm(&self, subject: &Subject) -> Option<super::TableKind> {
+        use super::TableKind;
+
         get(&self.context, subject, Wanted::SavedOrQuick, |_| true).await;
         let is_quick = self.context.state.lock().entries.get(subject)?.current.as_ref()?.set.recipe().is_quick();
         Some(if is_quick { TableKind::Quick } else { TableKind::Full })
@@ -167,6 +168,7 @@ impl TableManager {
     }
 
     /// Is ready when a build next gets further, a set arrives or an update ends.
+    #[cfg(feature = "cli")]
     pub fn changed(&self) -> impl Future<Output = ()> + Send {
         self.context.changed.notified()
     }
@@ -174,7 +176,7 @@ impl TableManager {
     /// A build that is under way, and the share of it that is done.
     pub fn building(&self) -> Option<(Subject, f64)> {
         let state = self.context.state.lock();
-        let build = state.incoming().find(|incoming| incoming.state == TableState::Building)?;
+        let build = state.incoming().find(|incoming| incoming.stage == Stage::Building)?;
         Some((build.recipe.subject(), build.share_built))
     }
 
@@ -184,7 +186,7 @@ impl TableManager {
         let context = &self.context;
         let Some(store) = context.settings.writable_store() else { return };
         context.state.lock().is_closing = true;
-        let is_awaited = |set: &Incoming| set.will_be_saved && (wait_for_builds || set.state == TableState::Ready);
+        let is_awaited = |set: &Incoming| set.will_be_saved && (wait_for_builds || set.stage == Stage::Saving);
         wait_for(context, |state| (!state.incoming().any(is_awaited)).then_some(())).await;
 
         let records = {
@@ -229,7 +231,7 @@ impl TableManager {
         };
         let time_with = |recipe: Recipe| {
             let share_left = match entry.incoming.as_ref().filter(|incoming| incoming.recipe == recipe) {
-                Some(incoming) if incoming.state == TableState::Building => 1.0 - incoming.share_built,
+                Some(incoming) if incoming.stage == Stage::Building => 1.0 - incoming.share_built,
                 Some(_) => 0.0,
                 None => 1.0,
             };
@@ -240,18 +242,9 @@ impl TableManager {
         Recipe::all(&subject).into_iter().filter(may_come).map(time_with).fold(seconds, f64::min)
     }
 
-    /// The sets on disk, on their way and in memory. See [`TableInfo::merge`].
     #[cfg(any(test, feature = "cli"))]
-    pub fn inventory(&self) -> Vec<TableInfo> {
-        let files = self.context.settings.store().map(|store| store.list("tables")).unwrap_or_default();
-        let mut sets = files.iter().filter_map(TableInfo::of_file).collect_vec();
-        for entry in self.context.state.lock().entries.values() {
-            let incoming = entry.incoming.as_ref().filter(|incoming| incoming.state != TableState::Ready);
-            sets.extend(incoming.map(|incoming| TableInfo::new(&incoming.recipe, incoming.state, 0)));
-            let ready = entry.current.as_ref();
-            sets.extend(ready.map(|ready| TableInfo::new(&ready.set.recipe(), TableState::Ready, ready.bytes as u64)));
-        }
-        TableInfo::merge(sets)
+    pub fn inventory(&self) -> Vec<super::TableInfo> {
+        super::info::inventory(&self.context)
     }
 
     /// The memory that tables hold or have reserved.

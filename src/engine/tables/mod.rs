@@ -7,6 +7,7 @@
 
 mod candidates;
 mod history;
+#[cfg(any(test, feature = "cli"))]
 mod info;
 mod manager;
 mod policy;
@@ -16,8 +17,9 @@ mod state;
 mod tidy;
 mod update;
 
+#[cfg(any(test, feature = "cli"))]
+pub use self::info::{TableInfo, TableKind, TableState};
 pub use self::{
-    info::{TableInfo, TableKind, TableState},
     manager::{PrepareError, TableManager},
     settings::TableSettings,
 };

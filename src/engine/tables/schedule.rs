@@ -5,12 +5,12 @@
 //! kept from one stretch of steps to the next, since waiting for a busy worker takes longer than many
 //! a stretch does.
 
-use std::{cell::RefCell, io, sync::mpsc, thread};
+use std::{cell::RefCell, io, sync::mpsc, task::Poll, thread};
 
 use crate::{
     engine::pool::{Borrower, BuildShare, Loan, Pool},
     platform,
-    tables::{Schedule, Turn},
+    tables::Schedule,
 };
 
 pub struct PoolSchedule<'a> {
@@ -30,8 +30,10 @@ impl<'a> PoolSchedule<'a> {
 }
 
 impl Schedule for PoolSchedule<'_> {
-    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> io::Result<Turn> {
-        let (pool, share, mut loans) = (self.pool, self.share, self.loans.borrow_mut());
+    fn run(&self, step: &(dyn Fn() -> bool + Sync)) -> Poll<io::Result<()>> {
+        let pool = self.pool;
+        let share = self.share;
+        let mut loans = self.loans.borrow_mut();
         let (borrower, loans) = &*loans.get_or_insert_with(|| {
             let (borrower, loans) = mpsc::channel();
             (0..self.workers as u64).for_each(|key| pool.lend(key, share, borrower.clone()));
@@ -59,7 +61,7 @@ impl Schedule for PoolSchedule<'_> {
             loop {
                 let loan = loans.recv().ok().flatten().ok_or(io::ErrorKind::Interrupted)?;
                 if !work(loan, &start_helpers) {
-                    return Ok(Turn::Finished);
+                    return Poll::Ready(Ok(()));
                 }
             }
         })

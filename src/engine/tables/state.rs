@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use tokio::sync::Notify;
 
 use super::{
-    info::TableState,
     policy::{self, Budget, Resident, Resources},
     settings::TableSettings,
 };
@@ -80,12 +79,20 @@ pub struct Current {
 /// A set that is being loaded, built or saved.
 pub struct Incoming {
     pub recipe: Recipe,
-    pub state: TableState,
+    pub stage: Stage,
     /// The memory that is set aside for it, until it is ready.
     pub reserved_bytes: usize,
     pub will_be_saved: bool,
     /// From 0 to 1.
     pub share_built: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Loading,
+    Building,
+    /// It is in use already.
+    Saving,
 }
 
 /// The sets that a caller wants, whatever the work so far.
@@ -96,7 +103,7 @@ pub enum Wanted {
     /// The fastest that fits, up to this one.
     UpTo(Recipe),
     /// The fastest that is saved or quick. It stays in memory, and no other comes after it.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only benchmarks want it"))]
+    #[cfg(feature = "cli")]
     SavedOrQuick,
 }
 
@@ -139,9 +146,12 @@ impl Entry {
     }
 
     pub fn is_due_an_update(&self, now: Instant) -> bool {
-        let is_settled = self.wanted == Some(Wanted::SavedOrQuick) && self.current.is_some();
+        #[cfg(feature = "cli")]
+        if self.wanted == Some(Wanted::SavedOrQuick) && self.current.is_some() {
+            return false;
+        }
         let is_due = self.work > self.update_after_work || self.update_at.is_some_and(|time| now >= time);
-        is_due && !is_settled && !self.is_updating
+        is_due && !self.is_updating
     }
 
     /// Its set, as the policy sees it.
@@ -193,7 +203,7 @@ impl State {
         };
         let (residents, subjects) = self.entries.iter().filter_map(resident).unzip();
         let is_long_build = |incoming: &Incoming| {
-            incoming.state == TableState::Building && incoming.recipe.costs().build_seconds > policy::LONG_BUILD
+            incoming.stage == Stage::Building && incoming.recipe.costs().build_seconds > policy::LONG_BUILD
         };
         let has_long_build = self.incoming().any(is_long_build);
         (Resources { budget, residents, other_bytes: self.other_bytes(), has_long_build }, subjects)

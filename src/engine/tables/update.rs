@@ -7,10 +7,9 @@ use itertools::Itertools;
 use super::{
     candidates::Source,
     history::History,
-    info::TableState,
     policy::{self, Candidate, Demand},
     schedule::PoolSchedule,
-    state::{Context, Current, Entry, FailedFile, Incoming, State, Wanted},
+    state::{Context, Current, Entry, FailedFile, Incoming, Stage, State, Wanted},
 };
 use crate::{
     engine::pool::BuildShare,
@@ -28,15 +27,17 @@ const BRIEF_BUILD: f64 = 0.1;
 /// A build uses a worker for each so many seconds, since sharing out a level has a cost of its own.
 const SECONDS_PER_WORKER: f64 = 0.02;
 /// A build that no one asked for is announced if it takes this much memory.
-const ANNOUNCED_BYTES: usize = 128 << 20;
+const ANNOUNCED_BYTES: usize = 256 << 20;
 /// A mapped file is ready sooner, but may lack huge pages. So it serves only so many searches, and only boards of so
 /// many cells, whose searches are short.
 const MOST_MAPPED_SEARCHES: usize = 10_000;
 const MOST_MAPPED_CELLS: usize = 16;
+/// How many times as fast a search is with a copy, on 4x4.
+const COPY_SPEEDUP: f64 = 1.2;
 
 /// How a subject's files are loaded.
 pub fn loading(context: &Context, state: &State, subject: &Subject) -> Loading {
-    let searches = state.expected_boards.max(state.searches_since);
+    let searches = state.entries.get(subject).map_or(0, |entry| entry.searches).max(state.expected_boards);
     let is_brief = subject.space.shape.cells() <= MOST_MAPPED_CELLS && searches <= MOST_MAPPED_SEARCHES;
     if is_brief && !context.settings.long_lived { Loading::Map } else { Loading::Copy }
 }
@@ -153,7 +154,7 @@ impl Update {
         decision.evict.into_iter().for_each(|place| state.evict(&residents[place], now));
         self.entry(&mut state).incoming = Some(Incoming {
             recipe: source.recipe.clone(),
-            state: if source.file.is_some() { TableState::Loading } else { TableState::Building },
+            stage: if source.file.is_some() { Stage::Loading } else { Stage::Building },
             reserved_bytes: candidate.bytes,
             will_be_saved: false,
             share_built: 0.0,
@@ -162,15 +163,19 @@ impl Update {
     }
 
     fn demand(&self, state: &State, entry: &Entry) -> Demand {
+        // A mapped set that has served many searches can be replaced by a copy of itself.
+        let is_mapped = entry.current.as_ref().is_some_and(|current| current.set.mapped_file().is_some());
+        let slowdown = if is_mapped && self.loading == Loading::Copy { COPY_SPEEDUP } else { 1.0 };
         Demand {
             searches: entry.searches,
             work: entry.work,
             boards_left: state.expected_boards.saturating_sub(state.searches_since),
             long_lived: self.context.settings.long_lived,
             has_groups: self.subject.groups.is_some(),
-            speedup: entry.speedup(),
+            speedup: entry.speedup() / slowdown,
             most_speedup: match &entry.wanted {
                 Some(Wanted::Named(recipe)) => recipe.costs().speedup,
+                #[cfg(feature = "cli")]
                 Some(Wanted::SavedOrQuick) => 0.0,
                 Some(Wanted::UpTo(_)) | None => f64::INFINITY,
             },
@@ -252,7 +257,7 @@ impl Update {
         let entry = self.entry(&mut state);
         entry.last_used = self.context.runtime.now();
         entry.incoming.iter_mut().for_each(|incoming| {
-            incoming.state = TableState::Ready;
+            incoming.stage = Stage::Saving;
             incoming.reserved_bytes = 0;
         });
         drop(state);
@@ -342,6 +347,7 @@ fn wanted_as(wanted: &Wanted, source: &Source) -> Option<Origin> {
     match wanted {
         Wanted::Named(recipe) => (source.recipe == *recipe).then_some(Origin::Requested),
         Wanted::UpTo(recipe) => (source.recipe.costs().speedup <= recipe.costs().speedup).then_some(Origin::Automatic),
+        #[cfg(feature = "cli")]
         Wanted::SavedOrQuick => (source.file.is_some() || source.recipe.is_quick()).then_some(Origin::Automatic),
     }
 }

@@ -91,6 +91,17 @@ impl Pages {
         Some(&self.guard.as_ref()?.file)
     }
 
+    /// Panics because these bytes make no sense. If that is because their file has changed, it is no bug, and no message
+    /// is printed.
+    #[cold]
+    #[track_caller]
+    pub fn panic_as_corrupt(&self, problem: &'static str) -> ! {
+        if self.mapped_file().is_some_and(|file| !file.is_intact()) {
+            panic::resume_unwind(Box::new(problem));
+        }
+        panic!("{problem}")
+    }
+
     #[inline(always)]
     pub fn bytes(&self) -> &[u8] {
         &self.map

@@ -132,7 +132,8 @@ impl<H: Heuristic> Iteration for Backtracking<H> {
     fn restart_within(&mut self, bound: u32, prefixes: &[Moves]) {
         self.clear();
         self.heuristic.forget(!prefixes.is_empty());
-        (self.bound, self.prefixes) = (bound, prefixes.to_vec());
+        self.bound = bound;
+        self.prefixes = prefixes.to_vec();
     }
 
     fn sample(&self, bound: u32) -> Box<dyn Sampling> {
@@ -169,7 +170,8 @@ impl<H: Heuristic> Iteration for Backtracking<H> {
 
     fn split(&mut self) -> Option<Box<dyn Iteration>> {
         if !self.prefixes.is_empty() && (self.prefixes.len() > 1 || !self.path.is_empty()) {
-            let (prefixes, mut given) = (self.prefixes.split_off(self.prefixes.len() / 2), self.clone());
+            let prefixes = self.prefixes.split_off(self.prefixes.len() / 2);
+            let mut given = self.clone();
             given.clear();
             given.prefixes = prefixes;
             return Some(Box::new(given));

@@ -69,7 +69,8 @@ impl<E: Expander> Batched<E> {
     /// Pushes the node at the end of a prefix, unless it or one before it is pruned. Returns the nodes generated.
     #[cold]
     fn follow(&mut self, prefix: &Moves) -> u64 {
-        let (first, mut nodes) = (self.stack.len(), 0);
+        let first = self.stack.len();
+        let mut nodes = 0;
         self.stack.push_root(self.expander.root(self.bound), self.bound);
         for (count, direction) in prefix.iter().dedup_by_with_count(|a, b| E::METRIC == Metric::MultiTile && a == b) {
             self.stack.pop_up_to(1, &mut self.batch);
@@ -93,7 +94,8 @@ impl<E: Expander> Iteration for Batched<E> {
     }
 
     fn restart_within(&mut self, bound: u32, prefixes: &[Moves]) {
-        (self.bound, self.prefixes) = (bound, prefixes.to_vec());
+        self.bound = bound;
+        self.prefixes = prefixes.to_vec();
         self.stack.clear();
     }
 

@@ -45,7 +45,8 @@ impl Children {
 
     #[inline(always)]
     pub fn extend(&mut self, numbers: impl ExactSizeIterator<Item = u8>) {
-        let (first, count) = (usize::from(self.len), numbers.len());
+        let first = usize::from(self.len);
+        let count = numbers.len();
         self.numbers[first..first + count].iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
         self.len += count as u8;
     }
@@ -61,7 +62,8 @@ impl Children {
     pub fn sort_by_key(&mut self, key_of: impl Fn(usize) -> i32) {
         const KEYS: usize = 16;
         const LEAST_KEY: i32 = -4;
-        let (mut keyed, mut places) = ([[0; 2]; CHILDREN], [0_u8; KEYS]);
+        let mut keyed = [[0; 2]; CHILDREN];
+        let mut places = [0_u8; KEYS];
         for (&number, keyed) in iter::zip(&**self, &mut keyed) {
             let key = (key_of(number.into()) - LEAST_KEY).clamp(0, KEYS as i32 - 1) as u8;
             places[usize::from(key)] += 1;

@@ -74,12 +74,14 @@ impl Grid {
 
     /// The directions in which the blank can move, as a set of bits.
     pub fn open(&self) -> u8 {
-        let ([x, y], [width, height]) = (self.blank, self.sides);
+        let [x, y] = self.blank;
+        let [width, height] = self.sides;
         u8::from(y > 0) | u8::from(y + 1 < height) << 1 | u8::from(x > 0) << 2 | u8::from(x + 1 < width) << 3
     }
 
     pub fn slide(&mut self, direction: Direction) -> Shift {
-        let (axis, before) = (axis(direction), self.blank);
+        let axis = axis(direction);
+        let before = self.blank;
         self.blank[axis] = if direction as u8 % 2 == 1 { before[axis] + 1 } else { before[axis] - 1 };
         let (from, to) = (self.cell(self.blank), self.cell(before));
         self.homes.swap(from, to);
@@ -100,7 +102,8 @@ impl Grid {
         let (first, stride) = if axis == 0 { (line.into(), self.sides[0].into()) } else { (self.cell([0, line]), 1) };
         let along = self.homes[first..].iter().step_by(stride).take(self.sides[1 - axis].into());
         // A bit for the least last value of a rising subsequence of each length.
-        let (mut tails, mut conflicts) = (0_u128, 0);
+        let mut tails = 0_u128;
+        let mut conflicts = 0;
         for home in along.filter(|home| home[axis] == line) {
             let larger = tails & u128::MAX << home[1 - axis];
             conflicts += u8::from(larger != 0);
@@ -165,7 +168,8 @@ impl Heuristic for Conflicts {
     }
 
     fn update(&mut self, grid: &Grid, shift: &Shift) {
-        let (line, mut change) = (shift.home[shift.axis], shift.gain());
+        let line = shift.home[shift.axis];
+        let mut change = shift.gain();
         if line == shift.from || line == shift.to {
             let now = grid.conflicts(shift.axis, line);
             change += 2

@@ -84,7 +84,9 @@ struct Merged<const VIEWS: usize> {
 
 impl<const VIEWS: usize> Merged<VIEWS> {
     fn boxed(position: &Position, set: Arc<MergedSet>, views: &[View]) -> Box<dyn Iteration> {
-        let (shape, home, blank) = (position.shape(), position.space().home, position.blank());
+        let shape = position.shape();
+        let home = position.space().home;
+        let blank = position.blank();
         let edge = |from: usize, to: usize| Edge {
             run: Run { direction: shape.direction(from, to), count: shape.distance(from, to) as u8 },
             blank: to as u8,
@@ -101,7 +103,8 @@ impl<const VIEWS: usize> Merged<VIEWS> {
         }
         let limits = [0, shape.height() - 1, shape.height() + shape.width() - 2].map(|limit| limit as u8);
 
-        let (mut near, mut far) = ([vec![], vec![]], [vec![], vec![]]);
+        let mut near = [vec![], vec![]];
+        let mut far = [vec![], vec![]];
         for (axis, (index, view)) in iproduct!(0..2, views.iter().enumerate()) {
             if view.is_transposed() == (axis == 0) {
                 near[axis].push(index);
@@ -175,7 +178,8 @@ fn expand<const VIEWS: usize>(
     let parent = |child| batch.parent(child, EDGES);
 
     // 1. Generate the moves across the last one, and prune by the views whose entries the node holds.
-    let (mut lines, mut generated) = ([Children::new(), Children::new()], 0);
+    let mut lines = [Children::new(), Children::new()];
+    let mut generated = 0;
     for (axis, children) in lines.iter_mut().enumerate() {
         let mut parents = Children::new();
         batch.parents(EDGES).for_each(|(first, parent)| parents.push_if(first, parent.state.axes >> axis & 1 == 1));
@@ -185,7 +189,8 @@ fn expand<const VIEWS: usize>(
         generated += children.len();
         for &view in &search.near[axis] {
             children.retain(|child, _| {
-                let (parent, evaluation) = (parent(child), &mut evaluations[child][view]);
+                let parent = parent(child);
+                let evaluation = &mut evaluations[child][view];
                 *evaluation = parent.state.evaluations[view];
                 evaluation.distance =
                     evaluation.word.distance(search.edge(&parent.state, child).seen[view].1, evaluation.distance);
@@ -201,16 +206,19 @@ fn expand<const VIEWS: usize>(
             let Some(&(view, table)) = search.far[axis].get(turn) else { continue };
             let table = &search.set.tables[table];
             for (&child, entry) in iter::zip(&*lines[axis], &mut entries[axis]) {
-                let (child, parent) = (usize::from(child), &parent(child.into()).state);
+                let child = usize::from(child);
+                let parent = &parent(child).state;
                 let sequence = parent.evaluations[view].sequence.after(&search.edge(parent, child).seen[view].0);
-                (evaluations[child][view].sequence, *entry) = (sequence, table.entry(sequence));
+                evaluations[child][view].sequence = sequence;
+                *entry = table.entry(sequence);
                 prefetch(*entry);
             }
         }
         for axis in 0..2 {
             let Some(&(view, _)) = search.far[axis].get(turn) else { continue };
             lines[axis].retain(|child, place| {
-                let (parent, evaluation) = (parent(child), &mut evaluations[child][view]);
+                let parent = parent(child);
+                let evaluation = &mut evaluations[child][view];
                 let blank = search.edge(&parent.state, child).seen[view].1;
                 evaluation.word = PackedEntries::from(entries[axis][place]);
                 evaluation.distance = evaluation.word.distance(blank, parent.state.evaluations[view].distance);
@@ -224,7 +232,8 @@ fn expand<const VIEWS: usize>(
     children.extend(horizontal.iter().copied());
     if batch.parents(EDGES).any(|(_, parent)| parent.left == 1) {
         children.retain(|child, _| {
-            let (parent, edge) = (parent(child), search.edge(&parent(child).state, child));
+            let parent = parent(child);
+            let edge = search.edge(&parent.state, child);
             parent.left > 1 || (parent.state.tiles.after(&edge.slide), edge.blank) == search.goal
         });
     }

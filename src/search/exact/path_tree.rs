@@ -54,7 +54,8 @@ impl PathTree {
     }
 
     pub fn clear(&mut self) {
-        (self.len, self.kept) = (1, 1);
+        self.len = 1;
+        self.kept = 1;
     }
 
     /// Adds links for the caller to fill in. Returns the index of the first, and all of them.
@@ -122,7 +123,8 @@ impl PathTree {
             next += 1;
         }
         self.links[..kept.len()].copy_from_slice(&kept);
-        (self.len, self.kept) = (kept.len(), kept.len());
+        self.len = kept.len();
+        self.kept = kept.len();
     }
 
     /// A copy without the spare room.

@@ -42,7 +42,8 @@ pub struct Stratified<T: Tree> {
 
 impl<T: Tree + 'static> Stratified<T> {
     pub fn boxed(tree: T, root: T::Node) -> Box<dyn Sampling> {
-        let (batches, children) = (vec![(vec![root], 1.0)], BTreeMap::new());
+        let batches = vec![(vec![root], 1.0)];
+        let children = BTreeMap::new();
         Box::new(Self { tree, batches, children, random: Random::new(1), nodes: 0.0 })
     }
 

@@ -124,7 +124,9 @@ type PatternPair = [(u32, usize); 2];
 
 impl Signposts {
     fn new(position: &Position, set: Arc<SignpostSet>, automaton: Arc<Automaton>) -> Self {
-        let (shape, blank, occupancy) = (position.shape(), position.blank(), set.tables[0].occupancy);
+        let shape = position.shape();
+        let blank = position.blank();
+        let occupancy = set.tables[0].occupancy;
         let views = [false, true].map(|transposed| {
             set.views.iter().find(|view| view.is_transposed() == transposed).expect("a sound recipe has both")
         });
@@ -134,9 +136,12 @@ impl Signposts {
             pairs
         });
 
-        let (mut sequences, mut ranks, mut estimates) = ([Sequence::default(); 2], [0; 2], [0; 2]);
+        let mut sequences = [Sequence::default(); 2];
+        let mut ranks = [0; 2];
+        let mut estimates = [0; 2];
         for (axis, (view, pairs)) in iter::zip(views, pairs).enumerate() {
-            let (tiles, mut codes) = (view.tiles(position), [0; MAX_CELLS]);
+            let tiles = view.tiles(position);
+            let mut codes = [0; MAX_CELLS];
             for (pattern, (homes, table)) in pairs.into_iter().enumerate() {
                 iter::zip(cells(homes), CODES[pattern].clone()).for_each(|(home, code)| codes[home] = code);
                 let (rank, distance) = set.tables[table].walk_home(&tiles, view.image(blank));
@@ -147,7 +152,8 @@ impl Signposts {
             sequences[axis] = Sequence::of(codes.filter(|&code| code != 0));
         }
 
-        let (patterns, posts) = (pairs.map(|pairs| pairs.map(|(_, table)| table)), &set.tables[0].posts);
+        let patterns = pairs.map(|pairs| pairs.map(|(_, table)| table));
+        let posts = &set.tables[0].posts;
         let [unread, columns] = [0, 1].map(|axis| {
             let entries = occupancy.entries(sequences[axis], ranks[axis]);
             entries.map(|entry| entry + u32::from(posts[views[axis].image(blank)].row))
@@ -164,7 +170,8 @@ impl Signposts {
             blank: blank as u8,
         };
 
-        let (edges, mut decoders) = (edges(shape, views, posts), [[Decoder::default(); _]; _]);
+        let edges = edges(shape, views, posts);
+        let mut decoders = [[Decoder::default(); _]; _];
         for (cell, decoders) in decoders.iter_mut().enumerate().take(shape.cells()) {
             *decoders = views.map(|view| Decoder::new(shape, view, posts[view.image(cell)], cell));
         }
@@ -242,7 +249,8 @@ fn expand(search: &Signposts, batch: &Batch<State>, read: &mut Scratch, stack: &
     // 1. Prune. The automaton leaves out duplicate paths (Taylor and Korf 1993). The posts, which were
     //    fetched when the node was pushed, leave out the moves that would take the sum of the disjoint
     //    pattern databases (Korf and Felner 2002), or of their reflections, past the moves that are left.
-    let (mut children, mut generated) = (Children::new(), 0);
+    let mut children = Children::new();
+    let mut generated = 0;
     for ((first, parent), read) in iter::zip(batch.parents(WAYS), &mut *read) {
         let State { posts, changed, unread, automaton, slack, blank, .. } = parent.state;
         let [larger, smaller] = tables[usize::from(changed) % 2];
@@ -256,7 +264,8 @@ fn expand(search: &Signposts, batch: &Batch<State>, read: &mut Scratch, stack: &
     }
 
     // 2. Order the children by their slack, so that the last iteration meets a solution early.
-    let (parent, read) = (|child| batch.parent(child, WAYS), |child: usize| read[child / WAYS % BATCH]);
+    let parent = |child| batch.parent(child, WAYS);
+    let read = |child: usize| read[child / WAYS % BATCH];
     let slack = |child: usize| {
         let spent = u16::from_le_bytes(read(child).1) >> (child % WAYS) & ONE_IN_EACH_VIEW;
         (u16::from_le_bytes(parent(child).state.slack) - spent).to_le_bytes()
@@ -267,9 +276,11 @@ fn expand(search: &Signposts, batch: &Batch<State>, read: &mut Scratch, stack: &
     };
 
     // 3. Make each move in the one view whose sequence it changes, and find that view's new entries.
-    let (automaton, occupancy) = (&*search.automaton, search.occupancy);
+    let automaton = &*search.automaton;
+    let occupancy = search.occupancy;
     let pushed = stack.push(&mut children, parent, promise, |child, state| {
-        let (parent, direction) = (&parent(child).state, Direction::from_bits(child));
+        let parent = &parent(child).state;
+        let direction = Direction::from_bits(child);
         let view = usize::from(!direction.is_vertical());
         let edge = &search.edges[usize::from(parent.blank) % MAX_CELLS][direction as usize];
         debug_assert!(edge.sign != 0, "the automaton keeps the blank on the board");
@@ -277,8 +288,10 @@ fn expand(search: &Signposts, batch: &Batch<State>, read: &mut Scratch, stack: &
         state.sequences[view] = parent.sequences[view].after(&edge.slide);
         let [larger, smaller] = occupancy.entries(state.sequences[view], state.ranks[view]);
         state.unread = [larger + u32::from(edge.row), smaller + u32::from(edge.row)];
-        (state.posts, state.changed) = (read(child).0 & KEPT_POSTS[view], view as u8);
-        (state.slack, state.blank) = (slack(child), edge.blank);
+        state.posts = read(child).0 & KEPT_POSTS[view];
+        state.changed = view as u8;
+        state.slack = slack(child);
+        state.blank = edge.blank;
         state.automaton = automaton.advance(parent.automaton, direction);
         Run { direction, count: 1 }
     });

@@ -165,13 +165,15 @@ impl<S: Copy> Stack<S> {
         if self.nodes.len() < self.len + children.len() {
             self.grow(children.len());
         }
-        let (nodes, (first_link, links)) = (&mut self.nodes[self.len..], self.paths.add(children.len()));
+        let nodes = &mut self.nodes[self.len..];
+        let (first_link, links) = self.paths.add(children.len());
         let mut at_goal = false;
         for (at, (&child, (node, link))) in iter::zip(&**children, iter::zip(nodes, links)).enumerate() {
             let parent = parent(child.into());
             debug_assert!(parent.left > 0, "only the goal has no moves left, and its children are pruned");
             *node = *parent;
-            (node.left, node.link) = (parent.left - 1, first_link + at as u32);
+            node.left = parent.left - 1;
+            node.link = first_link + at as u32;
             *link = Link { parent: parent.link, run: change(child.into(), &mut node.state) };
             at_goal |= parent.left == 1;
         }
@@ -234,7 +236,8 @@ mod tests {
             _ if node.left > 54 => 0b11,
             draw => [0, 0b01, 0b10, 0b11, 0b11][draw as usize],
         };
-        let (mut stack, mut leaves) = (Stack::new(0), 0);
+        let mut stack = Stack::new(0);
+        let mut leaves = 0;
         let mut batch = stack.empty_batch();
         stack.restart(0, DEPTH);
         while stack.pop(&mut batch) {

@@ -60,7 +60,8 @@ fn dynamic(space: Space, drawings: &[&str]) -> Recipe {
 
 /// The solutions of the first bound that has any. With `divide`, splits the search wherever it can.
 pub fn solutions(mut search: Box<dyn Iteration>, step: u32, wanted: Wanted, divide: bool) -> Vec<Moves> {
-    let (mut bound, mut found) = (search.estimate().max(1), Vec::new());
+    let mut bound = search.estimate().max(1);
+    let mut found = Vec::new();
     while found.is_empty() {
         search.restart(bound);
         let mut parts = vec![search];
@@ -99,12 +100,14 @@ fn for_each_space(check: impl Fn(&TableSet, &Board, &FxHashMap<Board, u32>, Metr
         check(&tables, &goal, &oracle::distances(&goal, metric), metric);
     }
     for (width, height, home, drawings) in DYNAMIC {
-        let (goal, metric) = (oracle::goal(Shape::of(width, height), home), Metric::SingleTile);
+        let goal = oracle::goal(Shape::of(width, height), home);
+        let metric = Metric::SingleTile;
         let recipe = dynamic(Space::of(&goal), drawings);
         check(&build(recipe), &goal, &oracle::distances(&goal, metric), metric);
     }
     for (side, home, drawings) in SIGNPOSTED {
-        let (goal, metric) = (oracle::goal(Shape::of(side, side), home), Metric::SingleTile);
+        let goal = oracle::goal(Shape::of(side, side), home);
+        let metric = Metric::SingleTile;
         let recipe = Recipe::Signposts(SignpostRecipe(Partitioning::drawn(Space::of(&goal), drawings)));
         check(&build(recipe), &goal, &oracle::distances(&goal, metric), metric);
     }
@@ -140,10 +143,10 @@ fn shortest_in(
     let mut bound = search.estimate().max(1);
     while bound <= most {
         search.restart_within(bound, part);
-        let mut pieces = search.split().into_iter().collect_vec();
-        for piece in pieces.iter_mut().chain([&mut search]) {
+        let mut shares = search.split().into_iter().collect_vec();
+        for share in shares.iter_mut().chain([&mut search]) {
             loop {
-                match piece.step(&mut 0) {
+                match share.step(&mut 0) {
                     Outcome::Found(moves) => {
                         assert!(oracle::solves(position, moves.iter()) && metric.length(&moves) == bound);
                         return Some(bound);
@@ -167,8 +170,10 @@ fn parts_with_different_tables_and_automata_together_find_the_true_distance() {
             // Backwards, the blank's home is another and these tables do not apply.
             let (ends, tables) =
                 if random.below(5) == 0 { ([goal, board], None) } else { ([board, goal], Some(tables)) };
-            let (position, parts) = (Position::canonical(ends[0], ends[1]).0, [2, 3, 5][random.below(3)]);
-            let (cut, count) = (prefixes::TreeCut::new(&position, metric, parts), [1, 1, 16][random.below(3)]);
+            let position = Position::canonical(ends[0], ends[1]).0;
+            let parts = [2, 3, 5][random.below(3)];
+            let cut = prefixes::TreeCut::new(&position, metric, parts);
+            let count = [1, 1, 16][random.below(3)];
             let lengths = iproduct!(0..parts, 0..count).filter_map(|(part, index)| {
                 let (tables, wanted) =
                     [(tables, Wanted::One), (tables, Wanted::One), (tables, Wanted::All), (None, Wanted::One)]
@@ -187,9 +192,11 @@ fn a_sample_comes_near_the_nodes_of_its_iteration() {
         let position = oracle::random_position(Shape::of(3, 4), 0, 4);
         let recipe = drawn(position.space(), metric, &[".AA BBA BCC DDD"]);
         let mut search = iteration(&position, metric, has_tables.then(|| build(recipe)), Wanted::One);
-        let (mut bound, mut nodes) = (search.estimate(), 0);
+        let mut bound = search.estimate();
+        let mut nodes = 0;
         while nodes < 100_000 {
-            (bound, nodes) = (bound + position.length_step(metric), 0);
+            bound += position.length_step(metric);
+            nodes = 0;
             search.restart(bound);
             while !matches!(search.step(&mut nodes), Outcome::Exhausted) {}
         }
@@ -238,7 +245,8 @@ fn a_search_from_both_ends_lists_the_same_longer_paths_as_one_from_the_board() {
     for position in (0..20).map(|seed| oracle::walk(subject.space, 21, seed)).filter(|position| !position.is_solved()) {
         let bound = distance(&position, subject.metric, None) + 8;
         let [both_ways, one_way] = sets.clone().map(|tables| {
-            let (mut search, mut found) = (iteration(&position, subject.metric, Some(tables), Wanted::All), Vec::new());
+            let mut search = iteration(&position, subject.metric, Some(tables), Wanted::All);
+            let mut found = Vec::new();
             search.restart(bound);
             loop {
                 match search.step(&mut 0) {
@@ -275,7 +283,8 @@ fn a_search_that_finds_shorter_solutions_finds_the_distance_from_two_above_it() 
 #[test]
 fn a_potential_search_finds_a_solution_at_the_distance_and_none_below_it() {
     let (width, height, home, drawings) = DYNAMIC[1];
-    let (goal, metric) = (oracle::goal(Shape::of(width, height), home), Metric::SingleTile);
+    let goal = oracle::goal(Shape::of(width, height), home);
+    let metric = Metric::SingleTile;
     let tables = build(dynamic(Space::of(&goal), drawings));
     for (board, &truth) in oracle::distances(&goal, metric).iter().filter(|&(_, &truth)| truth > 2).step_by(3001) {
         let position = Position::canonical(board, &goal).0;
@@ -342,7 +351,9 @@ fn a_split_search_generates_the_same_nodes_and_solutions_as_a_whole_one() {
         let (bound, position) = walks.max_by_key(|&(distance, _)| distance).unwrap();
         let explore = |divide: bool| {
             let mut parts = vec![iteration(&position, metric, tables.clone(), Wanted::All)];
-            let (mut nodes, mut found, mut splits) = (0, BTreeSet::new(), 0);
+            let mut nodes = 0;
+            let mut found = BTreeSet::new();
+            let mut splits = 0;
             parts[0].restart(bound);
             while let Some(mut part) = parts.pop() {
                 match part.step(&mut nodes) {

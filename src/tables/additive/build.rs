@@ -83,19 +83,26 @@ impl Halves {
 
 /// The entries of a pattern's table.
 pub async fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pages> {
-    let (zones, words, shifts) = (&pattern.zones, words(pattern), shifts(pattern, schedule).await?);
-    let (mut done, mut value) =
-        (Pages::new(pattern.bytes(), Purpose::Tables)?, Pages::new(pattern.bytes(), Purpose::Tables)?);
-    let (halves, mut active) = (Halves::of(pattern), vec![false; zones.blocks.len()]);
-    let (slots, even) = (&halves.slots, halves.blocks[0].len());
+    let zones = &pattern.zones;
+    let words = words(pattern);
+    let shifts = shifts(pattern, schedule).await?;
+    let mut done = Pages::new(pattern.bytes(), Purpose::Tables)?;
+    let mut value = Pages::new(pattern.bytes(), Purpose::Tables)?;
+    let halves = Halves::of(pattern);
+    let mut active = vec![false; zones.blocks.len()];
+    let slots = &halves.slots;
+    let even = halves.blocks[0].len();
     let starts = halves.starts(pattern);
     let goal = starts[zones.block(pattern.tiles, pattern.space.home)];
-    (value.words_mut()[goal * words], active[goal]) = (1, true);
+    value.words_mut()[goal * words] = 1;
+    active[goal] = true;
 
-    let (per_step, found) = ((STEP_WORDS / (words + BLOCK_OVERHEAD_WORDS)).max(1), AtomicU64::new(1));
+    let per_step = (STEP_WORDS / (words + BLOCK_OVERHEAD_WORDS)).max(1);
+    let found = AtomicU64::new(1);
     // The last frontier becomes final in the second level that finds nothing.
     for distance in 1.. {
-        let (done, value) = (done.words_mut().split_at_mut(even * words), value.words_mut().split_at_mut(even * words));
+        let done = done.words_mut().split_at_mut(even * words);
+        let value = value.words_mut().split_at_mut(even * words);
         let active = active.split_at_mut(even);
         let mut entries = [
             Entries { done: done.0, value: value.0, active: active.0 },
@@ -127,7 +134,9 @@ pub async fn build(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Pag
 }
 
 pub async fn shifts(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Shifts> {
-    let (tiles, reach, mut shifts) = (pattern.len(), pattern.zones.geometry.width - 1, Shifts::default());
+    let tiles = pattern.len();
+    let reach = pattern.zones.geometry.width - 1;
+    let mut shifts = Shifts::default();
     memory::check_room(2 * tiles * reach * pattern.orders() * size_of::<u32>(), Purpose::Tables)?;
     let lists = iter::zip(iproduct!(0..MAX_PATTERN, 0..MAX_PATTERN), shifts.as_flattened_mut());
     let lists = lists.filter(|&((from, to), _)| from.max(to) < tiles && (1..=reach).contains(&from.abs_diff(to)));
@@ -156,8 +165,8 @@ async fn transpose(
     let row_words = pattern.stride / 64;
     let steps = table.chunks_mut(64 * row_words).enumerate().flat_map(|(word, band)| {
         let mut rows = band.chunks_mut(row_words).map(|row| row.chunks_mut(STEP_COLUMNS)).collect_vec();
-        let pieces = move |starts| (word, starts, rows.iter_mut().filter_map(Iterator::next).collect_vec());
-        starts.chunks(64 * STEP_COLUMNS).map(pieces)
+        let step = move |starts| (word, starts, rows.iter_mut().filter_map(Iterator::next).collect_vec());
+        starts.chunks(64 * STEP_COLUMNS).map(step)
     });
     schedule.for_each(steps, |(word, starts, mut rows)| transpose_columns(blocks, word, starts, &mut rows)).await
 }
@@ -183,10 +192,13 @@ fn words(pattern: &Pattern) -> usize {
 /// Finds a level's entries in some blocks, and returns their number.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn fill(level: &Level<'_>, blocks: &[Occupancy], next: Entries<'_>) -> u64 {
-    let (zones, words, source) = (&level.pattern.zones, words(level.pattern), level.frontier);
+    let zones = &level.pattern.zones;
+    let words = words(level.pattern);
+    let source = level.frontier;
     // The frontier that these blocks still hold is two levels old.
     let old_value = if level.distance & 2 == 0 { u64::MAX } else { 0 };
-    let (mut reached, mut found) = (vec![0_u64; words], 0);
+    let mut reached = vec![0_u64; words];
+    let mut found = 0;
     let entries = next.done.chunks_mut(words).zip(next.value.chunks_mut(words));
     for (&block, (done, value), active) in izip!(blocks, entries, next.active) {
         let mut touched = *active;

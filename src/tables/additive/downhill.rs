@@ -25,7 +25,7 @@ pub struct DownhillWalk<'a> {
 impl<'a> DownhillWalk<'a> {
     /// Takes the tile in each cell.
     pub fn new(table: &'a Table, tiles: &[u8], blank: usize) -> Self {
-        let walk = Walk::new(&table.pattern, tiles, blank);
+        let walk = Walk::new(&table.pattern, &table.entries, tiles, blank);
         // The distance's bit 0 is the map's parity, and bit 1 is the entry.
         let odd = table.pattern.parity(walk.map) as u64;
         let mut start =
@@ -68,7 +68,8 @@ impl<'a> DownhillWalk<'a> {
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 pub fn advance_together(walks: &mut [DownhillWalk<'_>]) {
     let mut going = walks.iter_mut().collect_vec();
-    let (mut tries, mut entries) = (Vec::with_capacity(going.len()), Vec::with_capacity(going.len()));
+    let mut tries = Vec::with_capacity(going.len());
+    let mut entries = Vec::with_capacity(going.len());
     while !going.is_empty() {
         for downhill in going.drain(..) {
             let Some(tried) = downhill.walk.next_move() else { continue };

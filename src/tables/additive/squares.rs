@@ -25,7 +25,8 @@ fn exchange<const HALF: usize>(squares: &mut Squares) {
     for (upper, lower) in squares.chunks_exact_mut(2 * HALF).map(|rows| rows.split_at_mut(HALF)) {
         for (upper, lower) in iter::zip(upper.as_flattened_mut(), lower.as_flattened_mut()) {
             let difference = (*upper >> HALF ^ *lower) & low_halves;
-            (*upper, *lower) = (*upper ^ difference << HALF, *lower ^ difference);
+            *upper ^= difference << HALF;
+            *lower ^= difference;
         }
     }
 }

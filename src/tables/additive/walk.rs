@@ -4,7 +4,10 @@ use super::{
     order::{self, MAX_PATTERN},
     pattern::Pattern,
 };
-use crate::tables::geometry::{cells, place};
+use crate::{
+    platform::memory::Pages,
+    tables::geometry::{cells, place},
+};
 
 /// Some moves: a word for each direction, the horizontal ones first, and in it a bit for the cell that the tile leaves.
 type MoveSet = u128;
@@ -16,6 +19,8 @@ const MAX_ROUTE: usize = 1000;
 /// A pattern's tiles, on their way home.
 pub struct Walk<'a> {
     pattern: &'a Pattern,
+    /// The table that its moves are judged by.
+    entries: &'a Pages,
     /// The homes of the tiles, by their numbers.
     homes: [u8; MAX_PATTERN],
     /// The numbers of the tiles, in reading order.
@@ -44,16 +49,19 @@ pub struct TileMove {
 
 impl<'a> Walk<'a> {
     /// Takes the tile in each cell.
-    pub fn new(pattern: &'a Pattern, tiles: &[u8], blank: usize) -> Self {
-        let (mut homes, mut order) = ([0; _], [0; _]);
+    pub fn new(pattern: &'a Pattern, entries: &'a Pages, tiles: &[u8], blank: usize) -> Self {
+        let mut homes = [0; _];
+        let mut order = [0; _];
         cells(pattern.tiles).zip(&mut homes).for_each(|(cell, home)| *home = cell as u8);
         let map = tiles.iter().enumerate().map(|(cell, tile)| (pattern.tiles >> tile & 1) << cell).sum();
         for (cell, number) in cells(map).zip(&mut order) {
             *number = place(pattern.tiles, tiles[cell].into()) as u8;
         }
-        let (rank, route) = (order::rank(&order[..pattern.len()]), Vec::with_capacity(64));
+        let rank = order::rank(&order[..pattern.len()]);
+        let route = Vec::with_capacity(64);
         let mut walk = Self {
             pattern,
+            entries,
             homes,
             order,
             rank,
@@ -86,11 +94,14 @@ impl<'a> Walk<'a> {
         if self.is_home {
             return None;
         }
-        assert!(self.untried != 0, "the table does not lead home");
+        if self.untried == 0 || self.route.len() >= MAX_ROUTE {
+            self.entries.panic_as_corrupt("the table does not lead home");
+        }
         let likely = self.untried & self.towards_home;
         let bit = if likely != 0 { likely } else { self.untried }.trailing_zeros();
         self.untried ^= 1 << bit;
-        let (way, from) = ((bit / u32::BITS) as usize, (bit % u32::BITS) as usize);
+        let way = (bit / u32::BITS) as usize;
+        let from = (bit % u32::BITS) as usize;
         let to = from.wrapping_add_signed(self.steps[way]);
         let shift =
             if way < 2 { 0 } else { order::shift(&self.order, place(self.map, from), place(self.map ^ 1 << from, to)) };
@@ -106,11 +117,11 @@ impl<'a> Walk<'a> {
             (before..after).for_each(|at| self.order.swap(at, at + 1));
             (after..before).rev().for_each(|at| self.order.swap(at, at + 1));
         }
-        (self.map, self.rank) = (map ^ (1 << from | 1 << to), rank.wrapping_add_signed(shift));
+        self.map = map ^ (1 << from | 1 << to);
+        self.rank = rank.wrapping_add_signed(shift);
         self.note_ways_home(to);
         self.look_around(from);
         self.route.push(from);
-        assert!(self.route.len() < MAX_ROUTE, "the table has a cycle");
     }
 
     /// Notes which moves take the tile in a cell towards its home.
@@ -129,7 +140,8 @@ impl<'a> Walk<'a> {
         let Pattern { space, tiles, zones, .. } = self.pattern;
         let block = zones.geometry.block(self.map, blank);
         let movable = block.movable(zones.geometry);
-        (self.untried, self.steps) = (move_set(movable.map(|(tiles, _)| tiles)), movable.map(|(_, step)| step));
+        self.untried = move_set(movable.map(|(tiles, _)| tiles));
+        self.steps = movable.map(|(_, step)| step);
         self.is_home = self.map == *tiles && self.rank == 0 && block.zone >> space.home & 1 == 1;
     }
 }

@@ -76,7 +76,9 @@ impl Zones {
     }
 
     fn add(&mut self, map: u32) {
-        let (rank, first, mut free) = (self.rank(map), self.blocks.len(), self.geometry.all & !map);
+        let rank = self.rank(map);
+        let first = self.blocks.len();
+        let mut free = self.geometry.all & !map;
         self.entries[rank].0[3] = (first as u32) << 4;
         while free != 0 {
             let block = self.geometry.block(map, free.trailing_zeros() as usize);

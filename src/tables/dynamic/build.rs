@@ -56,23 +56,26 @@ pub fn working_bytes(pattern: &Pattern, tables: usize) -> usize {
 /// The entries of up to [`TABLES`] patterns of one size.
 pub async fn build(patterns: &[Pattern], schedule: &dyn Schedule) -> io::Result<Vec<Pages>> {
     let pattern = &patterns[0];
-    let (orders, shifts, halves) = (pattern.orders(), build::shifts(pattern, schedule).await?, Halves::of(pattern));
-    let (mut seen, mut values) = (
-        Pages::new(TABLES * pattern.bytes(), Purpose::Tables)?,
-        Pages::new(TABLES * pattern.bytes(), Purpose::Tables)?,
-    );
-    let (even, mut active) = (halves.blocks[0].len(), vec![false; pattern.zones.blocks.len()]);
+    let orders = pattern.orders();
+    let shifts = build::shifts(pattern, schedule).await?;
+    let halves = Halves::of(pattern);
+    let mut seen = Pages::new(TABLES * pattern.bytes(), Purpose::Tables)?;
+    let mut values = Pages::new(TABLES * pattern.bytes(), Purpose::Tables)?;
+    let even = halves.blocks[0].len();
+    let mut active = vec![false; pattern.zones.blocks.len()];
     let starts = halves.starts(pattern);
     let goals = patterns.iter().map(|each| starts[each.zones.block(each.tiles, each.space.home)]).collect_vec();
     let late: TableBits = (0..).zip(&goals).map(|(table, &goal)| TableBits::from(goal >= even) << table).sum();
 
-    let (per_step, found) = (STEP_STATES.div_ceil(orders), AtomicU64::new(0));
+    let per_step = STEP_STATES.div_ceil(orders);
+    let found = AtomicU64::new(0);
     for level in 0.. {
         let seen: &mut [TableBits] = bytemuck::cast_slice_mut(seen.bytes_mut());
         let values: &mut [TableBits] = bytemuck::cast_slice_mut(values.bytes_mut());
         let ones = (if level & 2 == 0 { 0 } else { !late }) | (if (level + 3) & 2 == 0 { 0 } else { late });
         {
-            let (seen, values) = (seen.split_at_mut(even * orders), values.split_at_mut(even * orders));
+            let seen = seen.split_at_mut(even * orders);
+            let values = values.split_at_mut(even * orders);
             let active = active.split_at_mut(even);
             let mut both = [(seen.0, values.0, active.0), (seen.1, values.1, active.1)];
             both.rotate_left(level % 2);
@@ -91,7 +94,8 @@ pub async fn build(patterns: &[Pattern], schedule: &dyn Schedule) -> io::Result<
                 .await?;
         }
         for (table, &goal) in goals.iter().enumerate().filter(|&(_, &goal)| usize::from(goal >= even) == level) {
-            (seen[goal * orders], active[goal]) = (seen[goal * orders] | 1 << table, true);
+            seen[goal * orders] |= 1 << table;
+            active[goal] = true;
         }
         schedule.report(found.load(Relaxed) as f64 / (patterns.len() * active.len() * orders) as f64);
         if level > 0 && !active.contains(&true) {
@@ -115,8 +119,10 @@ fn fill(
     values: &mut [TableBits],
     active: &mut [bool],
 ) -> u64 {
-    let (zones, orders) = (&level.pattern.zones, level.pattern.orders());
-    let (mut reached, mut found) = (vec![0; orders], 0);
+    let zones = &level.pattern.zones;
+    let orders = level.pattern.orders();
+    let mut reached = vec![0; orders];
+    let mut found = 0;
     for (&block, seen, values, active) in izip!(blocks, seen.chunks_mut(orders), values.chunks_mut(orders), active) {
         let mut touched = false;
         for (from, to) in block.moves(zones.geometry) {
@@ -125,7 +131,8 @@ fn fill(
                 continue;
             }
             touched = true;
-            let (source, [before, after]) = (&level.seen[number * orders..][..orders], block.places(from, to));
+            let source = &level.seen[number * orders..][..orders];
+            let [before, after] = block.places(from, to);
             match &level.shifts[before][after][..] {
                 [] => iter::zip(&mut reached, source).for_each(|(reached, seen)| *reached |= seen),
                 ranks => iter::zip(&mut reached, ranks).for_each(|(reached, &rank)| *reached |= source[rank as usize]),
@@ -135,11 +142,13 @@ fn fill(
         if touched {
             for (seen, value, reached) in izip!(seen, values, &mut reached) {
                 let new = std::mem::take(reached) & !*seen;
-                (*seen, *value) = (*seen | new, *value | new & level.ones);
+                *seen |= new;
+                *value |= new & level.ones;
                 new_states += new.count_ones();
             }
         }
-        (*active, found) = (new_states > 0, found + u64::from(new_states));
+        *active = new_states > 0;
+        found += u64::from(new_states);
     }
     found
 }
@@ -152,28 +161,30 @@ async fn separate(
     tables: &mut [Pages],
     schedule: &dyn Schedule,
 ) -> io::Result<()> {
-    let (orders, row_words) = (pattern.orders(), pattern.stride / 64);
+    let orders = pattern.orders();
+    let row_words = pattern.stride / 64;
     let mut rows = tables.iter_mut().map(|table| table.words_mut().chunks_mut(row_words)).collect_vec();
     let steps = (0..orders).step_by(STEP_ORDERS).flat_map(move |first| {
         let count = STEP_ORDERS.min(orders - first);
         let band = rows.iter_mut().flat_map(|rows| rows.take(count));
         let mut band = band.map(|row| row.chunks_mut(STEP_BLOCKS / 64)).collect_vec();
-        let pieces = move |starts| (first, count, starts, band.iter_mut().filter_map(Iterator::next).collect_vec());
-        starts.chunks(STEP_BLOCKS).map(pieces)
+        let step = move |starts| (first, count, starts, band.iter_mut().filter_map(Iterator::next).collect_vec());
+        starts.chunks(STEP_BLOCKS).map(step)
     });
     schedule
-        .for_each(steps, |(first, count, starts, mut pieces)| {
+        .for_each(steps, |(first, count, starts, mut row_chunks)| {
             for (column, starts) in starts.chunks(SIDE).enumerate() {
                 // A square has a block in each row, with the words of two orders side by side.
                 for skipped in (0..count).step_by(2 * LANES) {
-                    let (mut bits, taken): (Squares, _) = ([[0; LANES]; SIDE], (count - skipped).min(2 * LANES));
+                    let mut bits: Squares = [[0; LANES]; SIDE];
+                    let taken = (count - skipped).min(2 * LANES);
                     for (row, start) in iter::zip(&mut bits, starts) {
                         for (at, &word) in values[start * orders + first + skipped..][..taken].iter().enumerate() {
                             row[at / 2] |= u64::from(word) << (at % 2 * TABLES);
                         }
                     }
                     squares::transpose(&mut bits);
-                    for (table, rows) in pieces.chunks_mut(count).enumerate() {
+                    for (table, rows) in row_chunks.chunks_mut(count).enumerate() {
                         for (at, row) in rows[skipped..][..taken].iter_mut().enumerate() {
                             row[column] = bits[at % 2 * TABLES + table][at / 2].to_le();
                         }

@@ -167,8 +167,8 @@ impl DynamicIndex {
         for (blank, (symmetry, images)) in iproduct!(0..shape.cells(), images.iter().enumerate()) {
             for (direction, next) in shape.neighbours(blank) {
                 let (from, to) = (images[next], images[blank]);
-                let (edge, PlacementDelta(step)) =
-                    (Self::edge(blank, direction), PlacementDelta::new(from.into(), to.into()));
+                let edge = Self::edge(blank, direction);
+                let PlacementDelta(step) = PlacementDelta::new(from.into(), to.into());
                 let step = PlacementDelta(step - (u64::from(edge) << TaggedPlacement::EDGE));
                 let before = [from, to].map(|cell| ((1 << cell) - 1) & !(1 << from));
                 moves[symmetry][usize::from(edge)] = SeenMove { step, before, from };
@@ -178,7 +178,8 @@ impl DynamicIndex {
         for (rank, from, to) in iproduct!(0..pattern.orders(), 0..tiles, 0..tiles) {
             shifts[rank][PLACES * from + to] = order::shift(&order::unrank(rank as u32, tiles), from, to) as i16;
         }
-        let (zones, partitions) = (pattern.zones.clone(), (0..shape.cells()).map(|_| OnceLock::new()).collect());
+        let zones = pattern.zones.clone();
+        let partitions = (0..shape.cells()).map(|_| OnceLock::new()).collect();
         let shifts = shifts.try_into().expect("it has a row for each order");
         Self { shape, zones, stride: pattern.stride, images, moves, shifts, partitions }
     }
@@ -249,7 +250,8 @@ impl Partitions {
     /// The exact covers of some tiles, and the patterns that are in any.
     fn of(images: &[Image], tiles: u32) -> Self {
         let by_first = (0..).zip(images).into_group_map_by(|(_, image)| image.tiles.trailing_zeros());
-        let (mut covers, mut open) = (Vec::new(), vec![(tiles, Vec::new())]);
+        let mut covers = Vec::new();
+        let mut open = vec![(tiles, Vec::new())];
         while let Some((left, chosen)) = open.pop().filter(|_| covers.len() < MAX_PARTITIONS) {
             let fitting = by_first.get(&left.trailing_zeros()).into_iter().flatten().rev();
             let fitting = fitting.filter(|(_, image)| image.tiles & !left == 0);
@@ -259,7 +261,8 @@ impl Partitions {
         let used: Vec<usize> = covers.iter().flatten().copied().sorted_unstable().dedup().collect();
         let renumbered = |number: Option<&usize>| number.map_or(used.len(), |old| used.partition_point(|n| n < old));
         let all = covers.iter().map(|cover| array::from_fn(|slot| renumbered(cover.get(slot)) as u16)).collect();
-        let (patterns, mut with_tile) = (used.iter().map(|&number| images[number]).collect_vec(), vec![vec![]; CELLS]);
+        let patterns = used.iter().map(|&number| images[number]).collect_vec();
+        let mut with_tile = vec![vec![]; CELLS];
         for (number, image) in (0..).zip(&patterns) {
             cells(image.tiles).for_each(|tile| with_tile[tile].push(number));
         }

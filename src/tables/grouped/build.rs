@@ -41,7 +41,8 @@ struct BreadthFirst<'a> {
 type Classes = [u8; MAX_CELLS];
 
 pub async fn build(recipe: &GroupedRecipe, index: &Index, schedule: &dyn Schedule) -> io::Result<Pages> {
-    let (groups, ranks) = (&recipe.goal.groups, index.ranks() as usize);
+    let groups = &recipe.goal.groups;
+    let ranks = index.ranks() as usize;
     let shape = groups.shape();
     let mut pages = Pages::new((ranks * shape.cells()).next_multiple_of(8), Purpose::Tables)?;
     let mut flags = Pages::new((2 * ranks).next_multiple_of(8), Purpose::Tables)?;
@@ -93,8 +94,10 @@ fn members(flags: impl DoubleEndedIterator<Item = bool>) -> impl Iterator<Item =
 impl BreadthFirst<'_> {
     /// Makes every move from the entries of a level, and returns whether some ranks had any.
     fn expand(&self, ranks: Range<usize>, level: u8) -> bool {
-        let (frontier, cells) = (&self.frontiers[usize::from(level % 2)], self.moves.len());
-        let (mut permutation, mut has_any) = (Permutation::new(self.index), false);
+        let frontier = &self.frontiers[usize::from(level % 2)];
+        let cells = self.moves.len();
+        let mut permutation = Permutation::new(self.index);
+        let mut has_any = false;
         for (first, flags) in ranks.clone().step_by(64).zip(frontier[ranks].chunks(64)) {
             for rank in members(flags.iter().map(|flag| flag.load(Relaxed) != 0)).map(|offset| first + offset) {
                 frontier[rank].store(0, Relaxed);
@@ -116,7 +119,9 @@ impl BreadthFirst<'_> {
     /// so nothing branches on it: a full one is written its own value, and so is a spare flag.
     #[inline(always)]
     fn reach_neighbours(&self, permutation: &Permutation, rank: usize, blank: usize, level: u8) {
-        let (frontier, cells, spare) = (&self.frontiers[usize::from(level % 2)], self.moves.len(), AtomicU8::new(0));
+        let frontier = &self.frontiers[usize::from(level % 2)];
+        let cells = self.moves.len();
+        let spare = AtomicU8::new(0);
         let reach = |rank: usize, blank: usize| {
             let entry = &self.entries[rank * cells + blank];
             let old = entry.load(Relaxed);

@@ -55,7 +55,8 @@ impl GroupedGoal {
 
     /// The groups that have tiles, but for the background: from each of the four sides inwards.
     pub(super) fn orders(&self) -> [Vec<usize>; 4] {
-        let (shape, background) = (self.groups.shape(), self.groups.background());
+        let shape = self.groups.shape();
+        let background = self.groups.background();
         let groups = (0..self.groups.count()).filter(|&group| self.tiles(group) > 0 && Some(group) != background);
         let centre = |group: usize| {
             let cells = self.groups.cells(group).map(|cell| shape.xy(cell));
@@ -71,7 +72,8 @@ impl GroupedGoal {
     /// Takes groups off the front for as long as the table stays within `most` entries, and makes a class of
     /// each so many. All others are class 0.
     pub(super) fn take(&self, order: &mut &[usize], per_class: usize, most: f64) -> Option<Vec<u8>> {
-        let (mut classes, mut taken) = (vec![0; self.groups.count()], 0);
+        let mut classes = vec![0; self.groups.count()];
+        let mut taken = 0;
         while let Some((&group, rest)) = order.split_first() {
             classes[group] = (1 + taken / per_class) as u8;
             // A class of most of the tiles tells as little as one of the few others.
@@ -80,7 +82,8 @@ impl GroupedGoal {
                 classes[group] = 0;
                 break;
             }
-            (*order, taken) = (rest, taken + 1);
+            *order = rest;
+            taken += 1;
         }
         (taken > 0).then_some(classes)
     }

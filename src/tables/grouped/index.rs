@@ -44,7 +44,8 @@ impl Index {
     /// `None` if the classes make too many boards.
     pub fn new(goal: &GroupedGoal, classes: &[u8]) -> Option<Self> {
         let counts = goal.tiles_by_class(classes);
-        let (mut weights, mut length) = (Vec::new(), counts.len() + 1);
+        let mut weights = Vec::new();
+        let mut length = counts.len() + 1;
         for count in &counts {
             weights.push(length);
             length = length.checked_mul(count + 1).filter(|&length| length <= MAX_TERMS)?;
@@ -52,7 +53,8 @@ impl Index {
         if goal.entries(classes) >= Self::MAX_ENTRIES as f64 {
             return None;
         }
-        let (mut terms, total) = (vec![0; length], counts.len());
+        let mut terms = vec![0; length];
+        let total = counts.len();
         terms[total] = 1;
         for multiset in (0..length).step_by(total + 1).skip(1) {
             for (class, (&weight, count)) in weights.iter().zip(&counts).enumerate() {
@@ -99,18 +101,21 @@ impl Index {
     /// The place after a legal move, given the board before it.
     #[inline(always)]
     pub fn after(&self, place: Place, class_at: impl Fn(usize) -> u8, blank: usize, direction: Direction) -> Place {
-        let (width, weight) = (self.shape.width(), |cell| self.weights[usize::from(class_at(cell))]);
+        let width = self.shape.width();
+        let weight = |cell| self.weights[usize::from(class_at(cell))];
         match direction {
             Direction::Left => Place { rest: place.rest + weight(blank - 1), ..place },
             Direction::Right => Place { rest: place.rest - weight(blank + 1), ..place },
             Direction::Up => {
-                let (moved, passed) = (blank - width, blank - width + 1..blank);
+                let moved = blank - width;
+                let passed = blank - width + 1..blank;
                 let rest = place.rest + (moved..blank).map(weight).sum::<usize>();
                 let [first, last] = self.ranks_around(rest, class_at(moved), passed.map(&class_at));
                 Place { rank: place.rank - first.rank + last.rank, rest }
             }
             Direction::Down => {
-                let (moved, passed) = (blank + width, blank + 1..blank + width);
+                let moved = blank + width;
+                let passed = blank + 1..blank + width;
                 let [first, last] = self.ranks_around(place.rest, class_at(moved), passed.map(&class_at));
                 Place { rank: place.rank - last.rank + first.rank, rest: first.rest }
             }
@@ -154,7 +159,8 @@ impl<'a> Permutation<'a> {
     /// Goes to a rank that is not below the last.
     #[inline(always)]
     pub fn advance_to(&mut self, rank: u64) {
-        let (index, tiles) = (self.index, self.index.shape.cells() - 1);
+        let index = self.index;
+        let tiles = self.index.shape.cells() - 1;
         let holds = |sum: &Place| rank < sum.rank + index.permutations(sum.rest);
         let kept = self.sums[..=self.known].iter().rposition(holds).expect("the rank is in the index");
         let mut sum = self.sums[kept];
@@ -176,8 +182,10 @@ impl<'a> Permutation<'a> {
     /// The rank after the blank has gone up or down between a cell and the one below it.
     #[inline(always)]
     pub fn rank_after(&self, upper: usize, is_down: bool) -> u64 {
-        let (index, width) = (self.index, self.index.shape.width());
-        let (tiles, add) = (&self.classes[upper..upper + width], |sum, &class: &u8| index.add(sum, class));
+        let index = self.index;
+        let width = self.index.shape.width();
+        let tiles = &self.classes[upper..upper + width];
+        let add = |sum, &class: &u8| index.add(sum, class);
         let (before, after) = tiles.split_at(if is_down { width - 1 } else { 1 });
         let rotated = before.iter().fold(after.iter().fold(self.sums[upper], add), add);
         rotated.rank + (self.sums[self.known].rank - self.sums[upper + width].rank)

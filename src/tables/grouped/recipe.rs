@@ -49,7 +49,8 @@ impl GroupedRecipe {
     }
 
     fn within(goal: &GroupedGoal, entries: f64) -> Self {
-        let (groups, orders) = (&goal.groups, goal.orders());
+        let groups = &goal.groups;
+        let orders = goal.orders();
         let recipe = |abstractions, is_additive| Self { goal: goal.clone(), abstractions, is_additive };
         let class_per_group = (0..groups.count() as u8).collect_vec();
         if goal.entries(&class_per_group) <= entries {

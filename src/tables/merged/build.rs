@@ -52,10 +52,12 @@ fn agreeing(a: u32, b: u32) -> u32 {
 }
 
 pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pages> {
-    let (ranking, shape, home) = (&merging.ranking, merging.space.shape, merging.space.home);
+    let ranking = &merging.ranking;
+    let shape = merging.space.shape;
+    let home = merging.space.home;
     // For each sequence, the set of its rows that are finished.
-    let (mut table, mut finished) =
-        (Pages::new(merging.bytes(), Purpose::Tables)?, Pages::new(merging.working_bytes(), Purpose::Tables)?);
+    let mut table = Pages::new(merging.bytes(), Purpose::Tables)?;
+    let mut finished = Pages::new(merging.working_bytes(), Purpose::Tables)?;
     let column = |from| line(shape, from, true).map(|to| (to, Slide::new(shape, from, to))).collect();
     let in_rows = |rows: usize| (0..shape.cells()).filter(move |cell| rows >> (cell / shape.width()) & 1 == 1);
     let search = BreadthFirst {
@@ -64,7 +66,8 @@ pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pag
         columns: (0..shape.cells()).map(column).collect(),
         rows: std::array::from_fn(|rows| in_rows(rows).map(|cell| 1 << (2 * cell)).sum()),
     };
-    let (goal, mut reached) = (merging.sequence(0..shape.cells()), Vec::new());
+    let goal = merging.sequence(0..shape.cells());
+    let mut reached = Vec::new();
     search.mark(&mut vec![(ranking.rank(goal), home)], 0);
     search.reach(goal, home, &mut reached);
     search.mark(&mut reached, 1);
@@ -76,7 +79,8 @@ pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pag
     };
     let steps = sizes.coalesce(join).collect_vec();
     // Rows and columns take turns, so the search is over when two passes find nothing.
-    let (rows, mut earlier) = (AtomicU64::new(0), [u64::MAX; 2]);
+    let rows = AtomicU64::new(0);
+    let mut earlier = [u64::MAX; 2];
     for distance in 1.. {
         let mut rest = finished.bytes_mut();
         let steps = steps.iter().filter_map(|(runs, len)| Some((runs.clone(), rest.split_off_mut(..*len)?)));
@@ -99,9 +103,11 @@ pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pag
 /// Finishes the rows of some runs that have an entry one short of `distance`. Returns their number.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn pass(search: &BreadthFirst<'_>, runs: Range<usize>, mut finished: &mut [u8], distance: u32) -> u64 {
-    let (last, this) = (filled_with(distance - 1), filled_with(distance));
+    let last = filled_with(distance - 1);
+    let this = filled_with(distance);
     let row_of: [u8; 32] = std::array::from_fn(|bit| (bit / 2 / search.merging.space.shape.width()) as u8);
-    let (mut reached, mut count) = (Vec::with_capacity(2 * FETCHED_AHEAD), 0);
+    let mut reached = Vec::with_capacity(2 * FETCHED_AHEAD);
+    let mut count = 0;
     for run in runs.map(|run| search.merging.ranking.run(run)) {
         let finished = finished.split_off_mut(..run.len).expect("a step has a byte for each sequence");
         for (at, (word, finished)) in iter::zip(&search.words[run.first..], finished).enumerate() {

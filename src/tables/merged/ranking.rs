@@ -48,7 +48,8 @@ impl Ranking {
             (0..length).fold(vec![(0, 0)], longer)
         };
 
-        let (high_rank, low_rank) = (vec![0; base.pow(tiles - split) as usize], vec![0; base.pow(split) as usize]);
+        let high_rank = vec![0; base.pow(tiles - split) as usize];
+        let low_rank = vec![0; base.pow(split) as usize];
         let mut ranking =
             Self { base, split, high_rank, low_rank, lows: Vec::new(), highs: Vec::new(), len: 0, charge: None };
         let mut list_of = FxHashMap::default();
@@ -62,7 +63,8 @@ impl Ranking {
             ranking.lows[list].push(low);
         }
         for (high, census) in halves(tiles - split) {
-            let (number, list) = (ranking.numbers(high.into()).0, list_of[&(total - census)]);
+            let number = ranking.numbers(high.into()).0;
+            let list = list_of[&(total - census)];
             ranking.high_rank[number] = ranking.len as u32;
             ranking.highs.push((high, ranking.len as u32, list));
             ranking.len += ranking.lows[list].len();

@@ -74,9 +74,11 @@ impl PackedEntries {
     pub fn distance(self, blank: u8, parent: u8) -> u8 {
         /// By the parent's distance and the code. A look-up is quicker than two remainders.
         static DISTANCES: [[u8; 4]; 256] = {
-            let (mut distances, mut at) = ([[0; 4]; 256], 0);
+            let mut distances = [[0; 4]; 256];
+            let mut at = 0;
             while at < 1024 {
-                let (parent, code) = (at / 4, at % 4);
+                let parent = at / 4;
+                let code = at % 4;
                 distances[parent][code] = ((parent + (code + 3 - parent % 3) % 3) as u8).wrapping_sub(1);
                 at += 1;
             }
@@ -110,8 +112,9 @@ impl Table {
             let nearer = (code(sequence, blank) + 1) % 3 + 1;
             let cells = line(shape, blank, false).chain(line(shape, blank, true));
             let mut moves = cells.map(|to| (sequence.after(&Slide::new(shape, blank, to)), to));
-            (sequence, blank) = moves.find(|&(next, to)| code(next, to) == nearer).expect("the table leads home");
+            let Some(next) = moves.find(|&(next, to)| code(next, to) == nearer) else { break };
+            (sequence, blank) = next;
         }
-        panic!("the table has a cycle")
+        self.entries.panic_as_corrupt("the table does not lead home")
     }
 }

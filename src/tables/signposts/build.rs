@@ -73,8 +73,9 @@ pub async fn build(pattern: &Pattern, at_hand: &[Table], schedule: &dyn Schedule
             }
         };
     schedule.release_workers();
-    let (sources, spare_sums, mut entries) =
-        (BitSources::new(pattern), Mutex::new(Vec::new()), Pages::new(bytes(pattern), Purpose::Tables)?);
+    let sources = BitSources::new(pattern);
+    let spare_sums = Mutex::new(Vec::new());
+    let mut entries = Pages::new(bytes(pattern), Purpose::Tables)?;
     let row_bytes = sources.inverted.len() * ENTRY_BYTES;
     let bands = entries.bytes_mut()[..pattern.orders() * row_bytes].chunks_mut(SIDE * row_bytes);
     let mut bands = iter::zip((0..).step_by(SIDE), bands).map(|(first_rank, entries)| {
@@ -103,7 +104,9 @@ pub async fn build(pattern: &Pattern, at_hand: &[Table], schedule: &dyn Schedule
 impl BitSources {
     fn new(pattern: &Pattern) -> Self {
         let Pattern { space, tiles, zones, .. } = pattern;
-        let (stored, mut terms, mut inverted) = (stored_moves(space.shape), Vec::new(), Vec::new());
+        let stored = stored_moves(space.shape);
+        let mut terms = Vec::new();
+        let mut inverted = Vec::new();
         let occupancies = (0..1_u32 << (space.shape.cells() - 1)).filter(|set| set.count_ones() == tiles.count_ones());
         for (number, occupied) in occupancies.enumerate() {
             inverted.push(0);
@@ -135,7 +138,8 @@ impl BitSources {
 /// Adds the next few chunks' entries to a band's sums.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn sum(band: &mut Band<'_>, one_bit: &Table, sources: &BitSources) {
-    let (chunks, pattern) = (&sources.chunks[band.done..], &one_bit.pattern);
+    let chunks = &sources.chunks[band.done..];
+    let pattern = &one_bit.pattern;
     let [from, to] = chunks[0].places;
     let rows: [&[u8]; SIDE] = array::from_fn(|row| {
         // The last band may have fewer orders.

@@ -18,7 +18,8 @@ pub const ENTRY_BYTES: usize = 5;
 /// The moves that have a bit of an entry: the bit, and the blank's cell before and after. Each row
 /// of the board starts at a multiple of four bits, so that its posts lie within two bytes.
 pub fn stored_moves(shape: Shape) -> Vec<(u8, usize, usize)> {
-    let (mut moves, mut bit) = (Vec::new(), 0_u8);
+    let mut moves = Vec::new();
+    let mut bit = 0_u8;
     for cell in 0..shape.cells() {
         bit = bit.next_multiple_of(if cell % shape.width() == 0 { 4 } else { 1 });
         for (_, next) in shape.neighbours(cell).filter(|&(way, _)| way != Direction::Left) {
@@ -50,7 +51,8 @@ impl Post {
         };
         let first_bit = |cell| bits_of(cell).map(|(bit, _)| bit).min().expect("every cell has a move");
         let post = |cell: usize| {
-            let (first, row) = (first_bit(cell), first_bit(cell - cell % shape.width()) / 8);
+            let first = first_bit(cell);
+            let row = first_bit(cell - cell % shape.width()) / 8;
             let mut post = Self { row, shift: first - 8 * row, cell: cell as u8, ends: [cell as u8; _] };
             bits_of(cell).for_each(|(bit, end)| post.ends[usize::from(bit - first)] = end);
             post
@@ -87,7 +89,8 @@ fn marking(places: u32) -> Sequence {
 
 /// By its key: the number of smaller sets of as many places.
 static RANKS: LazyLock<Box<[u16; 1 << 15]>> = LazyLock::new(|| {
-    let (mut ranks, mut counts) = (Box::new([0; _]), [0; 16]);
+    let mut ranks = Box::new([0; _]);
+    let mut counts = [0; 16];
     for places in 0..1_u32 << 15 {
         let count = &mut counts[places.count_ones() as usize];
         ranks[key(marking(places))] = std::mem::replace(count, *count + 1);
@@ -145,8 +148,9 @@ impl Table {
 
     /// The rank of the pattern's order in a position, and its distance, given the tile in each cell.
     pub fn walk_home(&self, tiles: &[u8], blank: usize) -> (u32, u32) {
-        let walk = Walk::new(&self.pattern, tiles, blank);
-        let (rank, entries) = (walk.rank, self.entries.bytes());
+        let walk = Walk::new(&self.pattern, &self.entries, tiles, blank);
+        let rank = walk.rank;
+        let entries = self.entries.bytes();
         let route = walk.finish(|tried| {
             let [entry, _] = self.occupancy.entries(marking(places(tried.map, tried.to)), tried.rank);
             let post = self.posts[tried.to];

@@ -150,7 +150,9 @@ fn idle_sets_give_way_to_one_that_needs_900_of_1000_bytes() {
     let requested = |resident| Resident { origin: Origin::Requested, ..resident };
     let slow = |resident| Resident { seconds_to_get: 100.0, ..resident };
     let busy = resident(500, 0.0);
-    let (unasked, awaited, named) = (None, Some(Origin::Automatic), Some(Origin::Requested));
+    let unasked = None;
+    let awaited = Some(Origin::Automatic);
+    let named = Some(Origin::Requested);
     let cases = [
         ("none goes while there is room", unasked, vec![resident(100, 99.0)], Some(vec![])),
         ("the least recently used goes first", unasked, vec![resident(100, 20.0), resident(100, 50.0)], Some(vec![1])),

@@ -27,14 +27,16 @@ pub struct ViewEstimate<'a> {
 /// Up to [`View::MAX_PER_SEARCH`], the best first.
 pub fn choose<'a>(position: &Position, set: &'a AdditiveSet) -> Vec<ViewEstimate<'a>> {
     let candidate = |view: &'a View| {
-        let (tiles, blank) = (view.tiles(position), view.image(position.blank()));
+        let tiles = view.tiles(position);
+        let blank = view.image(position.blank());
         let walks = view.subsets.iter().map(|&(_, table)| additive::walk_home(&set.tables[table], &tiles, blank));
         let (placements, lengths): (_, Vec<_>) =
             walks.map(|(placement, route)| (placement, route.len() as u32)).unzip();
         ViewEstimate { view, placements, estimate: lengths.iter().sum() }
     };
     let mut left: Vec<_> = set.views.iter().map(candidate).collect();
-    let (mut chosen, mut used) = (Vec::new(), Vec::new());
+    let mut chosen = Vec::new();
+    let mut used = Vec::new();
     while chosen.len() < View::MAX_PER_SEARCH {
         let shared = |pattern: u32| used.iter().map(|other| (pattern & other).count_ones()).max().unwrap_or(0) as i32;
         let worth = |candidate: &ViewEstimate<'_>| {

@@ -146,7 +146,8 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
         Axis { children, lookups }: &mut Axis<'a>,
         evaluations: &mut [Evaluation; NUMBERS],
     ) {
-        let (moves, tables) = (&self.views[view], &self.set.tables[..]);
+        let moves = &self.views[view];
+        let tables = &self.set.tables[..];
         for (child, lookup) in iter::zip(children.iter().map(|&child| usize::from(child)), &mut *lookups) {
             let parent = &batch.parent(child, WAYS).state;
             let edge = &moves.edges[at(parent.blank)][child % WAYS];
@@ -157,7 +158,8 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
             debug_assert!(PASSES || passed.sum::<i32>() == 0, "a move along a row passes no tile");
             let (pattern, table) = moves.patterns[tile];
             let placement = parent.placements[view][usize::from(pattern) % PATTERNS].moved(edge.step, shift);
-            let (slack, blank) = (parent.slack[view] - 1, edge.blank.get());
+            let slack = parent.slack[view] - 1;
+            let blank = edge.blank.get();
             evaluations[child % NUMBERS] = Evaluation { pattern, placement, slack, blank, bit: 0 };
             lookup.table = &tables[usize::from(table)];
             lookup.zones = lookup.table.zones(placement);
@@ -251,7 +253,9 @@ fn expand<const VIEWS: usize, const PATTERNS: usize>(
     // 3. Order the rest by their slack, so that the last iteration meets a solution early.
     let [Axis { children, .. }, horizontal] = &mut axes;
     children.extend(horizontal.children.iter().copied());
-    let (automaton, edges, view_count) = (&*search.automaton, &search.views[0].edges, search.views.len());
+    let automaton = &*search.automaton;
+    let edges = &search.views[0].edges;
+    let view_count = search.views.len();
     let parent = |child| batch.parent(child, WAYS);
     let promise = |child: usize| {
         let slack: i32 = evaluations.iter().map(|evaluations| i32::from(evaluations[child % NUMBERS].slack)).sum();
@@ -261,14 +265,16 @@ fn expand<const VIEWS: usize, const PATTERNS: usize>(
 
     // 4. Make their moves.
     stack.push(children, parent, promise, |child, state| {
-        let (parent, direction) = (&parent(child).state, Direction::from_bits(child));
+        let parent = &parent(child).state;
+        let direction = Direction::from_bits(child);
         state.blank = edges[at(parent.blank)][direction as usize].cell;
         state.tiles[at(parent.blank)] = parent.tiles[at(state.blank)];
         state.tiles[at(state.blank)] = parent.tiles[at(parent.blank)];
         for (view, evaluations) in evaluations.iter().enumerate() {
             let Evaluation { placement, pattern, slack, .. } = evaluations[child % NUMBERS];
             debug_assert!(slack >= 0, "a child that is pushed has passed every view");
-            (state.placements[view][usize::from(pattern) % PATTERNS], state.slack[view]) = (placement, slack);
+            state.placements[view][usize::from(pattern) % PATTERNS] = placement;
+            state.slack[view] = slack;
         }
         state.automaton = automaton.advance(parent.automaton, direction);
         Run { direction, count: 1 }

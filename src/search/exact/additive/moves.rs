@@ -59,7 +59,8 @@ impl ViewMoves {
             cell: Cell::MIN,
             blank: Cell::MIN,
         };
-        let (edges, transposed) = ([[none; _]; _], view.is_transposed());
+        let edges = [[none; _]; _];
+        let transposed = view.is_transposed();
         let mut moves = Self { edges, patterns: [(0, 0); _], passing: [[0; _]; _], transposed };
         for (pattern, &(homes, table)) in (0..).zip(&view.subsets) {
             for (number, home) in (0..).zip(cells(homes)) {

@@ -47,7 +47,8 @@ impl Potential {
     }
 
     fn begin_pass(&mut self, bound: u32, passes: u32) {
-        let (slack, search) = (bound.saturating_sub(self.search.context.root.estimate) / 2, &mut self.search);
+        let slack = bound.saturating_sub(self.search.context.root.estimate) / 2;
+        let search = &mut self.search;
         search.begin(bound, &[]);
         search.margins = Margins::up_to(f64::from(slack) - PASS_STEP * f64::from(passes), bound);
         search.admit_better_end(search.context.root.clone());

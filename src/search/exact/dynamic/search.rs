@@ -66,7 +66,8 @@ impl Dynamic {
     }
 
     pub fn new(context: Arc<Context>, bound: u32) -> Self {
-        let (stack, margins) = (Stack::new(context.filler), Margins::NONE);
+        let stack = Stack::new(context.filler);
+        let margins = Margins::NONE;
         Self { context, bound, margins, prefixes: Vec::new(), top: Vec::new(), batch: stack.empty_batch(), stack }
     }
 
@@ -122,12 +123,14 @@ impl Dynamic {
 
     /// Admits a node from the end that has the smaller tree. Returns the nodes that it took to tell.
     pub fn admit_better_end(&mut self, node: TopNode) -> u64 {
-        let (mut nodes, mut is_turned) = (0, false);
+        let mut nodes = 0;
+        let mut is_turned = false;
         let turned = self.context.top.turned(&node);
         if let Some(turned) = &turned {
             for left in (node.estimate.min(turned.estimate)..self.bound - node.depth()).step_by(2) {
                 let [ours, theirs] = [&node, turned].map(|end| self.probe(end, left));
-                (nodes, is_turned) = (nodes + ours + theirs, theirs < ours);
+                nodes = nodes + ours + theirs;
+                is_turned = theirs < ours;
                 if nodes >= PROBE_NODES {
                     break;
                 }
@@ -139,7 +142,8 @@ impl Dynamic {
 
     /// The nodes below one that has so many moves left, up to a limit.
     fn probe(&mut self, node: &TopNode, left: u32) -> u64 {
-        let (mut stack, mut nodes) = (Stack::new(self.context.filler), 0);
+        let mut stack = Stack::new(self.context.filler);
+        let mut nodes = 0;
         if node.estimate <= left {
             stack.push_root(self.context.top.narrow(node, left), left);
         }
@@ -152,7 +156,8 @@ impl Dynamic {
 
     /// Starts afresh, on the paths that begin with one of some prefixes.
     pub fn begin(&mut self, bound: u32, prefixes: &[Moves]) {
-        (self.bound, self.prefixes) = (bound, prefixes.to_vec());
+        self.bound = bound;
+        self.prefixes = prefixes.to_vec();
         self.top.clear();
         self.stack.clear();
     }
@@ -160,7 +165,8 @@ impl Dynamic {
     /// Takes one step.
     pub fn advance(&mut self, nodes: &mut u64) -> Outcome {
         let context = self.context.clone();
-        let (mut expander, mut work) = (SubtreeExpander::below(&context.top, self.margins), 0);
+        let mut expander = SubtreeExpander::below(&context.top, self.margins);
+        let mut work = 0;
         loop {
             let is_low = self.stack.len() < BATCH;
             let (generated, weight) = if let Some((path, last)) = self.stack.solutions.pop() {
@@ -180,7 +186,8 @@ impl Dynamic {
             } else {
                 return Outcome::Exhausted;
             };
-            (*nodes, work) = (*nodes + generated, work + generated * weight);
+            *nodes += generated;
+            work += generated * weight;
         }
     }
 }

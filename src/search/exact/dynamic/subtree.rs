@@ -95,7 +95,8 @@ pub struct SubtreeExpander<'a> {
 
 impl<'a> SubtreeExpander<'a> {
     pub fn below(top: &'a Top, margins: Margins) -> Self {
-        let (children, lists) = ([Child::default(); _], [List::new(), List::new()]);
+        let children = [Child::default(); _];
+        let lists = [List::new(), List::new()];
         Self { finder: top.finder(), automaton: &top.automaton, neighbours: &top.neighbours, margins, children, lists }
     }
 
@@ -113,9 +114,11 @@ fn expand(expander: &mut SubtreeExpander<'_>, batch: &Batch<State>, stack: &mut 
     let mut origins = Children::new();
     batch.parents(WAYS).for_each(|(number, parent)| origins.push_set(number, parent.state.automaton.open()));
     for (&origin, child) in iter::zip(&*origins, &mut *children) {
-        let (parent, direction) = (&batch.parent(origin.into(), WAYS).state, Direction::from_bits(origin.into()));
+        let parent = &batch.parent(origin.into(), WAYS).state;
+        let direction = Direction::from_bits(origin.into());
         let blank = usize::from(parent.blank) % CELLS;
-        let (edge, cell) = (DynamicIndex::edge(blank, direction), neighbours[blank][direction as usize]);
+        let edge = DynamicIndex::edge(blank, direction);
+        let cell = neighbours[blank][direction as usize];
         let patterns = parent.patterns[usize::from(cell) % CELLS];
         let placed = array::from_fn(|view| parent.placed[view][pattern(patterns, view)].before(edge));
         *child = Child { placed, slack: parent.slack, cell, patterns, origin };
@@ -157,7 +160,8 @@ fn expand(expander: &mut SubtreeExpander<'_>, batch: &Batch<State>, stack: &mut 
                 state.placed[view][pattern(child.patterns, view)] = placed;
             }
             state.patterns[usize::from(parent.blank) % CELLS] = child.patterns;
-            (state.slack, state.blank) = (bytemuck::cast(slack), child.cell);
+            state.slack = bytemuck::cast(slack);
+            state.blank = child.cell;
             state.automaton = automaton.advance(parent.automaton, direction);
             Run { direction, count: 1 }
         },

@@ -150,7 +150,8 @@ impl Top {
         let automaton = moves.clone().try_fold(start.near.automaton, advance)?;
         let mut node = start.clone();
         moves.for_each(|direction| slide(self, &mut node, direction));
-        (node.near.automaton, node.estimate) = (automaton, self.sums(&node).max()?);
+        node.near.automaton = automaton;
+        node.estimate = self.sums(&node).max()?;
         Some(node)
     }
 
@@ -170,7 +171,8 @@ impl Top {
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn narrow(top: &Top, node: &TopNode, left: u32) -> State {
     let Partitions { patterns, all, .. } = top.partitions(node);
-    let (mut candidates, mut count) = (vec![([0; PATTERNS], 0); all.len()], 0);
+    let mut candidates = vec![([0; PATTERNS], 0); all.len()];
+    let mut count = 0;
     for (&partition, estimate) in iter::zip(all, top.sums(node)) {
         candidates[count] = (partition, estimate);
         count += usize::from(estimate + MOST_BEHIND >= node.estimate);
@@ -184,17 +186,19 @@ fn narrow(top: &Top, node: &TopNode, left: u32) -> State {
     let mut overlaps = vec![0; tiles.len()];
     let mut state = State::new(node.blank, node.near.automaton, node.junction());
     for view in 0..VIEWS {
-        let (mut best, mut best_worth) = (0, i32::MIN);
+        let mut best = 0;
+        let mut best_worth = i32::MIN;
         for (number, &(partition, estimate)) in candidates[..count].iter().enumerate() {
             let of_patterns = partition.iter().map(|&at| worths[usize::from(at)] - overlaps[usize::from(at)]);
             let worth = WORTH_OF_MOVE * estimate as i32 + of_patterns.sum::<i32>();
             (best, best_worth) = if worth > best_worth { (number, worth) } else { (best, best_worth) };
         }
         let (partition, estimate) = candidates[best];
-        let (mut members, mut placed) = ([0; PATTERNS], [TaggedPlacement::default(); PATTERNS]);
+        let mut members = [0; PATTERNS];
+        let mut placed = [TaggedPlacement::default(); PATTERNS];
         for (at, members, placed) in izip!(partition, &mut members, &mut placed) {
-            (*members, *placed) =
-                (tiles[usize::from(at)], node.placed.get(usize::from(at)).copied().unwrap_or_default());
+            *members = tiles[usize::from(at)];
+            *placed = node.placed.get(usize::from(at)).copied().unwrap_or_default();
         }
         state.set_view(view, &node.tiles, members, placed, slack(left, estimate));
         for member in members.into_iter().filter(|_| view + 1 < VIEWS) {
@@ -209,10 +213,12 @@ fn narrow(top: &Top, node: &TopNode, left: u32) -> State {
 /// Moves the blank, and looks up each pattern that has the moved tile. Each pass asks for what the next will read.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn slide(top: &Top, node: &mut TopNode, direction: Direction) {
-    let (finder, to) = (top.finder(), node.blank);
+    let finder = top.finder();
+    let to = node.blank;
     let from = top.shape().step(to, direction).expect("the automaton keeps the blank on the board");
     let patterns = &top.partitions(node).with_tile[usize::from(node.tiles[from])];
-    let (mut moved, mut entries) = (Vec::with_capacity(patterns.len()), Vec::with_capacity(patterns.len()));
+    let mut moved = Vec::with_capacity(patterns.len());
+    let mut entries = Vec::with_capacity(patterns.len());
     for &at in patterns {
         let (placed, lookup) = finder.moved(node.placed[usize::from(at)].before(DynamicIndex::edge(to, direction)));
         prefetch(lookup.zones);

@@ -40,7 +40,9 @@ pub struct TableBound {
 
 impl TableBound {
     pub fn new(position: &Position, spans: Spans, set: Arc<GroupedSet>, wanted: Wanted) -> Self {
-        let (mut groups, blank, mut root) = ([0; MAX_CELLS], position.blank(), Places::default());
+        let mut groups = [0; MAX_CELLS];
+        let blank = position.blank();
+        let mut root = Places::default();
         for (group, &home) in groups.iter_mut().zip(position.tiles()) {
             *group = set.recipe.goal.groups.of(home.into()) as u8;
         }
@@ -55,7 +57,8 @@ impl TableBound {
     #[inline(always)]
     fn move_blank(&mut self, grid: &Grid, shift: &Shift) {
         let to = grid.blank();
-        (self.groups[self.blank], self.blank) = (self.groups[to], to);
+        self.groups[self.blank] = self.groups[to];
+        self.blank = to;
         self.spans.update(grid, shift);
     }
 }

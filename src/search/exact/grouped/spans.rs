@@ -28,7 +28,8 @@ pub struct Spans {
 
 impl Spans {
     pub fn new(position: &Position, metric: Metric, grid: &Grid) -> Self {
-        let (groups, shape) = (position.groups().expect("the position has groups"), position.shape());
+        let groups = position.groups().expect("the position has groups");
+        let shape = position.shape();
         let mut ends = vec![[[u8::MAX, 0]; 2]; groups.count()];
         for cell in 0..shape.cells() {
             for (ends, along) in ends[groups.of(cell)].iter_mut().zip(<[usize; 2]>::from(shape.xy(cell))) {
@@ -37,7 +38,8 @@ impl Spans {
         }
         let span = |cell| Span { group: groups.of(cell) as u16, ends: ends[groups.of(cell)] };
         let spans = (0..shape.cells()).map(span).collect();
-        let (sides, parity) = (grid.sides(), position.parity(metric));
+        let sides = grid.sides();
+        let parity = position.parity(metric);
         let mut this = Self { metric, spans, distances: [0; 2], astray: 0, within: 0, sides, parity };
         grid.tiles().for_each(|(at, home)| this.count(grid, at, home, 1));
         this

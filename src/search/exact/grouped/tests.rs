@@ -20,7 +20,8 @@ fn for_each_case(boards: usize, check: impl Fn(&Problem, &FxHashMap<Board, u32>,
     let named = Grouping::ALL.map(|grouping| Goal::with_grouping(Layout::BlankLast.board(Shape::of(4, 2)), grouping));
     let goals = random.chain(named).chain([oracle::random_groups(Shape::of(3, 3), 1)]);
     for (goal, metric) in iproduct!(goals, METRICS) {
-        let (distances, mut random) = (oracle::distances_to(&goal, metric), Random::new(1));
+        let distances = oracle::distances_to(&goal, metric);
+        let mut random = Random::new(1);
         let problem = |board| Problem::new(board, goal.clone(), metric).unwrap();
         let subject = Subject::of(&problem(goal.board().clone()).position, metric);
         let recipes = subject.iter().flat_map(|subject| GroupedRecipe::up_to(subject, &[100.0, 1000.0, 1e6]));

@@ -66,7 +66,8 @@ impl Visited {
         if cost + 1 >= 1 << COST_BITS {
             return false;
         }
-        let (slot, new) = (self.slot(board), board << COST_BITS | u64::from(cost + 1));
+        let slot = self.slot(board);
+        let new = board << COST_BITS | u64::from(cost + 1);
         let is_repeat = (board << COST_BITS | 1..=new).contains(&slot.load(Relaxed));
         if !is_repeat {
             slot.store(new, Relaxed);
