@@ -25,6 +25,8 @@ mod iteration;
 mod merged;
 mod path_tree;
 pub mod prefixes;
+#[cfg(test)]
+mod published;
 mod sampling;
 mod signposts;
 mod stack;
