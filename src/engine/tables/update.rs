@@ -50,7 +50,7 @@ pub struct Update {
 }
 
 /// What an update does next.
-enum Step {
+enum Action {
     /// Finds out how much memory a build takes, and then decides again.
     Measure(Source),
     /// Gets a set for which memory has been set aside.
@@ -82,12 +82,12 @@ impl Update {
         loop {
             let mut sources = self.sources();
             sources.retain(|source| !tried.contains(source));
-            let step = self.decide(sources);
+            let action = self.decide(sources);
             let evicted = self.context.state.lock().take_unused();
             drop(evicted);
-            match step {
+            match action {
                 None => return,
-                Some(Step::Measure(source)) => match source.recipe.sizes() {
+                Some(Action::Measure(source)) => match source.recipe.sizes() {
                     Ok(sizes) => self.with_entry(|entry| {
                         entry.notes.entry(source.recipe).or_default().peak_bytes = Some(sizes.peak)
                     }),
@@ -96,7 +96,7 @@ impl Update {
                         tried.push(source);
                     }
                 },
-                Some(Step::Get(source, candidate, share)) => {
+                Some(Action::Get(source, candidate, share)) => {
                     match &source.file {
                         Some(file) => self.load(file, &candidate),
                         None => self.build(&source.recipe, &candidate, share).await,
@@ -120,7 +120,7 @@ impl Update {
     }
 
     /// Asks the policy. If that chooses a set whose memory is known, evicts what must go and sets that memory aside.
-    fn decide(&self, mut sources: Vec<Source>) -> Option<Step> {
+    fn decide(&self, mut sources: Vec<Source>) -> Option<Action> {
         let Context { settings, budget, runtime, state, .. } = &*self.context;
         let store =
             settings.writable_store().filter(|_| settings.builds_for_later_runs && self.subject.groups.is_none());
@@ -148,7 +148,7 @@ impl Update {
 
         let source = sources.swap_remove(decision.get);
         if source.file.is_none() && peak_bytes(&source).is_none() {
-            return Some(Step::Measure(source));
+            return Some(Action::Measure(source));
         }
         let candidate = candidates[decision.get];
         decision.evict.into_iter().for_each(|place| state.evict(&residents[place], now));
@@ -159,7 +159,7 @@ impl Update {
             will_be_saved: false,
             share_built: 0.0,
         });
-        Some(Step::Get(source, candidate, decision.share))
+        Some(Action::Get(source, candidate, decision.share))
     }
 
     fn demand(&self, state: &State, entry: &Entry) -> Demand {
