@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 use super::{job::Job, request::Quality};
 use crate::{
     platform::Clock,
-    search::exact::{self, Iteration, Outcome, Sampling, Wanted},
+    search::exact::{self, Iteration, Sampling, StepResult, Wanted},
     tables::Tables,
 };
 
@@ -147,15 +147,15 @@ impl WorkUnit {
         search.job.count(nodes);
         search.nodes.fetch_add(nodes, Relaxed);
         let more = match outcome {
-            Outcome::Paused => {
+            StepResult::Paused => {
                 search.steps.fetch_add(1, Relaxed);
                 true
             }
-            Outcome::Found(moves) => {
+            StepResult::Found(moves) => {
                 search.job.offer(moves);
                 true
             }
-            Outcome::Exhausted => self.finish(search),
+            StepResult::Exhausted => self.finish(search),
         };
         (nodes, more)
     }

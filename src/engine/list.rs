@@ -23,7 +23,7 @@ use super::{
 use crate::{
     platform::Instant,
     puzzle::{Moves, Problem, Solution},
-    search::exact::{self, Iteration, Outcome, Wanted},
+    search::exact::{self, Iteration, StepResult, Wanted},
     tables::{TableSet, Tables},
 };
 
@@ -61,9 +61,9 @@ impl Task for ListTask {
         let Some(mut listing) = self.listing.take().filter(|_| is_wanted) else { return false };
         while let Some(iteration) = &mut listing.iteration {
             match iteration.step(&mut listing.nodes) {
-                Outcome::Found(moves) => listing.found.push(moves),
-                Outcome::Exhausted => listing.iteration = None,
-                Outcome::Paused => {}
+                StepResult::Found(moves) => listing.found.push(moves),
+                StepResult::Exhausted => listing.iteration = None,
+                StepResult::Paused => {}
             }
             if listing.found.len() == SOLUTIONS_PER_SLICE || slice.is_over() {
                 break;

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use super::{
     heuristic::{Grid, Heuristic},
-    iteration::{Iteration, Outcome},
+    iteration::{Iteration, StepResult},
     sampling::{Sampling, Stratified, Tree},
 };
 use crate::puzzle::{Direction, Metric, Moves, Position};
@@ -143,11 +143,11 @@ impl<H: Heuristic> Iteration for Backtracking<H> {
         Stratified::boxed(Clones(PhantomData), root)
     }
 
-    fn step(&mut self, nodes: &mut u64) -> Outcome {
+    fn step(&mut self, nodes: &mut u64) -> StepResult {
         let pause = *nodes + self.step_nodes as u64;
         while *nodes < pause {
             let Some(frame) = self.path.last() else {
-                let Some(prefix) = self.prefixes.pop() else { return Outcome::Exhausted };
+                let Some(prefix) = self.prefixes.pop() else { return StepResult::Exhausted };
                 *nodes += prefix.len() as u64;
                 self.follow(&prefix);
                 continue;
@@ -161,11 +161,11 @@ impl<H: Heuristic> Iteration for Backtracking<H> {
                 continue;
             }
             if self.heuristic.is_solved() {
-                return Outcome::Found(self.path.iter().filter_map(|frame| frame.last).collect());
+                return StepResult::Found(self.path.iter().filter_map(|frame| frame.last).collect());
             }
             self.pass_over_repeat();
         }
-        Outcome::Paused
+        StepResult::Paused
     }
 
     fn split(&mut self) -> Option<Box<dyn Iteration>> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
-    iteration::{Iteration, Outcome},
+    iteration::{Iteration, StepResult},
     sampling::{Sampling, Stratified, Tree},
     stack::{BATCH, Batch, Node, Stack},
 };
@@ -106,13 +106,13 @@ impl<E: Expander> Iteration for Batched<E> {
         Stratified::boxed(tree, root)
     }
 
-    fn step(&mut self, nodes: &mut u64) -> Outcome {
+    fn step(&mut self, nodes: &mut u64) -> StepResult {
         let pause = *nodes + STEP_NODES;
         loop {
             if let Some((solution, _)) = self.stack.solutions.pop() {
-                return Outcome::Found(solution);
+                return StepResult::Found(solution);
             } else if *nodes >= pause {
-                return Outcome::Paused;
+                return StepResult::Paused;
             } else if self.stack.len() < BATCH
                 && let Some(prefix) = self.prefixes.pop()
             {
@@ -120,7 +120,7 @@ impl<E: Expander> Iteration for Batched<E> {
             } else if self.stack.pop(&mut self.batch) {
                 *nodes += self.expander.expand(&self.batch, &mut self.scratch, &mut self.stack);
             } else {
-                return Outcome::Exhausted;
+                return StepResult::Exhausted;
             }
         }
     }

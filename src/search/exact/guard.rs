@@ -7,7 +7,7 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use super::{
-    iteration::{Iteration, Outcome},
+    iteration::{Iteration, StepResult},
     sampling::Sampling,
 };
 use crate::{puzzle::Moves, tables::TableSet};
@@ -84,11 +84,11 @@ impl Iteration for Guarded<Box<dyn Iteration>> {
         Box::new(Guarded::new(&self.tables, sampling))
     }
 
-    fn step(&mut self, nodes: &mut u64) -> Outcome {
+    fn step(&mut self, nodes: &mut u64) -> StepResult {
         self.steps = (self.steps + 1) % STEPS_PER_CHECK;
         let is_due = self.steps == 0;
-        self.run(|inner| inner.step(nodes), |outcome| is_due || !matches!(outcome, Outcome::Paused))
-            .unwrap_or(Outcome::Paused)
+        self.run(|inner| inner.step(nodes), |outcome| is_due || !matches!(outcome, StepResult::Paused))
+            .unwrap_or(StepResult::Paused)
     }
 
     fn split(&mut self) -> Option<Box<dyn Iteration>> {

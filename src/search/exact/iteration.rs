@@ -5,7 +5,7 @@ use crate::puzzle::Moves;
 
 /// Why [`Iteration::step`] returned.
 #[derive(Debug)]
-pub enum Outcome {
+pub enum StepResult {
     /// There is more to explore.
     Paused,
     /// A solution of the bound's length, or [shorter](Iteration::finds_shorter). Further steps look for more.
@@ -38,7 +38,7 @@ pub trait Iteration: Send {
     fn sample(&self, bound: u32) -> Box<dyn Sampling>;
 
     /// Works for about a tenth of a millisecond, and adds the nodes it generates to `nodes`.
-    fn step(&mut self, nodes: &mut u64) -> Outcome;
+    fn step(&mut self, nodes: &mut u64) -> StepResult;
 
     /// Gives away some of what is left to explore, if there is enough.
     fn split(&mut self) -> Option<Box<dyn Iteration>>;

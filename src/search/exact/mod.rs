@@ -38,7 +38,7 @@ use std::sync::Arc;
 use backtracking::Backtracking;
 pub use dynamic::Potential;
 use heuristic::{Conflicts, Grid, Heuristic, Runs};
-pub use iteration::{Iteration, Outcome, Wanted};
+pub use iteration::{Iteration, StepResult, Wanted};
 pub use sampling::Sampling;
 
 use crate::{

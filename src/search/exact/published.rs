@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, env, iter};
 
 use itertools::Itertools;
 
-use super::{Iteration, Outcome, Wanted, iteration};
+use super::{Iteration, StepResult, Wanted, iteration};
 use crate::{
     puzzle::{Board, Direction, Metric, Moves, Position, Shape, oracle},
     tables::{Loading, Origin, Recipe, Store, Subject, TableSet},
@@ -121,8 +121,8 @@ fn assert_not_ruled_out(tables: &TableSet, position: &Position, solution: &Moves
 
 fn finds(search: &mut dyn Iteration, solution: &Moves) -> bool {
     let outcomes = iter::repeat_with(|| search.step(&mut 0));
-    let mut outcomes = outcomes.take_while(|outcome| !matches!(outcome, Outcome::Exhausted));
-    outcomes.any(|outcome| matches!(outcome, Outcome::Found(moves) if moves == *solution))
+    let mut outcomes = outcomes.take_while(|outcome| !matches!(outcome, StepResult::Exhausted));
+    outcomes.any(|outcome| matches!(outcome, StepResult::Found(moves) if moves == *solution))
 }
 
 /// Checks a set on every stretch that it serves, and returns the homes of those.

@@ -68,11 +68,11 @@ pub fn solutions(mut search: Box<dyn Iteration>, step: u32, wanted: Wanted, divi
         search = loop {
             let mut part = parts.pop().unwrap();
             match part.step(&mut 0) {
-                Outcome::Found(moves) if wanted == Wanted::One => return vec![moves],
-                Outcome::Found(moves) => found.push(moves),
-                Outcome::Paused => parts.extend(divide.then(|| part.split()).flatten()),
-                Outcome::Exhausted if parts.is_empty() => break part,
-                Outcome::Exhausted => continue,
+                StepResult::Found(moves) if wanted == Wanted::One => return vec![moves],
+                StepResult::Found(moves) => found.push(moves),
+                StepResult::Paused => parts.extend(divide.then(|| part.split()).flatten()),
+                StepResult::Exhausted if parts.is_empty() => break part,
+                StepResult::Exhausted => continue,
             }
             parts.push(part);
         };
@@ -147,12 +147,12 @@ fn shortest_in(
         for share in shares.iter_mut().chain([&mut search]) {
             loop {
                 match share.step(&mut 0) {
-                    Outcome::Found(moves) => {
+                    StepResult::Found(moves) => {
                         assert!(oracle::solves(position, moves.iter()) && metric.length(&moves) == bound);
                         return Some(bound);
                     }
-                    Outcome::Paused => {}
-                    Outcome::Exhausted => break,
+                    StepResult::Paused => {}
+                    StepResult::Exhausted => break,
                 }
             }
         }
@@ -198,7 +198,7 @@ fn a_sample_comes_near_the_nodes_of_its_iteration() {
             bound += position.length_step(metric);
             nodes = 0;
             search.restart(bound);
-            while !matches!(search.step(&mut nodes), Outcome::Exhausted) {}
+            while !matches!(search.step(&mut nodes), StepResult::Exhausted) {}
         }
         let mut sampling = search.sample(bound);
         let ratio = std::iter::repeat_with(|| sampling.step()).flatten().next().unwrap() / nodes as f64;
@@ -250,9 +250,9 @@ fn a_search_from_both_ends_lists_the_same_longer_paths_as_one_from_the_board() {
             search.restart(bound);
             loop {
                 match search.step(&mut 0) {
-                    Outcome::Found(moves) if moves.len() as u32 == bound => found.push(moves.iter().collect_vec()),
-                    Outcome::Found(_) | Outcome::Paused => {}
-                    Outcome::Exhausted => break found.into_iter().sorted().collect_vec(),
+                    StepResult::Found(moves) if moves.len() as u32 == bound => found.push(moves.iter().collect_vec()),
+                    StepResult::Found(_) | StepResult::Paused => {}
+                    StepResult::Exhausted => break found.into_iter().sorted().collect_vec(),
                 }
             }
         });
@@ -269,10 +269,10 @@ fn a_search_that_finds_shorter_solutions_finds_the_distance_from_two_above_it() 
             if search.finds_shorter() {
                 search.restart(truth + 2);
                 let outcomes = std::iter::repeat_with(|| search.step(&mut 0));
-                let mut outcomes = outcomes.take_while(|outcome| !matches!(outcome, Outcome::Exhausted));
+                let mut outcomes = outcomes.take_while(|outcome| !matches!(outcome, StepResult::Exhausted));
                 let is_optimal = |moves: &Moves| moves.len() as u32 == truth && oracle::solves(&position, moves.iter());
                 assert!(
-                    outcomes.any(|outcome| matches!(&outcome, Outcome::Found(moves) if is_optimal(moves))),
+                    outcomes.any(|outcome| matches!(&outcome, StepResult::Found(moves) if is_optimal(moves))),
                     "{board}"
                 );
             }
@@ -357,9 +357,9 @@ fn a_split_search_generates_the_same_nodes_and_solutions_as_a_whole_one() {
             parts[0].restart(bound);
             while let Some(mut part) = parts.pop() {
                 match part.step(&mut nodes) {
-                    Outcome::Found(moves) => assert!(found.insert(moves.iter().collect_vec())),
-                    Outcome::Paused => parts.extend(divide.then(|| part.split()).flatten().inspect(|_| splits += 1)),
-                    Outcome::Exhausted => continue,
+                    StepResult::Found(moves) => assert!(found.insert(moves.iter().collect_vec())),
+                    StepResult::Paused => parts.extend(divide.then(|| part.split()).flatten().inspect(|_| splits += 1)),
+                    StepResult::Exhausted => continue,
                 }
                 parts.push(part);
             }

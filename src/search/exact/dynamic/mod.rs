@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub use self::potential::Potential;
 use self::search::{Dynamic, SUBTREE_SLACK};
 use super::{
-    iteration::{Iteration, Outcome},
+    iteration::{Iteration, StepResult},
     sampling::Sampling,
 };
 use crate::{
@@ -58,7 +58,7 @@ impl Iteration for Dynamic {
         sample::begin(Self::new(self.context.clone(), bound))
     }
 
-    fn step(&mut self, nodes: &mut u64) -> Outcome {
+    fn step(&mut self, nodes: &mut u64) -> StepResult {
         self.advance(nodes)
     }
 

@@ -8,7 +8,7 @@
 use super::{margins::Margins, search::Dynamic};
 use crate::{
     puzzle::{Moves, Position},
-    search::exact::{guard, iteration::Outcome},
+    search::exact::{guard, iteration::StepResult},
     tables::TableSet,
 };
 
@@ -39,9 +39,9 @@ impl Potential {
             self.begin_pass(bound, 0);
         }
         match self.search.advance(nodes) {
-            Outcome::Found(moves) => return Some(moves),
-            Outcome::Paused => {}
-            Outcome::Exhausted => self.begin_pass(bound, self.passes + 1),
+            StepResult::Found(moves) => return Some(moves),
+            StepResult::Paused => {}
+            StepResult::Exhausted => self.begin_pass(bound, self.passes + 1),
         }
         None
     }

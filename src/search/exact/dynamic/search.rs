@@ -15,7 +15,7 @@ use super::{
 use crate::{
     puzzle::{Moves, Position},
     search::exact::{
-        iteration::Outcome,
+        iteration::StepResult,
         stack::{BATCH, Batch, Stack},
     },
     tables::{Automaton, dynamic::DynamicSet},
@@ -163,20 +163,20 @@ impl Dynamic {
     }
 
     /// Takes one step.
-    pub fn advance(&mut self, nodes: &mut u64) -> Outcome {
+    pub fn advance(&mut self, nodes: &mut u64) -> StepResult {
         let context = self.context.clone();
         let mut expander = SubtreeExpander::below(&context.top, self.margins);
         let mut work = 0;
         loop {
             let is_low = self.stack.len() < BATCH;
             let (generated, weight) = if let Some((path, last)) = self.stack.solutions.pop() {
-                return last.junction.solution(&path).map_or(Outcome::Paused, Outcome::Found);
+                return last.junction.solution(&path).map_or(StepResult::Paused, StepResult::Found);
             } else if work >= STEP_WORK {
-                return Outcome::Paused;
+                return StepResult::Paused;
             } else if let Some(mut node) = self.top.pop_if(|_| is_low) {
                 if self.is_due_a_comparison(&mut node) {
                     *nodes += self.admit_better_end(node);
-                    return Outcome::Paused;
+                    return StepResult::Paused;
                 }
                 (self.expand_top(&node), TOP_WORK)
             } else if let Some(prefix) = self.prefixes.pop_if(|_| is_low) {
@@ -184,7 +184,7 @@ impl Dynamic {
             } else if self.stack.pop(&mut self.batch) {
                 (expander.expand(&self.batch, &mut self.stack), 1)
             } else {
-                return Outcome::Exhausted;
+                return StepResult::Exhausted;
             };
             *nodes += generated;
             work += generated * weight;

@@ -14,7 +14,7 @@ use spans::Spans;
 use super::{
     backtracking::Backtracking,
     heuristic::{Grid, Heuristic},
-    iteration::{Iteration, Outcome, Wanted},
+    iteration::{Iteration, StepResult, Wanted},
 };
 use crate::{
     puzzle::{Groups, Metric, Moves, Position, matching},
@@ -47,7 +47,7 @@ pub fn read_off(position: &Position, set: Arc<GroupedSet>) -> Option<Moves> {
     let mut search = with_tables(position, set.recipe.is_exact().then_some(set)?, Wanted::One);
     search.restart(search.estimate());
     match search.step(&mut 0) {
-        Outcome::Found(moves) => Some(moves),
-        Outcome::Paused | Outcome::Exhausted => None,
+        StepResult::Found(moves) => Some(moves),
+        StepResult::Paused | StepResult::Exhausted => None,
     }
 }

@@ -79,7 +79,10 @@ fn some_part_holds_an_optimal_solution() {
                 &prefixes::TreeCut::new(position, *metric, 2).prefixes(part, prefixes::Subpart::WHOLE),
             );
             let outcomes = std::iter::repeat_with(|| search.step(&mut 0));
-            matches!(outcomes.into_iter().find(|outcome| !matches!(outcome, Outcome::Paused)), Some(Outcome::Found(_)))
+            matches!(
+                outcomes.into_iter().find(|outcome| !matches!(outcome, StepResult::Paused)),
+                Some(StepResult::Found(_))
+            )
         };
         assert!((0..2).any(holds_one), "{board} to {goal}");
     });
