@@ -2,7 +2,10 @@
 
 use std::fmt::Display;
 
-// What only the daemon calls is unused here.
+// What only the daemon and the command call is unused here.
+#[allow(dead_code, unused_imports)]
+#[path = "../src/input/mod.rs"]
+pub mod input;
 #[allow(dead_code)]
 #[path = "../src/puzzle/mod.rs"]
 pub mod puzzle;

@@ -33,6 +33,12 @@ mod platform;
 
 mod puzzle;
 
+#[cfg(feature = "cli")]
+mod input;
+
+#[cfg(feature = "cli")]
+mod data_set;
+
 mod tables;
 
 mod search;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use libfuzzer_sys::fuzz_target;
 use slided_fuzz::{
     check_refusal,
+    input::{Input, Options},
     puzzle::{Board, Shape, text},
 };
 
@@ -24,9 +25,10 @@ fuzz_target!(|bytes: &[u8]| {
 
 /// The boards of a file, whatever else it holds.
 fn boards(text: &str, size: Option<Shape>) -> Vec<Board> {
-    let records = text::records(text.as_bytes(), &text::Options { size, ..Default::default() });
-    let records = records.inspect_err(check_refusal).into_iter().flatten();
-    records.filter_map(|record| record.and_then(|record| record.board).inspect_err(check_refusal).ok()).collect()
+    let input = Input::open(text.into(), Options { size, ..Options::default() }).inspect_err(check_refusal);
+    let rows = input.iter().flat_map(|input| input.rows().expect("text can be read"));
+    let rows = rows.filter_map(|row| row.inspect_err(check_refusal).ok());
+    rows.filter_map(|row| row.puzzle().inspect_err(check_refusal).ok().map(|(board, _)| board.clone())).collect()
 }
 
 fn check_forms(board: &Board) {

@@ -47,14 +47,15 @@ pub async fn check(
 
 /// Reports the solution of each row. `template` is a request with no board.
 pub async fn solve(
-    session: &mut Session,
+    session: &Session,
     rows: Rows,
     template: &proto::SolveRequest,
     report: impl FnMut(&Row, Result<proto::Summary, Failure>) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let item = |id, row: &Row| {
         let (board, goal) = row.puzzle()?;
-        let request = proto::SolveRequest { board, goal, plan: String::new(), ..*template };
+        let request =
+            proto::SolveRequest { board, goal, metric: row.metric().into(), plan: String::new(), ..*template };
         Ok(proto::SolveBatchRequest { id, request: Some(request) })
     };
     answer_in_order(&session.client, rows, item, report).await

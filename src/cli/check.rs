@@ -2,26 +2,30 @@
 
 use clap::Args;
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     Failure, Outcome, batches,
     client::Connection,
-    data_set::{Columns, DataSet},
-    flags::Notation,
+    data_set::{Answers, DataSet},
+    flags::{Metric, Notation},
     goal::GoalFlags,
     input::Input,
     output::Output,
     report::Report,
     wording,
 };
-use crate::rpc::proto;
+use crate::{
+    data_set::{Columns, Settings},
+    rpc::proto,
+};
 
 const COLUMNS: Columns = Columns {
     names: &["solvable", "inversions", "manhattan", "repair"],
     counted: &[("solvable", "true", "solvable"), ("solvable", "false", "unsolvable")],
     mean: None,
     yes: Some(("solvable", "true")),
+    best_length: "",
 };
 
 /// Say whether boards can be solved, and why
@@ -34,8 +38,8 @@ pub struct Check {
     input: Input,
     #[command(flatten)]
     goal: GoalFlags,
-    /// How --scramble is written
-    #[arg(long, default_value = "tile-direction", requires = "scramble")]
+    /// How scrambles are written
+    #[arg(long, default_value = "tile-direction")]
     notation: Notation,
     #[command(flatten)]
     output: Output,
@@ -47,9 +51,11 @@ pub struct Check {
 
 impl Check {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.open(&self.goal, self.notation)?;
-        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, COLUMNS, json!({}))?;
-        let (session, brief) = (self.connection.open(None, report.rows()).await?, report.rows() > 1);
+        let boards = self.input.open_in(&self.goal, self.notation, Some(Metric::SingleTile))?;
+        let answers = Answers { columns: COLUMNS, settings: Settings::default(), time_limit: None };
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, answers)?;
+        let session = self.connection.open(None, report.rows()).await?;
+        let brief = report.rows() > 1;
         let line = |response: &proto::CheckResponse| describe(response, brief);
         batches::check(&session.client, rows, |row, result| report.add(row, result, line, cells)).await?;
         report.finish()

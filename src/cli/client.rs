@@ -81,6 +81,11 @@ impl Connection {
         Ok(Session { client: local(engine.clone(), time_limit), engine: Some(engine), _progress: Some(progress) })
     }
 
+    /// The time that each board is sure to get, which a daemon may lower.
+    pub fn row_limit(&self, time_limit: Option<Duration>) -> Option<Duration> {
+        self.server.as_ref().is_none_or(String::is_empty).then(|| time_limit.unwrap_or(Service::LOCAL_TIME_LIMIT))
+    }
+
     pub fn engine_settings(&self) -> engine::Settings {
         let default = engine::Settings::default();
         let workers = self.workers.map_or(default.workers, Into::into);

@@ -116,6 +116,12 @@ pub enum Quality {
     First = proto::Quality::First as isize,
 }
 
+impl Quality {
+    pub fn name(self) -> String {
+        self.to_possible_value().expect("none is skipped").get_name().to_owned()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Notation {
     /// Where each tile goes: RRUUL
@@ -144,15 +150,20 @@ impl Notation {
 /// How moves are counted, and for how long to search.
 #[derive(Args)]
 pub struct Effort {
-    /// How moves are counted
-    #[arg(long, default_value = "single-tile")]
-    pub metric: Metric,
+    /// How moves are counted [default: single-tile, unless a file of boards has a metric]
+    #[arg(long)]
+    pub metric: Option<Metric>,
     /// How long to search, such as 50ms or 2m [default: with --quality best 1s, or 100ms for a hint; otherwise 60s]
     #[arg(long, value_parser = duration, value_name = "TIME")]
     pub time_limit: Option<Duration>,
 }
 
 impl Effort {
+    /// The metric where no file gives one.
+    pub fn metric(&self) -> Metric {
+        self.metric.unwrap_or(Metric::SingleTile)
+    }
+
     pub fn limit(&self) -> Option<pbjson_types::Duration> {
         self.time_limit.map(Into::into)
     }

@@ -2,20 +2,23 @@
 
 use clap::Args;
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
-    data_set::{Columns, DataSet},
-    flags::{Effort, Notation, Quality},
+    data_set::{Answers, DataSet},
+    flags::{Effort, Metric, Notation, Quality},
     goal::GoalFlags,
     input::Input,
     output::Output,
     report::Report,
     solve, wording,
 };
-use crate::rpc::proto;
+use crate::{
+    data_set::{Columns, Settings},
+    rpc::proto,
+};
 
 /// The last four are there only with `--rate-moves`.
 const NAMES: [&str; 10] = [
@@ -69,8 +72,8 @@ pub struct Hint {
 
 impl Hint {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let settings = proto::HintRequest {
-            metric: self.effort.metric.into(),
+        let template = proto::HintRequest {
+            time_limit: self.effort.limit(),
             notation: self.notation as i32,
             plan: self.plan.clone().unwrap_or_default(),
             played: self.played.clone().unwrap_or_default(),
@@ -79,20 +82,27 @@ impl Hint {
             ..Default::default()
         };
         let columns = if self.rate_moves { Columns { names: &NAMES, ..COLUMNS } } else { COLUMNS };
-        let boards = self.input.open(&self.goal, self.notation)?;
-        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, columns, json!(settings))?;
-        let (mut session, brief) =
-            (self.connection.open(self.effort.time_limit, report.rows()).await?, report.rows() > 1);
+        let boards = self.input.open_in(&self.goal, self.notation, self.effort.metric)?;
+        let settings = Settings::default()
+            .with("quality", self.quality.name())
+            .with("plan", &template.plan)
+            .with("played", &template.played)
+            .with_switch("rate-moves", self.rate_moves);
+        let answers = Answers { columns, settings, time_limit: self.connection.row_limit(self.effort.time_limit) };
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, answers)?;
+        let mut session = self.connection.open(self.effort.time_limit, report.rows()).await?;
+        let brief = report.rows() > 1;
         for row in rows {
             let row = row?;
             let hint = async {
-                let ((board, goal), time_limit) = (row.puzzle()?, self.effort.limit());
-                unary(session.client.hint(proto::HintRequest { board, goal, time_limit, ..settings.clone() }).await)
+                let (board, goal) = row.puzzle()?;
+                let request = proto::HintRequest { board, goal, metric: row.metric().into(), ..template.clone() };
+                unary(session.client.hint(request).await)
             };
             let describe = |hint: &proto::HintResponse| {
                 let picture =
-                    row.record.board.as_ref().ok().filter(|_| !brief).map(|board| wording::draw(&board.into()));
-                (Outcome::Yes, picture.unwrap_or_default() + &self.describe(hint))
+                    row.record().board.as_ref().ok().filter(|_| !brief).map(|board| wording::draw(&board.into()));
+                (Outcome::Yes, picture.unwrap_or_default() + &self.describe(hint, row.metric()))
             };
             report.add(&row, hint.await, describe, |hint| self.cells(hint))?;
         }
@@ -119,12 +129,12 @@ impl Hint {
         cells
     }
 
-    fn describe(&self, hint: &proto::HintResponse) -> String {
+    fn describe(&self, hint: &proto::HintResponse, metric: Metric) -> String {
         let (Some(made), Some(plan)) = (&hint.r#move, &hint.summary) else { return "The board is solved.".to_owned() };
         let (next, left, convention) = (wording::tile_move(made), wording::verdict(plan), self.notation.convention());
         let rating = |rated: &proto::RatedMove| {
             let made = rated.r#move.as_ref().map(wording::tile_move).unwrap_or_default();
-            let (length, metric) = (wording::count(rated.length(), "move"), self.effort.metric.remark());
+            let (length, metric) = (wording::count(rated.length(), "move"), metric.remark());
             if rated.lower_bound == rated.length {
                 format!("\n  {made} leaves {length}{metric}, proven")
             } else {

@@ -2,18 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use clap::Args;
 use encoding_rs::Encoding;
+use same_file::Handle;
 
-use super::{Failure, flags::Notation, goal::GoalFlags, rows::Boards, source::Source};
+use super::{
+    Failure,
+    flags::{Metric, Notation},
+    goal::GoalFlags,
+    rows::Boards,
+    source,
+};
 use crate::{
-    puzzle::{
-        Board, Layout, Metric, Shape,
-        notation::{self, Played},
-        text,
-    },
-    rpc::{self, Fault},
+    input::{self, Options},
+    puzzle::Shape,
+    rpc,
 };
 
 const FILES: &str = "How a file is read";
@@ -44,6 +48,12 @@ pub struct Input {
     /// The column or key that holds each board's goal, or a range of columns
     #[arg(long, help_heading = FILES, value_name = "NAME", conflicts_with_all = ["goal", "goal_file"])]
     goal_column: Option<String>,
+    /// The column or key that holds the moves which make each board from its goal. It needs --size, or a goal that is a board
+    #[arg(long, help_heading = FILES, value_name = "NAME", conflicts_with = "board_columns")]
+    scramble_column: Option<String>,
+    /// The boards come in twos: a start, and then its goal
+    #[arg(long, help_heading = FILES, conflicts_with_all = ["goal", "goal_file", "goal_column", "scramble"])]
+    pairs: bool,
     /// The encoding of a file that has no byte-order mark, such as windows-1252 or utf-16le [default: utf-8]
     #[arg(long, help_heading = FILES, value_name = "LABEL", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
@@ -54,56 +64,63 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 }
 
 impl Input {
-    /// The notation is that of a scramble.
+    /// The notation is that of scrambles.
     pub fn open(&self, goal: &GoalFlags, notation: Notation) -> Result<Boards, Failure> {
-        let options = text::Options {
+        self.open_in(goal, notation, None)
+    }
+
+    /// The same with a metric that overrules any that the input gives.
+    pub fn open_in(&self, goal: &GoalFlags, notation: Notation, metric: Option<Metric>) -> Result<Boards, Failure> {
+        let options = Options {
             size: self.size,
-            repeats: false,
             header: (self.header || self.no_header).then_some(self.header),
             board_columns: self.board_columns.clone(),
             goal_column: self.goal_column.clone(),
-        };
-        let boards = |source| Boards::new(source, options.clone(), goal.clone());
-        let file = |path| {
-            let boards = Source::open(path, self.encoding).map(boards).map_err(Failure::BadInput)?;
-            if let Some(name) = &self.goal_column {
-                boards.require_column("--goal-column", name, |record| record.goal.is_some())?;
-            }
-            Ok(boards)
+            scramble_column: self.scramble_column.clone(),
+            notation: rpc::notation(notation as i32).map_err(|fault| Failure::Call(fault.into()))?,
+            pairs: self.pairs,
+            metric: metric.map(Into::into),
+            ..goal.options()
         };
         match (&self.board[..], &self.file, &self.scramble) {
-            (_, _, Some(moves)) => Ok(boards(self.scrambled(goal, notation, moves)?.to_string().into())),
-            (_, Some(path), _) => file(path),
-            (words, ..) if words.is_empty() || words == ["-"] => file(Path::new("-")),
-            (words, ..) => {
-                // A shell may have split one board into words, or each may be a board.
-                let [one, each] = [" ", "\n"].map(|between| boards(words.join(between).into()));
-                match (one.count(|_| ()), words) {
-                    (Err(_), [word]) if Path::new(word).is_file() => {
-                        Err(Failure::bad_input(anyhow!("{word} is a file and not a board; give it with --file")))
-                    }
-                    (Err(_), _) if each.count(|_| ()).is_ok() => Ok(each),
-                    _ => Ok(one),
-                }
+            (_, _, Some(moves)) => {
+                let refused = |error| Failure::bad_input(anyhow!("--scramble: {error}"));
+                let goal = options.goal.clone().unwrap_or_default();
+                let board = input::scrambled(&goal, options.size, options.notation, moves).map_err(refused)?;
+                of_text(&board.to_string(), options)
             }
+            (_, Some(path), _) => self.of_file(path, options),
+            (words, ..) if words.is_empty() || words == ["-"] => self.of_file(Path::new("-"), options),
+            (words, ..) => of_words(words, options),
         }
     }
 
-    fn scrambled(&self, goal: &GoalFlags, notation: Notation, text: &str) -> Result<Board, Failure> {
-        if self.size.is_none() && Layout::named(goal.text()).is_some() {
-            return Err(Failure::bad_input(anyhow!("--scramble needs --size, such as --size 4x4")));
-        }
-        let refused = |fault: Fault| Failure::Call(fault.into());
-        let (goal, notation) =
-            (rpc::goal(&goal.message(), self.size).map_err(refused)?, rpc::notation(notation as i32).map_err(refused)?);
-        let read = |notation| notation::read(notation, Metric::MultiTile, goal.board(), text);
-        // Scrambles are given in letters even to those who want their solutions as tiles.
-        let played = read(notation).or_else(|error| match error.is_direction_among_tiles() {
-            true => read(notation::Notation::TileDirection),
-            false => Err(error),
-        });
-        let Played { moves, illegal } = played.context("--scramble").map_err(Failure::BadInput)?;
-        let board = goal.board().after(moves.iter()).filter(|_| !illegal);
-        board.ok_or_else(|| Failure::bad_input(anyhow!("--scramble: move {} cannot be made", moves.len() + 1)))
+    fn of_file(&self, path: &Path, options: Options) -> Result<Boards, Failure> {
+        let source = source::open(path, self.encoding).map_err(Failure::BadInput)?;
+        let file = if path == "-" {
+            Handle::stdin().ok()
+        } else {
+            path.is_file().then(|| Handle::from_path(path).ok()).flatten()
+        };
+        Ok(Boards { input: input::Input::open(source, options)?, file })
     }
+}
+
+fn of_text(text: &str, options: Options) -> Result<Boards, Failure> {
+    Ok(Boards { input: input::Input::open(text.into(), options)?, file: None })
+}
+
+/// A shell may have split one board into words, or each may be a board.
+fn of_words(words: &[String], options: Options) -> Result<Boards, Failure> {
+    let is_good = |boards: &Result<Boards, Failure>| boards.as_ref().is_ok_and(|boards| boards.input.check().is_ok());
+    let one = of_text(&words.join(" "), options.clone());
+    if is_good(&one) {
+        return one;
+    } else if let [word] = words
+        && Path::new(word).is_file()
+    {
+        return Err(Failure::bad_input(anyhow!("{word} is a file and not a board; give it with --file")));
+    }
+    let each = of_text(&words.join("\n"), Options { header: Some(false), ..options });
+    if words.len() > 1 && is_good(&each) { each } else { one }
 }

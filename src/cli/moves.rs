@@ -13,8 +13,8 @@ use super::{
     source, wording,
 };
 use crate::{
-    puzzle::{Shape, text},
-    rpc::proto,
+    puzzle::{Shape, notation, text},
+    rpc::{self, proto},
 };
 
 /// Write moves in another notation, and invert, transpose or simplify them
@@ -30,6 +30,12 @@ pub struct MovesCommand {
     /// Read the moves from a file
     #[arg(long, short, value_name = "PATH")]
     file: Option<PathBuf>,
+    /// Each line is a list of its own, and is answered on a line of its own
+    #[arg(long, conflicts_with = "join")]
+    each_line: bool,
+    /// All lines are one list
+    #[arg(long)]
+    join: bool,
     /// How the moves are written
     #[arg(long, default_value = "tile-direction")]
     notation: Notation,
@@ -66,8 +72,10 @@ impl MovesCommand {
             (words, None) if self.moves.is_empty() || words == "-" => source::read_text(Path::new("-")),
             (words, None) => Ok(words),
         };
-        let request = proto::ConvertMovesRequest {
-            moves: moves.map_err(Failure::BadInput)?,
+        let text = moves.map_err(Failure::BadInput)?;
+        let lists = self.lists(&text)?;
+        let template = proto::ConvertMovesRequest {
+            moves: String::new(),
             notation: self.notation as i32,
             board: board.as_ref().map(Into::into),
             to_notation: self.to_notation as i32,
@@ -75,13 +83,31 @@ impl MovesCommand {
             transpose: self.transpose,
             simplify: self.simplify,
         };
-        let (mut session, mut printer) = (self.connection.open(None, 1).await?, Printer::new(&self.output, 1));
-        let converted = unary(session.client.convert_moves(request).await).map_err(|failure| match failure {
-            Failure::Call(error) if !self.output.json => Failure::Call(as_arguments(error)),
-            failure => failure,
-        });
-        printer.result(converted, |converted| (Outcome::Yes, self.describe(converted)))?;
+        let mut session = self.connection.open(None, 1).await?;
+        let mut printer = Printer::new(&self.output, lists.len());
+        for list in lists {
+            let request = proto::ConvertMovesRequest { moves: list.to_owned(), ..template.clone() };
+            let converted = unary(session.client.convert_moves(request).await).map_err(|failure| match failure {
+                Failure::Call(error) if !self.output.json => Failure::Call(as_arguments(error)),
+                failure => failure,
+            });
+            printer.result(converted, |converted| (Outcome::Yes, self.describe(converted)))?;
+        }
         Ok(printer.finish())
+    }
+
+    fn lists<'a>(&self, text: &'a str) -> Result<Vec<&'a str>, Failure> {
+        if self.each_line {
+            let has_moves = |line: &&str| !line.is_empty() && !line.starts_with("# ") && !line.starts_with("//");
+            return Ok(text.split(['\n', '\r']).map(str::trim).filter(has_moves).collect());
+        }
+        let notation = rpc::notation(self.notation as i32).map_err(|fault| Failure::Call(fault.into()))?;
+        if !self.join && notation::may_be_several_lists(notation, text) {
+            let cause =
+                "several lines have several moves each; give --each-line if each is a list, or --join if all are one";
+            return Err(Failure::bad_input(anyhow::anyhow!(cause)));
+        }
+        Ok(vec![text])
     }
 
     /// The moves and then a comment, so that the whole reads back as those moves.
@@ -90,7 +116,10 @@ impl MovesCommand {
         let lengths = format!("# {single}, or {multi} in the multi-tile metric");
         match self.to_notation {
             Notation::None => lengths,
-            notation => format!("{}\n{lengths} ({})", converted.moves, notation.convention()),
+            notation => {
+                let between = if self.each_line { ' ' } else { '\n' };
+                format!("{}{between}{lengths} ({})", converted.moves, notation.convention())
+            }
         }
     }
 }

@@ -5,37 +5,43 @@ use serde_json::Value;
 
 use super::{
     Failure, Outcome,
-    data_set::{Columns, DataSet, Writer},
+    data_set::{Answers, DataSet, Run},
     output::{Output, Printer},
     rows::{Boards, Row, Rows},
 };
+use crate::puzzle::Metric;
 
 pub enum Report {
-    Printed { printer: Printer, rows: usize },
-    Written(Box<Writer>),
+    /// The metric is that of all rows, unless they differ.
+    Printed {
+        printer: Printer,
+        rows: usize,
+        metric: Option<Metric>,
+    },
+    Written(Box<Run>),
 }
 
 impl Report {
-    /// Gives the rows that are to be answered too. `settings` is an object of whatever else the answers depend on.
+    /// Gives the rows that are to be answered too.
     pub fn open(
         boards: &Boards,
         output: &Output,
         data_set: &DataSet,
-        columns: Columns,
-        settings: Value,
+        answers: Answers,
     ) -> Result<(Rows, Self), Failure> {
-        if let Some((rows, writer)) = data_set.open(boards, columns, settings)? {
-            return Ok((rows, Self::Written(Box::new(writer))));
+        if let Some((rows, run)) = data_set.open(boards, answers)? {
+            return Ok((rows, Self::Written(Box::new(run))));
         }
-        let (all, rows) = boards.checked()?;
-        Ok((all, Self::Printed { printer: Printer::new(output, rows), rows }))
+        let (rows, census) = boards.with_census()?;
+        let printer = Printer::new(output, census.boards());
+        Ok((rows, Self::Printed { printer, rows: census.boards(), metric: census.metric() }))
     }
 
     /// The number of rows to be answered.
     pub fn rows(&self) -> usize {
         match self {
             Self::Printed { rows, .. } => *rows,
-            Self::Written(writer) => writer.rows(),
+            Self::Written(run) => run.rows(),
         }
     }
 
@@ -53,14 +59,14 @@ impl Report {
     ) -> Result<(), Failure> {
         match self {
             Self::Printed { printer, .. } => printer.result(result, describe),
-            Self::Written(writer) => writer.write(&row.record, result.map(cells)),
+            Self::Written(run) => run.write(row.record(), result.map(cells)),
         }
     }
 
     pub fn finish(self) -> Result<Outcome, Failure> {
         match self {
             Self::Printed { printer, .. } => Ok(printer.finish()),
-            Self::Written(writer) => writer.finish(),
+            Self::Written(run) => run.finish(),
         }
     }
 }

@@ -64,7 +64,7 @@ impl Scramble {
             seed: self.seed,
             min_distance: self.distance.or(self.min_distance),
             max_distance: self.distance.or(self.max_distance),
-            metric: self.effort.metric.into(),
+            metric: self.effort.metric().into(),
             time_limit: self.effort.limit(),
             distinct: self.distinct,
         };
@@ -80,7 +80,7 @@ impl Scramble {
             let board = Board::with_repeats(Some(self.size), tiles).map_err(Failure::other)?;
             let distance = dealt
                 .distance
-                .map(|distance| format!(" # {}{}", wording::count(distance, "move"), self.effort.metric.remark()))
+                .map(|distance| format!(" # {}{}", wording::count(distance, "move"), self.effort.metric().remark()))
                 .unwrap_or_default();
             printer.result(Ok(dealt), |_| (Outcome::Yes, format!("{board}{distance}")))?;
         }

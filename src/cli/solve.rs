@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{
     Failure, Outcome, batches,
     client::{self, Client, Connection},
-    data_set::{Columns, DataSet},
+    data_set::{Answers, DataSet},
     flags::{Effort, Notation, Quality},
     goal::GoalFlags,
     input::Input,
@@ -14,13 +14,18 @@ use super::{
     report::Report,
     wording,
 };
-use crate::rpc::proto::{self, solve_response::Event};
+use crate::{
+    data_set::{Columns, Settings},
+    puzzle::Metric,
+    rpc::proto::{self, solve_response::Event},
+};
 
 pub const COLUMNS: Columns = Columns {
     names: &["length", "lower_bound", "optimal", "moves"],
     counted: &[("optimal", "true", "proven optimal"), ("optimal", "false", "not proven")],
     mean: Some("length"),
     yes: None,
+    best_length: "length",
 };
 
 /// Solve boards
@@ -73,26 +78,27 @@ pub struct Solve {
 impl Solve {
     pub async fn run(self) -> Result<Outcome, Failure> {
         let request = proto::SolveRequest {
-            board: None,
-            goal: self.goal.message(),
-            metric: self.effort.metric.into(),
             quality: self.quality as i32,
             time_limit: self.effort.limit(),
             notation: self.notation as i32,
             summary_only: !self.steps,
             plan: self.plan.clone().unwrap_or_default(),
+            ..Default::default()
         };
-        let (boards, settings) =
-            (self.input.open(&self.goal, self.notation)?, proto::SolveRequest { time_limit: None, ..request.clone() });
-        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, COLUMNS, json!(settings))?;
+        let boards = self.input.open_in(&self.goal, self.notation, self.effort.metric)?;
+        let settings = Settings::default().with("quality", self.quality.name());
+        let answers =
+            Answers { columns: COLUMNS, settings, time_limit: self.connection.row_limit(self.effort.time_limit) };
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, answers)?;
         let mut session = self.connection.open(self.effort.time_limit, report.rows()).await?;
         let lists = self.all || self.within.is_some();
-        match report.printer() {
-            Some(printer) if !printer.is_brief() => {
-                let (board, goal) = rows.first()?.puzzle()?;
-                let request = proto::SolveRequest { board, goal, ..request };
+        match &mut report {
+            Report::Printed { printer, .. } if !printer.is_brief() => {
+                let row = rows.first()?;
+                let (board, goal) = row.puzzle()?;
+                let request = proto::SolveRequest { board, goal, metric: row.metric().into(), ..request };
                 if lists {
-                    self.list(&mut session.client, request, printer).await?;
+                    self.list(&mut session.client, request, row.metric().remark(), printer).await?;
                 } else {
                     let summary = self.follow(&mut session.client, request, printer).await;
                     printer.result(summary, |summary| (Outcome::Yes, wording::solution(summary, self.notation)))?;
@@ -102,8 +108,13 @@ impl Solve {
             _ if lists || self.steps || self.plan.is_some() => {
                 return Err(Failure::bad_input(anyhow::anyhow!("--all, --within, --plan and --steps take one board")));
             }
-            Some(printer) if !self.output.json => {
-                let (metric, convention) = (self.effort.metric.remark(), self.notation.convention());
+            Report::Printed { printer, metric, .. } if !self.output.json => {
+                let metric = match metric {
+                    Some(Metric::SingleTile) => "",
+                    Some(Metric::MultiTile) => " (multi-tile)",
+                    None => " (in each board's metric)",
+                };
+                let convention = self.notation.convention();
                 printer.line(format_args!("# Length{metric}, lower bound, and moves ({convention})"))?;
             }
             _ => {}
@@ -111,7 +122,7 @@ impl Solve {
         let line = |summary: &proto::Summary| {
             (Outcome::Yes, format!("{}\t{}\t{}", summary.length(), summary.lower_bound(), summary.moves))
         };
-        batches::solve(&mut session, rows, &request, |row, result| report.add(row, result, line, cells)).await?;
+        batches::solve(&session, rows, &request, |row, result| report.add(row, result, line, cells)).await?;
         report.finish()
     }
 
@@ -160,12 +171,28 @@ impl Solve {
         client::solve(client, request, show).await
     }
 
-    async fn list(&self, client: &mut Client, request: proto::SolveRequest, printer: &Printer) -> Result<(), Failure> {
-        let proto::SolveRequest { board, goal, metric, notation, time_limit, .. } = request;
-        let (limit, within) = (self.limit, self.within.unwrap_or(0));
-        let request = proto::ListSolutionsRequest { board, goal, metric, notation, limit, time_limit, within };
-        let (mut solutions, mut count) = (client.list_solutions(request).await?.into_inner(), 0);
-        let (metric, convention, mut last_length) = (self.effort.metric.remark(), self.notation.convention(), None);
+    /// `metric` is what follows a length.
+    async fn list(
+        &self,
+        client: &mut Client,
+        request: proto::SolveRequest,
+        metric: &str,
+        printer: &Printer,
+    ) -> Result<(), Failure> {
+        let within = self.within.unwrap_or(0);
+        let request = proto::ListSolutionsRequest {
+            board: request.board,
+            goal: request.goal,
+            metric: request.metric,
+            notation: request.notation,
+            limit: self.limit,
+            time_limit: request.time_limit,
+            within,
+        };
+        let mut solutions = client.list_solutions(request).await?.into_inner();
+        let convention = self.notation.convention();
+        let mut count = 0;
+        let mut last_length = None;
         let mut has_more = false;
         while let Some(solution) = solutions.message().await? {
             has_more = solution.has_more();

@@ -3,12 +3,12 @@
 use clap::{ArgGroup, Args};
 use futures_util::{StreamExt, stream};
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
-    data_set::{Columns, DataSet},
+    data_set::{Answers, DataSet},
     flags::{Effort, Notation},
     goal::GoalFlags,
     input::Input,
@@ -17,7 +17,11 @@ use super::{
     rows::Row,
     wording,
 };
-use crate::{puzzle::Metric, rpc::proto};
+use crate::{
+    data_set::{Columns, Settings},
+    puzzle::Metric,
+    rpc::proto,
+};
 
 /// The calls in flight where they only replay. A search has the workers to itself.
 const REPLAYS_AT_ONCE: usize = 32;
@@ -44,6 +48,7 @@ const GRADED: Columns = Columns {
     ],
     mean: Some("excess"),
     yes: Some(("verdict", "solved")),
+    best_length: "best_length",
 };
 const REPLAYED: Columns =
     Columns { names: GRADED.names.split_at(4).0, counted: GRADED.counted.split_at(3).0, mean: None, ..GRADED };
@@ -84,25 +89,32 @@ pub struct Verify {
 
 impl Verify {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let settings = proto::VerifyRequest {
-            moves: self.moves.clone().unwrap_or_default(),
-            notation: self.notation as i32,
-            metric: self.effort.metric.into(),
-            grade: self.grade,
-            ..Default::default()
-        };
-        let boards = self.input.open(&self.goal, self.notation)?;
+        let boards = self.input.open_in(&self.goal, self.notation, self.effort.metric)?;
         if let Some(name) = &self.moves_column {
-            boards.require_column("--moves-column", name, |_| false)?;
+            boards.require_column("--moves-column", name)?;
         }
-        let (columns, mut all_settings) = (if self.grade { GRADED } else { REPLAYED }, json!(settings));
-        all_settings["moves column"] = json!(self.moves_column);
-        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, columns, all_settings)?;
+        let answers = Answers {
+            columns: if self.grade { GRADED } else { REPLAYED },
+            settings: Settings::default()
+                .with_optional("moves", self.moves.as_ref())
+                .with_optional("moves-column", self.moves_column.as_ref())
+                .with_switch("grade", self.grade),
+            time_limit: self.connection.row_limit(self.effort.time_limit),
+        };
+        let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, answers)?;
         let session = self.connection.open(self.effort.time_limit, report.rows()).await?;
         let verify = async |row: &Row| {
-            let ((board, goal), time_limit) = (row.puzzle()?, self.effort.limit());
-            let moves = self.moves_column.as_ref().map_or(Ok(settings.moves.clone()), |name| row.cell(name))?;
-            let request = proto::VerifyRequest { board, goal, moves, time_limit, ..settings };
+            let (board, goal) = row.puzzle()?;
+            let moves = self.moves_column.as_ref().map(|name| row.cell(name)).transpose()?;
+            let request = proto::VerifyRequest {
+                board,
+                goal,
+                moves: moves.or_else(|| self.moves.clone()).unwrap_or_default(),
+                notation: self.notation as i32,
+                metric: row.metric().into(),
+                grade: self.grade,
+                time_limit: self.effort.limit(),
+            };
             unary(session.client.clone().verify(request).await)
         };
         let replies = stream::iter(rows).map(async |row| {
@@ -112,7 +124,7 @@ impl Verify {
         let mut replies = replies.buffered(if self.grade { 1 } else { REPLAYS_AT_ONCE });
         while let Some((reply, row)) = replies.next().await.transpose()? {
             let describe = |reply: &proto::VerifyResponse| {
-                (Outcome::yes_if(reply.verdict() == proto::Verdict::Solved), self.describe(reply))
+                (Outcome::yes_if(reply.verdict() == proto::Verdict::Solved), self.describe(reply, row.metric().into()))
             };
             report.add(&row, reply, describe, cells)?;
         }
@@ -124,8 +136,8 @@ impl Verify {
         Ok(outcome)
     }
 
-    fn describe(&self, report: &proto::VerifyResponse) -> String {
-        let (metric, convention) = (Metric::from(self.effort.metric), self.notation.convention());
+    fn describe(&self, report: &proto::VerifyResponse, metric: Metric) -> String {
+        let convention = self.notation.convention();
         let length = format!("{} in the {} metric", wording::count(report.length(), "move"), metric.name());
         let reached = report.board.as_ref().map(wording::draw).unwrap_or_default();
         let mut lines = vec![match report.verdict() {

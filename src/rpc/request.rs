@@ -8,9 +8,9 @@ use super::{Fault, proto};
 use crate::{
     engine::Quality,
     puzzle::{
-        Board, BoardError, Goal, Grouping, Groups, Layout, Metric, Moves, Position, Problem, Shape,
+        Board, BoardError, Goal, Grouping, Layout, Metric, Moves, Position, Problem, Shape,
         notation::{self, Notation, Played, Script},
-        text::{self, TextError},
+        text::{self, GroupText, TextError},
     },
 };
 
@@ -159,21 +159,12 @@ pub fn searchable(field: &str, shape: Shape) -> Result<(), Fault> {
 pub fn goal(message: &Option<proto::Goal>, shape: Option<Shape>) -> Result<Goal, Fault> {
     let goal = arrangement(message.as_ref().and_then(|goal| goal.kind.as_ref()), shape)?;
     let Some(proto::Goal { groups, grouping, .. }) = message else { return Ok(goal) };
-    let (shape, field) = (goal.shape(), if groups.is_empty() { "goal.grouping" } else { "goal.groups" });
-    let cause = match (&groups[..], self::grouping(*grouping)?) {
-        ([], None) => return Ok(goal),
-        ([_, ..], Some(_)) => "give groups or a grouping, not both".to_owned(),
-        _ if goal.groups().is_some() => "the goal has groups already, by its wildcards or repeated numbers".to_owned(),
-        (_, Some(grouping)) => return Ok(Goal::with_grouping(goal.board().clone(), grouping)),
-        _ if groups.len() != shape.cells() => {
-            format!("a {shape} goal has {} cells, but {} were given", shape.cells(), groups.len())
-        }
-        _ => match groups.iter().find(|&&number| number < 0) {
-            Some(number) => format!("it has {number}, and groups are numbered from 0 up"),
-            None => return Ok(Goal::grouped(goal.board().clone(), Groups::new(shape, groups))),
-        },
+    let (field, groups) = match (&groups[..], self::grouping(*grouping)?) {
+        ([], grouping) => ("goal.grouping", grouping.map_or(GroupText::None, GroupText::Named)),
+        (numbers, None) => ("goal.groups", GroupText::Cells(numbers.to_vec(), None)),
+        (_, Some(_)) => return Err(Fault::invalid("goal.groups", "give groups or a grouping, not both")),
     };
-    Err(Fault::invalid(field, cause))
+    groups.apply(goal).map_err(|cause| Fault::invalid(field, cause))
 }
 
 /// A goal's layout or board.

@@ -34,6 +34,9 @@ pub struct Service {
 }
 
 impl Service {
+    /// What a call gets in a command that gives no time limit, where a daemon has `--max-time`.
+    pub const LOCAL_TIME_LIMIT: Duration = Duration::from_secs(60);
+
     /// A daemon's service, on which no call may take longer than `max_time`.
     pub fn server(engine: Arc<Engine>, max_time: Duration) -> SolverServiceServer<Self> {
         let max_time = MaxTime { time: max_time, source: LimitSource::MaxTime };
@@ -42,7 +45,7 @@ impl Service {
 
     /// A service for its own process, which allows whatever `time_limit` its user asks for.
     pub fn local(engine: Arc<Engine>, time_limit: Option<Duration>) -> SolverServiceServer<Self> {
-        let time = time_limit.unwrap_or(Duration::from_secs(60));
+        let time = time_limit.unwrap_or(Self::LOCAL_TIME_LIMIT);
         let max_time = MaxTime { time, source: LimitSource::Default };
         Self { engine, max_time, pending_tables: PendingTables::WaitFor }.bind()
     }

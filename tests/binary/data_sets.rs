@@ -90,7 +90,8 @@ fn a_column_of_answers_is_graded() {
 #[test]
 fn users_text_stays_text() {
     let folder = folder_with("in.csv", "=id,board,change\n=1+1,1 2/0 3,-2.5\n@x,-1 2/1 3, +cmd\n");
-    folder.run(&["check", "--file=in.csv", "--output=out.csv"]);
+    let ran = folder.run(&["check", "--file=in.csv", "--output=out.csv"]);
+    assert!(ran.err.contains("A ' keeps 5 cells from running as a formula"), "{ran:?}");
     assert_eq!(["'=id", "change"].map(|name| column(&folder, "out.csv", name)), ["'=1+1|'@x", "-2.5|' +cmd"]);
     assert_eq!(folder.run(&["check", "--file=out.csv", "--output=out.jsonl"]).status, 0);
 
@@ -113,7 +114,6 @@ fn a_run_that_is_cut_anywhere_resumes_to_the_same_rows() {
             fs::write(folder.path(name), &bytes[..length]).unwrap();
             let ran = run();
             assert_eq!(read(&folder, name), str::from_utf8(&bytes).unwrap(), "after {length} bytes");
-            assert!(length < bytes.len() || ran.err.contains("are kept, whichever flags"), "{ran:?}");
             assert!(ran.status == whole.status && summary(&ran) == summary(&whole), "{ran:?}");
         }
     }
@@ -159,7 +159,7 @@ fn a_killed_run_goes_on_with_its_own_flags_and_input_alone() {
     let begun = read(&folder, "out.csv");
     assert!(solve(&[]).err.contains("is unfinished; go on with --resume"));
     assert!(solve(&["--resume", "--metric=multi-tile"]).err.contains("was begun with other flags, for its metric;"));
-    assert!(solve(&["--resume", "--grouping=none"]).err.contains("for its goal;"));
+    assert!(solve(&["--resume", "--grouping=none"]).err.contains("for its groups;"));
     assert!(folder.pipe(&["solve", "--output=out.csv", "--resume"], "1 2/3 0\n").err.contains("row 1 is not that of"));
     assert_eq!(read(&folder, "out.csv"), begun);
     let ran = solve(&["--resume", "--time-limit=10ms"]);
@@ -206,4 +206,94 @@ fn a_goal_beside_a_list_of_boards_goes_into_each_row() {
         );
         assert_eq!(folder.run(&["verify", "--file=out.csv", "--moves-column=moves"]).status, 0);
     }
+}
+
+/// The files that a run has left beside `out.csv`, and that one.
+fn outputs(folder: &Folder) -> String {
+    let names = fs::read_dir(folder.path("")).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    names.filter(|name| name.starts_with("out.csv")).sorted().join(" ")
+}
+
+#[test]
+fn a_run_that_answers_nothing_changes_nothing() {
+    let folder = folder_with("in.csv", BOARDS);
+    let daemon = Daemon::start(&[]);
+    let server = format!("--server={}", daemon.address);
+    drop(daemon);
+    let solve = |flags: &[&str]| folder.run(&[&["solve", "--file=in.csv", "--output=out.csv"], flags].concat());
+    assert_eq!((solve(&[&server]).status, &*outputs(&folder)), (3, ""));
+    solve(&[]);
+    let finished = read(&folder, "out.csv");
+    assert_eq!((solve(&[&server]).status, &*outputs(&folder)), (3, "out.csv out.csv.settings"));
+    assert_eq!(read(&folder, "out.csv"), finished);
+    assert!(solve(&["--resume"]).err.contains("Wrote 0 rows to out.csv, after the 5"));
+}
+
+#[test]
+fn an_old_output_stays_whole_until_the_new_one_is_complete() {
+    let folder = folder_with("out.csv", "a night's work\n");
+    let hard = folder.run(&["scramble", "7x7", "--seed=1"]).out;
+    fs::write(folder.path("in.txt"), format!("1 2/0 3\n{hard}")).unwrap();
+    let arguments = ["solve", "--file=in.txt", "--output=out.csv"];
+    let mut process =
+        Process(folder.command(BINARY, &arguments).arg("--time-limit=1h").stderr(Stdio::null()).spawn().unwrap());
+    eventually("a row", || fs::read_to_string(folder.path("out.csv.partial")).ok().filter(|text| text.contains(",L,")));
+    process.0.kill().unwrap();
+    process.exit_status();
+    assert_eq!(read(&folder, "out.csv"), "a night's work\n");
+
+    assert!(folder.run(&arguments).err.contains("out.csv.partial is unfinished; go on with --resume, or remove it"));
+    let ran = folder.run(&[&arguments[..], &["--resume", "--time-limit=10ms"]].concat());
+    assert!(ran.err.contains("Wrote 1 row to out.csv, after the 1"), "{ran:?}");
+    assert_eq!([column(&folder, "out.csv", "optimal"), outputs(&folder)], ["true|false", "out.csv out.csv.settings"]);
+}
+
+#[test]
+fn only_rows_made_in_the_same_way_are_gone_on_from() {
+    let folder = folder_with("in.csv", BOARDS);
+    let solve = |output: &str, flags: &[&str]| {
+        let ran = folder.run(&[&["solve", "--file=in.csv", "--resume", "--output", output], flags].concat());
+        ran.err
+    };
+    solve("out.csv", &[]);
+    let finished = read(&folder, "out.csv");
+    assert!(solve("out.csv", &["--metric=multi-tile"]).contains("was made with other flags, for its metric;"));
+    assert!(solve("out.csv", &["--goal=spiral", "--quality=first"]).contains("for its goal and quality;"));
+    assert_eq!(read(&folder, "out.csv"), finished);
+
+    solve("other.csv", &["--goal=blank-first"]);
+    fs::rename(folder.path("other.csv"), folder.path("out.csv")).unwrap();
+    assert!(solve("out.csv", &[]).contains("has changed since it was written"));
+    fs::write(folder.path("mine.jsonl"), "{}").unwrap();
+    assert!(solve("mine.jsonl", &[]).contains("has no record beside it") && read(&folder, "mine.jsonl") == "{}");
+}
+
+#[test]
+fn rows_that_ran_out_of_time_have_their_bounds_and_are_tried_again_with_more() {
+    const NEEDS_31: &str = "8 6 7/2 5 4/3 0 1";
+    let folder = Folder::new();
+    let hopeless = folder.run(&["scramble", "7x7", "--seed=1"]).out;
+    fs::write(folder.path("in.txt"), format!("1 2/3 0\n{NEEDS_31}\n1 2/3 0\n{hopeless}1 2/3 0\n")).unwrap();
+    let arguments = ["solve", "--file=in.txt", "--output=out.csv", "--quality=optimal", "--resume", "--time-limit"];
+    let solve = |limit| folder.run(&[&arguments[..], &[limit]].concat());
+    assert_eq!(solve("1us").status, 3);
+    assert_eq!(column(&folder, "out.csv", "error"), "|TIME_RAN_OUT||TIME_RAN_OUT|");
+    let bounds = ["lower_bound", "length"].map(|name| column(&folder, "out.csv", name));
+    let [lower, upper] = bounds.map(|cells| cells.split('|').nth(1).unwrap().parse::<u32>().unwrap());
+    assert!((1..=31).contains(&lower) && upper >= 31);
+    assert!(solve("1us").err.contains("Wrote 0 rows"));
+
+    // A run that is killed among its retries keeps those that it has done.
+    let first = read(&folder, "out.csv");
+    let mut process = Process(folder.command(BINARY, &arguments).arg("1h").stderr(Stdio::null()).spawn().unwrap());
+    eventually("a retry", || {
+        fs::read_to_string(folder.path("out.csv.partial")).ok().filter(|text| text.contains(",31,31,"))
+    });
+    process.0.kill().unwrap();
+    process.exit_status();
+    assert_eq!(read(&folder, "out.csv"), first);
+    let ran = solve("10ms");
+    assert!(ran.err.contains("Wrote 1 row to out.csv, after the 4") && ran.err.contains("first in row 4"), "{ran:?}");
+    assert_eq!(column(&folder, "out.csv", "optimal"), "true|true|true||true");
+    assert_eq!(outputs(&folder), "out.csv out.csv.settings");
 }

@@ -38,12 +38,11 @@ fn a_board_is_solved_towards_its_own_goal_unless_a_flag_gives_another() {
 #[test]
 fn what_is_passed_over_or_could_be_a_header_is_said() {
     let pandas = "0,1,2,3\n1,2,0,3\n";
-    let folder = Folder::new();
-    let ran = folder.pipe(&["check", "--json"], pandas);
-    assert!(ran.json().len() == 2 && ran.err.contains("--header"), "{ran:?}");
+    assert!(lengths(pandas, &[]).1.contains("give --header or --no-header"));
     assert_eq!(lengths(pandas, &["--header"]), ("1".into(), String::new()));
     let (found, note) = lengths("id,board\na,1 2 0 3\nb,\nc,1 2 3 0\n", &[]);
-    assert!(found == "1 0" && note.contains("1 row with no board passed over, from line 3"), "{note}");
+    assert!(found == "1 0" && note.contains("line 3 has no board"), "{note}");
+    assert!(note.starts_with("slided: read 2 boards of 2x2, with the goal blank-last by default\n"), "{note}");
 }
 
 #[test]
@@ -78,5 +77,46 @@ fn goals_in_files_may_have_groups() {
     for text in ["1 1 2\n2 0 3\n1 1 2\n0 2 3\n", "id,board\n5,1 1 2 2 0 3\n6,1 1 2 0 2 3\n"] {
         assert_eq!(lengths(text, &["--goal=1 1 2/2 3 0"]).0, "1 2", "{text}");
         assert!(lengths(text, &["--size=3x2"]).1.contains("tile 1 appears more than once"));
+    }
+}
+
+#[test]
+fn each_board_has_the_metric_of_its_row_unless_a_flag_gives_one() {
+    let rows = "board,metric\n1 2 3/4 5 6/0 7 8,MTM\n1 2 3/4 5 6/0 7 8,STM\n";
+    assert_eq!(lengths(rows, &[]).0, "1 2");
+    assert_eq!(lengths(rows, &["--metric=single-tile"]).0, "2 2");
+    let verified = Folder::new().pipe(&["verify", "--moves=LL", "--json"], rows).json();
+    assert_eq!(verified.iter().map(|reply| &reply["length"]).join(" "), "1 2");
+    assert_eq!(Folder::new().pipe(&["hint", "--json"], rows).json()[0]["summary"]["length"], 1);
+}
+
+#[test]
+fn pairs_and_scrambles_are_read_as_the_flags_say() {
+    assert_eq!(lengths("Inicio\n1 2\n0 3\n\nFin\n0 2\n1 3\n", &["--pairs"]).0, "1");
+    assert_eq!(lengths("No.;Mix\n1;R2 D\n2;D\n", &["--size=3x3", "--scramble-column=mix"]).0, "3 1");
+}
+
+#[test]
+fn several_lists_of_moves_are_joined_only_when_that_is_asked_for() {
+    let moves = |flags: &[&str], text: &str| Folder::new().pipe(&[&["moves"], flags].concat(), text);
+    let lists = |ran: Ran| ran.out.lines().filter_map(|line| line.split(' ').next()).filter(|&it| it != "#").join(" ");
+    let refused = moves(&[], "R2DL\nDRUL\n");
+    assert!(refused.status == 2 && refused.err.contains("--each-line") && refused.err.contains("--join"));
+    assert_eq!(lists(moves(&["--each-line"], "# two\nR2DL\n\nDRUL\n")), "RRDL DRUL");
+    assert_eq!(lists(moves(&["--join"], "R2DL\nDRUL\n")), "RRDLDRUL");
+    for one in ["R\nR\nD\nL", "R2 // first row\nDL // second", "1. RR\n2. DL", "['R', 'R',\n 'D', 'L']"] {
+        assert_eq!(lists(moves(&[], one)), "RRDL", "{one}");
+    }
+}
+
+#[test]
+fn a_models_answer_may_be_boxed_or_tagged() {
+    let moves = |text: &str| Folder::new().run(&["moves", text]);
+    for text in [r"$\boxed{\text{R2 D}}$", r"\boxed{right} \boxed{right} \boxed{down}", "<Answer>RRD</Answer>", "￫2 ￬"]
+    {
+        assert!(moves(text).out.starts_with("RRD\n"), "{text}");
+    }
+    for text in [r"RRD \boxed{RRD}", "<answer>RD</answer><answer>RD</answer>", "<think>R</think><answer>D</answer>"] {
+        assert_eq!(moves(text).status, 2, "{text}");
     }
 }

@@ -116,7 +116,6 @@ fn groups_in_a_file_are_read_or_get_their_cause() {
         "board, Grouping\n2 1/3 0, GROUPING_ROWS",
         "board;groups\n2 1/3 0;1 1/2 0",
         "board;groups\n2 1/3 0;AA/B.",
-        "board;groups\n2 1/3 0;AAB.",
         "board;grouping;groups\n2 1/3 0;none;rows",
         r#"{"board": "2 1/3 0", "groups": ["AA", "B."]}"#,
         r#"{"grouping": "rows", "boards": [{"tiles": [2, 1, 3, 0]}]}"#,
@@ -128,6 +127,8 @@ fn groups_in_a_file_are_read_or_get_their_cause() {
     }
     for (input, cause) in [
         ("board,grouping,groups\n2 1/3 0,rows,AA/B.", "its groups are given in two ways"),
+        ("board;groups\n2 1/3 0;AAB.", "put / between the rows of groups"),
+        ("Grouping: rows\n2 1\n3 0", "give it with --grouping"),
         ("board,goal\n2 1/3 0,spirl", "neither a board nor one of blank-last"),
         (&wrapped(r#"{"tiles": [1, 2, 3, 0], "grouping": "rows"}"#), "it has groups, but is not a Goal message"),
         (&wrapped(r#"{"groups": [1, 1, 2, 0]}, "grouping": "fringe""#), "its groups are given in two ways"),
@@ -137,7 +138,7 @@ fn groups_in_a_file_are_read_or_get_their_cause() {
     }
     let overruled = check(&["--grouping=none"], "board,grouping\n2 1/3 0,rows");
     assert!(overruled.status == 1 && overruled.err.contains("the goal on the command line is used"), "{overruled:?}");
-    for input in ["board,grouping\n2 1/3 0,rwos", "board,groups\n2 1/3 0,12", "Grouping: rows\n2 1\n3 0"] {
+    for input in ["board,grouping\n2 1/3 0,rwos", "board,groups\n2 1/3 0,12"] {
         let ran = check(&[], input);
         assert!(ran.status == 1 && ran.err.contains("is passed over"), "{input}: {ran:?}");
     }
@@ -146,7 +147,6 @@ fn groups_in_a_file_are_read_or_get_their_cause() {
     assert!(check(&["--groups=AA/AB/B."], "1 2 3/4 0 5").err.contains("--groups is 2x3, and the board is 3x2"));
     assert!(check(&["--groups=1 1 2"], "2 1/3 0").err.contains("--groups: a 2x2 goal has 4 cells"));
     assert!(check(&["--goal-column=gaol"], &wrapped("[2, 1, 3, 0]")).err.contains("--goal-column: there is no"));
-    assert!(check(&[], "board,metric\n1 2/3 0,multi-tile").err.contains("the metric in the input is not read"));
 }
 
 #[test]

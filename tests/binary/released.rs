@@ -63,3 +63,37 @@ fn a_half_done_proof_is_finished_without_searching_a_part_again() {
     assert!(play(&mut board, summary["moves"].as_str().unwrap()));
     assert_eq!(parts_done(), 128);
 }
+
+#[test]
+fn a_half_done_data_set_is_finished_with_its_own_flags_alone() {
+    let folder = with_samples("data-sets", "old");
+    let solve = ["solve", "--goal=spiral", "--metric=multi-tile", "--quality=optimal"];
+    let verify = ["verify", "--moves-column=answer", "--grade"];
+    for format in ["csv", "jsonl"] {
+        for (command, input, output) in [(&solve[..], "boards", "solved"), (&verify, "answers", "graded")] {
+            let path = format!("old/{output}.{format}");
+            let files = ["--file", &format!("old/{input}.{format}"), "--output", &path, "--resume"];
+            let read = || fs::read_to_string(folder.path(&path)).unwrap();
+            let begun = read();
+            let other = folder.run(&[command, &files, &["--grouping=rows"]].concat());
+            assert!(other.err.contains("was begun with other flags, for its groups;") && read() == begun, "{other:?}");
+
+            let ran = folder.run(&[command, &files].concat());
+            assert!(ran.err.contains("that it had") && ran.err.contains("Of 40 rows"), "{ran:?}");
+            assert!(read().starts_with(&begun[..=begun.rfind('\n').unwrap()]));
+            assert_eq!(read().lines().count(), 40 + usize::from(format == "csv"));
+        }
+    }
+}
+
+#[test]
+fn a_fault_that_the_release_stored_as_a_rows_answer_is_tried_again() {
+    let folder = with_samples("data-sets", "old");
+    let path = folder.path("old/solved.csv");
+    let begun = fs::read_to_string(&path).unwrap();
+    fs::write(&path, begun.replacen("UNSOLVABLE", "INTERNAL", 1)).unwrap();
+    let flags = ["--goal=spiral", "--metric=multi-tile", "--quality=optimal", "--resume"];
+    folder.run(&[&["solve", "--file=old/boards.csv", "--output=old/solved.csv"], &flags[..]].concat());
+    let finished = fs::read_to_string(&path).unwrap();
+    assert!(finished.contains("UNSOLVABLE") && !finished.contains("INTERNAL") && finished.lines().count() == 41);
+}

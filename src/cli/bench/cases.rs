@@ -7,18 +7,9 @@ use itertools::Itertools;
 
 use super::Bench;
 use crate::{
-    cli::{
-        Failure,
-        flags::Metric,
-        goal::GoalFlags,
-        rows::{Boards, Row},
-        source::Source,
-    },
-    puzzle::{
-        Board, Goal, Shape,
-        scramble::Random,
-        text::{Options, Record},
-    },
+    cli::{Failure, flags::Metric, source},
+    input::{Input, Options, Row},
+    puzzle::{Board, Goal, Shape, scramble::Random},
     rpc,
 };
 
@@ -47,35 +38,38 @@ fn uniform(bench: &Bench, shape: Shape) -> Result<Vec<Case>> {
 
 /// Leaves out the boards that the file marks as unsolvable.
 fn of_file(bench: &Bench) -> Result<Vec<Case>, Failure> {
-    let source = Source::open(Path::new(&bench.source), None).map_err(Failure::BadInput)?;
-    let (boards, mut cases) = (Boards::new(source, Options::default(), bench.goal.clone()), Vec::new());
-    for row in boards.rows()?.filter_ok(|row| !row.is_title()) {
-        let Row { record, .. } = row?;
-        let case = case(bench, &record, cases.len() + 1).with_context(|| format!("line {}", record.line));
-        cases.extend(case.map_err(|error| boards.refuse(error))?);
+    let source = source::open(Path::new(&bench.source), None).map_err(Failure::BadInput)?;
+    let input = Input::open(source, Options { metric: Some(bench.effort.metric().into()), ..bench.goal.options() })?;
+    input.census(|_| Ok(()))?;
+    let refuse = |error: anyhow::Error| Failure::BadInput(error.context(bench.source.clone()));
+    let mut cases = Vec::new();
+    for row in input.rows()?.filter_ok(|row| !row.has_no_board()) {
+        cases.extend(case(bench, &row?, cases.len() + 1).map_err(refuse)?);
     }
     cases.truncate(bench.count.map_or(usize::MAX, |count| count as usize));
-    if cases.is_empty() { Err(boards.refuse(anyhow!("it has no solvable board"))) } else { Ok(cases) }
+    if cases.is_empty() { Err(refuse(anyhow!("it has no solvable board"))) } else { Ok(cases) }
 }
 
-fn case(bench: &Bench, record: &Record, number: usize) -> Result<Option<Case>> {
-    let goal_by = |flags: &GoalFlags| -> Result<Goal> {
-        let shape = record.board.as_ref().map_err(Clone::clone)?.shape();
-        Ok(rpc::goal(&Some(flags.message_for(record).map_err(anyhow::Error::msg)?), Some(shape))?)
-    };
+fn case(bench: &Bench, row: &Row, number: usize) -> Result<Option<Case>> {
+    let record = &row.record;
+    let (board, goal) = row.puzzle().map_err(Clone::clone)?;
+    let goal = goal.resolve(Some(board.shape())).with_context(|| format!("the goal at line {}", record.line))?;
     // What the file says of a board holds for the goal that the file gives.
-    let is_own_goal = goal_by(&GoalFlags::default()).ok() == goal_by(&bench.goal).ok();
+    let is_own_goal = row.own_goal().as_ref() == Some(&goal);
     let listed = |column| record.named(column).filter(|_| is_own_goal).map(|cell| cell.trim().to_owned());
     if listed("optimal").is_some_and(|length| length == "unsolvable") {
         return Ok(None);
     }
-    let column = if matches!(bench.effort.metric, Metric::MultiTile) { "optimal_multi" } else { "optimal" };
+    let column = if matches!(bench.effort.metric(), Metric::MultiTile) { "optimal_multi" } else { "optimal" };
     // In the output of `solve`, that column says whether a length is proven.
     let optimal = listed(column).filter(|cell| cell.parse::<bool>().is_err());
     Ok(Some(Case {
         id: record.named("id").map_or_else(|| number.to_string(), |id| id.trim().to_owned()),
-        board: record.board.clone()?,
-        goal: goal_by(&bench.goal)?,
-        optimal: optimal.map(|length| length.parse()).transpose().context(column)?,
+        board: board.clone(),
+        goal,
+        optimal: optimal
+            .map(|length| length.parse())
+            .transpose()
+            .with_context(|| format!("line {}: {column}", record.line))?,
     }))
 }

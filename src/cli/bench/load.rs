@@ -209,7 +209,7 @@ impl Load {
             self.connection.remote().await?.ok_or_else(|| Failure::bad_input(anyhow!("the load mode needs --server")))
         };
         let template = proto::SolveRequest {
-            metric: self.effort.metric.into(),
+            metric: self.effort.metric().into(),
             quality: self.quality as i32,
             time_limit: self.effort.limit(),
             notation: if matches!(self.call, Call::Moves) { Notation::None } else { Notation::TileDirection } as i32,

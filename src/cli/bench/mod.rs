@@ -109,8 +109,10 @@ impl Bench {
         let workers = self.connection.workers.unwrap_or(1).into();
         let mut settings = engine::Settings { workers, cache_bytes: 0, ..self.connection.engine_settings() };
         settings.tables.save = false;
+        // Its figures are those of a process that has been running for some time.
+        settings.tables.long_lived = true;
         let engine = Engine::start(settings)?;
-        let metric = self.effort.metric.into();
+        let metric = self.effort.metric().into();
         let subject = |case: &Case| {
             let (position, _) = Position::fits(case.goal.shape()).then(|| case.goal.canonical(&case.board))??;
             Subject::of(&position, metric)
@@ -128,7 +130,7 @@ impl Bench {
         let request = proto::SolveRequest {
             board: Some((&case.board).into()),
             goal: Some((&case.goal).into()),
-            metric: self.effort.metric.into(),
+            metric: self.effort.metric().into(),
             quality: self.quality as i32,
             time_limit: self.effort.limit(),
             notation: Notation::None as i32,

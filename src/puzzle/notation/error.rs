@@ -44,6 +44,8 @@ pub enum Cause {
     Prime,
     #[error("a second labelled list begins: send one list, or turn the labels into // comments")]
     SecondList,
+    #[error("a boxed or tagged answer follows other moves, which it may repeat: send one list")]
+    SecondAnswer,
     #[error("the first line announces {announced} moves, but {found} follow")]
     WrongTotal { announced: u32, found: usize },
     #[error(

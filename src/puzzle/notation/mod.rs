@@ -7,6 +7,8 @@ mod error;
 mod line;
 mod parse;
 mod script;
+#[cfg(feature = "cli")]
+mod several;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -15,6 +17,8 @@ mod write;
 pub use error::NotationError;
 pub use parse::parse;
 pub use script::{Played, Script};
+#[cfg(feature = "cli")]
+pub use several::may_be_several_lists;
 pub use write::{write, write_directions};
 
 use super::{Board, Direction, Metric};
@@ -22,9 +26,10 @@ use super::{Board, Direction, Metric};
 /// The most moves that one text may stand for. A few bytes of counts could ask for any number.
 pub const MAX_MOVES: usize = 4_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Notation {
     /// `RRUUL`: where the tile goes.
+    #[default]
     TileDirection,
     /// `LLDDR`: where the blank goes.
     BlankDirection,
@@ -37,6 +42,17 @@ pub enum Notation {
 }
 
 impl Notation {
+    #[cfg(feature = "cli")]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::TileDirection => "tile-direction",
+            Self::BlankDirection => "blank-direction",
+            Self::TileRuns => "tile-runs",
+            Self::TileNumbers => "tile-numbers",
+            Self::None => "none",
+        }
+    }
+
     /// Turns the blank's direction into the one that a letter names, and back.
     fn orient(self, direction: Direction) -> Direction {
         if self == Self::BlankDirection { direction } else { direction.opposite() }

@@ -17,7 +17,7 @@ use crate::puzzle::Direction;
 pub fn parse(notation: Notation, text: &str) -> Result<Script, NotationError> {
     let parse = |arrows_are_links| Parser::new(notation, arrows_are_links).parse(text);
     // `Up → Left → Down` has three moves.
-    let parsed = parse(false).or_else(|misreading| match text.contains(['→', '>']) {
+    let parsed = parse(false).or_else(|misreading| match text.contains(['→', '￫', '>']) {
         true => parse(true).or(Err(misreading)),
         false => Err(misreading),
     });
@@ -61,6 +61,8 @@ struct Parser {
     previous: Option<Token>,
     links: usize,
     has_later_brackets: bool,
+    /// The steps before the last `\boxed{` or `<answer>`.
+    steps_before_answer: Option<usize>,
 }
 
 impl Parser {
@@ -76,6 +78,7 @@ impl Parser {
             previous: None,
             links: 0,
             has_later_brackets: false,
+            steps_before_answer: None,
         }
     }
 
@@ -147,10 +150,19 @@ impl Parser {
             (Token::Connective, Some((offset, Mover::Tile(tile)))) => {
                 self.subject = Some((offset, Mover::Doubtful(tile)))
             }
+            (Token::AnswerBegins, _) => self.begin_answer(offset)?,
             (Token::OpeningBracket, subject) => self.has_later_brackets |= subject.is_some() || self.moves > 0,
             (Token::Connective | Token::Verb | Token::ClosingBracket, _) => {}
         }
         Ok(())
+    }
+
+    /// An answer has all the moves, unless each move is an answer of its own. Otherwise it may repeat those before it.
+    fn begin_answer(&mut self, offset: usize) -> Result<(), Misreading> {
+        self.end_subject()?;
+        let steps = self.script.steps.len();
+        let most = self.steps_before_answer.replace(steps).map_or(0, |before| before + 1);
+        (steps <= most).then_some(()).ok_or((offset, Cause::SecondAnswer))
     }
 
     fn begin_subject(&mut self, offset: usize, subject: Mover) -> Result<(), Misreading> {

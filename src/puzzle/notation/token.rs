@@ -21,10 +21,16 @@ const OTHER_WORDS: [(&[&str], Option<Token>); 5] = [
     (&["the", "then", "and", "go", "direction", "dir", "action", "solution", "path", "np", "array", "deque"], None),
 ];
 
-const ARROWS: [(&str, Direction); 4] = [("↑⬆⇧⇑▲^", Up), ("↓⬇⇩⇓▼v", Down), ("←⬅⇦⇐◀◄<", Left), ("→➡⮕⇨⇒▶►>", Right)];
+const ARROWS: [(&str, Direction); 4] = [("↑￪⬆⇧⇑▲^", Up), ("↓￬⬇⇩⇓▼v", Down), ("←￩⬅⇦⇐◀◄<", Left), ("→￫➡⮕⇨⇒▶►>", Right)];
+
+/// The tags that a language model is asked to put round its answer. What is within any other need not be one.
+const ANSWER_TAGS: [&str; 10] =
+    ["answer", "final_answer", "solution", "move", "moves", "action", "actions", "result", "output", "path"];
+/// The LaTeX that may stand within `\boxed{}` or round it.
+const LATEX: [&str; 9] = ["\\text{", "\\texttt{", "\\mathrm{", "\\(", "\\)", "\\[", "\\]", "\\,", "\\ "];
 
 /// What parts moves, beside white space. The last three are invisible, and come with pasted text.
-const SEPARATORS: &str = ",;|/-–—_\"“”`*•\u{FE0F}\u{FEFF}\u{200B}";
+const SEPARATORS: &str = ",;|/-–—_\"“”`*•$\u{FE0F}\u{FEFF}\u{200B}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
@@ -41,6 +47,8 @@ pub enum Token {
     Connective,
     /// `->` or `=>`.
     Link,
+    /// `\boxed{` or `<answer>`.
+    AnswerBegins,
     OpeningBracket,
     ClosingBracket,
 }
@@ -83,6 +91,9 @@ impl<'a> Lexer<'a> {
         if let Some((direction, length)) = Some(self.rest).filter(|_| self.words > 0).and_then(direction_word) {
             self.words -= length;
             return Ok((Some(Token::Direction(direction)), length));
+        }
+        if let Some(markup) = matches!(first, '<' | '\\').then(|| markup(self.rest)).flatten() {
+            return Ok(markup);
         }
         let token = match first {
             '0'..='9' => {
@@ -156,6 +167,18 @@ impl Iterator for Lexer<'_> {
             }
         }
     }
+}
+
+/// The tag or the LaTeX that a text begins with, and its length.
+fn markup(text: &str) -> Option<(Option<Token>, usize)> {
+    let begins =
+        |start: &str| text.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start)).then_some(start.len());
+    let is_tag =
+        |sign: &str| text.starts_with(sign) && text[sign.len()..].starts_with(|it: char| it.is_ascii_alphabetic());
+    let tag =
+        |sign: &str| is_tag(sign).then(|| ANSWER_TAGS.iter().find_map(|name| begins(&format!("{sign}{name}>"))))?;
+    let opening = begins("\\boxed{").or_else(|| tag("<")).map(|length| (Some(Token::AnswerBegins), length));
+    opening.or_else(|| Some((None, tag("</").or_else(|| LATEX.into_iter().find_map(begins))?)))
 }
 
 /// Whether a word, less any digits, would be read as moves.

@@ -5,7 +5,7 @@ use std::{borrow::Cow, iter};
 use itertools::Itertools;
 
 /// Ends every line with `\n` and folds look-alikes. The text gets no longer, and keeps its columns.
-pub(super) fn normalise(text: &str) -> Cow<'_, str> {
+pub fn normalise(text: &str) -> Cow<'_, str> {
     if text.is_ascii() && !text.contains(['\r', '\0', '\u{1A}']) {
         return Cow::Borrowed(text);
     }

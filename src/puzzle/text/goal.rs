@@ -1,6 +1,6 @@
 //! Goals as text: a board, one that repeats numbers, or one with wildcards for the tiles that do not matter.
 
-use super::{Numbering, TextError, read_one};
+use super::{Numbering, Rules, TextError, read};
 use crate::puzzle::{Board, BoardError, Goal, Groups, Shape};
 
 /// The label of the tiles that a goal does not write, on their way through the reader.
@@ -8,18 +8,19 @@ const UNWRITTEN: u32 = u32::MAX;
 
 /// Reads exactly one goal, which must be of `size` if that is given. Whatever reads as a board is that board.
 pub fn read_goal(text: &str, size: Option<Shape>) -> Result<Goal, TextError> {
+    let read_as = |text: &str, numbering| read(text, Rules { size, numbering });
     // A row of stars would pass for a rule.
     let with_wildcards = || {
-        let board = read_one(&text.replace('*', "?"), size, Numbering::Wildcards)?;
+        let board = read_as(&text.replace('*', "?"), Numbering::Wildcards)?;
         let groups = Groups::new(board.shape(), board.shown());
         Ok(Goal::grouped(board.labelled(None), groups))
     };
-    match read_one(text, size, Numbering::Distinct) {
+    match read_as(text, Numbering::Distinct) {
         // Over rows of stars, `1 2 3 4` is a first row and no 2x2 board.
         Ok(board) if size.is_none() && text.contains("* *") => with_wildcards().or(Ok(board.into())),
         Ok(board) => Ok(board.into()),
         Err(_) if text.matches(['?', '*']).nth(1).is_some() => with_wildcards(),
-        Err(refusal) => read_one(text, size, Numbering::Repeated).map(Goal::from).map_err(|_| refusal),
+        Err(refusal) => read_as(text, Numbering::Repeated).map(Goal::from).map_err(|_| refusal),
     }
 }
 

@@ -11,7 +11,7 @@ use super::{scan::TextRow, word::words};
 /// Where a row's cells lie across the page, and its width. Fields count as if each were one character wide.
 fn columns(TextRow { text, .. }: &TextRow, delimiter: Option<char>) -> (Vec<Range<usize>>, usize) {
     let Some(delimiter) = delimiter else {
-        return (words(text).map(|word| word.at..word.at + word.text.len()).collect(), text.len());
+        return (words(text).map(|word| word.at..word.end()).collect(), text.len());
     };
     let (mut at, mut column) = (0, 0);
     let mut advance = |to: usize| {

@@ -10,9 +10,15 @@ pub(super) const CLOSING: [char; 3] = [']', ')', '}'];
 
 /// What spreadsheets put in a cell that has no value. As comments, these would hide the rest of their row.
 const FAILED_FORMULAS: [&str; 7] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"];
+/// The cells of the smallest board that has two rows and two columns.
+pub const FEWEST_CELLS: usize = 4;
+/// A word with this many digits is no figure in a title, since it may be a whole board.
+const BOARD_DIGITS: usize = 7;
+/// The most labels that one line is searched for.
+const MAX_LABELS: usize = 8;
 
 /// A line up to its comment, which starts at `#`, or at a `//` that is not between cells.
-pub(super) fn uncommented(line: &str, hash_is_blank: bool) -> &str {
+pub fn uncommented(line: &str, hash_is_blank: bool) -> &str {
     let bytes = line.as_bytes();
     let opens_comment = |&at: &usize| match bytes[at] {
         b'#' => !hash_is_blank && !FAILED_FORMULAS.iter().any(|failed| line[at..].starts_with(failed)),
@@ -27,18 +33,30 @@ pub(super) fn hash_may_be_blank(line: &str) -> bool {
     line.split_once('#').is_some_and(|(_, rest)| !rest.contains(|c: char| c == '#' || c.is_alphabetic()))
 }
 
-/// Whether a line is only a stroke, such as `-----` or `+--+--+`.
-pub(super) fn is_rule(line: &str) -> bool {
+pub fn has_hash_that_may_be_blank(text: &str) -> bool {
+    text.contains('#') && text.lines().any(hash_may_be_blank)
+}
+
+/// Whether a line is only a stroke, such as `-----` or `+--+--+`, or the `[,1] [,2]` that R prints above a matrix.
+pub fn is_rule(line: &str) -> bool {
     let is_stroke = |byte: &u8| b"-=+_*~".contains(byte);
     let strokes = line.bytes().filter(is_stroke).count();
-    strokes > usize::from(!line.contains('+')) + usize::from(!line.contains('|'))
+    let is_drawn = strokes > usize::from(!line.contains('+')) + usize::from(!line.contains('|'))
         && line.bytes().all(|byte| is_stroke(&byte) || b"|: \t".contains(&byte))
-        && !is_blank_in_box(line)
+        && !is_blank_in_box(line);
+    let is_column_number = |(word, number): (&str, usize)| word == format!("[,{number}]");
+    is_drawn || (line.trim_start().starts_with("[,1]") && line.split_whitespace().zip(1..).all(is_column_number))
+}
+
+/// A row of one of R's matrices without the `[1,]` before it, and any other line as it is.
+pub(super) fn without_row_number(line: &str) -> &str {
+    let parts = line.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(",] "));
+    parts.filter(|(number, _)| number.parse::<u32>().is_ok()).map_or(line, |(_, row)| row)
 }
 
 /// Whether a line is the blank of a board that is drawn as one column, as in `|   |` or `| __ |`.
 pub(super) fn is_blank_in_box(line: &str) -> bool {
-    inside_box(line).is_some_and(|inside| inside.len() <= 6 && matches!(inside.trim(), "" | "__" | "--"))
+    inside_box(line).is_some_and(|inside| inside.len() <= " 1000 ".len() && matches!(inside.trim(), "" | "__" | "--"))
 }
 
 /// What is between the sides of a box, if a line has them.
@@ -56,41 +74,41 @@ pub(super) fn has_bracketed_cells(line: &str) -> bool {
 
 /// Whether a line is prose.
 ///
-/// A title is dropped, so a row with a mistake in it must not pass for one. Its words must be at
-/// least as many as its numbers, apart from those of a date.
-pub(super) fn is_title(line: &str) -> bool {
-    let (mut prose, mut doubtful, mut numbers, mut run, mut longest_run) = (0, 0, 0, 0, 0);
-    for word in words(line) {
-        let tiles = tiles_in(word);
-        run = if tiles > 0 || word.mark.is_blank() { run + tiles.max(1) } else { 0 };
-        (numbers, longest_run) = (numbers + tiles, longest_run.max(run));
-        if word.mark == Mark::Other && tiles == 0 {
-            *if could_be_a_slip(word.text) { &mut doubtful } else { &mut prose } += 1;
+/// A title is dropped, so neither a board nor a row with a mistake in it may pass for one. It has at least as many
+/// words as numbers, and never four numbers together. A date is a word, and a year or a time of day is neither.
+pub fn is_title(line: &str) -> bool {
+    let mut prose = 0;
+    let mut slips = 0;
+    let mut numbers = 0;
+    let mut run = 0;
+    for part in line.split(|c: char| c.is_whitespace() || ",;|".contains(c)).filter(|part| !is_time(part)) {
+        if is_date(part) {
+            prose += 1;
+            run = 0;
+            continue;
+        }
+        for word in words(part) {
+            let tiles = tiles_in(word);
+            numbers += tiles;
+            run = if tiles > 0 || word.mark.is_blank() { run + tiles.max(1) } else { 0 };
+            if run >= FEWEST_CELLS && numbers > 0 {
+                return false;
+            } else if word.mark == Mark::Other && tiles == 0 {
+                *if could_be_a_slip(word.text) { &mut slips } else { &mut prose } += 1;
+            }
         }
     }
-    match prose {
-        _ if line.matches(OPENING).count() > line.matches(CLOSING).count() => false,
-        0 => doubtful > 0 && numbers == 0,
-        _ if has_year(line) => numbers <= prose + 5 && longest_run <= 5,
-        _ => numbers <= prose && longest_run < 4,
-    }
+    let opens_list = line.matches(OPENING).count() > line.matches(CLOSING).count();
+    !opens_list && prose + slips > 0 && numbers <= prose
 }
 
-/// How many tiles a word could stand for, if it is mostly digits and not a size, a date or a name like `t12`.
-pub(super) fn tiles_in(Word { text, mark, .. }: Word) -> usize {
-    let is_date = mark != Mark::Packed && has_year(text);
+/// How many tiles a word could stand for, if it is mostly digits and not a size, a year or a name like `t12`.
+pub fn tiles_in(Word { text, .. }: Word) -> usize {
     match text.bytes().filter(u8::is_ascii_digit).count() {
-        digits if digits * 2 <= text.len() || text.parse::<Shape>().is_ok() || is_date => 0,
-        // This may be a whole board.
-        digits @ 7.. => digits,
+        digits if digits * 2 <= text.len() || text.parse::<Shape>().is_ok() || is_year(text) => 0,
+        digits @ BOARD_DIGITS.. => digits,
         _ => usize::from(!text.starts_with(char::is_alphabetic)),
     }
-}
-
-/// Whether a word has four digits or more, none of them twice, as a board or a row with a character for each tile has.
-pub(super) fn may_be_packed_tiles(word: &str) -> bool {
-    let digits = || word.bytes().filter(u8::is_ascii_digit);
-    digits().count() >= 4 && digits().all_unique() && !has_year(word)
 }
 
 /// Whether a word may have been meant as a tile.
@@ -99,26 +117,74 @@ fn could_be_a_slip(word: &str) -> bool {
     word.len() == 1 || NAMES.iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
-pub(super) fn has_year(text: &str) -> bool {
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit());
-    numbers.any(|number| number.len() == 4 && (number.starts_with("19") || number.starts_with("20")))
+fn is_year(word: &str) -> bool {
+    word.len() == 4 && word.parse().is_ok_and(|year: u16| (1900..2100).contains(&year))
 }
 
-/// Where a line's label ends, if it has one: `4x3:`, `12:`, `Puzzle 3:`, `int b[3][3] = `, `np.array` or `easy [`.
-pub(super) fn label_end(line: &str) -> Option<usize> {
-    let first = words(line).next()?;
-    let sign = line.find([':', '=']).filter(|&at| {
-        let numbers = words(&line[..at]).filter(|word| word.mark.is_number()).count();
-        match first.mark {
-            Mark::Number(_) => line[..at].parse::<Shape>().is_ok() || (numbers <= 1 && !line[at + 1..].contains(':')),
-            Mark::Blank | Mark::Wildcard => false,
-            _ => numbers < 4,
-        }
+/// `2031-02-01` or `1.2.2031`, perhaps in brackets or with a `T` and a time after it.
+fn is_date(word: &str) -> bool {
+    let date = word.split('T').next().unwrap_or(word).trim_matches(|c: char| !c.is_alphanumeric());
+    let is_short = |part: &str| part.len() <= 2 && part.parse::<u8>().is_ok();
+    let parts = date.split(['-', '/', '.']).collect_array();
+    parts.is_some_and(|[a, b, c]| is_short(b) && ((is_year(a) && is_short(c)) || (is_short(a) && is_year(c))))
+}
+
+/// `9:30` or `10:30:00`.
+fn is_time(word: &str) -> bool {
+    let is_two_digits = |part: &str| part.len() == 2 && part.parse::<u8>().is_ok();
+    word.split_once(':').is_some_and(|(hours, rest)| {
+        hours.len() <= 2 && hours.parse::<u8>().is_ok() && rest.splitn(2, ':').all(is_two_digits)
+    })
+}
+
+/// The parts of a line that each begin with a label, as in `start = [..], goal = [..]`.
+pub(super) fn labelled_parts(line: &str) -> impl Iterator<Item = &str> {
+    let mut from = 0;
+    let starts = line.match_indices([':', '=']).take(MAX_LABELS).filter_map(move |(sign, _)| {
+        let name = line[..sign].trim_end_matches(|c: char| c.is_alphabetic() || " _.".contains(c)).len();
+        let follows_board = name > from && words(&line[from..name]).map(tiles_in).sum::<usize>() >= FEWEST_CELLS;
+        let has_name = words(&line[name..sign]).any(|word| word.mark == Mark::Other);
+        (follows_board && has_name).then(|| from = name).map(|()| name)
     });
-    let (after_sign, end) = (sign.map(|at| at + 1), |word: &Word| word.at + word.text.len());
-    let next = words(line).find(|word| Some(word.at) >= after_sign).filter(|word| word.mark.tile().is_none());
-    let gap: &[char] = if first.mark == Mark::Other { &[' '] } else { &[] };
-    let is_call = |word: &Word| line[end(word)..].trim_start_matches(gap).starts_with(OPENING);
-    let is_size = |word: &Word| word.text.parse::<Shape>().is_ok() && sign.is_none() && words(line).nth(3).is_some();
-    next.filter(|word| is_call(word) || is_size(word)).as_ref().map(end).or(after_sign)
+    [0].into_iter().chain(starts).chain([line.len()]).tuple_windows().map(|(start, end)| &line[start..end])
+}
+
+/// Where the signs of a line's label end, if it has any: `4x3:`, `12:`, `Puzzle 3:` or `Input: int b[3][3] =`.
+pub(super) fn sign_end(line: &str) -> Option<usize> {
+    let first = words(line).next()?;
+    let mut signs = line.match_indices([':', '=']).take(MAX_LABELS);
+    let (at, sign) = signs.next()?;
+    let numbers = |end: usize| words(&line[..end]).filter(|word| word.mark.is_number()).take(FEWEST_CELLS).count();
+    let is_label = match first.mark {
+        Mark::Number(_) => line[..at].parse::<Shape>().is_ok() || (numbers(at) <= 1 && !line[at + 1..].contains(':')),
+        Mark::Blank | Mark::Wildcard if sign == ":" => false,
+        _ => numbers(at) < FEWEST_CELLS,
+    };
+    let assignment = signs.find(|&(at, sign)| sign == "=" && numbers(at) < FEWEST_CELLS);
+    is_label.then(|| assignment.map_or(at, |(at, _)| at) + 1)
+}
+
+/// Where the number of a line ends, if something sets it apart from the cells: `12)`, `12.` or the `12` of `12,"[`.
+pub(super) fn number_end(line: &str) -> Option<usize> {
+    let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+    let end = line.len() - rest.len();
+    let is_before_list = rest.trim_start_matches([' ', '\t', ',', ';', '|', '"']).starts_with(OPENING);
+    // NumPy prints every tile with a full stop.
+    let has_mark = rest.starts_with(") ") || (rest.starts_with(". ") && !rest[1..].contains('.'));
+    let is_number = line[..end].trim().parse::<u64>().is_ok() && words(rest).nth(1).is_some();
+    (is_number && (has_mark || is_before_list)).then_some(end + usize::from(has_mark))
+}
+
+/// Where the words that a text begins with end: a name as in `Warm up 1 2 0 3`, a size, or code such as `np.array`.
+pub(super) fn words_end(text: &str) -> Option<usize> {
+    let is_call = |word: &Word| text[word.end()..].starts_with(OPENING);
+    let is_name = |word: &Word| match word.mark {
+        Mark::Other => word.text.starts_with(char::is_alphabetic) && !could_be_a_slip(word.text),
+        mark => !mark.is_number() && !mark.is_blank() && is_call(word),
+    };
+    let is_size = |word: &Word| word.text.parse::<Shape>().is_ok() && words(text).nth(FEWEST_CELLS - 1).is_some();
+    let end = words(text).take_while(|word| is_name(word) || is_size(word)).last()?.end();
+    // A bracket before the words would be lost with them.
+    let is_balanced = text[..end].matches(OPENING).count() == text[..end].matches(CLOSING).count();
+    is_balanced.then_some(end)
 }

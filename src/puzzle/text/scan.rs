@@ -3,55 +3,67 @@
 //! Slashes and brackets cut a line into stretches. A stretch is one row, unless it has two kinds of
 //! separator, as `1 2 3; 4 5 6` does: then the stronger kind parts rows.
 
-use std::collections::VecDeque;
+use std::{borrow::Cow, collections::VecDeque, mem};
 
 use itertools::Itertools;
 
 use super::{
-    Cause, GROUP_FIELDS, MAX_CELLS, TextError, line,
-    role::Role,
-    word::{Mark, words},
+    Cause, MAX_CELLS, TextError, line,
+    word::{self, Mark, words},
 };
-use crate::puzzle::{BoardError, Layout, Shape, ShapeError};
+use crate::puzzle::{BoardError, Shape, ShapeError};
 
 /// The separators other than spaces, the strongest first.
 const DELIMITERS: [char; 5] = ['|', ';', ',', ':', '\t'];
-/// The rows of a client's text: enough for 100x100 at one tile a line.
+/// The rows of one board's text: enough for 100x100 at one tile a line.
 const MAX_ROWS: usize = 20_000;
-/// The titles and comments between two rows, or in the whole of a client's text. It makes prose quick to refuse.
+/// The titles and comments between two rows, or in the whole of one board's text. It makes prose quick to refuse.
 const MAX_PROSE: usize = 100_000;
+/// A longer line is scanned in parts, since a program may have written a whole list of boards on it.
+const PART_BYTES: usize = 1 << 14;
 
 /// Cells that were written together: a row of a board, a whole flat board or a heading.
-#[derive(Default)]
-pub(super) struct TextRow {
+#[derive(Clone, Default)]
+pub struct TextRow {
     pub line: usize,
+    /// Whether no other row comes before it on that line.
+    pub begins_line: bool,
     /// With any empty cells at its ends.
     pub text: String,
     /// One for each word. Never empty.
     pub marks: Vec<Mark>,
     /// What is written between its cells, other than spaces.
     pub delimiter: Option<char>,
-    pub joint: Joint,
+    /// What parts it from the row before.
+    pub after: Break,
     pub frame: Enclosure,
     /// The size in a `4x3:` before it.
-    pub label: Option<Shape>,
+    pub size: Option<Shape>,
     /// A shape that a title or the breaking of a list into lines suggests, should it be a flat board.
     pub hint: Option<Shape>,
-    /// The last title or label since the row before, and its line.
-    pub caption: Option<Box<(String, usize)>>,
-    /// What a caption says that it begins: a start or a goal.
-    pub role: Option<Role>,
+    /// The last title or label since the row before.
+    pub caption: Option<Box<Caption>>,
 }
 
-/// What parts a row from the one before it, from the weakest to the strongest.
+impl TextRow {
+    /// Its cells. If it is one word such as `413705826`, each character is one.
+    pub fn cells(&self) -> Cow<'_, [Mark]> {
+        // Two characters are also how a tile looks.
+        let word = (self.marks.len() == 1).then(|| words(&self.text).next()).flatten();
+        let unpacked = word.filter(|word| word.text.len() > 2).and_then(|word| word::unpack(word.text));
+        unpacked.map_or(Cow::Borrowed(&self.marks), Cow::Owned)
+    }
+}
+
+/// What parts two rows, from the weakest to the strongest.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Joint {
+pub enum Break {
     /// `/` or the like. No board ends here.
     #[default]
     Slash,
     /// A line break or a bracket.
     Line,
-    /// An empty line, a rule or `]]`. A board is likely to end here.
+    /// An empty line, a rule or `]]`.
     Gap,
     /// A title. No board goes on past it.
     Title,
@@ -59,7 +71,7 @@ pub(super) enum Joint {
 
 /// What surrounds a row, which says how surely it is a row and not a flat list.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Enclosure {
+pub enum Enclosure {
     #[default]
     Bare,
     /// Brackets.
@@ -70,41 +82,90 @@ pub(super) enum Enclosure {
     Drawn,
 }
 
+/// Text that is not cells.
+#[derive(Clone)]
+pub struct Caption {
+    pub line: usize,
+    pub text: String,
+    pub kind: CaptionKind,
+    /// How many rows come before it in the whole text.
+    pub row: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CaptionKind {
+    /// A line of words.
+    Title,
+    /// A line that is only a comment.
+    Comment,
+    /// What stands before cells and ends with a sign, as `goal =` does.
+    Label,
+    /// Words before cells with no sign, which may also be a mistaken tile.
+    Name,
+}
+
+/// A list in brackets that has not been closed, so that its row may go on in the next line.
+#[derive(Clone, Copy)]
+struct OpenList {
+    first_line_cells: usize,
+    has_even_lines: bool,
+}
+
+/// What the text of one board may still have.
+#[derive(Clone, Copy)]
+struct Room {
+    rows: usize,
+    cells: usize,
+}
+
 #[derive(Default)]
-pub(super) struct Scanner {
+pub struct Scanner {
+    /// The caller takes these from the front.
     pub rows: VecDeque<TextRow>,
-    /// The layouts that titles name as goals, each with its line.
-    pub layouts: VecDeque<(usize, Layout)>,
-    /// A note on a title that may have been meant as something else.
-    pub doubt: Option<String>,
+    /// The caller takes these too.
+    pub captions: Vec<Caption>,
+    /// Whether `* * *` is a row of wildcards, and not a rule. A gap ends that.
+    pub stars_are_cells: bool,
+    hash_is_blank: bool,
     /// What is known of the next row.
     next: TextRow,
-    hash_is_blank: bool,
-    /// How many more rows and cells the text may have, if it is one board.
-    room: Option<(usize, usize)>,
+    row_count: usize,
+    last_row_line: usize,
+    room: Option<Room>,
     /// The width and the height that titles last named.
     titled: [Option<i64>; 2],
     prose: usize,
-    has_start: bool,
-    /// Whether the rows are those of a goal, in which a line of stars is no rule.
-    in_goal: bool,
     after_rule: bool,
-    /// The open brackets, and the line of the first.
-    depth: usize,
-    outermost: usize,
+    open_brackets: usize,
+    outermost_bracket_line: usize,
     /// Whether a bracket was closed, and none opened since.
-    closing: bool,
-    /// While the last row could go on in the next line: the cells in its first line, and whether all have as many.
-    wrap: Option<(usize, bool)>,
+    is_closing: bool,
+    open_list: Option<OpenList>,
 }
 
 impl Scanner {
-    pub fn new(hash_is_blank: bool, is_one_board: bool) -> Self {
-        let next = TextRow { line: 1, joint: Joint::Gap, ..TextRow::default() };
-        Self { next, hash_is_blank, room: is_one_board.then_some((MAX_ROWS, MAX_CELLS)), ..Self::default() }
+    pub fn new(hash_is_blank: bool) -> Self {
+        Self { next: TextRow { line: 1, after: Break::Gap, ..TextRow::default() }, hash_is_blank, ..Self::default() }
     }
 
-    /// Takes a line with its line break, or a part of a long one that ends at a bracket.
+    /// The rows of a text that may hold no more than one board can.
+    pub(super) fn of_one_board(mut text: &str, hash_is_blank: bool) -> Result<Vec<TextRow>, TextError> {
+        let mut scanner = Self { room: Some(Room { rows: MAX_ROWS, cells: MAX_CELLS }), ..Self::new(hash_is_blank) };
+        while !text.is_empty() {
+            let part = Self::next_part(text);
+            scanner.feed(part)?;
+            scanner.captions.clear();
+            text = &text[part.len()..];
+        }
+        scanner.finish().map(|()| scanner.rows.into())
+    }
+
+    /// What to [feed](Self::feed) next: a line with its line break, or a part of a long one that ends at a bracket.
+    pub fn next_part(text: &str) -> &str {
+        let is_end = |(at, byte)| byte == b'\n' || (byte == b']' && at > PART_BYTES);
+        text.bytes().enumerate().position(is_end).map_or(text, |end| &text[..=end])
+    }
+
     pub fn feed(&mut self, part: &str) -> Result<(), TextError> {
         let whole = part.trim_end_matches('\n');
         let line = line::uncommented(whole, self.hash_is_blank && line::hash_may_be_blank(whole));
@@ -114,18 +175,23 @@ impl Scanner {
             return Err(Cause::Prose(MAX_PROSE).at(self.next.line));
         } else if !line.trim_ascii().is_empty() {
             self.line(line).map_err(|cause| cause.at(self.next.line))?;
-        } else if self.depth == 0 && line.len() == whole.len() {
-            self.part(Joint::Gap);
-        } else if self.depth == 0 && whole.len() < 100 {
-            self.take_role(whole);
+        } else if self.open_brackets == 0 && line.len() == whole.len() {
+            self.part(Break::Gap);
+        } else if self.open_brackets == 0 {
+            self.caption(whole, CaptionKind::Comment);
         }
         self.next.line += usize::from(whole.len() < part.len());
         Ok(())
     }
 
+    /// The number of rows at hand that no later line can add to.
+    pub fn whole_rows(&self) -> usize {
+        self.rows.len().saturating_sub(self.open_list.is_some().into())
+    }
+
     /// Whether nothing that has been scanned bears on the next line.
     pub fn is_at_rest(&self) -> bool {
-        self.depth == 0 && self.titled == [None; 2]
+        self.rows.is_empty() && self.open_brackets == 0 && self.titled == [None; 2] && self.next.after <= Break::Line
     }
 
     /// Passes over a line that was read without it, and gives its number.
@@ -140,24 +206,30 @@ impl Scanner {
     }
 
     pub fn finish(&self) -> Result<(), TextError> {
-        if self.depth == 0 { Ok(()) } else { Err(Cause::Unclosed("bracket").at(self.outermost)) }
+        if self.open_brackets == 0 { Ok(()) } else { Err(Cause::Unclosed.at(self.outermost_bracket_line)) }
     }
 
-    fn note(&mut self, doubt: &str) {
-        self.doubt = Some(format!("line {} {doubt}", self.next.line));
+    fn part(&mut self, with: Break) {
+        self.stars_are_cells &= with < Break::Gap || self.next.after == Break::Title;
+        self.next.after = self.next.after.max(with);
     }
 
-    fn part(&mut self, joint: Joint) {
-        self.next.joint = self.next.joint.max(joint);
-        self.in_goal &= joint < Joint::Gap || self.next.role.is_some();
+    fn caption(&mut self, text: &str, kind: CaptionKind) {
+        self.prose += 1;
+        let caption = Caption { line: self.next.line, text: text.to_owned(), kind, row: self.row_count };
+        if kind != CaptionKind::Comment {
+            self.next.caption = Some(Box::new(caption.clone()));
+        }
+        self.captions.push(caption);
     }
 
     fn line(&mut self, line: &str) -> Result<(), Cause> {
-        self.part(Joint::Line);
-        if self.depth == 0 && line::is_rule(line) && !(self.in_goal && words(line).all(|word| word.text == "*")) {
+        self.part(Break::Line);
+        let is_wildcards = || self.stars_are_cells && words(line).all(|word| word.text == "*");
+        if self.open_brackets == 0 && line::is_rule(line) && !is_wildcards() {
             // One rule under a drawn row may be inside its box. A second is the top of the next box.
             let inside = !self.after_rule && self.rows.back().is_some_and(|row| row.frame == Enclosure::Drawn);
-            self.part(if inside { Joint::Line } else { Joint::Gap });
+            self.part(if inside { Break::Line } else { Break::Gap });
             self.after_rule = true;
             return Ok(());
         }
@@ -165,120 +237,99 @@ impl Scanner {
         if line::is_blank_in_box(line) {
             return self.stretch("|_|");
         }
-        if self.depth > 0 || line.bytes().all(|byte| byte.is_ascii_digit() || b" ,/\t".contains(&byte)) {
+        if self.open_brackets > 0 || line.bytes().all(|byte| byte.is_ascii_digit() || b" ,/\t".contains(&byte)) {
             return self.cells(line);
         }
         if line::is_title(line) {
-            self.take_title(line);
+            self.title(line);
             return Ok(());
         }
-        // `Input: start = [..], goal = [..]`
-        let mut from = 0;
-        for (sign, _) in line.match_indices([':', '=']).skip(1).take(4) {
-            let at = line[..sign].trim_end_matches(|c: char| c.is_alphabetic() || " _".contains(c)).len();
-            if Role::of(&line[at..sign]).is_some_and(|role| role <= Role::End) {
-                let before = &line[std::mem::replace(&mut from, at)..at];
-                if line::is_title(before) { self.take_title(before) } else { self.labelled(before)? }
-            }
-        }
-        self.labelled(&line[from..])
+        line::labelled_parts(line::without_row_number(line)).try_for_each(|part| self.labelled(part))
     }
 
     fn labelled(&mut self, line: &str) -> Result<(), Cause> {
-        // `goal 1 2 3 0` needs no sign.
-        let words_end = line.find(|c: char| !c.is_alphabetic() && !" _\"".contains(c)).unwrap_or(0);
-        let is_named = Role::of(&line[..words_end]).is_some_and(|role| role != Role::Board && role <= Role::Target);
-        let Some(end) = line::label_end(line).or(is_named.then_some(words_end)) else { return self.cells(line) };
-        let text = line[..end].trim_end_matches([':', '=']);
-        self.next.label = match text.parse() {
+        let sign_end = line::sign_end(line).or_else(|| line::number_end(line));
+        let words_start = sign_end.unwrap_or(0);
+        let words_end = line::words_end(&line[words_start..]).map(|end| words_start + end);
+        let Some(end) = words_end.or(sign_end) else { return self.cells(line) };
+        let label = line[..end].trim_end_matches([':', '=']);
+        self.next.size = match label.parse() {
             Ok(shape) => Some(shape),
-            Err(ShapeError::Syntax) => words(text).find_map(|word| word.text.parse().ok()),
+            Err(ShapeError::Syntax) => words(label).find_map(|word| word.text.parse().ok()),
             Err(error) => return Err(BoardError::from(error).into()),
         };
-        self.next.caption = Some(Box::new((text.to_owned(), self.next.line)));
-        self.take_role(text.split([':', '=']).next().unwrap_or(text));
-        self.cells(if is_named { line[end..].trim_start_matches([',', ';', '\t']) } else { &line[end..] })
+        self.part(Break::Line);
+        if let Some(sign_end) = sign_end {
+            self.caption(&line[..sign_end], CaptionKind::Label);
+            return self.cells(&line[end..]);
+        }
+        self.caption(label, CaptionKind::Name);
+        let rest = line[end..].trim_start_matches(['"', '\'']);
+        self.cells(rest.strip_prefix(DELIMITERS).unwrap_or(rest))
     }
 
-    fn take_title(&mut self, line: &str) {
+    fn title(&mut self, line: &str) {
         let mut previous = "";
         for word in words(line) {
-            let follows = |role| Role::of(previous) == Some(role);
+            let follows = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(previous));
             match (word.text.parse::<Shape>(), word.mark) {
                 (Ok(shape), _) => self.titled = [shape.width(), shape.height()].map(|side| Some(side as i64)),
-                (_, Mark::Number(side)) if follows(Role::Width) => self.titled[0] = Some(side.into()),
-                (_, Mark::Number(side)) if follows(Role::Height) => self.titled[1] = Some(side.into()),
+                (_, Mark::Number(side)) if follows(&["width", "columns", "cols"]) => self.titled[0] = Some(side.into()),
+                (_, Mark::Number(side)) if follows(&["height", "rows"]) => self.titled[1] = Some(side.into()),
                 _ => {}
-            }
-            if line::may_be_packed_tiles(word.text) {
-                self.note("may hold tiles, but is passed over as a title; put spaces between tiles");
             }
             previous = word.text;
         }
-        self.next.caption = Some(Box::new((line.to_owned(), self.next.line)));
-        self.part(Joint::Title);
-        self.take_role(line);
-    }
-
-    /// Notes what a title, a label or a comment says of starts and goals.
-    fn take_role(&mut self, text: &str) {
-        self.prose += 1;
-        let is_goal = |role: Role| role.is_goal() && (role != Role::End || self.has_start);
-        let last = words(text).last().map_or(0, |word| word.at);
-        let layout = Layout::named(text[last..].trim_end_matches([' ', '.', ',', ';']));
-        let has_figure = text.split_once([':', '=']).is_some_and(|(_, rest)| rest.contains(char::is_numeric));
-        match (layout, Role::of(text).filter(|_| !has_figure)) {
-            (Some(layout), _) if Role::of(&text[..last]).is_some_and(is_goal) => {
-                self.layouts.push_back((self.next.line, layout));
-            }
-            (_, Some(role)) if role == Role::Start || is_goal(role) => {
-                (self.next.role, self.next.joint) = (Some(role), Joint::Title);
-                (self.has_start, self.in_goal) = (self.has_start || role == Role::Start, role != Role::Start);
-            }
-            _ if words(text).any(|word| word.text.eq_ignore_ascii_case("goal")) => {
-                self.note("speaks of a goal, but is passed over; a goal's label is \"Goal:\"")
-            }
-            _ if text.split_once(':').is_some_and(|(label, _)| GROUP_FIELDS.contains(&label.to_lowercase().trim())) => {
-                self.note("speaks of groups, but is passed over; give them with --grouping or --groups")
-            }
-            _ => {}
-        }
+        self.caption(line, CaptionKind::Title);
+        self.part(Break::Title);
     }
 
     /// Cuts a line at its slashes and brackets.
     fn cells(&mut self, line: &str) -> Result<(), Cause> {
-        if self.depth == 0 && line::has_bracketed_cells(line) {
+        if self.open_brackets == 0 && line::has_bracketed_cells(line) {
             return self.row(line, Some(']'), Enclosure::Bare);
         }
-        if self.depth == 0 && words(line).next().is_none() && line::inside_box(line).is_none() {
-            self.part(Joint::Gap);
+        if self.open_brackets == 0 && words(line).next().is_none() && line::inside_box(line).is_none() {
+            self.part(Break::Gap);
         }
         let mut from = 0;
         for (at, sign) in line.bytes().map(char::from).enumerate() {
+            let opens = line::OPENING.contains(&sign);
             // A closing bracket with no opening one is that of `1)`.
-            let (opens, closes) = (line::OPENING.contains(&sign), self.depth > 0 && line::CLOSING.contains(&sign));
+            let closes = self.open_brackets > 0 && line::CLOSING.contains(&sign);
             if !(opens || closes || sign == '/' || sign == '\\') {
                 continue;
             }
             if from < at {
                 self.stretch(&line[from..at])?;
             }
-            (from, self.wrap) = (at + 1 + usize::from(line[at..].starts_with("\\n")), None);
+            from = at + 1 + usize::from(line[at..].starts_with("\\n"));
+            self.open_list = None;
             if opens || closes {
-                self.outermost = if self.depth == 0 { self.next.line } else { self.outermost };
-                self.part(if closes && self.closing { Joint::Gap } else { Joint::Line });
-                (self.depth, self.closing) = (if opens { self.depth + 1 } else { self.depth - 1 }, closes);
+                self.bracket(opens);
             }
         }
-        self.stretch(&line[from..])
+        // The full stop of `goal([1, 2, 3, 0]).` is no blank.
+        let ends_sentence = line[..from].ends_with(line::CLOSING) && line[from..].trim_end() == ".";
+        if ends_sentence { Ok(()) } else { self.stretch(&line[from..]) }
+    }
+
+    fn bracket(&mut self, opens: bool) {
+        if self.open_brackets == 0 {
+            self.outermost_bracket_line = self.next.line;
+        }
+        self.part(if !opens && self.is_closing { Break::Gap } else { Break::Line });
+        self.open_brackets = if opens { self.open_brackets + 1 } else { self.open_brackets - 1 };
+        self.is_closing = !opens;
     }
 
     /// Makes one row of a stretch, or one of each of its fields.
     fn stretch(&mut self, text: &str) -> Result<(), Cause> {
-        let (text, frame) = match (self.depth, line::inside_box(text)) {
+        let (text, frame) = match (self.open_brackets, line::inside_box(text)) {
             (0, Some(inside)) => (inside, Enclosure::Drawn),
             (0, None) => (text, Enclosure::Bare),
-            (depth, _) => (text, if depth == 1 { Enclosure::List } else { Enclosure::Nested }),
+            (1, _) => (text, Enclosure::List),
+            _ => (text, Enclosure::Nested),
         };
         let strongest = |text: &str| DELIMITERS.into_iter().find(|&delimiter| text.contains(delimiter));
         match strongest(text).and_then(|delimiter| row_separator(text, delimiter)) {
@@ -294,25 +345,28 @@ impl Scanner {
         if count == 0 {
             return Ok(());
         }
-        let blank = TextRow { line: self.next.line, ..TextRow::default() };
-        let mut row =
-            TextRow { text: text.to_owned(), marks, delimiter, frame, ..std::mem::replace(&mut self.next, blank) };
-        let list = self.rows.back_mut().filter(|list| row.joint != Joint::Slash && list.joint != Joint::Slash);
-        let is_new = usize::from(self.wrap.is_none() || list.is_none());
-        if let (Some((width, even)), Some(list)) = (&mut self.wrap, list) {
+        let unknown = TextRow { line: self.next.line, ..TextRow::default() };
+        let row = TextRow { text: text.to_owned(), marks, delimiter, frame, ..mem::replace(&mut self.next, unknown) };
+        let list = self.rows.back_mut().filter(|list| row.after != Break::Slash && list.after != Break::Slash);
+        let rows_before = self.row_count;
+        if let (Some(open), Some(list)) = (&mut self.open_list, list) {
             list.marks.extend(row.marks);
             list.text.extend([" ", text]);
-            *even &= count == *width;
+            open.has_even_lines &= count == open.first_line_cells;
             let lines = Shape::new(count as i64, (list.marks.len() / count) as i64).ok();
-            list.hint = lines.filter(|_| *even && count > 1).or(list.hint);
+            list.hint = lines.filter(|_| open.has_even_lines && count > 1).or(list.hint);
         } else {
-            self.wrap = (self.depth > 0).then_some((count, true));
-            row.hint = self.titled[0].zip(self.titled[1]).and_then(|(width, height)| Shape::new(width, height).ok());
-            self.rows.push_back(row);
+            let open = OpenList { first_line_cells: count, has_even_lines: true };
+            self.open_list = (self.open_brackets > 0).then_some(open);
+            let hint = self.titled[0].zip(self.titled[1]).and_then(|(width, height)| Shape::new(width, height).ok());
+            let begins_line = mem::replace(&mut self.last_row_line, row.line) != row.line;
+            self.rows.push_back(TextRow { hint, begins_line, ..row });
+            self.row_count += 1;
         }
-        match self.room {
-            Some((rows, cells)) => {
-                self.room = Some(rows.checked_sub(is_new).zip(cells.checked_sub(count)).ok_or(Cause::TooMuch)?)
+        match &mut self.room {
+            Some(room) => {
+                room.rows = room.rows.checked_sub(self.row_count - rows_before).ok_or(Cause::TooMuch)?;
+                room.cells = room.cells.checked_sub(count).ok_or(Cause::TooMuch)?;
             }
             None => self.prose = 0,
         }
@@ -321,13 +375,20 @@ impl Scanner {
     }
 }
 
+/// The rows of each line. A list in brackets counts as a line.
+pub fn lines(rows: &[TextRow]) -> impl Iterator<Item = &[TextRow]> + Clone {
+    rows.chunk_by(|_, next| next.after == Break::Slash)
+}
+
 /// What parts the rows of a stretch, if it is not one row.
 fn row_separator(text: &str, delimiter: char) -> Option<char> {
-    let gaps = words(text).tuple_windows().map(|(a, b)| &text[a.at + a.text.len()..b.at]);
-    let (mut cells, mut fields, mut is_spaced) = (1, 1, false);
-    for gap in gaps {
+    let mut cells = 1;
+    let mut fields = 1;
+    let mut is_spaced = false;
+    for gap in words(text).tuple_windows().map(|(before, after)| &text[before.end()..after.at]) {
         let is_delimited = gap.contains(delimiter);
-        (cells, fields) = (cells + 1, fields + usize::from(is_delimited));
+        cells += 1;
+        fields += usize::from(is_delimited);
         is_spaced |= is_delimited && gap.contains(' ');
     }
     match fields {

@@ -4,7 +4,7 @@ use itertools::Either;
 
 /// What a word is, as far as can be told without its neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mark {
+pub enum Mark {
     Number(u32),
     Blank,
     /// `?`, which in a goal may be any tile, and is otherwise the blank.
@@ -83,21 +83,32 @@ fn after_hex_prefix(word: &str) -> Option<&str> {
 pub(super) const MAX_PACKED: usize = 16;
 
 /// The characters of a word that could have one for each cell.
-pub(super) fn packed(word: &str) -> Option<&str> {
+fn packed(word: &str) -> Option<&str> {
     let characters = after_hex_prefix(word).unwrap_or(word);
     let fits = (2..=MAX_PACKED).contains(&characters.len());
     (fits && characters.bytes().all(|byte| Mark::of_character(byte).is_some())).then_some(characters)
 }
 
+/// The cells of such a word.
+pub fn unpack(word: &str) -> Option<Vec<Mark>> {
+    Some(packed(word)?.bytes().filter_map(Mark::of_character).collect())
+}
+
 /// A word, which is perhaps a cell, and its offset in a text.
 #[derive(Clone, Copy)]
-pub(super) struct Word<'a> {
+pub struct Word<'a> {
     pub at: usize,
     pub text: &'a str,
     pub mark: Mark,
 }
 
-pub(super) fn words(text: &str) -> impl Iterator<Item = Word<'_>> + Clone {
+impl Word<'_> {
+    pub fn end(&self) -> usize {
+        self.at + self.text.len()
+    }
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> + Clone {
     let word = |part| Word { at: offset(part, text), text: part, mark: Mark::of(part) };
     // A `\n` that was typed out, as happens in a shell, is a separator of two characters.
     let parts = text.split("\\n").flat_map(|line| line.split(separates)).filter(|part| !part.is_empty());
@@ -108,7 +119,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Word<'_>> + Clone {
 }
 
 /// Where a part of a text begins in it.
-pub(super) fn offset(part: &str, text: &str) -> usize {
+fn offset(part: &str, text: &str) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()
 }
 
@@ -116,11 +127,14 @@ fn separates(character: char) -> bool {
     !character.is_ascii_alphanumeric() && (character.is_whitespace() || ",;|:=/\\()[]{}\"'".contains(character))
 }
 
-/// The numbers of a word like `8-1-2` or `8.1.2`.
+/// The cells of a word like `8-1-2`, `8.1.2` or `6-3-x`.
 ///
 /// There must be three or more, and short ones: `1234-5678` has a blank in it, and `2031-05-01` is a date.
 fn chained(word: &str) -> Option<impl Iterator<Item = &str> + Clone> {
     let parts = word.split(if word.contains('-') { '-' } else { '.' });
     let is_short_number = |part: &str| (1..=3).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
-    (parts.clone().all(is_short_number) && parts.clone().count() >= 3).then_some(parts)
+    let mut others = parts.clone().filter(|part| !is_short_number(part));
+    let is_blank = |part| matches!(Mark::of(part), Mark::Blank | Mark::Wildcard | Mark::Letter(0xB | 0xE));
+    let are_cells = others.next().is_none_or(|part| !part.is_empty() && is_blank(part)) && others.next().is_none();
+    (are_cells && parts.clone().count() >= 3).then_some(parts)
 }

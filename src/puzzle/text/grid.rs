@@ -3,39 +3,20 @@
 use itertools::Itertools;
 
 use super::{
-    Cause, Numbering, Rules, TextError,
-    error::quote,
-    goal, hole,
-    scan::{Enclosure, Joint, TextRow},
+    Cause, Numbering, Rules, TextError, goal, hole, quote,
+    scan::{Break, CaptionKind, Enclosure, TextRow, lines},
+    size::{Order, Stated},
     word::{self, Mark, Word, words},
 };
 use crate::puzzle::{Board, BoardError, Shape};
 
-/// A size that is stated for a board.
-#[derive(Clone, Copy)]
-pub(super) struct Stated {
-    pub shape: Shape,
-    pub order: Order,
-}
-
-/// How sure it is that a stated size has the width first.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Order {
-    /// A field or an option.
-    Certain,
-    /// `4x3`, which some write with the rows first: the board's own rows overrule it.
-    Likely,
-    /// `4 3`.
-    Unknown,
-}
-
 /// The rows of one board.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
+pub struct Grid<'a> {
+    /// Never empty.
     pub rows: &'a [TextRow],
-    /// How many of the first cells are the board's number or name.
-    pub name: usize,
-    pub heading: Option<Stated>,
+    /// The size on a line above.
+    pub size: Option<Stated>,
     pub rules: Rules,
     /// Whether the text has no other rows.
     pub is_alone: bool,
@@ -51,17 +32,17 @@ enum Arrangement {
     Line(Shape),
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Grid<'a> {
     pub fn board(&self) -> Result<Board, TextError> {
-        let (mut cells, arrangement) = self.grid()?;
+        let (mut cells, arrangement) = self.arranged_cells()?;
         // A stray 0 between boards is not one more of them.
-        let is_meant = self.rules.size.or(self.rows[0].label).is_some() || self.rows[0].frame == Enclosure::Drawn;
+        let is_meant = self.rules.size.or(self.rows[0].size).is_some() || self.rows[0].frame == Enclosure::Drawn;
         if cells.len() == 1 && !is_meant && !(cells[0] == Mark::Number(0) && self.is_alone) {
             return Err(self.fault(Cause::Lone(quote(self.rows[0].text.trim()))));
         }
         let (shape, other) = self.shapes(arrangement, cells.len()).map_err(|cause| self.fault(cause))?;
         self.mark_blank(shape, &mut cells);
-        let line_of = |cell: usize| self.lengths().nth(cell / shape.width()).map_or(&self.rows[0], |it| it.0).line;
+        let line_of = |cell: usize| self.rows.get(cell / shape.width()).unwrap_or(&self.rows[0]).line;
         let board = board(shape, &cells, self.rules.numbering).map_err(|error| match error {
             BoardError::Repeated { tile: 0, cell, .. } => Cause::Blanks.at(line_of(cell)),
             BoardError::Repeated { cell, .. } | BoardError::OutOfRange { cell, .. } => {
@@ -72,57 +53,44 @@ impl<'a> Piece<'a> {
         other.map_or(Ok(board), |other| Err(self.fault(Cause::WhichShape(shape, other))))
     }
 
-    /// The cause of a refusal that lies outside any one cell of the piece, if there is such a cause.
-    pub fn wider_cause(&self) -> Option<TextError> {
-        let (cells, first) = (self.marks().collect_vec(), &self.rows[0]);
-        let counts = cells.iter().filter_map(|mark| mark.tile()).counts();
-        let (copies, tiles) = (counts.get(&1).copied().unwrap_or(0), counts.keys().filter(|&&tile| tile > 0).count());
-        if tiles >= 3
-            && copies > 1
-            && counts.get(&0) != Some(&1)
-            && (1..=tiles as u32).all(|tile| counts.get(&tile) == Some(&copies))
-        {
-            return Some(self.fault(Cause::SideBySide(copies)));
-        }
-        // A title that has just the tiles that are missing is the first row, with a mistake in it.
-        let (title, line) = first.caption.as_deref().filter(|(_, line)| line + 1 == first.line)?;
-        let top = words(title).take(first.marks.len() + 1).collect_vec();
+    /// The same, but a refusal names any cause that lies outside one cell. That takes longer.
+    pub fn explained_board(&self) -> Result<Board, TextError> {
+        self.board().map_err(|error| self.several_boards().or_else(|| self.tile_in_caption()).unwrap_or(error))
+    }
+
+    /// The refusal of rows that have every tile several times.
+    fn several_boards(&self) -> Option<TextError> {
+        let counts = self.rows.iter().flat_map(|row| row.cells().into_owned()).filter_map(Mark::tile).counts();
+        let copies = counts.get(&1).copied().filter(|&copies| copies > 1 && counts.get(&0) != Some(&1))?;
+        let tiles = counts.keys().filter(|&&tile| tile > 0).count() as u32;
+        (tiles >= 3 && (1..=tiles).all(|tile| counts.get(&tile) == Some(&copies))).then(|| self.fault(Cause::Several))
+    }
+
+    /// The refusal of rows whose caption has just the tiles that they lack, so that it is cells with a mistake in them.
+    fn tile_in_caption(&self) -> Option<TextError> {
+        let first = &self.rows[0];
+        let caption = first.caption.as_deref()?;
+        let top = words(&caption.text).take(first.marks.len() + 1).collect_vec();
         let wrong = top.iter().filter(|word| !word.mark.is_number()).collect_vec();
-        let whole = top.iter().map(|word| word.mark).chain(cells).collect_vec();
-        let fits = top.len() == first.marks.len() && wrong.len() < top.len() && misplaced(&whole) == wrong.len();
-        wrong.first().filter(|_| fits).map(|word| Cause::Word(quote(word.text)).at(*line))
+        let whole = top.iter().map(|word| word.mark).chain(self.marks()).collect_vec();
+        let is_in_place = match caption.kind {
+            CaptionKind::Title => {
+                caption.line + 1 == first.line && top.len() == first.marks.len() && wrong.len() < top.len()
+            }
+            CaptionKind::Name => whole.len().isqrt().pow(2) == whole.len(),
+            CaptionKind::Label | CaptionKind::Comment => false,
+        };
+        let word = wrong.first().filter(|_| is_in_place && misplaced(&whole) == wrong.len())?;
+        Some(Cause::Word(quote(word.text)).at(caption.line))
     }
 
-    /// How far this is from a board, in cells that would have to change.
-    pub fn misfits(&self) -> usize {
-        let cells = self.cells();
-        // Two signs of a bad division: a scrap of a board, and a narrow board's top row taken for its size.
-        let bare_numbers = self.heading.filter(|heading| heading.order == Order::Unknown);
-        let lost_row = self.rows[0].marks.len() < 3 && bare_numbers.is_some_and(|it| it.shape.cells() != cells.len());
-        misplaced(&cells) + usize::from(cells.len() < 4) + usize::from(lost_row)
+    fn marks(&self) -> impl Iterator<Item = Mark> + Clone {
+        self.rows.iter().flat_map(|row| &row.marks).copied()
     }
 
-    pub fn cells(&self) -> Vec<Mark> {
-        self.unpacked().map_or_else(|| self.marks().collect(), |rows| rows.concat())
-    }
-
-    pub fn marks(&self) -> impl Iterator<Item = Mark> + Clone {
-        self.rows.iter().flat_map(|row| &row.marks).copied().skip(self.name)
-    }
-
-    /// All the words, those of the name too, each with its line.
-    pub fn words(&self) -> impl Iterator<Item = (usize, Word<'a>)> + use<'a> {
+    /// All the words, each with its line.
+    fn words(&self) -> impl Iterator<Item = (usize, Word<'a>)> + use<'a> {
         self.rows.iter().flat_map(|row| words(&row.text).map(|word| (row.line, word)))
-    }
-
-    /// The rows and their lengths, without the board's name.
-    fn lengths(&self) -> impl Iterator<Item = (&'a TextRow, usize)> + Clone + use<'a> {
-        let lengths = self.rows.iter().scan(self.name, |name, row| {
-            let dropped = row.marks.len().min(*name);
-            *name -= dropped;
-            Some((row, row.marks.len() - dropped))
-        });
-        lengths.filter(|&(_, length)| length > 0)
     }
 
     fn fault(&self, cause: Cause) -> TextError {
@@ -133,11 +101,9 @@ impl<'a> Piece<'a> {
         Shape::new(width as i64, height as i64).map_err(|error| self.fault(BoardError::from(error).into()))
     }
 
-    fn grid(&self) -> Result<(Vec<Mark>, Arrangement), TextError> {
-        if let Some(row) = self.rows[1..].iter().find(|row| row.joint == Joint::Title) {
-            let (title, line) = row.caption.as_deref().map_or(("", row.line), |(title, line)| (title, *line));
-            let word = words(title).find(|word| word.mark == Mark::Other);
-            return Err(Cause::Word(quote(word.map_or(title, |word| word.text))).at(line));
+    fn arranged_cells(&self) -> Result<(Vec<Mark>, Arrangement), TextError> {
+        if let Some(row) = self.rows[1..].iter().find(|row| row.after == Break::Title) {
+            return Err(stray_caption(row));
         }
         if let Some(rows) = self.unpacked() {
             let width = usual(rows.iter().map(Vec::len));
@@ -145,64 +111,62 @@ impl<'a> Piece<'a> {
                 let line = self.rows.get(index).unwrap_or(&self.rows[0]).line;
                 return Err(Cause::Ragged { row: index + 1, found: row.len(), width }.at(line));
             }
-            let (flat, grid) =
-                (Arrangement::Flat(self.rows[0].hint), Arrangement::Rows(self.shape(width, rows.len())?));
-            return Ok((rows.concat(), if rows.len() == 1 { flat } else { grid }));
+            let arrangement = match rows.len() {
+                1 => Arrangement::Flat(self.rows[0].hint),
+                height => Arrangement::Rows(self.shape(width, height)?),
+            };
+            return Ok((rows.concat(), arrangement));
         }
         let wrong = self.marks().position(|mark| mark.tile().is_none());
-        if let Some((line, word)) = wrong.and_then(|index| self.words().nth(self.name + index)) {
+        if let Some((line, word)) = wrong.and_then(|index| self.words().nth(index)) {
             return Err(Cause::Word(quote(word.text)).at(line));
         }
-        match self.lengths().at_most_one() {
-            Ok(Some((row, _))) => Ok(self.list(row)),
-            Ok(None) => Err(self.fault(BoardError::Empty.into())),
-            Err(_) => self.table(),
-        }
+        if let [row] = self.rows { Ok(self.list(row)) } else { self.table() }
     }
 
     /// One cell for each character, by the word, if each word is a row or the whole board.
     fn unpacked(&self) -> Option<Vec<Vec<Mark>>> {
-        let (count, has) = (self.marks().count(), |tile| self.marks().contains(&Mark::Number(tile)));
+        let count = self.marks().count();
+        let has = |tile| self.marks().contains(&Mark::Number(tile));
         // Words of two characters are also how tiles look when they are padded with zeros.
-        if !(1..=word::MAX_PACKED).contains(&count)
-            || (has(1) && (has(0) || has(2)))
-            || ![1, count].contains(&self.lengths().count())
-        {
+        let is_padded = has(1) && (has(0) || has(2));
+        if count > word::MAX_PACKED || is_padded || ![1, count].contains(&self.rows.len()) {
             return None;
         }
-        let cells = |word: Word| Some(word::packed(word.text)?.bytes().filter_map(Mark::of_character).collect());
-        self.words().skip(self.name).map(|(_, word)| cells(word)).collect()
+        self.words().map(|(_, word)| word::unpack(word.text)).collect()
     }
 
     fn list(&self, row: &TextRow) -> (Vec<Mark>, Arrangement) {
-        let mut cells = self.marks().collect_vec();
+        let mut cells = row.marks.clone();
         // A list that has as many tiles as its highest has lost its blank, or has that tile for one.
         // A separator at its end is an empty cell only if the count needs it.
         let is_whole = |count: usize| self.stated().next().map_or(count.isqrt().pow(2), |it| it.shape.cells()) == count;
         if !has_blank(&cells)
             && let Some(hole) = hole::in_list(row)
-            && (hole < row.marks.len() || row.frame == Enclosure::Drawn || !is_whole(cells.len()))
-            && let Some(hole) = hole.checked_sub(row.marks.len() - cells.len())
+            && (hole < cells.len() || row.frame == Enclosure::Drawn || !is_whole(cells.len()))
         {
             cells.insert(hole, Mark::Blank);
         }
         let arrangement = match (row.frame, self.shape(cells.len(), 1)) {
             (Enclosure::Drawn, Ok(shape)) if self.stated().all(|it| it.shape == shape) => Arrangement::Rows(shape),
-            (Enclosure::Nested, Ok(shape)) if self.is_alone && self.rows.len() == 1 => Arrangement::Line(shape),
+            (Enclosure::Nested, Ok(shape)) if self.is_alone => Arrangement::Line(shape),
             _ => Arrangement::Flat(row.hint),
         };
         (cells, arrangement)
     }
 
     fn table(&self) -> Result<(Vec<Mark>, Arrangement), TextError> {
-        let (mut cells, lengths) = (self.marks().collect_vec(), self.lengths());
-        let (width, height) = (usual(lengths.clone().map(|(_, len)| len)), lengths.clone().count());
-        for (index, (row, found)) in lengths.enumerate().filter(|&(_, (_, found))| found != width) {
-            if found + 1 != width || has_blank(&cells) {
+        let mut cells = self.marks().collect_vec();
+        let width = usual(self.rows.iter().map(|row| row.marks.len()));
+        let height = self.rows.len();
+        for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| row.marks.len() != width) {
+            let found = row.marks.len();
+            if found < width && row.caption.as_ref().is_some_and(|caption| caption.kind == CaptionKind::Name) {
+                return Err(stray_caption(row));
+            } else if found + 1 != width || has_blank(&cells) {
                 return Err(Cause::Ragged { row: index + 1, found, width }.at(row.line));
             }
-            let full = self.rows.iter().rfind(|full| full.marks.len() == width).filter(|_| found == row.marks.len());
-            let hole = full.and_then(|full| hole::in_row(row, full));
+            let hole = self.rows.iter().rfind(|full| full.marks.len() == width).and_then(|it| hole::in_row(row, it));
             cells.insert(index * width + hole.ok_or(Cause::Short { row: index + 1, width }.at(row.line))?, Mark::Blank);
         }
         let mut lines = lines(self.rows).map(<[TextRow]>::len);
@@ -221,9 +185,9 @@ impl<'a> Piece<'a> {
 
     /// The sizes stated for this board, the surest first.
     fn stated(&self) -> impl Iterator<Item = Stated> {
-        let size = self.rules.size.map(|shape| Stated { shape, order: Order::Certain });
-        let label = self.rows[0].label.map(|shape| Stated { shape, order: Order::Likely });
-        [size, label, self.heading].into_iter().flatten()
+        let given = self.rules.size.map(|shape| Stated { shape, order: Order::Certain });
+        let label = self.rows[0].size.map(|shape| Stated { shape, order: Order::Likely });
+        [given, label, self.size].into_iter().flatten()
     }
 
     /// The shape that the board has, and another if it could as well have that.
@@ -281,12 +245,15 @@ fn board(shape: Shape, cells: &[Mark], numbering: Numbering) -> Result<Board, Bo
     }
 }
 
-pub(super) fn lines(rows: &[TextRow]) -> impl Iterator<Item = &[TextRow]> + Clone {
-    rows.chunk_by(|_, next| next.joint == Joint::Slash)
+/// The refusal of words that stand among a board's cells, before a row.
+fn stray_caption(row: &TextRow) -> TextError {
+    let (text, line) = row.caption.as_deref().map_or(("", row.line), |caption| (&caption.text, caption.line));
+    let word = words(text).find(|word| word.mark == Mark::Other);
+    Cause::Word(quote(word.map_or(text, |word| word.text))).at(line)
 }
 
 /// How many cells are words, repeats or out of range.
-pub(super) fn misplaced(cells: &[Mark]) -> usize {
+pub fn misplaced(cells: &[Mark]) -> usize {
     let mut seen = vec![false; cells.len() + usize::from(!has_blank(cells))];
     let mut is_new = |tile: u32| seen.get_mut(tile as usize).is_some_and(|seen| !std::mem::replace(seen, true));
     cells.iter().filter(|mark| !mark.tile().is_some_and(&mut is_new)).count()
@@ -306,7 +273,7 @@ fn usual(lengths: impl Iterator<Item = usize>) -> usize {
 }
 
 /// The refusal of a flat list that is not square, with the squarest shapes that it could have.
-fn needs_size(cells: usize) -> Cause {
+pub fn needs_size(cells: usize) -> Cause {
     const MOST_NAMED: usize = 12;
     let widths = (1..=cells.min(Shape::MAX_SIDE)).filter(|&width| cells.is_multiple_of(width));
     let shapes = widths.filter_map(|width| Shape::new(width as i64, (cells / width) as i64).ok());

@@ -1,41 +1,9 @@
-//! Every accepted form and every refusal, through the public functions.
+//! Every form of a board and every mistake in one, in a file and as the text of one board.
 
-mod files;
-
-use itertools::Itertools;
-use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+use proptest::{collection::vec, prelude::*, sample::select};
 
 use super::*;
-use crate::puzzle::{Layout, scramble::Random};
-
-const EIGHT: &str = "4 1 3/7 0 5/8 2 6";
-const ELEVEN: &str = "2 6 3 4/1 10 0 7/5 9 11 8";
-const FIFTEEN: &str = "2 6 3 4/1 10 0 7/5 9 11 8/13 14 15 12";
-
-fn read_boards(text: &str, size: Option<Shape>) -> Result<Vec<Board>, TextError> {
-    let records = records(text.as_bytes(), &Options { size, ..Options::default() })?;
-    let boards = records.map(|record| record?.board).filter(|board| !board.as_ref().is_err_and(TextError::is_no_board));
-    Some(boards.collect::<Result<Vec<_>, _>>()?).filter(|boards| !boards.is_empty()).ok_or(Cause::Empty.into())
-}
-
-/// The boards of a text, or its refusal.
-fn outcome(text: &str, size: Option<Shape>) -> String {
-    read_boards(text, size).map_or_else(|error| error.to_string(), |boards| boards.iter().join(" & "))
-}
-
-#[track_caller]
-fn all_read_as(expected: &[&str], texts: &[&str]) {
-    let outcomes = texts.iter().map(|text| (text, outcome(text, None)));
-    let wrong = outcomes.filter(|(_, outcome)| *outcome != expected.join(" & ")).collect_vec();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
-
-#[track_caller]
-fn all_refused(cases: &[(&str, &str)]) {
-    let outcomes = cases.iter().map(|&(text, cause)| (text, cause, outcome(text, None)));
-    let wrong = outcomes.filter(|(_, cause, outcome)| !outcome.contains(cause)).collect_vec();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
+use crate::puzzle::{Layout, text::MAX_BYTES};
 
 #[test]
 fn a_flat_list_is_square() {
@@ -98,6 +66,10 @@ fn lists_from_programs_are_read() {
             "start = np.array([[2, 6, 3, 4],\n  [1, 10, 0, 7],\n  [5, 9, 11, 8]])",
             "int b[3][4] = {\n {2,6,3,4}, // top\n {1,10,0,7},\n {5,9,11,8},\n};",
             "[2 6 3 4; 1 10 0 7; 5 9 11 8]",
+            "     [,1] [,2] [,3] [,4]\n[1,]    2    6    3    4\n[2,]    1   10    0    7\n[3,]    5    9   11    8",
+            "start([[2,6,3,4],[1,10,0,7],[5,9,11,8]]).",
+            "START = '''2-6-3-4\n1-10-e-7\n5-9-11-8'''",
+            "const b: number[][] = [[2,6,3,4],[1,10,0,7],[5,9,11,8]];",
             "[2, 6, 3, 4,\n 1, 10, 0, 7,\n 5, 9, 11, 8]",
             "[\n[\n2,\n6,\n3,\n4\n],\n[\n1,\n10,\n0,\n7\n],\n[\n5,\n9,\n11,\n8\n]\n]",
         ],
@@ -186,9 +158,10 @@ fn titles_labels_and_comments_are_passed_over() {
     for title in titles.into_iter().chain(["Moves: 14", "t10,t11,t12,t13", "# 14 moves", "// one", "Start\n====="]) {
         all_read_as(&[EIGHT], &[&format!("{title}\n{grid}"), &format!("{grid}\n{title}")]);
     }
-    for label in ["Board: ", "Puzzle 7: ", "12: ", "12) ", "12. ", "12\t", "easy,"] {
+    for label in ["Board: ", "Puzzle 7: ", "12: ", "12) ", "12. ", "easy,", "Warm up "] {
         all_read_as(&[EIGHT], &[&format!("{label}{EIGHT}"), &format!("{label}4 1 3 7 0 5 8 2 6 # 14")]);
     }
+    all_give(EIGHT, &Options::default(), &[&format!("12\t{EIGHT}"), "12 4 1 3 7 0 5 8 2 6", "4 1 3 7 0 5 8 2 6 14"]);
     all_read_as(&[EIGHT], &["Row 1: 4 1 3\nRow 2: 7 0 5 # middle\n# nearly there\nRow 3: 8 2 6"]);
 }
 
@@ -237,7 +210,7 @@ fn a_text_may_hold_many_boards() {
     );
     all_read_as(&["4x1:1 2 3 0"; 40], &[&format!("4x1\n{}", "1 2 3 0\n".repeat(40))]);
     all_refused(&[(&format!("{}1 2 2 0", "1 2 3 0\n".repeat(40)), "line 41: tile 2 appears")]);
-    assert_eq!(read_board("1 2 3 0\n1 2 0 3", None).unwrap_err().to_string(), "the text holds more than one board");
+    assert_eq!(read_board("1 2 3 0\n1 2 0 3", None).unwrap_err().cause, crate::puzzle::text::Cause::Several);
 }
 
 #[test]
@@ -269,8 +242,8 @@ fn a_mistake_is_named_with_its_line() {
         ("\n[[1,2],\n[3,0],", "line 2: a bracket is opened here"),
         ("1 foo\n3 0", "line 1: \"foo\" is neither"),
         ("one too 3\n4 5 6\n7 8 0", "line 1: \"one\" is neither"),
-        ("1 2 3  1 2 3\n4 5 6  4 5 6\n7 0 8  7 8 0", "line 1: 2 boards stand side by side"),
-        ("Start   Goal\n1 2     1 2\n0 3 ->  3 0", "line 2: 2 boards stand side by side"),
+        ("1 2 3  1 2 3\n4 5 6  4 5 6\n7 0 8  7 8 0", "line 1: several boards stand side by side"),
+        ("Start   Goal\n1 2     1 2\n0 3 ->  3 0", "line 2: several boards stand side by side"),
         ("1,2,,1,2\n0,3,,3,0", "side by side"),
         ("1 2 3 4 5 6 7 8 0 1 2 3 4 5 6 7 0 8", "side by side"),
     ]);
@@ -311,14 +284,13 @@ fn bad_json_is_refused() {
     all_refused(&[
         ("{\"tiles\":\n[1,2,3,0}", "line 2: the JSON is malformed: expected `,` or `]`"),
         ("{\"text\":\"1230\"}\n{\"tiles\":[1,2,\n2,0]}", "line 2: tile 2 appears"),
-        ("{\"text\":\"1230\"}\n\"more\"", "line 2: a message was expected"),
+        ("{\"text\":\"1230\"}\n\"more\"", "line 2: an object was expected"),
         (r#"[{"text":"1230"},"#, "never closed"),
         (r#"{"seed":1}"#, "needs \"tiles\""),
         (r#"{"text":" "}"#, "no board"),
-        (r#"{"width":4,"tiles":[1,2,3,0]}"#, "both a width and a height"),
-        (r#"{"size":"big","tiles":[1,2,3,0]}"#, "whole numbers"),
-        (r#"{"text":"1230","tiles":[1,2,0,3]}"#, "twice"),
-        (r#"{"board":{"board":{"board":{"board":{"board":"1230"}}}}}"#, "too deeply"),
+        (r#"{"width":"big","height":2,"tiles":[1,2,3,0]}"#, "whole numbers"),
+        (r#"{"text":"1230","tiles":[1,2,0,3]}"#, "may be in column \"text\" or \"tiles\""),
+        (&format!("{}\"1230\"{}", r#"{"board":"#.repeat(20), "}".repeat(20)), "too deeply"),
     ]);
 }
 
@@ -349,11 +321,6 @@ fn a_board_outlives_the_wrong_encoding() {
     all_read_as(&["1 2/3 0"], &[latin[0], latin[1], &wide].map(String::from_utf8_lossy).each_ref().map(|text| &**text));
 }
 
-fn boards(sides: std::ops::Range<usize>) -> impl Strategy<Value = Board> {
-    (sides.clone(), sides, any::<u64>())
-        .prop_map(|(width, height, seed)| Random::new(seed).uniform(&Layout::BlankLast.board(Shape::of(width, height))))
-}
-
 /// Rows on lines of their own, with tiles padded to one width.
 fn grid(board: &Board, [left, between, right]: [&str; 3], blank: &str) -> String {
     let cell = |&tile: &u32| if tile == 0 { format!("{blank:>2}") } else { format!("{tile:>2}") };
@@ -362,12 +329,7 @@ fn grid(board: &Board, [left, between, right]: [&str; 3], blank: &str) -> String
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn displayed_boards_read_back(boards in vec(boards(1..6), 1..5), end in select(&["\n", "\r\n\r\n", " # 12\n"])) {

@@ -1,0 +1,99 @@
+//! The figures of the closing summary. They come from the cells, so they cover a resumed run's earlier rows.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::writer::{Answer, RowError};
+
+/// The columns that follow those of every command.
+pub const ERROR_NAMES: [&str; 2] = ["error", "error_message"];
+
+/// The columns of a command's answers, and how they are summed up.
+#[derive(Clone, Copy)]
+pub struct Columns {
+    pub names: &'static [&'static str],
+    /// Each is a column, a value to count in it, and what such rows are called.
+    pub counted: &'static [(&'static str, &'static str, &'static str)],
+    /// A column whose mean is given.
+    pub mean: Option<&'static str>,
+    /// The column and the value that mean yes, where an answer can mean no.
+    pub yes: Option<(&'static str, &'static str)>,
+    /// The column for the length of the best solution, in a row that ran out of time.
+    pub best_length: &'static str,
+}
+
+impl Columns {
+    /// The values of an answer, with those of its error.
+    pub(super) fn values(&self, answer: Answer) -> Vec<Value> {
+        match answer {
+            Ok(values) => values.into_iter().chain([Value::Null, Value::Null]).collect(),
+            Err(RowError { reason, message, lower_bound, best_length }) => {
+                let bound = |&name: &&str| match name {
+                    "lower_bound" => lower_bound.into(),
+                    _ => best_length.filter(|_| name == self.best_length).into(),
+                };
+                self.names.iter().map(bound).chain([reason.into(), message.into()]).collect()
+            }
+        }
+    }
+}
+
+/// The rows that have one reason for their error.
+pub struct Failures {
+    pub count: usize,
+    /// Counted from 1.
+    pub first_row: usize,
+    pub first_message: String,
+}
+
+pub struct Tally {
+    pub columns: Columns,
+    pub rows: usize,
+    /// One for each of those that the columns count.
+    pub counts: Vec<u64>,
+    /// The sum and the number of the values in the column of the mean.
+    pub sum: u64,
+    pub summed: usize,
+    /// Whether any answer means no.
+    pub has_no: bool,
+    pub failures: BTreeMap<String, Failures>,
+}
+
+impl Tally {
+    pub(super) fn new(columns: Columns) -> Self {
+        let counts = vec![0; columns.counted.len()];
+        Self { columns, rows: 0, counts, sum: 0, summed: 0, has_no: false, failures: BTreeMap::new() }
+    }
+
+    /// The reason of the error among an answer's cells, which is empty if it has none.
+    pub(super) fn reason_in<'a>(&self, cells: &'a [impl AsRef<str>]) -> &'a str {
+        cells[self.columns.names.len()].as_ref()
+    }
+
+    /// Takes the text of an answer's cells, with those of its error, for the row at a place.
+    pub(super) fn add(&mut self, place: usize, cells: &[impl AsRef<str>]) {
+        let Columns { names, counted, mean, yes, .. } = self.columns;
+        self.rows += 1;
+        let reason = self.reason_in(cells);
+        if !reason.is_empty() {
+            let first_message = || cells[names.len() + 1].as_ref().to_owned();
+            let first = || Failures { count: 0, first_row: place + 1, first_message: first_message() };
+            let failures = self.failures.entry(reason.to_owned()).or_insert_with(first);
+            if place + 1 < failures.first_row {
+                *failures = Failures { count: failures.count, ..first() };
+            }
+            failures.count += 1;
+            return;
+        }
+        let cell = |name| names.iter().position(|&other| other == name).map_or("", |at| cells[at].as_ref());
+        for (count, &(name, value, _)) in self.counts.iter_mut().zip(counted) {
+            *count += u64::from(cell(name) == value);
+        }
+        if let Some(value) = mean.and_then(|name| cell(name).parse::<u32>().ok()) {
+            self.sum += u64::from(value);
+            self.summed += 1;
+        }
+        self.has_no |= yes.is_some_and(|(name, value)| cell(name) != value);
+    }
+}

@@ -1,0 +1,128 @@
+//! Finds a table's titles and its header among its first rows.
+
+use csv::StringRecord;
+use itertools::Itertools;
+
+use crate::{
+    input::{
+        names::{Role, select},
+        options::Options,
+        table::{Row, filled},
+    },
+    puzzle::{
+        Shape,
+        text::{
+            self,
+            fold::normalise,
+            line::{self, FEWEST_CELLS},
+            word::{Mark, words},
+        },
+    },
+};
+
+/// The names that a header of numbers may have for its first column. No board is called so.
+const INDEX_NAMES: [&str; 5] = ["", "id", "index", "name", "label"];
+
+pub struct Header {
+    pub kind: Kind,
+    /// The rows of titles and the header.
+    pub skipped: usize,
+    /// One for each column, made up where the header has none.
+    pub names: StringRecord,
+    /// The cells that most rows have, up to their last that is not empty.
+    pub width: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    None,
+    Sure,
+    /// The row counts up, as pandas' header for an array does. It may as well be a board.
+    CountsUp,
+}
+
+impl Header {
+    /// There must be a row.
+    pub fn find(rows: &[Row], delimiter: u8, options: &Options) -> Self {
+        let wordy = rows.iter().take_while(|row| is_wordy(&row.cells, options)).count().min(rows.len() - 1);
+        let width = usual(rows[wordy..].iter().map(|row| filled(&row.cells)));
+        let is_full = |row: &StringRecord| {
+            let named = row.iter().filter(|cell| !cell.is_empty()).count();
+            // Spaces part the words of any title.
+            let fits = if delimiter == b' ' { row.len() == width } else { filled(row) >= width };
+            fits && (row[0].is_empty() || 2 * named > width)
+        };
+        let names_board = |row: &StringRecord| {
+            let is_told = |list: &String| !list.contains(char::is_numeric) && select(row, list).is_ok();
+            let has_role = row.iter().filter_map(Role::of).any(|role| role.is_board() || role == Role::Scramble);
+            is_full(row) && (has_role || options.board_columns.iter().chain(&options.scramble_column).any(is_told))
+        };
+        // R gives the index no cell in the header.
+        let lacks_index = |row: &StringRecord| width > 2 && row.len() + 1 == width && filled(row) == row.len();
+        let find = |test: &dyn Fn(&StringRecord) -> bool| rows[..wordy].iter().position(|row| test(&row.cells));
+        let of_words = find(&names_board).or(find(&is_full)).or(find(&lacks_index).filter(|_| delimiter != b' '));
+        let (kind, at) = match (options.header, of_words) {
+            (Some(false), _) => (Kind::None, None),
+            (_, Some(at)) => (Kind::Sure, Some(at)),
+            (Some(true), None) => (Kind::Sure, Some(wordy)),
+            (None, None) => match of_numbers(&rows[wordy..], options.size) {
+                Kind::None => (Kind::None, None),
+                kind => (kind, Some(wordy)),
+            },
+        };
+        let header = at.map(|at| &rows[at].cells);
+        let index = header.filter(|header| lacks_index(header)).map(|_| "");
+        let mut names: StringRecord = index.into_iter().chain(header.into_iter().flatten()).collect();
+        let columns = usual(rows[wordy..].iter().map(|row| row.cells.len())).max(width);
+        names.extend((names.len() + 1..=columns).map(|number| format!("column{number}")));
+        let titles = rows[..wordy].iter().take_while(|row| options.header.is_none() || !is_full(&row.cells)).count();
+        Self { kind, skipped: at.map_or(titles, |at| at + 1), names, width }
+    }
+}
+
+/// Whether a row is a title or a header of words.
+fn is_wordy(row: &StringRecord, options: &Options) -> bool {
+    let text = row.iter().join(" ");
+    let text = normalise(&text);
+    let are_names =
+        text.trim_start().starts_with(char::is_alphabetic) && words(&text).all(|it| line::tiles_in(it) == 0);
+    let is_board = |cell: &str| {
+        words(cell).map(line::tiles_in).sum::<usize>() > 0
+            && cell.len() >= FEWEST_CELLS
+            && text::read_board(cell, options.size).is_ok()
+    };
+    (are_names || line::is_title(&text)) && !row.iter().any(is_board)
+}
+
+/// Whether the first row numbers the columns of tiles.
+fn of_numbers(rows: &[Row], size: Option<Shape>) -> Kind {
+    let [first, second, ..] = rows else { return Kind::None };
+    let number = |cell: &str| Some(Mark::of(cell.trim())).filter(|mark| mark.is_number())?.tile();
+    let numbers = first.cells.iter().filter_map(number).collect_vec();
+    let is_labelled_board = first.cells.as_slice().contains([':', '=', '/']);
+    if is_labelled_board
+        || numbers.len() < FEWEST_CELLS
+        || numbers[0] > 1
+        || numbers.array_windows().any(|&[a, b]| a + 1 != b)
+    {
+        return Kind::None;
+    }
+    let is_name = |(name, cell): (&str, &str)| {
+        let is_usual = INDEX_NAMES.iter().any(|usual| usual.eq_ignore_ascii_case(name.trim()));
+        number(name).is_none() && !cell.is_empty() && (is_usual || cell.trim().parse::<f64>().is_ok())
+    };
+    let has_name = first.cells.iter().zip(&second.cells).any(is_name);
+    let has_size_of_board = size.map_or(numbers.len().isqrt().pow(2), Shape::cells) == numbers.len();
+    match (numbers[0], has_name, has_size_of_board) {
+        (_, true, true) | (0, true, _) => Kind::Sure,
+        (0, _, false) if numbers.len() == first.cells.len() => Kind::Sure,
+        (_, _, true) => Kind::CountsUp,
+        // `1,2,..,8,x` is the goal, with its blank written as a mark.
+        _ => Kind::None,
+    }
+}
+
+/// The commonest of some numbers, and the greatest of those.
+fn usual(numbers: impl Iterator<Item = usize>) -> usize {
+    numbers.counts().into_iter().map(|(number, count)| (count, number)).max().map_or(0, |(_, number)| number)
+}
