@@ -5,12 +5,17 @@
 //! parts, and never on tables or a bound, so all machines make the same one.
 //!
 //! A search of a part still prunes by its own tables and automaton, from the root on. That loses
-//! nothing: every automaton keeps the earliest optimal solution, and one part has its prefix.
+//! nothing: every automaton keeps the earliest optimal solution, and one part has its prefix. That holds
+//! across machines only while all agree on which is earliest, so the order of moves and the way in which a board is
+//! turned into a position belong to the scheme too.
 //!
 //! A subtree's size goes mainly by how many moves have led away from the goal, so a cut at one depth
 //! would give a few prefixes most of the work. This cut is at one *weight*, to which such moves add more.
 //!
 //! A part that is too long can be halved again and again, into [`Subpart`]s.
+
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 
@@ -27,10 +32,21 @@ const AWAY_WEIGHT: u32 = 9;
 /// The heaviest cut. Only a board with very few paths gets this far.
 const MAX_WEIGHT: u32 = 200;
 
-/// The most prefixes of a cut. More even the parts out, but each part has to count them all.
+/// The prefixes that a cut may have for each part, and in all. More even the parts out, and take longer to count.
+const PREFIXES_PER_PART: u32 = 128;
+const MAX_PREFIXES: u32 = 1 << 22;
+/// So few prefixes are counted in a moment, so a cut may have them in any case, up to so many for each part.
+const CHEAP_PREFIXES: u32 = 1 << 16;
+const MAX_PREFIXES_PER_PART: u32 = 1024;
+
+/// The most prefixes of a cut.
 fn budget(parts: u32) -> u32 {
-    (1024 * parts).min((128 * parts).clamp(1 << 16, 1 << 22))
+    (PREFIXES_PER_PART * parts).clamp(CHEAP_PREFIXES, MAX_PREFIXES).min(MAX_PREFIXES_PER_PART * parts)
 }
+
+/// A cut's outline ends at subtrees of up to so many prefixes, which a part walks through to find one of its own. Fewer
+/// would take more memory. This alone can change without changing the scheme.
+const SMALL_SUBTREE: u32 = 128;
 
 /// A half of a part is cut deeper first if it would have fewer prefixes than this.
 const FEWEST_PREFIXES: usize = 64;
@@ -64,23 +80,38 @@ impl Subpart {
 }
 
 /// Where the tree of a position is cut for some number of parts.
-#[derive(Clone)]
 pub struct TreeCut {
     position: Position,
     metric: Metric,
     parts: u32,
     weight: u32,
+    /// The top of the tree, in preorder. With it, a part finds its own prefixes without walking through all the others.
+    outline: Vec<Subtree>,
+}
+
+/// A node of a cut's outline. The nodes of its children's subtrees follow it, unless it is small.
+#[derive(Clone, Copy, Default)]
+struct Subtree {
+    prefixes: u32,
+    /// How many nodes of the outline it has, with this one.
+    nodes: u32,
 }
 
 impl TreeCut {
     /// The position must be unsolved, and the parts from one to a million.
     pub fn new(position: &Position, metric: Metric, parts: u32) -> Self {
-        let mut walk = Descent::after(position, metric, &Moves::default());
+        let mut cut = Self { position: position.clone(), metric, parts, weight: 0, outline: Vec::new() };
+        let mut walk = Walk::after(position, metric, &Moves::default());
         // The weight rises in steps that give up to three times as many prefixes, for as long as they fit the budget.
         let step = if metric == Metric::SingleTile { 2 } else { 1 };
-        let fits = |&weight: &u32| parts > 1 && walk.cut(weight, budget(parts), &|_| false).is_continue();
-        let weight = (1..=MAX_WEIGHT).step_by(step).take_while(fits).last().unwrap_or(0);
-        Self { position: position.clone(), metric, parts, weight }
+        for weight in (1..=MAX_WEIGHT).step_by(step).filter(|_| parts > 1) {
+            let mut outline = Vec::new();
+            if walk.count(weight, budget(parts), &mut outline).is_break() {
+                break;
+            }
+            cut = Self { weight, outline, ..cut };
+        }
+        cut
     }
 
     pub fn is_of(&self, position: &Position, metric: Metric, parts: u32) -> bool {
@@ -88,28 +119,47 @@ impl TreeCut {
     }
 
     pub fn prefixes(&self, part: u32, subpart: Subpart) -> Vec<Moves> {
-        let mut prefixes = self.below(&Moves::default(), self.weight, &|number| number % self.parts == part);
-        let deeper =
-            if self.metric == Metric::SingleTile && self.position.groups().is_none() { AWAY_WEIGHT } else { 1 };
+        let mut prefixes =
+            self.below(&Moves::default(), self.weight, &self.outline, Selection::every(self.parts, part));
+        let deeper = if has_weights(&self.position, self.metric) { AWAY_WEIGHT } else { 1 };
         for halving in 0..subpart.count.ilog2() {
             if prefixes.len() < 2 * FEWEST_PREFIXES {
-                prefixes = prefixes.iter().flat_map(|prefix| self.below(prefix, deeper, &|_| true)).collect();
+                let extensions = |prefix| self.below(prefix, deeper, &[], Selection::every(1, 0));
+                prefixes = prefixes.iter().flat_map(extensions).collect();
             }
             prefixes = prefixes.into_iter().skip((subpart.index >> halving) as usize % 2).step_by(2).collect();
         }
         prefixes
     }
 
-    /// The wanted ones of the prefixes that go on from one for some more weight.
-    fn below(&self, prefix: &Moves, weight: u32, is_wanted: &impl Fn(u32) -> bool) -> Vec<Moves> {
-        let mut walk = Descent::after(&self.position, self.metric, prefix);
-        let _ = walk.cut(weight, u32::MAX, is_wanted);
-        walk.kept
+    /// Some of the prefixes that go on from one for some more weight.
+    fn below(&self, prefix: &Moves, weight: u32, outline: &[Subtree], mut selection: Selection) -> Vec<Moves> {
+        Walk::after(&self.position, self.metric, prefix).select(weight, outline, &mut selection);
+        selection.kept
+    }
+}
+
+/// Whether moves that lead away from the goal weigh more than others.
+fn has_weights(position: &Position, metric: Metric) -> bool {
+    metric == Metric::SingleTile && position.groups().is_none()
+}
+
+/// Keeps every so many of the prefixes that a walk comes to.
+struct Selection {
+    stride: u32,
+    /// How many come before the next that is kept.
+    to_skip: u32,
+    kept: Vec<Moves>,
+}
+
+impl Selection {
+    fn every(stride: u32, first: u32) -> Self {
+        Self { stride, to_skip: first, kept: Vec::new() }
     }
 }
 
 /// A depth-first walk down to a cut.
-struct Descent {
+struct Walk {
     position: Position,
     metric: Metric,
     path: Vec<Direction>,
@@ -117,43 +167,74 @@ struct Descent {
     astray: usize,
     /// What tells the moves that lead away from the goal, if any are told apart.
     estimate: Option<(Grid, Conflicts)>,
-    /// The prefixes so far, and those of them that are wanted.
-    count: u32,
-    kept: Vec<Moves>,
 }
 
-impl Descent {
+impl Walk {
     fn after(start: &Position, metric: Metric, prefix: &Moves) -> Self {
         let position = start.after(prefix);
-        let grid = (metric == Metric::SingleTile && position.groups().is_none()).then(|| Grid::new(&position));
+        let grid = has_weights(&position, metric).then(|| Grid::new(&position));
         let estimate = grid.map(|grid| (grid.clone(), Conflicts::new(&grid)));
-        let (astray, path) = (position.astray(), prefix.iter().collect());
-        Self { position, metric, path, astray, estimate, count: 0, kept: Vec::new() }
+        Self { astray: position.astray(), position, metric, path: prefix.iter().collect(), estimate }
     }
 
-    /// Goes through the prefixes of a cut in order, and breaks off if there are more than `most`.
-    fn cut(&mut self, weight: u32, most: u32, is_wanted: &impl Fn(u32) -> bool) -> ControlFlow<()> {
-        self.count = 0;
-        self.extend(weight, most, is_wanted)
+    /// Whether the path is a prefix, with so much weight left to the cut.
+    fn is_at_cut(&self, weight: u32) -> bool {
+        weight == 0 || self.astray == 0
     }
 
-    fn extend(&mut self, weight: u32, most: u32, is_wanted: &impl Fn(u32) -> bool) -> ControlFlow<()> {
-        if weight == 0 || self.astray == 0 {
-            if is_wanted(self.count) {
-                self.kept.push(self.path.iter().copied().collect());
-            }
-            self.count += 1;
-            return if self.count > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    /// Counts the prefixes from here on and adds their outline, or breaks off if there are more than `most`.
+    fn count(&mut self, weight: u32, most: u32, outline: &mut Vec<Subtree>) -> ControlFlow<(), u32> {
+        let own = outline.len();
+        outline.push(Subtree::default());
+        let mut prefixes = 0;
+        if self.is_at_cut(weight) {
+            prefixes = 1;
+        } else {
+            self.each_move(weight, |walk, weight| {
+                prefixes += walk.count(weight, most - prefixes, outline)?;
+                ControlFlow::Continue(())
+            })?;
         }
-        let (last, depth, is_single) = (self.path.last().copied(), self.path.len(), self.metric == Metric::SingleTile);
+        if prefixes <= SMALL_SUBTREE {
+            outline.truncate(own + 1);
+        }
+        outline[own] = Subtree { prefixes, nodes: (outline.len() - own) as u32 };
+        if prefixes > most { ControlFlow::Break(()) } else { ControlFlow::Continue(prefixes) }
+    }
+
+    /// Goes through the prefixes from here on. It passes over those subtrees of the outline, which may be empty, that
+    /// have none to keep.
+    fn select(&mut self, weight: u32, outline: &[Subtree], selection: &mut Selection) {
+        let known = outline.first().map(|own| own.prefixes).or(self.is_at_cut(weight).then_some(1));
+        if let Some(to_skip) = known.and_then(|prefixes| selection.to_skip.checked_sub(prefixes)) {
+            selection.to_skip = to_skip;
+        } else if self.is_at_cut(weight) {
+            selection.kept.push(self.path.iter().copied().collect());
+            selection.to_skip = selection.stride - 1;
+        } else {
+            let mut children = outline.get(1..).unwrap_or_default();
+            let _ = self.each_move(weight, |walk, weight| {
+                let (child, rest) = children.split_at(children.first().map_or(0, |child| child.nodes as usize));
+                children = rest;
+                walk.select(weight, child, selection);
+                ControlFlow::Continue(())
+            });
+        }
+    }
+
+    /// Makes each move that may come next, in order, and visits it with the weight that is then left.
+    fn each_move(&mut self, weight: u32, mut visit: impl FnMut(&mut Self, u32) -> ControlFlow<()>) -> ControlFlow<()> {
         let metric = self.metric;
+        let last = self.path.last().copied();
+        let depth = self.path.len();
         for direction in Direction::ALL.into_iter().filter(|&way| metric.may_follow(last, way)) {
             let mut flow = ControlFlow::Continue(());
+            // In the multi-tile metric, each length of a run is a move.
             while flow.is_continue() && self.position.shape().step(self.position.blank(), direction).is_some() {
                 let cost = if self.slide(direction) { AWAY_WEIGHT } else { 1 };
                 self.path.push(direction);
-                flow = self.extend(weight.saturating_sub(cost), most, is_wanted);
-                if is_single {
+                flow = visit(self, weight.saturating_sub(cost));
+                if metric == Metric::SingleTile {
                     break;
                 }
             }
@@ -170,71 +251,10 @@ impl Descent {
     fn slide(&mut self, direction: Direction) -> bool {
         self.position.slide_counting(direction, &mut self.astray);
         self.estimate.as_mut().is_some_and(|(grid, conflicts)| {
-            let (before, shift) = (conflicts.remaining(None), grid.slide(direction));
+            let before = conflicts.remaining(None);
+            let shift = grid.slide(direction);
             conflicts.update(grid, &shift);
             conflicts.remaining(None) > before
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::iter;
-
-    use itertools::Itertools;
-    use xxhash_rust::xxh3::xxh3_64;
-
-    use super::*;
-    use crate::puzzle::{Shape, oracle};
-
-    /// Journals hold results of this scheme. If the test fails, undo the change or rename the scheme.
-    #[test]
-    fn the_scheme_is_frozen() {
-        let digest = |side, metric, part, parts, subpart| {
-            let cut = TreeCut::new(&oracle::random_position(Shape::of(side, side), 0, 1), metric, parts);
-            let prefixes = cut.prefixes(part, subpart);
-            (prefixes.len(), xxh3_64(format!("{prefixes:?}").as_bytes()))
-        };
-        let digests =
-            |subpart| [digest(5, Metric::SingleTile, 3, 7, subpart), digest(4, Metric::MultiTile, 100, 128, subpart)];
-        assert_eq!(SCHEME, "weighted-prefixes-2");
-        assert_eq!(digests(Subpart::WHOLE), [(876, 2_729_972_287_386_242_314), (307, 1_961_360_765_542_479_476)]);
-        assert_eq!(
-            digests(Subpart { index: 700, count: 1024 }),
-            [(280, 3_755_062_054_065_475_013), (73, 15_738_208_022_992_267_557)]
-        );
-    }
-
-    #[test]
-    fn every_walk_begins_with_one_prefix_of_one_subpart_of_one_part() {
-        for (side, metric) in
-            [(2, Metric::SingleTile), (5, Metric::SingleTile), (4, Metric::MultiTile), (60, Metric::MultiTile)]
-        {
-            let position = oracle::random_position(Shape::of(side, side), 0, 2);
-            let cut = TreeCut::new(&position, metric, 3);
-            let whole = (0..3).map(|part| cut.prefixes(part, Subpart::WHOLE)).collect_vec();
-            assert!(whole.concat().len() <= budget(3) as usize);
-            // The last part is a half, a quarter and so on, down to two of the smallest subparts.
-            let halved = iter::successors(Some(Subpart::WHOLE.halves()), |[first, _]| Some(first.halves())).take(12);
-            let subparts = halved.map(|[_, second]| second).chain(Subpart::new(0, 1 << 12));
-            let all = whole.into_iter().take(2).chain(subparts.map(|subpart| cut.prefixes(2, subpart))).concat();
-            assert!(all.iter().all_unique());
-            let mut random = crate::puzzle::scramble::Random::new(1);
-            for _ in 0..20 {
-                let (mut end, mut walk) = (position.clone(), Moves::default());
-                while walk.len() < 400 && !end.is_solved() {
-                    let way = Direction::from_bits(random.below(4));
-                    if end.shape().step(end.blank(), way).is_some() && walk.last() != Some(way.opposite()) {
-                        end.slide(way);
-                        walk.push(way);
-                    }
-                }
-                let begins = |prefix: &&Moves| {
-                    let ends_a_move = metric == Metric::SingleTile || walk.get(prefix.len()) != prefix.last();
-                    prefix.iter().eq(walk.iter().take(prefix.len())) && ends_a_move
-                };
-                assert_eq!(all.iter().filter(begins).count(), 1, "{walk:?} on {position:?}");
-            }
-        }
     }
 }
