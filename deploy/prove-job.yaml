@@ -9,14 +9,17 @@ spec:
   # The N of --part, below.
   completions: 64
   parallelism: 8
+  # A share that fails with status 3, as after a read error on the claim, goes on from the journal.
   backoffLimitPerIndex: 5
+  # A claim that no pod can write to fails every share at once. This ends the Job before all 64 have tried.
+  maxFailedIndexes: 7
   podFailurePolicy:
     rules:
       # An eviction costs only the part that was being searched.
       - action: Ignore
         onPodConditions:
           - type: DisruptionTarget
-      # An unsolvable board, or a journal of another, would fail again.
+      # An unsolvable board, or a journal that is of another or contradicts itself, would fail again.
       - action: FailJob
         onExitCodes:
           operator: In
@@ -30,6 +33,10 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
+        # Many shared volumes ignore fsGroup. If pods log "cannot write to the journal", name a group
+        # that may write to the claim here, or its owner in runAsUser.
+        supplementalGroups: []
         seccompProfile:
           type: RuntimeDefault
       containers:

@@ -45,6 +45,8 @@ mod search;
 
 mod engine;
 
+mod proof;
+
 mod library;
 
 #[cfg(feature = "cli")]
@@ -73,7 +75,7 @@ pub mod internals {
 pub use cli::main;
 pub use engine::{Progress, Quality};
 pub use library::{
-    Board, Direction, Error, Goal, Grade, Metric, Notation, Puzzle, Search, Settings, Solution, SolutionList,
+    Board, Direction, Error, Goal, Grade, Metric, Notation, Proof, Puzzle, Search, Settings, Solution, SolutionList,
     Solvability, Solver, TimeOut, Verification,
 };
 pub use puzzle::Grouping;

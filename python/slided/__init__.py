@@ -29,6 +29,7 @@ from ._results import (
     RatedMove,
     Scramble,
     Solution,
+    TableChecksum,
     TableSet,
     Verification,
 )
@@ -36,7 +37,7 @@ from ._results import (
 __all__ = [
     "AsyncClient", "Board", "BoardLike", "Cell", "Check", "Client", "Conversion", "Error", "Goal", "GoalLike", "Hint",
     "Info", "InvalidArgumentError", "Limits", "ListedSolution", "Metric", "Move", "Notation", "PartResult", "Progress",
-    "Quality", "RatedMove", "Scramble", "Solution", "TableSet", "TimeRanOutError", "UnavailableError",
+    "Quality", "RatedMove", "Scramble", "Solution", "TableChecksum", "TableSet", "TimeRanOutError", "UnavailableError",
     "UnsolvableError", "Verification", "check", "check_many", "convert_moves", "get_info", "hint", "list_solutions",
     "render", "scramble", "search_part", "solve", "solve_many", "verify",
 ]  # fmt: skip

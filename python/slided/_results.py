@@ -191,6 +191,14 @@ class Conversion:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TableChecksum:
+    """Identifies a set of tables and its contents."""
+
+    name: str
+    checksum: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class PartResult:
     """What one part of a proof holds."""
 
@@ -201,6 +209,10 @@ class PartResult:
     moves: str
     nodes: int
     elapsed: float
+    version: str = ""
+    """The version of slided that searched it."""
+    tables: tuple[TableChecksum, ...] = ()
+    """Every set of tables that the search used."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -255,6 +267,7 @@ CLASSES: Mapping[str, type] = {
     "RatedMove": RatedMove,
     "ScrambleResponse": Scramble,
     "Summary": Solution,
+    "TableChecksum": TableChecksum,
     "TableSet": TableSet,
     "VerifyResponse": Verification,
 }

@@ -109,6 +109,7 @@ def test_some_part_holds_the_solution():
     shares = [{"part": part, "subpart": subpart} for part in range(3) for subpart in range(2)]
     parts = [slided.search_part(FARTHEST, max_length=31, parts=3, subparts=2, **share) for share in shares]
     assert {play(FARTHEST, part.moves) for part in parts if part.length == 31} == {SOLVED}
+    assert {part.version for part in parts} == {slided.get_info().version}
     assert slided.search_part(NEAR, max_length=0).length is None
 
 

@@ -51,7 +51,7 @@ pub struct Check {
 
 impl Check {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.open_in(&self.goal, self.notation, Some(Metric::SingleTile))?;
+        let boards = self.input.open(&self.goal, self.notation, Some(Metric::SingleTile))?;
         let answers = Answers { columns: COLUMNS, settings: Settings::default(), time_limit: None };
         let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, answers)?;
         let session = self.connection.open(None, report.rows()).await?;

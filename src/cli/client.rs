@@ -25,13 +25,11 @@ use super::{
 use crate::{
     engine::{self, Engine},
     platform::Task,
-    puzzle::Problem,
     rpc::{
         CONNECTION_WINDOW, Service,
         proto::{self, solve_response::Event, solver_service_client::SolverServiceClient},
     },
     server::Tokens,
-    tables::{Origin, Recipe},
 };
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -165,14 +163,8 @@ pub struct Session {
 }
 
 impl Session {
-    /// Blocks until this process has the full tables for a problem, if there are any, and reports the share
-    /// of their build that is done. Returns whether it has them. A daemon looks after its own.
-    pub fn get_full_tables(&self, problem: &Problem, report: impl Fn(f64)) -> bool {
-        let Some((engine, recipe)) = self.engine.as_ref().zip(Recipe::full_for(problem)) else { return false };
-        table_progress::wait(engine.tables(), engine.tables().prepare(recipe, Origin::Automatic), |_, share| {
-            report(share)
-        })
-        .is_ok()
+    pub fn engine(&self) -> Option<&Engine> {
+        self.engine.as_deref()
     }
 }
 
@@ -211,9 +203,4 @@ pub async fn solve(
 /// The message of a unary call's reply.
 pub fn unary<T>(reply: Result<tonic::Response<T>, Status>) -> Result<T, Failure> {
     Ok(reply?.into_inner())
-}
-
-/// A message's duration, unless it is absent or malformed.
-pub fn duration(time: Option<pbjson_types::Duration>) -> Option<Duration> {
-    time?.try_into().ok()
 }

@@ -53,8 +53,8 @@ impl Failure {
     pub fn report(self) -> Outcome {
         let (outcome, message) = match self {
             Self::ClosedPipe => return Outcome::Yes,
-            Self::BadInput(error) => (Outcome::BadInput, format!("{error:#}")),
-            Self::Other(error) => (Outcome::Failed, format!("{error:#}")),
+            Self::BadInput(error) if !is_disk_fault(&error) => (Outcome::BadInput, format!("{error:#}")),
+            Self::BadInput(error) | Self::Other(error) => (Outcome::Failed, format!("{error:#}")),
             Self::Call(error) => match Code::from(error.code) {
                 Code::FailedPrecondition => (Outcome::No, error.message),
                 Code::InvalidArgument => (Outcome::BadInput, naming_flag(error)),
@@ -75,6 +75,18 @@ fn naming_flag(proto::Error { field, cause, message, .. }: proto::Error) -> Stri
         ["goal", flag @ ("groups" | "grouping"), ..] | [flag, ..] => flag.replace('_', "-"),
     };
     format!("--{flag}: {cause}")
+}
+
+/// Whether an input could not be read for a reason that says nothing against it or its path, such as a network disk
+/// that is away. Schedulers try such a command again, and give up on bad input.
+fn is_disk_fault(error: &anyhow::Error) -> bool {
+    use io::ErrorKind::*;
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| {
+        let blames_path =
+            matches!(cause.kind(), NotFound | PermissionDenied | IsADirectory | NotADirectory | InvalidFilename);
+        cause.raw_os_error().is_some() && !blames_path
+    })
 }
 
 impl From<Status> for Failure {

@@ -82,7 +82,7 @@ impl Hint {
             ..Default::default()
         };
         let columns = if self.rate_moves { Columns { names: &NAMES, ..COLUMNS } } else { COLUMNS };
-        let boards = self.input.open_in(&self.goal, self.notation, self.effort.metric)?;
+        let boards = self.input.open(&self.goal, self.notation, self.effort.metric)?;
         let settings = Settings::default()
             .with("quality", self.quality.name())
             .with("plan", &template.plan)

@@ -64,13 +64,8 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 }
 
 impl Input {
-    /// The notation is that of scrambles.
-    pub fn open(&self, goal: &GoalFlags, notation: Notation) -> Result<Boards, Failure> {
-        self.open_in(goal, notation, None)
-    }
-
-    /// The same with a metric that overrules any that the input gives.
-    pub fn open_in(&self, goal: &GoalFlags, notation: Notation, metric: Option<Metric>) -> Result<Boards, Failure> {
+    /// The notation is that of scrambles. A metric overrules any that the input gives.
+    pub fn open(&self, goal: &GoalFlags, notation: Notation, metric: Option<Metric>) -> Result<Boards, Failure> {
         let options = Options {
             size: self.size,
             header: (self.header || self.no_header).then_some(self.header),

@@ -17,13 +17,15 @@ use serde::Serialize;
 use super::{Failure, Outcome, wording::rate};
 use crate::rpc::proto;
 
-/// The status of a process that SIGINT ended.
+/// The statuses that a shell gives a process that SIGINT or SIGTERM ended.
 const INTERRUPTED: i32 = 130;
+#[cfg(unix)]
+const TERMINATED: i32 = 143;
 /// Where there is no terminal, progress gets a line after this long, and then at this interval.
 pub const FIRST_STATUS: Duration = Duration::from_secs(10);
 pub const STATUS_EVERY: Duration = Duration::from_secs(60);
 
-/// What is printed if Ctrl-C ends the process.
+/// What is printed if Ctrl-C or SIGTERM ends the process.
 static ON_INTERRUPT: Mutex<String> = Mutex::new(String::new());
 
 #[derive(Args)]
@@ -145,26 +147,42 @@ pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
     bar
 }
 
-/// Sets what there is to show for the work so far, should Ctrl-C end it.
+/// Sets what there is to show for the work so far, should Ctrl-C or SIGTERM end it.
 pub fn say_on_interrupt(text: String) {
     *ON_INTERRUPT.lock() = text + "\n";
 }
 
-/// Ends the process on Ctrl-C, whatever it is doing, without leaving a progress bar behind.
+/// Ends the process on Ctrl-C or SIGTERM, whatever it is doing, without leaving a progress bar behind.
 pub fn exit_on_interrupt() {
     let mut watch = Box::pin(async {
-        if tokio::signal::ctrl_c().await.is_ok() {
+        if let Ok(status) = interrupt().await {
             if io::stderr().is_terminal() {
                 eprint!("\r\x1b[2K");
             }
             let _ = write!(io::stderr(), "{}", plain(&ON_INTERRUPT.lock()));
-            std::process::exit(INTERRUPTED);
+            std::process::exit(status);
         }
     });
     // The first poll installs the handler, which must be there before the command prints anything.
     if watch.as_mut().now_or_never().is_none() {
         tokio::spawn(watch);
     }
+}
+
+/// Waits for a signal to stop, and gives the exit status for it. As process 1, in a container, a command gets only the
+/// signals that it handles.
+async fn interrupt() -> io::Result<i32> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate())?;
+        tokio::select! {
+            handled = tokio::signal::ctrl_c() => handled.map(|()| INTERRUPTED),
+            _ = terminate.recv() => Ok(TERMINATED),
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await.map(|()| INTERRUPTED)
 }
 
 /// Text with no control characters but line breaks. It may come from a file or another machine.

@@ -48,7 +48,7 @@ pub struct Render {
 
 impl Render {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let (rows, boards) = self.input.open_in(&self.goal, self.notation, Some(Metric::SingleTile))?.checked()?;
+        let (rows, boards) = self.input.open(&self.goal, self.notation, Some(Metric::SingleTile))?.checked()?;
         if boards > 1 && !self.output.json {
             return Err(Failure::bad_input(anyhow::anyhow!(
                 "there are {boards} boards, and a picture shows one; --json takes many"

@@ -85,7 +85,7 @@ impl Solve {
             plan: self.plan.clone().unwrap_or_default(),
             ..Default::default()
         };
-        let boards = self.input.open_in(&self.goal, self.notation, self.effort.metric)?;
+        let boards = self.input.open(&self.goal, self.notation, self.effort.metric)?;
         let settings = Settings::default().with("quality", self.quality.name());
         let answers =
             Answers { columns: COLUMNS, settings, time_limit: self.connection.row_limit(self.effort.time_limit) };

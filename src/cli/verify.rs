@@ -89,7 +89,7 @@ pub struct Verify {
 
 impl Verify {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let boards = self.input.open_in(&self.goal, self.notation, self.effort.metric)?;
+        let boards = self.input.open(&self.goal, self.notation, self.effort.metric)?;
         if let Some(name) = &self.moves_column {
             boards.require_column("--moves-column", name)?;
         }

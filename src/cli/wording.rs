@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::HumanCount;
 use itertools::Itertools;
 
-use super::{client::duration, flags::Notation};
+use super::flags::Notation;
 use crate::rpc::proto;
 pub use crate::rpc::rough;
 
@@ -62,7 +62,8 @@ pub fn solution(summary: &proto::Summary, notation: Notation) -> String {
     format!("{} ({effort}){}", verdict(summary), moves_line(&summary.moves, notation))
 }
 
-fn moves_line(moves: &str, notation: Notation) -> String {
+/// The moves on a line of their own, after a line break, if there are any.
+pub fn moves_line(moves: &str, notation: Notation) -> String {
     if moves.is_empty() { String::new() } else { format!("\nMoves ({}): {moves}", notation.convention()) }
 }
 
@@ -85,4 +86,9 @@ pub fn unproven(progress: &proto::Progress, notation: Notation) -> String {
 
 pub fn elapsed(summary: &proto::Summary) -> Duration {
     duration(summary.elapsed).unwrap_or_default()
+}
+
+/// A message's duration, unless it is absent or malformed.
+pub fn duration(time: Option<pbjson_types::Duration>) -> Option<Duration> {
+    time?.try_into().ok()
 }

@@ -84,7 +84,7 @@ impl Engine {
             tables: TableManager::new(settings.tables.clone(), pool.clone(), runtime.clone()),
             jobs: DashMap::new(),
             beams: BeamMemory::new(),
-            last_cut: Arc::default(),
+            cuts: Arc::default(),
             cutoff: CancellationToken::new(),
             runtime,
             metrics,

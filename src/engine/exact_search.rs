@@ -85,6 +85,7 @@ pub struct WorkUnit {
 impl WorkUnit {
     /// Begins a round with these tables, in place of any round that is under way.
     pub fn begin(search: &ExactSearch, tables: Tables) -> Self {
+        tables.iter().for_each(|set| search.job.note_tables(set));
         let iteration = exact::iteration(&search.job.position, search.job.metric, tables.clone(), Wanted::One);
         search.job.raise(iteration.estimate());
         let mut unit = Self { iteration, tables, round: 0, bound: 0 };

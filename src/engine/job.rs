@@ -20,6 +20,7 @@ use super::{
 use crate::{
     platform::Instant,
     puzzle::{Metric, Moves, Position},
+    tables::TableSet,
 };
 
 /// The nanoseconds that mapping back, replaying and writing out take for each move.
@@ -45,6 +46,8 @@ pub struct Scope {
     /// How much of the whole proof they are, on average.
     pub share: f64,
     pub max_length: u32,
+    /// Every set that has been searched with.
+    pub tables_used: Mutex<Vec<TableSet>>,
 }
 
 pub struct Job {
@@ -75,6 +78,15 @@ impl Job {
 
     pub fn within(self, scope: Scope) -> Self {
         Self { scope: Some(scope), ..self }
+    }
+
+    /// Keeps a set that is about to be searched with, if the job is for a part.
+    pub fn note_tables(&self, set: &TableSet) {
+        if let Some(mut used) = self.scope.as_ref().map(|scope| scope.tables_used.lock())
+            && !used.contains(set)
+        {
+            used.push(set.clone());
+        }
     }
 
     /// Whether these bounds leave nothing to search for.

@@ -45,7 +45,7 @@ pub use handle::Handle;
 pub use hint::{HintRequest, hint};
 pub use list::{ListRequest, Listed, MAX_LISTED, MAX_WITHIN, list};
 pub use offload::{Work, cost};
-pub use part::{MAX_PART_LENGTH, MAX_PARTS, PartAnswer, PartRequest};
+pub use part::{MAX_PART_LENGTH, MAX_PARTS, Part, PartAnswer, PartRequest, TableChecksum};
 pub use request::{Answer, Progress, Quality, Request};
 pub use scramble::{ScrambleRequest, scramble};
 pub use tables::TableSettings;

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -13,15 +12,13 @@ use super::{
     job::Job,
     metrics::Metrics,
     offload::Offload,
+    part::RecentCuts,
     pool::Pool,
     request::Quality,
     shortening::BeamMemory,
     tables::TableManager,
 };
-use crate::{
-    platform::{Instant, Runtime},
-    search::exact::prefixes::TreeCut,
-};
+use crate::platform::{Instant, Runtime};
 
 pub struct Shared {
     pub runtime: Runtime,
@@ -33,8 +30,7 @@ pub struct Shared {
     /// The running jobs, so that equal requests share one.
     pub jobs: DashMap<(Key, Quality), Arc<Job>>,
     pub beams: BeamMemory,
-    /// How the last part of a proof was cut. The next is most likely of the same proof.
-    pub last_cut: Arc<Mutex<Option<TreeCut>>>,
+    pub cuts: Arc<RecentCuts>,
     pub metrics: Arc<Metrics>,
     /// Brings every deadline forward to now.
     pub cutoff: CancellationToken,

@@ -12,7 +12,7 @@ use super::{
     timing::{Limit, Timing},
 };
 use crate::{
-    engine::{Engine, MAX_PART_LENGTH, MAX_PARTS, PartAnswer, PartRequest},
+    engine::{Engine, MAX_PART_LENGTH, MAX_PARTS, Part, PartAnswer, PartRequest, TableChecksum},
     puzzle::notation::Notation,
     search::exact::prefixes::{SCHEME, Subpart},
 };
@@ -26,18 +26,19 @@ pub struct Call {
 
 impl Call {
     pub fn read(message: &proto::SearchPartRequest, timing: Timing) -> Result<Self, Fault> {
-        let (notation, limit) = (request::notation(message.notation)?, timing.limit(message.time_limit, None)?);
+        let notation = request::notation(message.notation)?;
+        let limit = timing.limit(message.time_limit, None)?;
         let max_length = message.max_length.ok_or_else(|| Fault::invalid("max_length", "it is missing"))?;
         let max_length = request::within("max_length", max_length, 0..=MAX_PART_LENGTH as i32)? as u32;
         let parts = request::number("parts", message.parts, 1, 1..=MAX_PARTS as i32)?;
-        let (part, parts) = (request::within("part", message.part, 0..=parts - 1)? as u32, parts as u32);
+        let part = request::within("part", message.part, 0..=parts - 1)?;
         let count = request::number("subparts", message.subparts, 1, 1..=Subpart::MAX_COUNT as i32)?;
         let index = request::within("subpart", message.subpart, 0..=count - 1)?;
         let subpart = Subpart::new(index as u32, count as u32)
             .ok_or_else(|| Fault::invalid("subparts", format_args!("{count} is not a power of two")))?;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
-        let request = PartRequest { problem, max_length, part, parts, subpart, deadline: limit.deadline() };
-        Ok(Self { request, notation, limit })
+        let part = Part { problem, max_length, index: part as u32, count: parts as u32, subpart };
+        Ok(Self { request: PartRequest { part, deadline: limit.deadline() }, notation, limit })
     }
 
     pub fn stream(
@@ -45,7 +46,8 @@ impl Call {
         engine: &Engine,
     ) -> Result<impl Stream<Item = Result<proto::SearchPartResponse, Fault>> + use<>, Fault> {
         let Self { request, notation, limit } = self;
-        let (problem, mut handle) = (request.problem.clone(), engine.search_part(request)?);
+        let problem = request.part.problem.clone();
+        let mut handle = engine.search_part(request)?;
         let event = |event| proto::SearchPartResponse { event: Some(event) };
         Ok(try_stream! {
             let outcome = loop {
@@ -54,7 +56,7 @@ impl Call {
                     ControlFlow::Continue(progress) => yield event(Event::Progress(progress)),
                 }
             };
-            let PartAnswer { solution, nodes } =
+            let PartAnswer { solution, nodes, tables } =
                 outcome.map_err(|error| limit.explain(error).with_forecast(handle.progress()))?;
             let moves = solution.as_ref().map(|solution| reply::text(notation, &problem.board, solution.moves()));
             yield event(Event::Result(proto::PartResult {
@@ -63,7 +65,15 @@ impl Call {
                 moves: moves.transpose()?.unwrap_or_default(),
                 nodes: nodes as i64,
                 elapsed: Some(limit.elapsed()),
+                version: env!("CARGO_PKG_VERSION").to_owned(),
+                tables: tables.into_iter().map(Into::into).collect(),
             }));
         })
+    }
+}
+
+impl From<TableChecksum> for proto::TableChecksum {
+    fn from(TableChecksum { name, checksum }: TableChecksum) -> Self {
+        Self { name, checksum }
     }
 }

@@ -130,7 +130,6 @@ pub fn write(set: &TableSet, mut file: impl Write) -> io::Result<u64> {
 impl TableSet {
     /// Identifies the set's recipe and entries, on any machine: the low 64 bits of the checksum that its file has or
     /// would have. A set that was built has to be read through the first time.
-    #[allow(dead_code)]
     pub fn checksum(&self) -> u64 {
         *self.contents().checksum().get_or_init(|| write(self, io::sink()).expect("a sink takes anything"))
     }

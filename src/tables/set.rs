@@ -86,7 +86,6 @@ impl TableSet {
     }
 
     /// Its subject and label, such as `5x5-home-0-0-single-tile.6x32-dynamic`.
-    #[allow(dead_code)]
     pub fn name(&self) -> String {
         let recipe = self.recipe();
         format!("{}.{}", recipe.subject(), recipe.label())

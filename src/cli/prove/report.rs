@@ -1,67 +1,121 @@
-//! What a proof shows of itself while it runs, and leaves when it is stopped.
+//! What a proof prints while it runs, when it is stopped and when it is done.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::super::{
-    Failure,
+    Failure, Outcome,
     flags::Notation,
     output::{self, Printer},
     wording,
 };
 use crate::{
-    puzzle::{Board, Solution, notation},
+    proof::{Activity, Coverage, Plan, Share, Status},
+    puzzle::{Problem, Solution, notation},
     rpc::{self, proto},
 };
 
-pub struct Reporter {
-    pub printer: Printer,
-    board: Board,
+pub struct Report<'a> {
+    printer: Printer,
+    problem: &'a Problem,
     /// How moves are written: as the flag has it, and as the puzzle does.
     flag: Notation,
     notation: notation::Notation,
-    began: Instant,
-    /// What is known so far.
-    progress: proto::Progress,
+    /// The bounds and the best solution, as they would be printed if the proof were stopped now.
+    unproven: Option<String>,
 }
 
-impl Reporter {
-    pub fn new(printer: Printer, board: Board, flag: Notation) -> Result<Self, Failure> {
+impl<'a> Report<'a> {
+    pub fn new(printer: Printer, problem: &'a Problem, flag: Notation) -> Result<Self, Failure> {
         let notation = rpc::notation(flag as i32).map_err(Failure::bad_input)?;
-        Ok(Self { printer, board, flag, notation, began: Instant::now(), progress: proto::Progress::default() })
+        Ok(Self { printer, problem, flag, notation, unproven: None })
     }
 
-    /// Takes note of both bounds, which Ctrl-C prints from now on.
-    pub fn learn(&mut self, best: &Solution, lower_bound: u32) {
-        let moves = notation::write(self.notation, &self.board, best.moves(), usize::MAX);
-        self.progress.best_moves = moves.expect("there is no limit");
-        (self.progress.lower_bound, self.progress.best_length) = (Some(lower_bound as i32), Some(best.length() as i32));
-        output::say_on_interrupt(self.unproven());
-    }
-
-    pub fn set_effort(&mut self, nodes: u64, time_left: Option<Duration>) {
-        (self.progress.nodes, self.progress.proof_time_left) = (nodes as i64, time_left.map(Into::into));
-    }
-
-    /// Shows what is known, and what is being done.
-    pub fn status(&self, activity: &str) {
-        match self.progress.best_length {
-            Some(_) => self.printer.status(format_args!("{}; {activity}", wording::progress(&self.progress))),
-            None => self.printer.status(activity),
-        }
-    }
-
-    pub fn progress(&self) -> proto::Progress {
-        proto::Progress { elapsed: Some(self.began.elapsed().into()), ..self.progress.clone() }
+    /// Shows what is known, and what is being done. A signal prints those bounds from now on.
+    pub fn status(&mut self, status: &Status) {
+        let activity = match status.activity {
+            Activity::Solving => "finding a solution to beat".to_owned(),
+            Activity::Forecasting => "making a forecast".to_owned(),
+            Activity::BuildingTables(share) => format!("building tables, {:.0}% done", 100.0 * share),
+            Activity::Searching(parts) => format!("{} to do", wording::count(parts as i64, "part")),
+        };
+        let Some(best) = &status.best else { return self.printer.status(activity) };
+        let proof_time_left = status.time_left.map(Into::into);
+        let progress = proto::Progress { nodes: status.nodes as i64, proof_time_left, ..self.bounds(best) };
+        let unproven = wording::unproven(&progress, self.flag);
+        output::say_on_interrupt(unproven.clone());
+        self.unproven = Some(unproven);
+        self.printer.status(format_args!("{}; {activity}", wording::progress(&progress)));
     }
 
     /// Prints the bounds and the best solution of a proof that has failed, if it came that far.
-    pub fn note_unproven(&self) {
-        if self.progress.best_length.is_some() {
-            self.printer.note(self.unproven());
+    pub fn unproven(&self) {
+        self.unproven.iter().for_each(|text| self.printer.note(text));
+    }
+
+    pub fn estimate(self, plan: &Plan, elapsed: Duration) -> Result<Outcome, Failure> {
+        let progress = proto::Progress {
+            proof_time_left: Some(plan.forecast.into()),
+            elapsed: Some(elapsed.into()),
+            ..self.bounds(&plan.best)
+        };
+        let text = if plan.best.is_optimal() {
+            format!("{}, proven optimal already", wording::count(plan.best.length(), "move"))
+        } else {
+            format!(
+                "The shortest solution has {}. The forecast for its proof is {}{}.",
+                wording::bounds(&progress),
+                wording::rough(plan.forecast),
+                if plan.backwards { ", searching from the goal" } else { "" }
+            )
+        };
+        self.finish(progress, text)
+    }
+
+    pub fn share(self, Share { index, count }: Share, coverage: &Coverage) -> Result<Outcome, Failure> {
+        let parts = coverage.parts();
+        let left = (0..parts).filter(|&part| coverage.is_open(part)).count();
+        let progress = self.totals(coverage);
+        self.finish(progress, format!("Share {index} of {count} is done. Of all {parts} parts, {left} are left."))
+    }
+
+    pub fn proof(self, coverage: &Coverage) -> Result<Outcome, Failure> {
+        let totals = self.totals(coverage);
+        let summary = proto::Summary {
+            length: totals.best_length,
+            lower_bound: totals.lower_bound,
+            optimal: Some(coverage.best().is_optimal()),
+            moves: totals.best_moves,
+            notation: self.flag as i32,
+            metric: proto::Metric::from(self.problem.metric).into(),
+            nodes: totals.nodes,
+            elapsed: totals.elapsed,
+            cached: Some(false),
+        };
+        let text = match coverage.time() {
+            Duration::ZERO => wording::verdict(&summary) + &wording::moves_line(&summary.moves, self.flag),
+            _ => wording::solution(&summary, self.flag),
+        };
+        self.finish(summary, text)
+    }
+
+    fn bounds(&self, best: &Solution) -> proto::Progress {
+        let moves = notation::write(self.notation, &self.problem.board, best.moves(), usize::MAX);
+        proto::Progress {
+            lower_bound: Some(best.lower_bound() as i32),
+            best_length: Some(best.length() as i32),
+            best_moves: moves.expect("there is no limit"),
+            ..Default::default()
         }
     }
 
-    fn unproven(&self) -> String {
-        wording::unproven(&self.progress, self.flag)
+    /// The bounds, with the nodes and the time of all parts in the journal.
+    fn totals(&self, coverage: &Coverage) -> proto::Progress {
+        let elapsed = Some(coverage.time().into());
+        proto::Progress { nodes: coverage.nodes() as i64, elapsed, ..self.bounds(coverage.best()) }
+    }
+
+    fn finish(mut self, message: impl serde::Serialize, text: String) -> Result<Outcome, Failure> {
+        self.printer.result(Ok(message), |_| (Outcome::Yes, text))?;
+        Ok(self.printer.finish())
     }
 }

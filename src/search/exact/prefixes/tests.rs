@@ -63,8 +63,8 @@ fn the_scheme_is_frozen_in_how_automata_break_ties() {
     const LONGEST: usize = 12;
     for (width, height, depth) in [(2, 4, 12), (3, 3, 6), (3, 3, 14), (3, 4, 8), (4, 4, 12), (5, 5, 10)] {
         let shape = Shape::of(width, height);
-        let forwards = Automaton::new(shape, depth);
-        let both_ways = Automaton::both_ways(shape, depth);
+        let forwards = Automaton::new(shape, depth).unwrap();
+        let both_ways = Automaton::both_ways(shape, depth).unwrap();
         let survives = |automaton: &Automaton, start, moves: Moves| {
             let step = |state: State, way| (state.open() >> way as u8 & 1 == 1).then(|| automaton.advance(state, way));
             moves.iter().try_fold(start, step).is_some()
