@@ -129,8 +129,10 @@ def test_a_given_memory_limit_needs_room_for_a_build_only_without_a_claim() -> N
         chart.render(tight)
 
 
-def test_a_memory_limit_that_holds_only_the_compact_5x5_set_is_enough_for_5x5() -> None:
-    chart.render("--set=tables.prepare={5x5},resources.limits.memory=1Gi")
+def test_a_memory_limit_that_holds_only_the_compact_5x5_set_is_refused_for_5x5() -> None:
+    chart.render("--set=tables.prepare={5x5:compact},resources.limits.memory=1Gi")
+    with pytest.raises(RuntimeError, match="need 1495 MiB"):
+        chart.render("--set=tables.prepare={5x5},resources.limits.memory=1Gi")
 
 
 def test_a_given_security_context_adds_to_the_default() -> None:

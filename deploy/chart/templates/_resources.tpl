@@ -25,7 +25,7 @@ limits:
 {{/* The MiB for all tables in memory. */}}
 {{- define "slided.tableBudget" -}}
 {{- $quick := 256 -}}
-{{- $full := max .Values.tables.memoryMb (include "slided.tableMemory" (dict "Values" .Values "least" false) | fromYaml).peak -}}
+{{- $full := max .Values.tables.memoryMb (include "slided.tableMemory" . | fromYaml).peak -}}
 {{- add $quick $full -}}
 {{- end -}}
 

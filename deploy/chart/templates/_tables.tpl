@@ -69,8 +69,7 @@ key: {{ $shape }} {{ ternary $y $x $turned }} {{ ternary $x $y $turned }}{{ $met
 
 {{/*
 The MiB of the sets that a pod prepares: `built` once it has them all, and `peak` on the way there,
-as it builds one at a time. With `least`, 5x5 counts as its compact form, which the daemon prepares
-where it has no room for more.
+as it builds one at a time.
 */}}
 {{- define "slided.tableMemory" -}}
 {{- $names := .Values.tables.prepare -}}
@@ -87,9 +86,6 @@ where it has no room for more.
   {{- $set := include "slided.tableSet" $name | fromYaml -}}
   {{- if not (hasKey $sizes $set.row) -}}
     {{- fail (printf "there is no set %s: full tables are for 14 to 25 cells (16 in the multi-tile metric), and only some 4x4 and 5x5 sets have a compact or a large form" $name) -}}
-  {{- end -}}
-  {{- if and $.least (eq $set.row "5x5") -}}
-    {{- $_ := set $set "row" "5x5 compact" -}}
   {{- end -}}
   {{- if not (has $set.key $keys) -}}
     {{- $keys = append $keys $set.key -}}

@@ -4,7 +4,7 @@
 {{- if and .Values.tables.chownImage (not .Values.tables.claimName) }}
 {{- fail "tables.chownImage needs tables.claimName" }}
 {{- end }}
-{{- $tables := include "slided.tableMemory" (dict "Values" .Values "least" true) | fromYaml }}
+{{- $tables := include "slided.tableMemory" . | fromYaml }}
 {{- with (.Values.resources.limits).memory }}
 {{- /* A claim may hold the sets already, and then no pod builds them. */}}
 {{- $needed := empty $.Values.tables.claimName | ternary $tables.peak $tables.built }}
