@@ -33,7 +33,6 @@ mod platform;
 
 mod puzzle;
 
-#[cfg(feature = "cli")]
 mod input;
 
 #[cfg(feature = "cli")]
@@ -75,7 +74,7 @@ pub mod internals {
 pub use cli::main;
 pub use engine::{Progress, Quality};
 pub use library::{
-    Board, Direction, Error, Goal, Grade, Metric, Notation, Proof, Puzzle, Search, Settings, Solution, SolutionList,
-    Solvability, Solver, TimeOut, Verification,
+    Board, BoardFile, Direction, Error, FileOptions, FileRow, Goal, Grade, Metric, Notation, Proof, Puzzle, Search,
+    Settings, Solution, SolutionList, Solvability, Solver, TimeOut, Verification,
 };
 pub use puzzle::Grouping;

@@ -30,7 +30,7 @@ mod wording;
 
 use std::{io::Write, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::failure::{Failure, Outcome};
 
@@ -71,9 +71,21 @@ enum Command {
     },
 }
 
+/// The commands with their flags. Flags that come in a set, but change nothing for a command, are left out of its help.
+fn arguments() -> clap::Command {
+    const SEARCH: &[&str] = &["workers", "table_dir", "table_mb", "no_table_writes"];
+    const DAEMON: &[&str] = &["server", "token_file", "tls_ca", "tls_cert", "tls_key"];
+    let hide = |cli: clap::Command, (name, flags): (&str, &[&str])| {
+        cli.mut_subcommand(name, |command| {
+            command.mut_args(|flag| if flags.contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag })
+        })
+    };
+    [("moves", SEARCH), ("moves", DAEMON), ("check", SEARCH)].into_iter().fold(Cli::command(), hide)
+}
+
 /// Runs the `slided` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = Cli::from_arg_matches(&arguments().get_matches()).unwrap_or_else(|error| error.exit()).command;
     crate::platform::memory::conserve_address_space();
     let outcome = tokio::runtime::Runtime::new().map_err(Failure::other).and_then(|runtime| {
         let outcome = runtime.block_on(command.run());
@@ -107,7 +119,7 @@ impl Command {
             Self::Completions { shell } => {
                 // clap_complete would panic on a closed pipe.
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "slided", &mut script);
+                clap_complete::generate(shell, &mut arguments(), "slided", &mut script);
                 std::io::stdout().write_all(&script)?;
                 Ok(Outcome::Yes)
             }

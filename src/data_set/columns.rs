@@ -4,14 +4,14 @@ use std::{
     borrow::Cow,
     collections::HashMap,
     fs::File,
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, Read, Seek, Write},
     iter,
     path::Path,
 };
 
 use serde_json::{Map, Value};
 
-use super::{files::from_start, survey::Survey, tally::ERROR_NAMES};
+use super::{answer::ERROR_NAMES, survey::Survey};
 use crate::input::{Container, Record};
 
 #[derive(Clone, Copy)]
@@ -161,4 +161,8 @@ pub fn text(value: &Value) -> Cow<'_, str> {
         Value::String(text) => text.into(),
         value => value.to_string().into(),
     }
+}
+
+pub fn from_start(mut file: &File) -> io::Result<impl Read> {
+    file.rewind().map(|()| file)
 }

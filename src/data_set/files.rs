@@ -9,15 +9,17 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{self, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
 use super::{
-    columns::OutputColumns,
+    columns::{OutputColumns, from_start},
     error::{Error, Refusal},
-    manifest::{Manifest, Settings, Writes},
+    manifest::{Manifest, Writes},
+    settings::Settings,
 };
+use crate::platform;
 
 const PARTIAL: &str = "partial";
 const UNFINISHED: &str = "unfinished";
@@ -171,7 +173,7 @@ impl Files {
         self.write_manifest(SETTINGS, &finished.map_err(self.failure())?)?;
         if self.partial.is_some() {
             fs::rename(self.beside(PARTIAL), &self.target)
-                .and_then(|()| sync_folder(&self.target))
+                .and_then(|()| sync_name(&self.target))
                 .map_err(self.failure())?;
         }
         if let Some(partial) = self.partial.take() {
@@ -180,7 +182,7 @@ impl Files {
         self.writes = Writes::Output;
         self.is_resumed = true;
         let unfinished = self.beside(UNFINISHED);
-        fs::remove_file(&unfinished).and_then(|()| sync_folder(&unfinished)).map_err(failure(&unfinished))
+        fs::remove_file(&unfinished).and_then(|()| sync_name(&unfinished)).map_err(failure(&unfinished))
     }
 
     /// Removes what a run has begun that added no row. Returns whether that leaves nothing unfinished.
@@ -205,7 +207,7 @@ impl Files {
             file.write_all(manifest.to_json().as_bytes())?;
             file.sync_all()?;
             fs::rename(&new, &path)?;
-            sync_folder(&path)
+            sync_name(&path)
         };
         write().map_err(failure(&path))
     }
@@ -238,18 +240,13 @@ fn bytes(file: &File) -> io::Result<u64> {
     Ok(file.metadata()?.len())
 }
 
-pub fn from_start(mut file: &File) -> io::Result<impl Read> {
-    file.rewind().map(|()| file)
-}
-
 /// Drops what a file has after so many bytes, and goes there.
 fn cut(mut file: &File, bytes: u64) -> io::Result<()> {
     file.set_len(bytes)?;
     file.seek(SeekFrom::Start(bytes)).map(drop)
 }
 
-/// Makes a file's name durable. Windows cannot open a folder, and has no need to.
-fn sync_folder(file: &Path) -> io::Result<()> {
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+/// Makes a file's name durable.
+fn sync_name(file: &Path) -> io::Result<()> {
+    platform::sync_folder(file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")))
 }

@@ -10,7 +10,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::manifest::Settings;
+use super::settings::Settings;
 use crate::{input::GoalSpec, puzzle::Grouping};
 
 pub fn settings(file: &Value) -> Option<Settings> {

@@ -5,12 +5,14 @@
 //! rows that failed for want of time. [`files`] sees to it that no finished output is lost on the way, and the
 //! [`manifest`] that rows made with different settings are never mixed.
 
+mod answer;
 mod columns;
 mod earlier;
 mod error;
 mod files;
 mod manifest;
 mod manifest_1;
+mod settings;
 mod sink;
 mod survey;
 mod tally;
@@ -19,11 +21,12 @@ mod writer;
 use std::{path::PathBuf, time::Duration};
 
 pub use self::{
+    answer::{Columns, RowError},
     columns::Format,
     error::Error,
-    manifest::Settings,
-    tally::{Columns, Tally},
-    writer::{RowError, Writer},
+    settings::Settings,
+    tally::Tally,
+    writer::Writer,
 };
 use self::{columns::OutputColumns, earlier::Earlier, files::Files, manifest::Manifest, survey::Survey};
 use crate::input::{FileError, Input, Row};

@@ -2,42 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-
-use super::writer::{Answer, RowError};
-
-/// The columns that follow those of every command.
-pub const ERROR_NAMES: [&str; 2] = ["error", "error_message"];
-
-/// The columns of a command's answers, and how they are summed up.
-#[derive(Clone, Copy)]
-pub struct Columns {
-    pub names: &'static [&'static str],
-    /// Each is a column, a value to count in it, and what such rows are called.
-    pub counted: &'static [(&'static str, &'static str, &'static str)],
-    /// A column whose mean is given.
-    pub mean: Option<&'static str>,
-    /// The column and the value that mean yes, where an answer can mean no.
-    pub yes: Option<(&'static str, &'static str)>,
-    /// The column for the length of the best solution, in a row that ran out of time.
-    pub best_length: &'static str,
-}
-
-impl Columns {
-    /// The values of an answer, with those of its error.
-    pub(super) fn values(&self, answer: Answer) -> Vec<Value> {
-        match answer {
-            Ok(values) => values.into_iter().chain([Value::Null, Value::Null]).collect(),
-            Err(RowError { reason, message, lower_bound, best_length }) => {
-                let bound = |&name: &&str| match name {
-                    "lower_bound" => lower_bound.into(),
-                    _ => best_length.filter(|_| name == self.best_length).into(),
-                };
-                self.names.iter().map(bound).chain([reason.into(), message.into()]).collect()
-            }
-        }
-    }
-}
+use super::answer::Columns;
 
 /// The rows that have one reason for their error.
 pub struct Failures {

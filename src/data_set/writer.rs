@@ -9,9 +9,8 @@ use std::{
     vec,
 };
 
-use serde_json::Value;
-
 use super::{
+    answer::Answer,
     columns::{self, OutputColumns},
     earlier::{Earlier, Retry},
     error::Error,
@@ -24,18 +23,6 @@ use crate::input::Record;
 
 /// The most work that is lost when the process is killed, beside that on the rows in hand.
 const FLUSH_EVERY: Duration = Duration::from_millis(100);
-
-/// A value for each of the command's columns.
-pub type Answer = Result<Vec<Value>, RowError>;
-
-/// A failure that is the row's own. One of the run, such as a lost daemon, is never written.
-pub struct RowError {
-    pub reason: String,
-    pub message: String,
-    /// What a search had found when its time ran out.
-    pub lower_bound: Option<i32>,
-    pub best_length: Option<i32>,
-}
 
 pub struct Writer {
     /// Dropped first, which flushes it.

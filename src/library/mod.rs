@@ -2,6 +2,7 @@
 
 mod board;
 mod error;
+mod file;
 mod game;
 mod list;
 mod many;
@@ -15,6 +16,7 @@ mod solver;
 
 pub use board::{Board, Direction};
 pub use error::{Error, TimeOut};
+pub use file::{BoardFile, FileOptions, FileRow};
 pub use game::Grade;
 pub use list::SolutionList;
 pub use notation::Notation;

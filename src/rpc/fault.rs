@@ -10,7 +10,7 @@ use indicatif::HumanDuration;
 use tonic::{Code, Status, metadata::MetadataValue};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use super::{proto, timing::Limit};
+use super::{limit::Limit, proto};
 use crate::{
     engine::{self, Unproven},
     puzzle::Unsolvable,
@@ -68,6 +68,18 @@ pub fn rough(time: Duration) -> String {
         "over 10,000 years".to_owned()
     } else {
         format!("about {}", HumanDuration(time))
+    }
+}
+
+impl Limit {
+    /// The fault for an error of the engine's, which names this limit if that is what ended the call.
+    pub fn explain(self, error: engine::Error) -> Fault {
+        if error.is_time_out() {
+            let forecast = error.unproven().and_then(|unproven| unproven.proof_time_left);
+            Fault::TimeRanOut { error, limit: self, partial: Box::new(PartialResult { forecast, best_moves: None }) }
+        } else {
+            error.into()
+        }
     }
 }
 

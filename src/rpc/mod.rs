@@ -9,6 +9,7 @@ mod cost;
 mod fault;
 mod hint;
 mod info;
+mod limit;
 mod list;
 mod part;
 mod progress;

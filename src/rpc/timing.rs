@@ -1,15 +1,12 @@
 //! When a call arrived, and when it must be answered.
 
-use std::{
-    fmt,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use http::HeaderMap;
 use tonic::Request;
 
-use super::{Fault, fault::PartialResult};
-use crate::engine;
+use super::Fault;
+pub use super::limit::{Limit, LimitSource};
 
 /// The part of a gRPC deadline that is kept for sending: a fifth, within these bounds, and never
 /// more than half.
@@ -19,81 +16,11 @@ const MARGINS: (Duration, Duration) = (Duration::from_millis(25), Duration::from
 #[derive(Clone, Copy)]
 pub struct Arrival(pub Instant);
 
-/// Where a time limit came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LimitSource {
-    TimeLimit,
-    Default,
-    MaxTime,
-    GrpcDeadline,
-}
-
-impl LimitSource {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::TimeLimit => "time_limit",
-            Self::Default => "default",
-            Self::MaxTime => "max_time",
-            Self::GrpcDeadline => "grpc_deadline",
-        }
-    }
-}
-
 /// The longest time that a service gives to a call.
 #[derive(Clone, Copy)]
 pub struct MaxTime {
     pub time: Duration,
     pub source: LimitSource,
-}
-
-/// The time limit that is in force for a call.
-#[derive(Clone, Copy, Debug)]
-pub struct Limit {
-    pub arrival: Instant,
-    pub time: Duration,
-    pub source: LimitSource,
-    /// The client's deadline, less the margin.
-    pub latest: Option<Instant>,
-}
-
-impl Limit {
-    pub fn deadline(self) -> Instant {
-        self.arrival + self.time
-    }
-
-    /// The same limit for an item of a batch whose time began to run later, with less left of the client's deadline.
-    pub fn running_from(self, arrival: Instant) -> Self {
-        match self.latest.map(|latest| latest.saturating_duration_since(arrival)) {
-            Some(time) if time < self.time => Self { arrival, time, source: LimitSource::GrpcDeadline, ..self },
-            _ => Self { arrival, ..self },
-        }
-    }
-
-    pub fn elapsed(self) -> pbjson_types::Duration {
-        self.arrival.elapsed().into()
-    }
-
-    /// The fault for an error of the engine's, which names this limit if that is what ended the call.
-    pub fn explain(self, error: engine::Error) -> Fault {
-        if error.is_time_out() {
-            let forecast = error.unproven().and_then(|unproven| unproven.proof_time_left);
-            Fault::TimeRanOut { error, limit: self, partial: Box::new(PartialResult { forecast, best_moves: None }) }
-        } else {
-            error.into()
-        }
-    }
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let source = match self.source {
-            LimitSource::TimeLimit => "the time limit that was asked for",
-            LimitSource::Default => "the default; ask for a longer time limit to go on",
-            LimitSource::MaxTime => "the server's --max-time",
-            LimitSource::GrpcDeadline => "the call's gRPC deadline, less a margin for sending",
-        };
-        write!(f, "{:?}, {source}", self.time)
-    }
 }
 
 #[derive(Clone, Copy)]

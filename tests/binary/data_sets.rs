@@ -270,24 +270,24 @@ fn only_rows_made_in_the_same_way_are_gone_on_from() {
 
 #[test]
 fn rows_that_ran_out_of_time_have_their_bounds_and_are_tried_again_with_more() {
-    const NEEDS_31: &str = "8 6 7/2 5 4/3 0 1";
+    const NEEDS_52: &str = "15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2";
     let folder = Folder::new();
     let hopeless = folder.run(&["scramble", "7x7", "--seed=1"]).out;
-    fs::write(folder.path("in.txt"), format!("1 2/3 0\n{NEEDS_31}\n1 2/3 0\n{hopeless}1 2/3 0\n")).unwrap();
+    fs::write(folder.path("in.txt"), format!("1 2/3 0\n{NEEDS_52}\n1 2/3 0\n{hopeless}1 2/3 0\n")).unwrap();
     let arguments = ["solve", "--file=in.txt", "--output=out.csv", "--quality=optimal", "--resume", "--time-limit"];
     let solve = |limit| folder.run(&[&arguments[..], &[limit]].concat());
     assert_eq!(solve("1us").status, 3);
     assert_eq!(column(&folder, "out.csv", "error"), "|TIME_RAN_OUT||TIME_RAN_OUT|");
     let bounds = ["lower_bound", "length"].map(|name| column(&folder, "out.csv", name));
     let [lower, upper] = bounds.map(|cells| cells.split('|').nth(1).unwrap().parse::<u32>().unwrap());
-    assert!((1..=31).contains(&lower) && upper >= 31);
+    assert!((1..=52).contains(&lower) && upper >= 52);
     assert!(solve("1us").err.contains("Wrote 0 rows"));
 
     // A run that is killed among its retries keeps those that it has done.
     let first = read(&folder, "out.csv");
     let mut process = Process(folder.command(BINARY, &arguments).arg("1h").stderr(Stdio::null()).spawn().unwrap());
     eventually("a retry", || {
-        fs::read_to_string(folder.path("out.csv.partial")).ok().filter(|text| text.contains(",31,31,"))
+        fs::read_to_string(folder.path("out.csv.partial")).ok().filter(|text| text.contains(",52,52,"))
     });
     process.0.kill().unwrap();
     process.exit_status();

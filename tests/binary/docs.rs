@@ -107,7 +107,7 @@ fn run_all(lines: impl Iterator<Item = String>) -> usize {
         };
         let ran = Ran::of(folder.command("/bin/sh", &["-c", &script]).env("PATH", path), b"");
         // Status 1 is the answer no, which an example may show.
-        assert!(ran.status <= 1 && !ran.err.contains("slided:"), "{line}: {ran:?}");
+        assert!(ran.status <= 1 && !ran.err.replace("slided: read ", "").contains("slided:"), "{line}: {ran:?}");
     };
     lines.filter(|line| line.starts_with("slided ")).map(run).count()
 }
@@ -127,4 +127,12 @@ fn the_examples_in_the_help_work() {
         let (_, examples) = help.split_once("Examples:").unwrap_or_else(|| panic!("{command} has no examples"));
         assert!(run_all(examples.lines().map(String::from)) > 0, "{command}");
     }
+}
+
+#[test]
+fn the_help_shows_only_the_flags_that_matter() {
+    let shows = |command, flag| Folder::new().run(&[command, "--help"]).out.contains(flag);
+    assert!(!shows("moves", "--tls-ca") && !shows("moves", "--table-dir") && !shows("check", "--workers"));
+    assert!(shows("check", "--server") && shows("solve", "--table-dir"));
+    assert_eq!(Folder::new().run(&["moves", "R", "--workers=1"]).status, 0);
 }

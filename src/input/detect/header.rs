@@ -99,12 +99,9 @@ fn of_numbers(rows: &[Row], size: Option<Shape>) -> Kind {
     let [first, second, ..] = rows else { return Kind::None };
     let number = |cell: &str| Some(Mark::of(cell.trim())).filter(|mark| mark.is_number())?.tile();
     let numbers = first.cells.iter().filter_map(number).collect_vec();
-    let is_labelled_board = first.cells.as_slice().contains([':', '=', '/']);
-    if is_labelled_board
-        || numbers.len() < FEWEST_CELLS
-        || numbers[0] > 1
-        || numbers.array_windows().any(|&[a, b]| a + 1 != b)
-    {
+    let is_blank = |cell: &str| !cell.trim().is_empty() && Mark::of(cell.trim()).is_blank();
+    let is_board = first.cells.as_slice().contains([':', '=', '/']) || first.cells.iter().skip(1).any(is_blank);
+    if is_board || numbers.len() < FEWEST_CELLS || numbers[0] > 1 || numbers.array_windows().any(|&[a, b]| a + 1 != b) {
         return Kind::None;
     }
     let is_name = |(name, cell): (&str, &str)| {
@@ -117,7 +114,6 @@ fn of_numbers(rows: &[Row], size: Option<Shape>) -> Kind {
         (_, true, true) | (0, true, _) => Kind::Sure,
         (0, _, false) if numbers.len() == first.cells.len() => Kind::Sure,
         (_, _, true) => Kind::CountsUp,
-        // `1,2,..,8,x` is the goal, with its blank written as a mark.
         _ => Kind::None,
     }
 }

@@ -16,6 +16,7 @@ use super::{
     error::{Cause, Error},
     json::JsonDialect,
     lines::{Figure, LinesDialect},
+    names,
     options::Options,
     source::Source,
 };
@@ -31,7 +32,8 @@ pub(super) fn dialect(source: &Source, options: &Options) -> Result<Dialect, Err
         let is_pasted = may_be_pasted && !json(false)?.is_clean() && json(true)?.is_clean();
         return Ok(Dialect::Json(JsonDialect { is_pasted }));
     }
-    let detector = Detector { source, options, lines: lines::candidates(&folded) };
+    let mentions_goal = folded.lines().filter(|line| line.contains(char::is_alphabetic)).any(names::mentions_goal);
+    let detector = Detector { source, options, lines: lines::candidates(&folded), mentions_goal };
     // The quotes and commas of an array of strings would pass for a table's. The strings are boards, or one's rows.
     if folded.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['"', '\''])) {
         let whole = detector.lines(detector.lines.iter().copied())?;
@@ -61,6 +63,8 @@ struct Detector<'a> {
     source: &'a Source,
     options: &'a Options,
     lines: Vec<LinesDialect>,
+    /// Whether any line of the head does, which may be past those of a sample.
+    mentions_goal: bool,
 }
 
 impl Detector<'_> {
@@ -72,12 +76,16 @@ impl Detector<'_> {
         let whole = self.lines(self.lines.iter().copied())?;
         let default = whole[0].clone();
         let (headed, bare): (Vec<_>, Vec<_>) = tables.iter().partition(|table| table.has_header());
-        // Spaces part the words of a title as they would a header's, and a label such as `Goal` may have several.
-        let has_labels = whole.iter().any(|sample| sample.is_clean() && sample.has_goals);
-        let headed = headed.into_iter().filter(|table| table.delimiter() != b' ' || !has_labels).collect_vec();
-        if let Some(sample) = agreed(readings(&headed)?)? {
+        let (spaced, delimited): (Vec<_>, Vec<_>) = headed.iter().copied().partition(|table| table.delimiter() == b' ');
+        if let Some(sample) = agreed(readings(&delimited)?)? {
             return Ok(sample);
         }
+        // Spaces part the words of any title, so one is a header only above a faultless table that has no labels.
+        let has_labels = self.mentions_goal && whole.iter().any(Sample::is_clean);
+        if !has_labels && let Some(sample) = readings(&spaced)?.into_iter().find(Sample::is_clean) {
+            return Ok(sample);
+        }
+        let headed = if has_labels { delimited } else { headed };
 
         let best = agreed(whole.iter().cloned());
         let is_clean = whole.iter().any(Sample::is_clean);
@@ -86,7 +94,7 @@ impl Detector<'_> {
         {
             return Ok(named);
         } else if is_clean || default.has_no_spare_numbers {
-            return Ok(with_columns(best?.unwrap_or(default), &bare));
+            return Ok(self.with_columns(best?.unwrap_or(default), &bare));
         }
 
         let (spaced, delimited): (Vec<_>, Vec<_>) = bare.iter().partition(|table| table.delimiter() == b' ');
@@ -95,7 +103,7 @@ impl Detector<'_> {
         let mut samples = whole.clone();
         // A table has no labels, so it would solve a goal as one more board.
         let before = self.lines(lines::with_figure(&self.lines, Figure::Before))?;
-        let may_be_table = !whole.iter().chain(&before).any(|sample| sample.has_goals && sample.is_mostly_good());
+        let may_be_table = !whole.iter().chain(&before).any(|sample| self.has_goals(sample) && sample.is_mostly_good());
         if may_be_table {
             samples.extend(readings(&delimited)?.into_iter().filter(has_other_columns));
         }
@@ -105,28 +113,32 @@ impl Detector<'_> {
         }
         samples.extend(self.lines(lines::with_figure(&self.lines, Figure::After))?);
         match agreed(samples)? {
-            Some(sample) => Ok(with_columns(sample, &bare)),
+            Some(sample) => Ok(self.with_columns(sample, &bare)),
             None if headed.iter().any(|table| table.delimiter() != b' ' && table.has_words()) => {
                 Err(Cause::NoBoardColumn.into())
             }
             None => Ok(default),
         }
     }
+
+    fn has_goals(&self, sample: &Sample) -> bool {
+        sample.has_goals || (self.mentions_goal && sample.is_clean())
+    }
+
+    /// A reading as lines, or a table that gives the same boards and keeps the file's columns for a data set.
+    fn with_columns(&self, sample: Sample, tables: &[&Table]) -> Sample {
+        if self.has_goals(&sample) || !matches!(sample.dialect, Dialect::Lines(LinesDialect { has_count: false, .. })) {
+            return sample;
+        }
+        let delimited = tables.iter().filter(|table| table.delimiter() != b' ');
+        let mut readings =
+            delimited.flat_map(|table| table.reading().ok().flatten().into_iter().chain(table.whole_rows()));
+        readings.find(|table| table.is_mostly_good() && table.agrees_with(&sample)).unwrap_or(sample)
+    }
 }
 
 fn readings(tables: &[&Table]) -> Result<Vec<Sample>, Error> {
     tables.iter().map(|table| table.reading()).flatten_ok().collect()
-}
-
-/// A reading as lines, or a table that gives the same boards and keeps the file's columns for a data set.
-fn with_columns(sample: Sample, tables: &[&Table]) -> Sample {
-    if sample.has_goals || !matches!(sample.dialect, Dialect::Lines(LinesDialect { has_count: false, .. })) {
-        return sample;
-    }
-    let delimited = tables.iter().filter(|table| table.delimiter() != b' ');
-    let mut readings =
-        delimited.flat_map(|table| table.reading().ok().flatten().into_iter().chain([table.whole_rows()]));
-    readings.find(|table| table.is_mostly_good() && table.agrees_with(&sample)).unwrap_or(sample)
 }
 
 /// The first of the samples with the fewest faults, if any is mostly good. It is refused unless they all agree.

@@ -108,9 +108,12 @@ impl<'a> Table<'a> {
         sample
     }
 
-    /// The reading in which each row is a board and nothing else.
-    pub fn whole_rows(&self) -> Sample {
-        self.sample(Field::unnamed(0..self.header.width), false)
+    /// The reading in which each row is a board with a tile in each column, if there are as many columns.
+    pub fn whole_rows(&self) -> Option<Sample> {
+        let width = self.header.width;
+        let has_labels = self.data().any(|row| row[0].contains([':', '=']));
+        let has_width = self.options.size.map_or(width.isqrt().pow(2), Shape::cells) == width;
+        (has_width && !has_labels).then(|| self.sample(Field::unnamed(0..width), false))
     }
 
     /// The one reading in which most rows have a board, if there is any.

@@ -4,11 +4,14 @@
 //! file  = [count] {[size] board}
 //! ```
 //!
-//! [`Boards`] cuts the text into boards where their [`extent`] ends, and [`goals`] gives each start its goal.
+//! [`Boards`] reads counts, sizes and labels off the text's [`rows`], the [`cutter`] takes each board as far as its
+//! [`extent`] goes, and [`goals`] gives each start its goal.
 
 mod boards;
+mod cutter;
 mod extent;
 mod goals;
+mod rows;
 
 use std::io::BufRead;
 

@@ -139,6 +139,12 @@ impl Reader {
         if cells.as_slice().contains(['\n', '\r']) && dialect.hides_rows(&cells, options) {
             return Err(Cause::StrayQuote.at(line));
         }
+        // With no header, a row that begins with a goal's label is not one more board.
+        let label = cells[0].split([':', '=']).next().filter(|_| !dialect.has_header && options.goal.is_none());
+        if let Some(label) = label.filter(|label| label.starts_with(char::is_alphabetic) && names::mentions_goal(label))
+        {
+            return Err(Cause::DoubtfulGoal(quote(label)).at(line));
+        }
         let (board, given) = dialect.read(&cells, outer, options);
         if let Ok(board) = &board {
             let cell = |at: usize| Cow::Borrowed(cells.get(at).unwrap_or_default());

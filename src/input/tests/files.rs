@@ -366,3 +366,24 @@ fn several_boards_are_summed_up() {
     let each = "read 2 boards of 2x2, with goals that the input gives, in the multi-tile metric as the input says";
     assert_eq!(notes("board,goal,metric\n1023,spiral,mtm\n1023,,mtm"), each);
 }
+
+#[test]
+fn a_goal_after_many_boards_is_theirs() {
+    for (line, goal) in
+        [("1,0,2,3\n", "Goal:\n0,1,2,3"), ("[1, 0, 2, 3]\n\n", "goal = [0, 1, 2, 3]"), ("1023\n\n", "Goal\n0123")]
+    {
+        let text = format!("My puzzles\n{}{goal}", line.repeat(40));
+        all_give(&["1 0/2 3 -> 0 1/2 3"; 40].join(" & "), &Options::default(), &[&text]);
+    }
+    all_name("line 40001", &[&format!("{}goal,0,1,2,3", "a,1,0,2,3\n".repeat(40_000))]);
+}
+
+#[test]
+fn a_title_is_no_header_of_a_table_with_spaces() {
+    all_give("1 0/3 2 & 1 3/2 0", &Options::default(), &["Week 12\n2\neasy 1|0|3|2\neasy 1|3|2|0"]);
+    all_give(
+        "1 2 3/4 5 6/7 0 8 & 4 1 3/7 0 5/8 2 6",
+        &Options::default(),
+        &["0 1 2 3 4 5 6 7 x 8\n1 4 1 3 7 x 5 8 2 6"],
+    );
+}
