@@ -10,6 +10,7 @@ use super::error::Error;
 #[derive(Clone)]
 pub enum Admission {
     /// At once, or it is refused.
+    #[cfg(any(test, feature = "cli"))]
     Now,
     /// When there is room, as an item of a batch does. The wait counts towards its time limit.
     Queue,
@@ -27,14 +28,21 @@ pub struct Permits {
     all: Arc<Semaphore>,
     /// Requests that queue would take every permit that came free, so they get half.
     queueing: Arc<Semaphore>,
+    #[cfg(any(test, feature = "cli"))]
     limit: usize,
 }
 
 impl Permits {
     pub fn new(limit: usize) -> Self {
-        Self { all: Arc::new(Semaphore::new(limit)), queueing: Arc::new(Semaphore::new(limit.div_ceil(2))), limit }
+        Self {
+            all: Arc::new(Semaphore::new(limit)),
+            queueing: Arc::new(Semaphore::new(limit.div_ceil(2))),
+            #[cfg(any(test, feature = "cli"))]
+            limit,
+        }
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn in_use(&self) -> usize {
         self.limit - self.all.available_permits()
     }

@@ -210,7 +210,9 @@ impl<T: Send + 'static> Batch<T> {
             Err(Error::Unproven(unproven)) if !item.time_limit.is_zero() => {
                 let plan = unproven.best.map(|best| best.moves().clone()).or(item.plan);
                 let time_alone = if self.is_trial_alone { time() } else { Duration::ZERO };
-                self.waiting.push_back(HardBoard { tag, item: BatchItem { plan, ..item }, time_alone });
+                // Turns go in the order of arrival, so that a caller who wants answers in that order has each soonest.
+                let place = self.waiting.partition_point(|other| other.item.arrival <= item.arrival);
+                self.waiting.insert(place, HardBoard { tag, item: BatchItem { plan, ..item }, time_alone });
                 None
             }
             _ => Some((tag, answer)),

@@ -109,6 +109,7 @@ impl Cache {
         Self { entries: DashMap::with_shard_amount(SHARDS), queue: Mutex::default(), budget }
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn bytes(&self) -> usize {
         self.queue.lock().bytes
     }

@@ -135,6 +135,7 @@ impl Engine {
         &self.settings
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn metrics(&self) -> &Metrics {
         &self.shared.metrics
     }

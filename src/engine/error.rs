@@ -17,6 +17,7 @@ pub enum Error {
     Unproven(Box<Unproven>),
     #[error("time ran out before all solutions were listed")]
     ListUnfinished,
+    #[cfg(any(test, feature = "cli"))]
     #[error("time ran out before the distance after every legal move was proven")]
     RatingUnfinished,
     #[error("time ran out before the part was searched")]
@@ -36,14 +37,7 @@ impl Error {
 
     /// Whether more time might have helped.
     pub fn is_time_out(&self) -> bool {
-        matches!(
-            self,
-            Self::Unproven(_)
-                | Self::ListUnfinished
-                | Self::RatingUnfinished
-                | Self::PartUnfinished
-                | Self::ScrambleUnfinished
-        )
+        !matches!(self, Self::Overloaded | Self::ShuttingDown | Self::OutOfMemory(_) | Self::Internal(_))
     }
 }
 

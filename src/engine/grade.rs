@@ -23,8 +23,7 @@ const LEAST_SHARE: Duration = Duration::from_millis(2);
 
 pub struct Grade {
     pub best: Answer,
-    /// The problem that the moves leave, and the best solution of that.
-    pub end: Arc<Problem>,
+    /// The best solution of the board that the moves leave.
     pub remaining: Answer,
     /// How much longer than optimal the moves are, if they reach the goal and the optimum is proven.
     pub excess: Option<u32>,
@@ -141,7 +140,7 @@ pub async fn grade(
         remaining.solution = remaining.solution.improved(&end, back, distances.0[last].lower)?;
         let excess =
             (solved && best.solution.is_optimal()).then(|| problem.metric.length(&moves) - best.solution.length());
-        Some(Grade { best, end, remaining, excess, mistakes, is_complete })
+        Some(Grade { best, remaining, excess, mistakes, is_complete })
     };
     let grade = engine.offload().run(Work::Admitted, 4 * copying, reconcile).await?;
     grade.ok_or(Error::Internal("a solution failed its replay"))

@@ -24,6 +24,8 @@ mod metrics;
 mod offload;
 mod part;
 mod pool;
+#[cfg(any(test, feature = "cli"))]
+mod rating;
 mod request;
 mod scramble;
 mod shared;
@@ -36,7 +38,7 @@ mod tests;
 mod waiter;
 
 pub use admission::Admission;
-pub use batch::{BatchAnswer, BatchItem, PendingTables, solve_batch};
+pub use batch::{BatchItem, PendingTables, solve_batch};
 pub use engine::{Engine, Settings};
 pub use error::{Error, Unproven};
 pub use forecast::LONGEST_FORECAST;
@@ -44,10 +46,18 @@ pub use grade::{MAX_GRADED_MOVES, grade};
 pub use handle::Handle;
 pub use hint::{HintRequest, hint};
 pub use list::{ListRequest, Listed, MAX_LISTED, MAX_WITHIN, list};
-pub use offload::{Work, cost};
 pub use part::{MAX_PART_LENGTH, MAX_PARTS, Part, PartAnswer, PartRequest, TableChecksum};
-pub use request::{Answer, Progress, Quality, Request};
+pub use request::{Progress, Quality, Request};
 pub use scramble::{ScrambleRequest, scramble};
 pub use tables::TableSettings;
 #[cfg(feature = "cli")]
 pub use tables::{PrepareError, TableInfo, TableKind, TableManager, TableState};
+
+#[cfg(feature = "cli")]
+pub use self::offload::{Work, cost};
+#[cfg(any(test, feature = "cli"))]
+pub use self::{
+    batch::BatchAnswer,
+    rating::{RatedHint, rated_hint},
+    request::Answer,
+};

@@ -54,6 +54,7 @@ impl PendingRequest {
         let found = look_up(&shared, &request);
         let permit = match &request.admission {
             _ if found.as_ref().is_some_and(|found| is_short(&found.bounds)) => None,
+            #[cfg(any(test, feature = "cli"))]
             Admission::Now => Some(shared.admit()?),
             Admission::Held(permit) => Some(permit.clone()),
             Admission::Queue => None,
@@ -85,7 +86,13 @@ impl PendingRequest {
         }
         self.shared.metrics.answers.inc();
         self.shared.metrics.optimal_answers.inc_by(solution.is_optimal().into());
-        Ok(Answer { solution, nodes, cached, _permit: permit })
+        Ok(Answer {
+            solution,
+            nodes,
+            #[cfg(any(test, feature = "cli"))]
+            cached,
+            _permit: permit,
+        })
     }
 
     /// Waits for a permit until the deadline. After that, the answer is a first solution. A short one

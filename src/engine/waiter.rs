@@ -40,7 +40,7 @@ impl<'a> Waiter<'a> {
                 drop(entry.insert(job.clone()));
                 shared.metrics.searches.inc();
                 // Any other caller has more requests to start, at once or one after another.
-                let caller_is_idle = matches!(admission, Admission::Now);
+                let caller_is_idle = !matches!(admission, Admission::Queue | Admission::Held(_));
                 SearchTask::start(job.clone(), shared, FxBuildHasher.hash_one(&key), caller_is_idle);
                 job
             }

@@ -56,15 +56,9 @@ impl Solver {
         Search(puzzle.problem(board).map(|problem| {
             let old_plan = puzzle::Solution::resumed(&problem, &blank_moves(plan), &blank_moves(played));
             let problem = Arc::new(problem);
-            let request = HintRequest {
-                problem,
-                old_plan,
-                quality: Quality::Best,
-                rate_moves: false,
-                deadline,
-                admission: Admission::Queue,
-            };
-            self.engine.spawn(async move { Ok(Solution::of(&engine::hint(&engine, request).await?.answer.solution)) })
+            let request =
+                HintRequest { problem, old_plan, quality: Quality::Best, deadline, admission: Admission::Queue };
+            self.engine.spawn(async move { Ok(Solution::of(&engine::hint(&engine, request).await?.solution)) })
         }))
     }
 

@@ -7,7 +7,7 @@ use super::{
     timing::{Limit, Timing},
 };
 use crate::{
-    engine::{self, Admission, Engine, HintRequest, Quality},
+    engine::{self, Admission, Engine, HintRequest, Quality, RatedHint},
     puzzle::{
         Board, Problem, Solution,
         notation::{Notation, Script},
@@ -19,6 +19,7 @@ const HINT_TIME_LIMIT: Duration = Duration::from_millis(100);
 /// A request that has been validated.
 pub struct Call {
     request: HintRequest,
+    rate_moves: bool,
     notation: Notation,
     limit: Limit,
 }
@@ -29,14 +30,18 @@ impl Call {
         let limit = timing.limit(message.time_limit, (quality != Quality::Optimal).then_some(HINT_TIME_LIMIT))?;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
         let old_plan = old_plan(&problem, notation, message)?;
-        let (rate_moves, deadline) = (message.rate_moves, limit.deadline());
-        let request = HintRequest { problem, old_plan, quality, rate_moves, deadline, admission: Admission::Now };
-        Ok(Self { request, notation, limit })
+        let request = HintRequest { problem, old_plan, quality, deadline: limit.deadline(), admission: Admission::Now };
+        Ok(Self { request, rate_moves: message.rate_moves, notation, limit })
     }
 
     pub async fn answer(self, engine: &Engine) -> Result<proto::HintResponse, Fault> {
         let problem = self.request.problem.clone();
-        let hint = engine::hint(engine, self.request).await.map_err(|error| self.limit.explain(error))?;
+        let hint = if self.rate_moves {
+            engine::rated_hint(engine, self.request).await
+        } else {
+            engine::hint(engine, self.request).await.map(|answer| RatedHint { answer, rated: Vec::new() })
+        };
+        let hint = hint.map_err(|error| self.limit.explain(error))?;
         let first = |made| reply::numbered(problem.board.shape(), 1, made);
         let rated = hint.rated.iter().map(|(made, after)| proto::RatedMove {
             r#move: Some(first(*made)),

@@ -71,9 +71,9 @@ impl Call {
             response.excess = grade.excess.map(|excess| excess as i32);
             response.mistakes = grade.mistakes.into_iter().map(|number| number as i32).collect();
             response.mistakes_complete = Some(grade.is_complete);
+            let end = Arc::new(problem.after(moves.iter()));
             let best = reply::summary(engine, problem, grade.best, notation, limit).await?.0;
-            let summary =
-                |notation| reply::summary(engine, grade.end.clone(), grade.remaining.clone(), notation, limit);
+            let summary = |notation| reply::summary(engine, end.clone(), grade.remaining.clone(), notation, limit);
             response.remaining = Some(match summary(notation).await {
                 Ok((summary, _)) if best.moves.len() + summary.moves.len() <= reply::MAX_TEXT_BYTES => summary,
                 _ => summary(Notation::None).await?.0,

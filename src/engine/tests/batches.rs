@@ -115,3 +115,12 @@ async fn every_board_is_answered_by_the_batchs_deadline_and_at_shutdown() {
         assert_eq!(simulation.next().await.2, LIMIT / 2 + TICK);
     }
 }
+
+#[tokio::test]
+async fn turns_go_in_the_order_of_arrival_whichever_trial_ends_first() {
+    let (sender, mut simulation) = simulation();
+    sender.send(('a', hard(0))).unwrap();
+    assert!(simulation.answer_within(TICK).await.is_none());
+    sender.send(('b', BatchItem { time_limit: LIMIT / 10, ..hard(1) })).unwrap();
+    assert_eq!([simulation.next().await.0, simulation.next().await.0], ['a', 'b']);
+}

@@ -14,7 +14,7 @@ use std::{
 use futures_util::{FutureExt, TryStreamExt, future};
 use itertools::{Itertools, iproduct};
 
-use super::{hint::Hint, *};
+use super::*;
 use crate::{
     platform::{Clock, Runtime},
     puzzle::{Board, Direction, Layout, Metric, Moves, Problem, Shape, Solution, Space, oracle, scramble::Random},
@@ -58,21 +58,17 @@ async fn distance(engine: &Engine, problem: &Problem) -> u32 {
     solution.length()
 }
 
-async fn hint_for(engine: &Engine, problem: &Problem, old_plan: Option<Solution>, rate_moves: bool) -> Hint {
+async fn any_hint(engine: &Engine, request: HintRequest, rate_moves: bool) -> Result<RatedHint, Error> {
+    if rate_moves {
+        return rated_hint(engine, request).await;
+    }
+    Ok(RatedHint { answer: hint(engine, request).await?, rated: Vec::new() })
+}
+
+async fn hint_for(engine: &Engine, problem: &Problem, old_plan: Option<Solution>, rate_moves: bool) -> RatedHint {
     let problem = Arc::new(problem.clone());
-    hint(
-        engine,
-        HintRequest {
-            problem,
-            old_plan,
-            quality: Quality::Best,
-            rate_moves,
-            deadline: far(),
-            admission: Admission::Now,
-        },
-    )
-    .await
-    .unwrap()
+    let request = HintRequest { problem, old_plan, quality: Quality::Best, deadline: far(), admission: Admission::Now };
+    any_hint(engine, request, rate_moves).await.unwrap()
 }
 
 async fn until(mut holds: impl FnMut() -> bool) {
@@ -229,7 +225,7 @@ async fn ratings_and_mistakes_are_those_of_the_true_distances() {
         let grade = grade(&engine, Arc::new(start.clone()), &moves, false, far()).await.unwrap();
         assert_eq!((grade.best.solution.length(), grade.mistakes), (distances[&start.board], mistakes));
         let remaining = grade.remaining.solution;
-        assert!(grade.is_complete && grade.end.board == board && remaining.is_optimal());
+        assert!(grade.is_complete && remaining.is_optimal());
         assert_eq!(remaining.length(), distances[&board]);
     }
 }
@@ -284,9 +280,9 @@ async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() 
         let problem = hard.clone();
         let deadline = clock.now();
         let admission = Admission::Now;
-        hint(&engine, HintRequest { problem, old_plan: None, quality, rate_moves: true, deadline, admission })
+        rated_hint(&engine, HintRequest { problem, old_plan: None, quality, deadline, admission })
     };
-    let Hint { answer: Answer { solution, .. }, rated } = rate(Quality::Best).await.unwrap();
+    let RatedHint { answer: Answer { solution, .. }, rated } = rate(Quality::Best).await.unwrap();
     assert!(rated.iter().all(|(_, after)| after.length().abs_diff(solution.length()) == 1 && !after.is_optimal()));
     assert!(matches!(rate(Quality::Optimal).await, Err(Error::Unproven(unproven)) if unproven.best.is_some()));
 

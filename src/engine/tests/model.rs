@@ -184,9 +184,8 @@ impl Model {
                 let (start, moves) = &self.latest_solution;
                 let old_plan = (*start == board).then(|| Solution::replayed(&problem, moves.clone(), 0)).flatten();
                 let old_length = old_plan.as_ref().map_or(u32::MAX, Solution::length);
-                let request =
-                    HintRequest { problem, old_plan, quality, rate_moves, deadline, admission: Admission::Queue };
-                self.engine.spawn(async move { hint(&engine, request).await }).map_answer(move |hint| {
+                let request = HintRequest { problem, old_plan, quality, deadline, admission: Admission::Queue };
+                self.engine.spawn(async move { any_hint(&engine, request, rate_moves).await }).map_answer(move |hint| {
                     puzzle.assert_solves(&board, &hint.answer.solution, quality);
                     assert!(hint.answer.solution.length() <= old_length);
                     assert_eq!(hint.rated.len(), if rate_moves { board.legal_moves().count() } else { 0 });
