@@ -172,13 +172,10 @@ impl Entry {
 impl State {
     /// A subject's entry, which is made if there is none and there is room for one.
     pub fn entry(&mut self, subject: &Subject, now: Instant) -> Option<&mut Entry> {
-        if !self.entries.contains_key(subject) {
-            if subject.groups.is_some() && self.entries.len() >= MAX_SUBJECTS {
-                self.forget_a_goal_with_groups(now)?;
-            }
-            self.entries.insert(subject.clone(), Entry::new(subject, now));
+        if subject.groups.is_some() && self.entries.len() >= MAX_SUBJECTS && !self.entries.contains_key(subject) {
+            self.forget_a_goal_with_groups(now)?;
         }
-        self.entries.get_mut(subject)
+        Some(self.entries.entry(subject.clone()).or_insert_with(|| Entry::new(subject, now)))
     }
 
     /// Forgets the one with the least to lose, if any may go.

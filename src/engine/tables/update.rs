@@ -82,10 +82,9 @@ impl Update {
         loop {
             let mut sources = self.sources();
             sources.retain(|source| !tried.contains(source));
-            let action = self.decide(sources);
-            let evicted = self.context.state.lock().take_unused();
-            drop(evicted);
-            match action {
+            let replaced = self.context.state.lock().take_unused();
+            drop(replaced);
+            match self.decide(sources) {
                 None => return,
                 Some(Action::Measure(source)) => match source.recipe.sizes() {
                     Ok(sizes) => self.with_entry(|entry| {
@@ -159,6 +158,9 @@ impl Update {
             will_be_saved: false,
             share_built: 0.0,
         });
+        let evicted = state.take_unused();
+        drop(state);
+        drop(evicted);
         Some(Action::Get(source, candidate, decision.share))
     }
 
