@@ -1,7 +1,7 @@
 //! Large allocations, an account of them, and the limit on what this process may use.
 //!
 //! Whatever takes megabytes is [`Pages`] or a [`PagedSlice`]. Those can fail without a panic, are counted under a
-//! [`Purpose`], and go back to the system when they are dropped. Every default size is a share of [`limit`].
+//! [`Purpose`], and go back to the system when they are dropped. Every default size is a share of [`limit()`].
 
 mod allocator;
 #[cfg(unix)]

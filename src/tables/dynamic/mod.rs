@@ -1,7 +1,7 @@
 //! Tables for dynamic partitioning (Felner, Korf and Hanan 2004), in which a search chooses its
 //! partitions as it goes.
 //!
-//! They are [additive](super::additive) tables of patterns that belong to no one partition. A table serves each turned
+//! They are [`additive`] tables of patterns that belong to no one partition. A table serves each turned
 //! or mirrored copy of its pattern, for any home of the blank in the zone that it was built for. So a few dozen tables
 //! of one size give hundreds of patterns, and those fit together into hundreds of partitions, for every home.
 

@@ -1,4 +1,4 @@
-//! Signposts: [additive](super::additive) tables in a form that is seven times as large and twice as fast.
+//! Signposts: [`additive`] tables in a form that is seven times as large and twice as fast.
 //!
 //! They are for square boards of up to 16 cells, divided into two patterns. An entry belongs to a
 //! [`Sequence`](sequence::Sequence): the order of the pattern's tiles, and their *occupancy*, the places that they have
