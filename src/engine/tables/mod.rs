@@ -19,7 +19,6 @@ mod update;
 
 #[cfg(any(test, feature = "cli"))]
 pub use self::info::{TableInfo, TableKind, TableState};
-pub use self::{
-    manager::{PrepareError, TableManager},
-    settings::TableSettings,
-};
+#[cfg(feature = "cli")]
+pub use self::manager::PrepareError;
+pub use self::{manager::TableManager, settings::TableSettings};
