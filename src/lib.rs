@@ -18,8 +18,6 @@
 //! The default feature `cli` adds the `slided` command with its gRPC daemon. A program that only
 //! solves boards builds far sooner with `default-features = false`.
 
-// Much of what the daemon needs of the engine has no other caller.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 // The lints for a public API do not suit inner types.
 #![cfg_attr(feature = "internals", allow(missing_docs))]
 

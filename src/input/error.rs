@@ -18,11 +18,13 @@ pub struct Error {
 
 impl Error {
     /// A refusal of what a line holds, for a cause that the reader does not know of.
+    #[cfg(any(test, feature = "cli"))]
     pub fn other(line: usize, cause: impl fmt::Display) -> Self {
         Cause::Other(cause.to_string()).at(line)
     }
 
     /// The same where the cause is a wrong encoding.
+    #[cfg(any(test, feature = "cli"))]
     pub fn garbled(line: usize, cause: &'static str) -> Self {
         Cause::Garbled(cause).at(line)
     }
@@ -60,6 +62,7 @@ pub(super) enum Cause {
     #[error("{message}")]
     Io { code: Option<i32>, message: String },
     #[error("{0}")]
+    #[cfg(any(test, feature = "cli"))]
     Garbled(&'static str),
     #[error("this is {kind}, and not text; {advice}")]
     NotText { kind: &'static str, advice: &'static str },
@@ -180,6 +183,7 @@ pub struct FileError {
 
 impl FileError {
     /// The system's error, if the file could not be read.
+    #[cfg(any(test, feature = "cli"))]
     pub fn os_error(&self) -> Option<io::Error> {
         let Cause::Io { code, .. } = self.error.cause else { return None };
         code.map(io::Error::from_raw_os_error)

@@ -34,14 +34,17 @@ use itertools::Itertools;
 pub use self::{
     census::Census,
     error::{Error, FileError},
-    goal::{Arrangement, GoalSpec},
     options::Options,
-    record::{Container, Record},
     row::Row,
-    scramble::scrambled,
     source::Source,
 };
 use self::{dialect::Dialect, error::Cause};
+#[cfg(any(test, feature = "cli"))]
+pub use self::{
+    goal::{Arrangement, GoalSpec},
+    record::{Container, Record},
+    scramble::scrambled,
+};
 
 use crate::puzzle::text::quote;
 
@@ -63,10 +66,12 @@ impl Input {
         Ok(Self { source, options, dialect })
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn source(&self) -> &Source {
         &self.source
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn options(&self) -> &Options {
         &self.options
     }

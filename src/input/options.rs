@@ -1,9 +1,8 @@
 //! What the user says of a file.
 
-use super::{
-    error::{Cause, Error},
-    goal::GoalSpec,
-};
+#[cfg(any(test, feature = "cli"))]
+use super::error::Error;
+use super::{error::Cause, goal::GoalSpec};
 use crate::puzzle::{
     Metric, Shape,
     notation::Notation,
@@ -50,6 +49,7 @@ impl Options {
     }
 
     /// The goal by these options alone, for boards of a shape if that is known.
+    #[cfg(any(test, feature = "cli"))]
     pub fn goal_for(&self, shape: Option<Shape>) -> Result<GoalSpec, Error> {
         Ok(self.with_groups(self.goal.clone().unwrap_or_default(), shape)?)
     }

@@ -58,10 +58,12 @@ impl Source {
     }
 
     /// Reads a pipe to its end.
+    #[cfg(any(test, feature = "cli"))]
     pub fn of_pipe(pipe: impl Read, encoding: Option<&'static Encoding>) -> io::Result<Self> {
         Ok(Self { path: None, held: Some(hold(pipe)?.into()), encoding })
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn has_named_encoding(&self) -> bool {
         self.encoding.is_some()
     }
@@ -109,6 +111,7 @@ impl Source {
     pub(super) fn explain(&self, error: Error) -> FileError {
         let is_garbled = match error.cause {
             Cause::NotText { .. } => false,
+            #[cfg(any(test, feature = "cli"))]
             Cause::Garbled(_) => true,
             _ => self.head(ENCODING_HEAD_BYTES).is_ok_and(|head| Self::is_garbled(&head)),
         };

@@ -179,6 +179,7 @@ impl Board {
     }
 
     /// The same tiles with rows and columns exchanged.
+    #[cfg(any(test, feature = "cli"))]
     pub fn transposed(&self) -> Self {
         let shape = self.shape.transposed();
         let source = |cell| {
@@ -191,6 +192,7 @@ impl Board {
     }
 
     /// The sum of the tiles' distances from their cells in `goal`.
+    #[cfg(any(test, feature = "cli"))]
     pub fn manhattan(&self, goal: &Self) -> usize {
         let homes = goal.cells_by_tile();
         let tiles = self.tiles.iter().enumerate().filter(|&(_, &tile)| tile != 0);

@@ -15,6 +15,7 @@ pub mod scramble;
 mod shape;
 mod solution;
 mod solvability;
+#[cfg(any(test, feature = "cli"))]
 pub mod svg;
 mod symmetry;
 pub mod text;

@@ -16,10 +16,14 @@ mod write;
 
 pub use error::NotationError;
 pub use parse::parse;
-pub use script::{Played, Script};
+pub use script::Played;
+#[cfg(feature = "cli")]
+pub use script::Script;
 #[cfg(feature = "cli")]
 pub use several::may_be_several_lists;
-pub use write::{write, write_directions};
+pub use write::write;
+#[cfg(feature = "cli")]
+pub use write::write_directions;
 
 use super::{Board, Direction, Metric};
 
@@ -38,6 +42,7 @@ pub enum Notation {
     /// `8 7 4 1 2`: the tiles moved.
     TileNumbers,
     /// No text is written. Any that is read is taken as `TileDirection`.
+    #[cfg(any(test, feature = "cli"))]
     None,
 }
 
@@ -49,6 +54,7 @@ impl Notation {
             Self::BlankDirection => "blank-direction",
             Self::TileRuns => "tile-runs",
             Self::TileNumbers => "tile-numbers",
+            #[cfg(any(test, feature = "cli"))]
             Self::None => "none",
         }
     }

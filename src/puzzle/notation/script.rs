@@ -56,6 +56,7 @@ impl Script {
 
     /// The moves, if they can have ended at `end` with each tile that they name moving alone. How many
     /// others a tile has pushed cannot be seen afterwards.
+    #[cfg(any(test, feature = "cli"))]
     pub fn leading_to(&self, end: &Board) -> Option<Moves> {
         // Moving a tile again takes its move back.
         let undo = |&step| match step {
@@ -71,6 +72,7 @@ impl Script {
     }
 
     /// The moves, if they can be told with no board.
+    #[cfg(any(test, feature = "cli"))]
     pub fn directions(&self) -> Option<Moves> {
         let mut moves = Moves::default();
         for &step in &self.steps {

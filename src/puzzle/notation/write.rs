@@ -31,6 +31,7 @@ pub fn write(notation: Notation, start: &Board, moves: &Moves, max_bytes: usize)
 pub fn write_directions(notation: Notation, moves: &Moves, max_bytes: usize) -> Result<String, TooLong> {
     let (letters, mut text) = (moves.iter().map(|way| notation.orient(way).letter()), String::new());
     match notation {
+        #[cfg(any(test, feature = "cli"))]
         Notation::None => {}
         Notation::TileDirection | Notation::BlankDirection => {
             fit(moves.len(), max_bytes)?;

@@ -2,10 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+#[cfg(any(test, feature = "cli"))]
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
+#[cfg(any(test, feature = "cli"))]
 use super::random::swap_first_two_tiles;
 use crate::puzzle::{Board, Direction, Goal, Metric};
 
@@ -45,6 +47,7 @@ impl Dealt {
 }
 
 /// The number of distinct boards that can reach a goal, unless that is too large to hold.
+#[cfg(any(test, feature = "cli"))]
 pub fn solvable_boards(goal: &Goal) -> Option<usize> {
     let (shape, mut dealt) = (goal.shape(), Dealt::new(goal));
     if shape.is_line() {

@@ -12,11 +12,9 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-pub use self::{
-    diameter::farthest,
-    distinct::{Dealt, solvable_boards},
-    random::Random,
-};
+#[cfg(any(test, feature = "cli"))]
+pub use self::distinct::solvable_boards;
+pub use self::{diameter::farthest, distinct::Dealt, random::Random};
 use super::{Board, Direction, Goal, Metric, Move, Moves, Problem};
 
 /// The largest distance that can be asked for.
