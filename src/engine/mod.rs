@@ -10,6 +10,7 @@ mod admission;
 mod batch;
 mod bounds;
 mod cache;
+mod cuts;
 #[allow(clippy::module_inception)]
 mod engine;
 mod error;

@@ -2,7 +2,7 @@
 //!
 //! Its job is its own and stays out of the cache, since its bounds hold for the part alone.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 
@@ -33,8 +33,6 @@ pub const MAX_PART_LENGTH: u32 = 10_000;
 const CUT_PER_PART: Duration = Duration::from_micros(100);
 const LONGEST_CUT: Duration = Duration::from_secs(4);
 const CHECKSUM_NANOS_PER_KIB: u64 = 100;
-/// The proofs that can take turns without their trees being cut again for each part. A cut holds a megabyte or two.
-const KEPT_CUTS: usize = 8;
 
 /// Some of the paths of up to a length.
 pub struct Part {
@@ -71,23 +69,6 @@ pub struct TableChecksum {
     pub checksum: u64,
 }
 
-/// The cuts that were last used, the latest first.
-#[derive(Default)]
-pub struct RecentCuts(Mutex<VecDeque<Arc<TreeCut>>>);
-
-impl RecentCuts {
-    fn get(&self, Part { problem, count, .. }: &Part) -> Arc<TreeCut> {
-        let is_wanted = |cut: &Arc<TreeCut>| cut.is_of(&problem.position, problem.metric, *count);
-        let known = self.0.lock().iter().find(|cut| is_wanted(cut)).cloned();
-        let cut = known.unwrap_or_else(|| Arc::new(TreeCut::new(&problem.position, problem.metric, *count)));
-        let mut cuts = self.0.lock();
-        cuts.retain(|cut| !is_wanted(cut));
-        cuts.push_front(cut.clone());
-        cuts.truncate(KEPT_CUTS);
-        cut
-    }
-}
-
 /// Gives a job up when it is dropped.
 struct LeaveOnDrop {
     job: Arc<Job>,
@@ -110,7 +91,7 @@ pub(super) async fn search(shared: Arc<Shared>, request: PartRequest, monitor: M
     }
     let cuts = shared.cuts.clone();
     let cutting = shared.offload.run(Work::Admitted, (CUT_PER_PART * count).min(LONGEST_CUT), move || {
-        Arc::new(job_for(&part, &cuts.get(&part), deadline))
+        Arc::new(job_for(&part, &cuts.get(&part.problem, count), deadline))
     });
     let job = in_time(&shared, deadline, cutting).await??;
     // A part's later bounds hold only for the paths that its automaton keeps, and a search from both ends can meet others.
@@ -125,11 +106,11 @@ pub(super) async fn search(shared: Arc<Shared>, request: PartRequest, monitor: M
     let state = in_time(&shared, deadline, end).await?.map_err(|_| Error::Internal("the search was lost"))?.clone();
     let bounds = state.failure.map_or(Ok(state.bounds), Err)?;
 
-    let replay = |plan| {
-        let replayed = Replayed::of(&problem, Bounds { lower, best: Some(plan) });
+    let replay = |best| {
+        let replayed = Replayed::of(&problem, Bounds { lower, best: Some(best) });
         replayed.map(|(_, solution)| solution).ok_or(Error::Internal("a solution failed its replay"))
     };
-    let solution = bounds.best.filter(|plan| plan.length <= max_length).map(replay).transpose()?;
+    let solution = bounds.best.filter(|best| best.length <= max_length).map(replay).transpose()?;
     Ok(PartAnswer { solution, nodes: job.nodes(), tables: checksums(&shared, &job).await? })
 }
 

@@ -8,11 +8,11 @@ use tokio_util::sync::CancellationToken;
 use super::{
     admission::{Permit, Permits},
     cache::{Cache, Key},
+    cuts::RecentCuts,
     error::Error,
     job::Job,
     metrics::Metrics,
     offload::Offload,
-    part::RecentCuts,
     pool::Pool,
     request::Quality,
     shortening::BeamMemory,
