@@ -7,7 +7,7 @@ use super::{
     record::metric_named,
 };
 use crate::puzzle::{
-    Layout, Metric,
+    Layout, Metric, Shape,
     text::{self, GroupText, line::FEWEST_CELLS, word::words},
 };
 
@@ -17,6 +17,8 @@ pub(super) enum Meaning {
     Goal,
     /// The goal of a board that has been labelled as a start. With none, it may be any solved board.
     Solved,
+    /// After a labelled start, the goal or the place where a player stopped.
+    End,
     /// It names the goal, as `Goal: spiral` does.
     Layout(Layout),
     /// It may be a goal's label, as `Our goal today` may.
@@ -42,18 +44,33 @@ pub(super) fn meaning(text: &str, options: &Options) -> Result<Option<Meaning>, 
     let mentions_goal = names::mentions_goal(text);
     if let Some(layout) = last_layout(text).filter(|_| mentions_goal) {
         return Ok(Some(Meaning::Layout(layout)));
-    } else if mentions_goal && board_in(text).is_some() {
+    } else if mentions_goal
+        && (board_in(text).is_some() || names::words(text).any(|word| Layout::named(&word).is_some()))
+    {
         return Ok(Some(Meaning::UnreadGoal));
-    } else if value.contains(char::is_numeric) && value.parse::<crate::puzzle::Shape>().is_err() {
+    } else if value.contains(char::is_numeric) && value.parse::<Shape>().is_err() {
         // `Goal: 20 moves` is a figure.
         return Ok(None);
     }
     Ok(match Role::of(text).or_else(|| assigned(text)) {
         Some(Role::Start) => Some(Meaning::Start),
         Some(Role::Goal | Role::Target) => Some(Meaning::Goal),
+        Some(Role::End) => Some(Meaning::End),
         Some(Role::Solved) => Some(Meaning::Solved),
         _ if Role::of(label) == Some(Role::Goal) => Some(Meaning::UnreadGoal),
         _ => mentions_goal.then_some(Meaning::MayLabelGoal),
+    })
+}
+
+/// The same for a comment after cells. It labels nothing, since it may be about any of the lines near it.
+pub(super) fn meaning_of_remark(text: &str, options: &Options) -> Result<Option<Meaning>, Cause> {
+    // A quick test, since every line of a long file may have a remark.
+    if !text.contains([':', '=']) && !["oal", "OAL", "arget", "ARGET"].iter().any(|word| text.contains(word)) {
+        return Ok(None);
+    }
+    Ok(match meaning(text, options)? {
+        Some(Meaning::Goal) => Some(Meaning::UnreadGoal),
+        meaning => meaning.filter(|meaning| matches!(meaning, Meaning::Layout(_) | Meaning::UnreadGoal)),
     })
 }
 

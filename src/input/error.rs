@@ -118,6 +118,8 @@ pub(super) enum Cause {
         "{0} also holds a board or a goal; if that is the goal give --goal-column, and otherwise --goal, such as --goal blank-last"
     )]
     OtherBoard(String),
+    #[error("this row is called a goal; if it is that of the others give it with --goal, or give --pairs")]
+    GoalRow,
     #[error("there is no column {name}; the first is {first}, and there are {count}")]
     NoColumn { name: String, first: String, count: usize },
     #[error("{place}: {cause}")]
@@ -163,6 +165,8 @@ pub(super) enum Cause {
 
 impl Cause {
     pub const NO_BOARD: Self = Self::Text(text::Cause::Empty);
+
+    pub const UNREAD_GOAL: Self = Self::Unread { what: "a goal", flag: "--goal" };
 
     pub fn at(self, line: usize) -> Error {
         Error { line: Some(line), cause: self }

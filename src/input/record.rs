@@ -59,7 +59,11 @@ impl Record {
     pub(super) fn inherit(&mut self, name: &str, text: Option<&str>) {
         let Some(text) = text.filter(|_| self.named(name).is_none()) else { return };
         let value = if self.container == Container::Json { serde_json::json!(text).to_string() } else { text.into() };
-        let others = self.names.iter().zip(&self.values).filter(|(other, _)| !other.eq_ignore_ascii_case(name));
+        let others = self
+            .names
+            .iter()
+            .zip(self.values.iter().chain(std::iter::repeat("")))
+            .filter(|(other, _)| !other.eq_ignore_ascii_case(name));
         let (names, values): (StringRecord, _) = others.chain([(name, &*value)]).unzip();
         self.names = names.into();
         self.values = values;

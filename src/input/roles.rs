@@ -98,6 +98,7 @@ pub(super) struct Roles {
     groups: Vec<usize>,
     metric: Option<usize>,
     others: Vec<Other>,
+    are_pairs: bool,
 }
 
 impl Roles {
@@ -143,6 +144,7 @@ impl Roles {
             board,
             is_scramble,
             goals,
+            are_pairs: options.pairs,
         }
     }
 
@@ -185,11 +187,15 @@ impl Roles {
         given.board(&text, size, options)
     }
 
-    /// Refuses a row that has a second board, or a layout's name, with no role. A copy of its own is harmless.
+    /// Refuses a row that has a second board or a layout's name with no role, or is itself called a goal. A copy of its own is harmless.
     pub fn check_others(&self, cells: Cells, board: &Board, given: &Given) -> Result<(), Cause> {
         let shape = board.shape();
         for Other { field, name, may_name_layout } in &self.others {
             let text = field.text(cells);
+            let label = text.trim_matches([' ', '(', ')']);
+            if !self.are_pairs && label.starts_with(['g', 'G']) && Role::of(label) == Some(Role::Goal) {
+                return Err(Cause::GoalRow);
+            }
             let other = match may_name_layout.then(|| Layout::named(&text)).flatten() {
                 Some(layout) => Some(layout.board(shape)),
                 None if has_digits_for(&text, shape) => text::read_board(&text, Some(shape)).ok(),

@@ -55,10 +55,19 @@ impl Header {
         let names_board = |row: &StringRecord| {
             let is_told = |list: &String| !list.contains(char::is_numeric) && select(row, list).is_ok();
             let has_role = row.iter().filter_map(Role::of).any(|role| role.is_board() || role == Role::Scramble);
-            is_full(row) && (has_role || options.board_columns.iter().chain(&options.scramble_column).any(is_told))
+            // A stray delimiter makes some rows longer.
+            let fits_some =
+                row.len() > 1 && delimiter != b' ' && rows[wordy..].iter().any(|data| data.cells.len() == row.len());
+            (is_full(row) || (fits_some && filled(row) == row.len()))
+                && (has_role || options.board_columns.iter().chain(&options.scramble_column).any(is_told))
         };
         // R gives the index no cell in the header.
-        let lacks_index = |row: &StringRecord| width > 2 && row.len() + 1 == width && filled(row) == row.len();
+        let lacks_index = |row: &StringRecord| {
+            width > 2
+                && filled(row) == row.len()
+                && rows[wordy..].iter().all(|data| data.cells.len() != row.len())
+                && row.len() + 1 == width
+        };
         let find = |test: &dyn Fn(&StringRecord) -> bool| rows[..wordy].iter().position(|row| test(&row.cells));
         let of_words = find(&names_board).or(find(&is_full)).or(find(&lacks_index).filter(|_| delimiter != b' '));
         let (kind, at) = match (options.header, of_words) {

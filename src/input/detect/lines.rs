@@ -25,7 +25,13 @@ pub fn candidates(mut head: &str) -> Vec<LinesDialect> {
         head = if scanner.feed(part).is_ok() { &head[part.len()..] } else { "" };
     }
     let rows = &*scanner.rows.make_contiguous();
-    let may_have_count = size::is_heading(rows) && matches!(rows[0].marks[..], [Mark::Number(_)]);
+    // `413705826` above another such board is none.
+    let is_board = || {
+        rows[1].marks.len() == 1
+            && rows[0].cells().len() == rows[1].cells().len()
+            && rows[0].cells().len() >= line::FEWEST_CELLS
+    };
+    let may_have_count = size::is_heading(rows) && matches!(rows[0].marks[..], [Mark::Number(_)]) && !is_board();
     let may_have_sizes = (0..rows.len()).any(|at| size::heading(&rows[at..]).is_some());
     let has_gaps = rows.iter().skip(1).any(|row| row.after == Break::Gap);
 

@@ -99,6 +99,8 @@ impl<'a> Table<'a> {
             skipped: self.header.skipped,
             names: self.names.clone(),
             width: self.header.width,
+            has_comment_rows: self.options.header != Some(true)
+                && !(self.has_header() && self.data().all(|row| row[0].starts_with('#'))),
             is_found_by_cells: !self.has_header() && self.options.board_columns.is_none(),
             roles: Roles::new(&self.names, &self.fields, board, is_scramble, self.options),
         };
@@ -172,6 +174,7 @@ impl<'a> Table<'a> {
         let has_role = |field: &&Field| field.role.is_some_and(|role| !role.is_board());
         let taken = found.iter().map(|(field, _)| field).chain(self.fields.iter().filter(has_role));
         taken.flat_map(|field| &field.columns).chain(&goal).for_each(|&at| is_taken[at] = true);
+        found.extend(self.list().filter(|list| !is_taken[list.start]).map(Field::unnamed).and_then(try_as_board));
         for (stretch, run) in self.runs(&is_taken) {
             let Some(valid) = try_as_board(Field::unnamed(run.clone())) else { continue };
             self.check_is_whole(&stretch, &run)?;
@@ -210,6 +213,15 @@ impl<'a> Table<'a> {
             text.trim().len() >= shortest && board().map(|_: Board| true).unwrap_or_else(needs_size)
         };
         field.role.is_some() || self.data().take(FEWEST_CELLS).any(may_be_board)
+    }
+
+    /// The columns that the delimiter has cut a list into, such as `[1, 2, 3, 0]`, if there are others beside them.
+    fn list(&self) -> Option<Range<usize>> {
+        let row = self.data().next()?;
+        let with = |sign: char| row.iter().positions(move |cell| cell.contains(sign));
+        let (first, last) =
+            with('[').next().zip(with(']').last()).or_else(|| with('(').last().zip(with(')').next()))?;
+        Some(first..last + 1).filter(|list| list.len() > 1 && list.len() < self.header.width)
     }
 
     /// The runs of columns that could be a board's tiles, each with the stretch of figures that it lies in.

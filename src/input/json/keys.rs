@@ -65,6 +65,13 @@ impl<'a> Keys<'a> {
         }
     }
 
+    /// The path of a goal in an inner object, which says nothing of what it is the goal of.
+    pub fn inner_goal(&self) -> Option<&str> {
+        let is_inner_goal =
+            |&at: &usize| !self.parent(at).is_empty() && self.role(at) == Some(Role::Goal) && !self.cell(at).is_empty();
+        (0..self.paths.len()).find(is_inner_goal).map(|at| &self.paths[at])
+    }
+
     /// The roles beside a board, or beside a list of boards. A size or a goal in another branch is not its own.
     pub fn roles_beside(&self, board: Field, is_scramble: bool, options: &Options) -> Roles {
         let home = self.parent(board.columns[0]);

@@ -57,12 +57,16 @@ struct Member {
 struct Collection {
     members: vec::IntoIter<Member>,
     outer: Outer,
+    /// Whether `--board-columns` has named it, and so names no key within it.
+    is_chosen: bool,
 }
 
 struct Reader<R> {
     /// Until they end.
     values: Option<TopValues<R>>,
     options: Options,
+    /// What `--board-columns` names at the top.
+    board_key: Option<String>,
     /// The present value, and a place in it with its line.
     text: String,
     counted: usize,
@@ -79,7 +83,7 @@ impl<R: Read> Reader<R> {
     fn next_record(&mut self) -> Result<Option<Record>, Error> {
         loop {
             let (member, outer) = match self.collections.last_mut() {
-                Some(Collection { members, outer }) => match members.next() {
+                Some(Collection { members, outer, .. }) => match members.next() {
                     Some(member) => (member, outer.clone()),
                     None => {
                         self.collections.pop();
@@ -94,6 +98,7 @@ impl<R: Read> Reader<R> {
                         let text = serde_json::json!(value.text).to_string();
                         return Ok(Some(record(Container::Json, value.line, [("line", &text)], Err(fault))));
                     }
+                    self.options.board_columns.clone_from(&self.board_key);
                     self.text = value.text;
                     self.counted = 0;
                     self.line = value.line;
@@ -160,6 +165,7 @@ impl<R: Read> Reader<R> {
                 if found.0.is_err()
                     && let Some(collection) = self.collection(whole, object, outer)?
                 {
+                    self.options.board_columns.take_if(|_| collection.is_chosen);
                     self.collections.push(collection);
                     return Ok(None);
                 } else if let Err(cause @ Cause::WhichColumn(..)) = roles {
@@ -192,9 +198,11 @@ impl<R: Read> Reader<R> {
         if self.collections.len() == MAX_DEPTH {
             return Ok(None);
         }
-        let settings =
-            Object(object.0.iter().filter(|(key, _)| is_setting(key)).cloned().chain([Default::default()]).collect());
-        let keys = Keys::of(&settings);
+        let is_beside = |(key, value): &&(String, &str)| {
+            is_setting(key) || (value.starts_with('{') && !self.holds_boards(value, outer, 1))
+        };
+        // The last key stands for the boards.
+        let keys = Keys::of(&Object(object.0.iter().filter(is_beside).cloned().chain([Default::default()]).collect()));
         let roles = keys.roles_beside(Field::unnamed([keys.paths.len() - 1]), false, &self.options);
         let cells = |at| keys.cell(at);
         let Ok(size) = roles.size(&cells, outer.size) else { return Ok(None) };
@@ -206,7 +214,8 @@ impl<R: Read> Reader<R> {
             !is_setting(key) && (key.eq_ignore_ascii_case("boards") || self.holds_boards(value, &outer, 1))
         };
         let mut holders = object.0.iter().filter(holds).collect_vec();
-        if holders.iter().any(|(key, _)| is_told(key)) {
+        let is_chosen = holders.iter().any(|(key, _)| is_told(key));
+        if is_chosen {
             holders.retain(|(key, _)| is_told(key));
         }
         let member = |name, value: &str| {
@@ -217,7 +226,10 @@ impl<R: Read> Reader<R> {
         let has_board_key = object.0.iter().any(|(key, _)| Role::of(key).is_some_and(Role::is_board));
         let members = match holders[..] {
             [(_, list)] if is_list(list) => elements(list).into_iter().map(|value| member(None, value)).collect_vec(),
-            [(key, inner)] if inner.starts_with('{') && !has_board_key || key.eq_ignore_ascii_case("boards") => {
+            [(key, inner)]
+                if inner.starts_with('{') && (!has_board_key || is_indexed(inner))
+                    || key.eq_ignore_ascii_case("boards") =>
+            {
                 vec![member(None, inner)]
             }
             [(one, _), (other, _), ..] if holders.iter().any(|(_, value)| is_list(value)) => {
@@ -233,7 +245,10 @@ impl<R: Read> Reader<R> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(Collection { members: members.into_iter(), outer }))
+        if let Some(path) = keys.inner_goal().filter(|_| outer.given.goal.is_none() && self.options.goal.is_none()) {
+            return Err(Cause::OtherBoard(quote(path)));
+        }
+        Ok(Some(Collection { members: members.into_iter(), outer, is_chosen }))
     }
 
     /// Whether a value is a board, or has one within it.
@@ -247,7 +262,7 @@ impl<R: Read> Reader<R> {
                     roles.board(&cells, &roles.given(&cells).or(&outer.given), outer.size, &self.options).is_ok()
                 };
                 keys.roles(is_board, &self.options).is_ok_and(|roles| is_board(&roles))
-                    || object.0.iter().any(|(_, value)| holds(value))
+                    || object.0.iter().any(|(key, value)| !is_setting(key) && holds(value))
             }
             None if !value.starts_with(['[', '"']) => false,
             None => {
@@ -262,6 +277,11 @@ impl<R: Read> Reader<R> {
 /// Whether a key says something of all the boards beside it.
 fn is_setting(key: &str) -> bool {
     Role::of(key).is_some_and(|role| role.is_goal() || role >= Role::Width)
+}
+
+/// Whether an object is a column as pandas writes one, with a key for each row's number.
+fn is_indexed(value: &str) -> bool {
+    Object::parse(value).is_some_and(|column| column.0.iter().all(|(key, _)| key.parse::<usize>().is_ok()))
 }
 
 fn is_remark(key: &str) -> bool {
@@ -297,6 +317,7 @@ pub(super) fn records(source: &Source, dialect: JsonDialect, options: &Options) 
     let mut reader = Reader {
         values: Some(TopValues::new(text)),
         options: options.clone(),
+        board_key: options.board_columns.clone(),
         text: String::new(),
         counted: 0,
         line: 1,

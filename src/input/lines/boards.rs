@@ -152,14 +152,22 @@ impl<R: BufRead> Boards<R> {
     fn take_captions(&mut self) -> Option<Meaning> {
         let mut label = None;
         while let Some((caption, meaning)) = self.rows.next_caption() {
-            let doubt = |needs_second_board| Event::Doubt { error: doubtful(&caption), needs_second_board };
+            let doubt = || Event::Doubt { error: doubtful(&caption), needs_second_board: true };
             match meaning {
                 Meaning::Layout(layout) => self.ready.push_back(Event::Layout(caption.line, layout)),
-                Meaning::UnreadGoal => self.ready.push_back(doubt(false)),
-                Meaning::MayLabelGoal if self.rows.all().is_empty() => {}
-                Meaning::MayLabelGoal => self.ready.push_back(doubt(true)),
-                Meaning::Solved if !self.has_labelled_start => {}
-                Meaning::Start | Meaning::Goal | Meaning::Solved => label = Some(meaning),
+                Meaning::UnreadGoal => {
+                    let error = Cause::UNREAD_GOAL.at(caption.line);
+                    self.ready.push_back(Event::Doubt { error, needs_second_board: false });
+                }
+                // It may stand below its board.
+                Meaning::Goal if self.rows.all().is_empty() => self.ready.push_back(doubt()),
+                _ if self.rows.all().is_empty() => {}
+                Meaning::End if !self.has_labelled_start => {}
+                // Under --goal it is not solved, whichever it is.
+                Meaning::End if self.options.goal.is_some() => label = Some(Meaning::Goal),
+                Meaning::Solved if self.has_labelled_start => label = Some(Meaning::Goal),
+                Meaning::MayLabelGoal | Meaning::End | Meaning::Solved => self.ready.push_back(doubt()),
+                Meaning::Start | Meaning::Goal => label = Some(meaning),
             }
         }
         label
@@ -185,7 +193,7 @@ impl<R: BufRead> Boards<R> {
     }
 
     fn is_goal(&mut self, label: Option<Meaning>) -> Result<bool, Error> {
-        let is_labelled_goal = matches!(label, Some(Meaning::Goal | Meaning::Solved));
+        let is_labelled_goal = label == Some(Meaning::Goal);
         let row = self.rows.all().first().ok_or(Cause::NO_BOARD)?;
         if self.options.pairs {
             let is_goal = self.starts > self.goals;
@@ -196,8 +204,10 @@ impl<R: BufRead> Boards<R> {
                 _ => Ok(is_goal),
             };
         }
-        // After `start = ..`, a board with another label, such as `end = ..`, is something other than a start.
-        if let Some(caption) = row.caption.as_ref().filter(|_| label.is_none() && self.has_labelled_start) {
+        // After `start = ..`, a board with another label, such as `wanted = ..`, is something other than a start.
+        // One with a number, such as `Step 1`, is of a series.
+        let caption = row.caption.as_ref().filter(|caption| !caption.text.contains(char::is_numeric));
+        if let Some(caption) = caption.filter(|_| label.is_none() && self.has_labelled_start) {
             self.ready.push_back(Event::Doubt { error: doubtful(caption), needs_second_board: true });
         }
         self.has_labelled_start |= label == Some(Meaning::Start);

@@ -123,7 +123,8 @@ impl<R: BufRead> Rows<R> {
     }
 
     fn note(&mut self, caption: Caption) -> Result<(), Error> {
-        let meaning = caption::meaning(&caption.text, &self.options).map_err(|cause| cause.at(caption.line))?;
+        let meaning = if caption.kind == CaptionKind::Remark { caption::meaning_of_remark } else { caption::meaning };
+        let meaning = meaning(&caption.text, &self.options).map_err(|cause| cause.at(caption.line))?;
         if let Some(cells) = caption::board_in(&caption.text).filter(|_| caption.kind == CaptionKind::Title) {
             self.board_in_title = Some((caption.line, cells));
         }

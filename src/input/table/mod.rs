@@ -40,6 +40,8 @@ pub(super) struct TableDialect {
     /// The cells that most rows have, up to their last that is not empty.
     pub width: usize,
     pub roles: Roles,
+    /// Whether a row that begins with `#` has been commented out. Otherwise that is part of its name.
+    pub has_comment_rows: bool,
     /// Whether only the cells show which columns hold the board.
     pub is_found_by_cells: bool,
 }
@@ -72,8 +74,7 @@ impl TableDialect {
         let is_shifted = row.len() <= columns[0]
             || (is_short && self.delimiter == b' ')
             || (!ends_row && (is_short || found > self.names.len()));
-        let is_comment =
-            options.header != Some(true) && row[0].len() > 1 && line::uncommented(&row[0], false).is_empty();
+        let is_comment = self.has_comment_rows && row[0].len() > 1 && line::uncommented(&row[0], false).is_empty();
         let is_total = || {
             let first = row.iter().find(|cell| !cell.trim().is_empty()).unwrap_or_default();
             names::words(first).any(|word| TOTALS.contains(&&*word))
@@ -116,6 +117,7 @@ struct Reader {
     dialect: TableDialect,
     options: Options,
     skipped: usize,
+    has_rows: bool,
     /// What titles and comments have said.
     outer: Given,
 }
@@ -135,6 +137,7 @@ impl Reader {
                 self.title(&cells).map(|()| None).map_err(|cause| cause.at(line))
             };
         }
+        self.has_rows = true;
         let Self { dialect, options, outer, .. } = self;
         if cells.as_slice().contains(['\n', '\r']) && dialect.hides_rows(&cells, options) {
             return Err(Cause::StrayQuote.at(line));
@@ -156,7 +159,9 @@ impl Reader {
         if board.as_ref().is_err_and(|error| error.cause == Cause::NO_BOARD) && given.goal == outer.goal {
             self.title(&values).map_err(|cause| cause.at(line))?;
         }
-        Ok(Some(Record { container: Container::Table, line, names, values, board, given }))
+        let mut record = Record { container: Container::Table, line, names, values, board, given };
+        record.inherit("goal", self.outer.goal.as_deref());
+        Ok(Some(record))
     }
 
     /// Refuses a comment whose `#` could as well be the blank of a board.
@@ -177,15 +182,16 @@ impl Reader {
         if board.is_some_and(|cells| cells > FEWEST_CELLS) { Err(Cause::BoardInTitle) } else { Ok(()) }
     }
 
-    /// Takes a layout that a title or a comment names, for the rows below it.
+    /// Takes a layout that a title or a comment names above the first row.
     fn caption(&mut self, cells: &StringRecord) -> Result<(), Cause> {
-        let text = cells.iter().join(" ");
-        let has_goal = self.options.goal.is_some() || self.dialect.roles.has_goal();
-        match caption::meaning(&normalise(&text), &self.options)? {
-            Some(Meaning::Layout(layout)) => self.outer.goal = Some(layout.name().to_owned()),
-            Some(Meaning::Goal | Meaning::UnreadGoal) if !has_goal => {
-                return Err(Cause::DoubtfulGoal(quote(text.trim())));
+        let has_column = self.dialect.roles.has_goal();
+        match caption::meaning(&normalise(&cells.iter().join(" ")), &self.options)? {
+            Some(Meaning::Layout(layout)) if !self.has_rows && !has_column => {
+                self.outer.goal = Some(layout.name().to_owned())
             }
+            _ if self.options.goal.is_some() => {}
+            Some(Meaning::Layout(_)) => return Err(Cause::UNREAD_GOAL),
+            Some(Meaning::Goal | Meaning::UnreadGoal) if !has_column => return Err(Cause::UNREAD_GOAL),
             _ => {}
         }
         Ok(())
@@ -193,7 +199,13 @@ impl Reader {
 }
 
 pub(super) fn records(text: impl Read + Send + 'static, dialect: &TableDialect, options: &Options) -> Records {
-    let mut reader = Reader { dialect: dialect.clone(), options: options.clone(), skipped: 0, outer: Given::default() };
+    let mut reader = Reader {
+        dialect: dialect.clone(),
+        options: options.clone(),
+        skipped: 0,
+        has_rows: false,
+        outer: Given::default(),
+    };
     let rows = Rows::new(text, dialect.delimiter, true);
     Box::new(rows.filter_map(move |row| row.and_then(|row| reader.record(row)).transpose()))
 }

@@ -253,9 +253,24 @@ fn a_second_board_is_never_a_goal_unasked_and_never_ignored() {
 
 #[test]
 fn a_label_that_may_mark_a_goal_is_refused() {
-    let texts = ["start: 1 0 2 3\nfinal: 0 1 2 3", "1023\nOur goal today\n0123", "a = [1,0,2,3]\nmy_goal = [0,1,2,3]"];
+    let texts = ["start: 1 0 2 3\nwanted: 0 1 2 3", "1023\nOur goal today\n0123", "a = [1,0,2,3]\nmy_goal = [0,1,2,3]"];
     all_name("may or may not mark a goal", &texts);
-    all_name("may or may not mark a goal", &["# goal: 0 1 2 3\n1 0 2 3", "Goal: spirl\n1 0 2 3"]);
+    all_name(
+        "may or may not mark a goal",
+        &["# start\n1023\n# end\n0123", "Puzzle:\n1023\nSolved state:\n0123", "1023\n\n0123\nGoal"],
+    );
+    all_name(
+        "a goal is given here, where it is not read",
+        &[
+            "# goal: 0 1 2 3\n1 0 2 3",
+            "Goal: spirl\n1 0 2 3",
+            "[1,0,2,3] # start\n[0,1,2,3] # goal",
+            "Find the spiral goal\n1023",
+            "id,board\n1,1023\n# goal: spiral",
+        ],
+    );
+    all_name("this row is called a goal", &["name,board\ngoal,0123\np1,1023", "283164705 start\n123804765 (goal)"]);
+    all_give("1 0/2 3 -> spiral", &with_goal("spiral"), &["Initial:\n1023\nFinal:\n0123"]);
     all_give("1 0/2 3 & 0 1/2 3", &with_goal("blank-last"), &texts);
     all_give("1 0/2 3 -> 0 1/2 3", &Options { pairs: true, ..Options::default() }, &texts);
 }
@@ -375,6 +390,7 @@ fn a_goal_after_many_boards_is_theirs() {
         let text = format!("My puzzles\n{}{goal}", line.repeat(40));
         all_give(&["1 0/2 3 -> 0 1/2 3"; 40].join(" & "), &Options::default(), &[&text]);
     }
+    all_give(&[EIGHT; 40].join(" & "), &Options::default(), &[&"413705826\n".repeat(40)]);
     all_name("line 40001", &[&format!("{}goal,0,1,2,3", "a,1,0,2,3\n".repeat(40_000))]);
 }
 
@@ -386,4 +402,41 @@ fn a_title_is_no_header_of_a_table_with_spaces() {
         &Options::default(),
         &["0 1 2 3 4 5 6 7 x 8\n1 4 1 3 7 x 5 8 2 6"],
     );
+}
+
+#[test]
+fn a_goal_may_be_named_after_its_board() {
+    let texts = ["1 0 2 3 goal=spiral\n1 3 2 0 goal=spiral", "1 0 2 3 # goal: spiral\n1 3 2 0 # goal: spiral"];
+    all_give("1 0/2 3 -> spiral & 1 3/2 0 -> spiral", &Options::default(), &texts);
+    assert_eq!(first("Goal: spiral\nid,board\na,1023").named("goal").unwrap(), "spiral");
+}
+
+#[test]
+fn what_programs_print_beside_their_boards_is_left_alone() {
+    let forms = [
+        "{'id': 0, 'board': [4, 1, 3, 7, 0, 5, 8, 2, 6]}",
+        "('p1', [4, 1, 3, 7, 0, 5, 8, 2, 6]),",
+        "[4, 1, 3, 7, 0, 5, 8, 2, 6] 10 0.010",
+        "[4, 1, 3, 7, 0, 5, 8, 2, 6], cost=10",
+        "- `4 1 3/7 0 5/8 2 6`",
+        "b <- c(4,1,3,7,0,5,8,2,6)",
+        "start:\n  - [4, 1, 3]\n  - [7, 0, 5]\n  - [8, 2, 6]",
+    ];
+    let texts = forms.map(|form| format!("{form}\n").repeat(3));
+    all_give(&[EIGHT; 3].join(" & "), &Options::default(), &texts.each_ref().map(|text| &**text));
+    let others =
+        ["id,board\n#1,1023\n#2,1320", "Start\n1023\nStep 1\n1320", r#"{"board": {"0": "1 0/2 3", "1": "1 3/2 0"}}"#];
+    all_give("1 0/2 3 & 1 3/2 0", &Options::default(), &others);
+    assert_eq!(first("id,board,note\n1,1023,easy, short\n2,1320,hard").named("board").unwrap(), "1023");
+}
+
+#[test]
+fn the_flag_that_a_refusal_of_json_names_settles_it() {
+    let splits = r#"{"train": [{"board": "1023"}], "test": [{"board": "1320"}]}"#;
+    all_name("--board-columns", &[splits]);
+    all_give("1 3/2 0", &columns("test", None), &[splits]);
+    let nested = r#"{"config": {"goal": [0,1,2,3]}, "boards": [[1,0,2,3], [1,3,2,0]]}"#;
+    all_name("\"config.goal\" also holds", &[nested]);
+    let told = Options { goal_column: Some("config.goal".into()), ..Options::default() };
+    all_give("1 0/2 3 -> 0 1/2 3 & 1 3/2 0 -> 0 1/2 3", &told, &[nested]);
 }

@@ -78,7 +78,7 @@ impl<'a> Grid<'a> {
                 caption.line + 1 == first.line && top.len() == first.marks.len() && wrong.len() < top.len()
             }
             CaptionKind::Name => whole.len().isqrt().pow(2) == whole.len(),
-            CaptionKind::Label | CaptionKind::Comment => false,
+            CaptionKind::Label | CaptionKind::Comment | CaptionKind::Remark => false,
         };
         let word = wrong.first().filter(|_| is_in_place && misplaced(&whole) == wrong.len())?;
         Some(Cause::Word(quote(word.text)).at(caption.line))

@@ -48,10 +48,12 @@ pub fn is_rule(line: &str) -> bool {
     is_drawn || (line.trim_start().starts_with("[,1]") && line.split_whitespace().zip(1..).all(is_column_number))
 }
 
-/// A row of one of R's matrices without the `[1,]` before it, and any other line as it is.
-pub(super) fn without_row_number(line: &str) -> &str {
-    let parts = line.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(",] "));
-    parts.filter(|(number, _)| number.parse::<u32>().is_ok()).map_or(line, |(_, row)| row)
+/// A line without what begins a row of R's matrices, `[1,]`, or an item of YAML or Markdown, as in `- [1, 2]`.
+pub(super) fn without_row_mark(line: &str) -> &str {
+    let numbered = line.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(",] "));
+    let row = numbered.filter(|(number, _)| number.parse::<u32>().is_ok()).map(|(_, row)| row);
+    let item = || line.trim_start().strip_prefix("- ").filter(|item| item.starts_with(['[', '`']));
+    row.or_else(item).unwrap_or(line)
 }
 
 /// Whether a line is the blank of a board that is drawn as one column, as in `|   |` or `| __ |`.

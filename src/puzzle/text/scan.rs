@@ -98,6 +98,8 @@ pub enum CaptionKind {
     Title,
     /// A line that is only a comment.
     Comment,
+    /// A comment after something else.
+    Remark,
     /// What stands before cells and ends with a sign, as `goal =` does.
     Label,
     /// Words before cells with no sign, which may also be a mistaken tile.
@@ -175,6 +177,9 @@ impl Scanner {
             return Err(Cause::Prose(MAX_PROSE).at(self.next.line));
         } else if !line.trim_ascii().is_empty() {
             self.line(line).map_err(|cause| cause.at(self.next.line))?;
+            if whole[line.len()..].contains(char::is_alphabetic) && self.room.is_none() {
+                self.caption(&whole[line.len()..], CaptionKind::Remark);
+            }
         } else if self.open_brackets == 0 && line.len() == whole.len() {
             self.part(Break::Gap);
         } else if self.open_brackets == 0 {
@@ -217,7 +222,7 @@ impl Scanner {
     fn caption(&mut self, text: &str, kind: CaptionKind) {
         self.prose += 1;
         let caption = Caption { line: self.next.line, text: text.to_owned(), kind, row: self.row_count };
-        if kind != CaptionKind::Comment {
+        if !matches!(kind, CaptionKind::Comment | CaptionKind::Remark) {
             self.next.caption = Some(Box::new(caption.clone()));
         }
         self.captions.push(caption);
@@ -244,7 +249,13 @@ impl Scanner {
             self.title(line);
             return Ok(());
         }
-        line::labelled_parts(line::without_row_number(line)).try_for_each(|part| self.labelled(part))
+        // R assigns with an arrow.
+        let line = line::without_row_mark(line).replace(" <- ", " = ");
+        for part in line::labelled_parts(&line) {
+            // As in `1 2 3 0 goal=spiral` and `[1, 2, 3, 0], cost=14`.
+            if part.len() < line.len() && line::is_title(part) { self.title(part) } else { self.labelled(part)? }
+        }
+        Ok(())
     }
 
     fn labelled(&mut self, line: &str) -> Result<(), Cause> {

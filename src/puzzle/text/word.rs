@@ -124,7 +124,7 @@ fn offset(part: &str, text: &str) -> usize {
 }
 
 fn separates(character: char) -> bool {
-    !character.is_ascii_alphanumeric() && (character.is_whitespace() || ",;|:=/\\()[]{}\"'".contains(character))
+    !character.is_ascii_alphanumeric() && (character.is_whitespace() || ",;|:=/\\()[]{}\"'`".contains(character))
 }
 
 /// The cells of a word like `8-1-2`, `8.1.2` or `6-3-x`.
