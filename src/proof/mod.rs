@@ -20,7 +20,6 @@ pub use self::{
     coverage::Coverage,
     journal::read_solution,
     plan::{Plan, estimate},
-    status::Activity,
 };
 pub use self::{
     error::Error,

@@ -1,6 +1,6 @@
 //! What a proof shows of itself while it runs.
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use crate::puzzle::Solution;
 
@@ -16,7 +16,6 @@ pub struct Status {
 }
 
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows the figures"))]
 pub enum Activity {
     #[default]
     Solving,
@@ -45,5 +44,17 @@ impl<'a> Reporter<'a> {
 
     pub fn show(&mut self, activity: Activity) {
         self.update(|status| status.activity = activity);
+    }
+}
+
+impl fmt::Display for Activity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Solving => f.write_str("finding a solution to beat"),
+            Self::Forecasting => f.write_str("making a forecast"),
+            Self::BuildingTables(share) => write!(f, "building tables, {:.0}% done", 100.0 * share),
+            Self::Searching(1) => f.write_str("1 part to do"),
+            Self::Searching(parts) => write!(f, "{parts} parts to do"),
+        }
     }
 }

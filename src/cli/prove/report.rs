@@ -9,7 +9,7 @@ use super::super::{
     wording,
 };
 use crate::{
-    proof::{Activity, Coverage, Plan, Share, Status},
+    proof::{Coverage, Plan, Share, Status},
     puzzle::{Problem, Solution, notation},
     rpc::{self, proto},
 };
@@ -32,12 +32,7 @@ impl<'a> Report<'a> {
 
     /// Shows what is known, and what is being done. A signal prints those bounds from now on.
     pub fn status(&mut self, status: &Status) {
-        let activity = match status.activity {
-            Activity::Solving => "finding a solution to beat".to_owned(),
-            Activity::Forecasting => "making a forecast".to_owned(),
-            Activity::BuildingTables(share) => format!("building tables, {:.0}% done", 100.0 * share),
-            Activity::Searching(parts) => format!("{} to do", wording::count(parts as i64, "part")),
-        };
+        let activity = status.activity;
         let Some(best) = &status.best else { return self.printer.status(activity) };
         let proof_time_left = status.time_left.map(Into::into);
         let progress = proto::Progress { nodes: status.nodes as i64, proof_time_left, ..self.bounds(best) };
