@@ -18,14 +18,17 @@ from ._requests import BoardLike, Goal, GoalLike, Metric, Notation, Quality
 from ._results import (
     Cell,
     Check,
+    Click,
     Conversion,
     Hint,
     Info,
     Limits,
     ListedSolution,
+    Memory,
     Move,
     PartResult,
     Progress,
+    RatedClick,
     RatedMove,
     Scramble,
     Solution,
@@ -35,11 +38,12 @@ from ._results import (
 )
 
 __all__ = [
-    "AsyncClient", "Board", "BoardLike", "Cell", "Check", "Client", "Conversion", "Error", "Goal", "GoalLike", "Hint",
-    "Info", "InvalidArgumentError", "Limits", "ListedSolution", "Metric", "Move", "Notation", "PartResult", "Progress",
-    "Quality", "RatedMove", "Scramble", "Solution", "TableChecksum", "TableSet", "TimeRanOutError", "UnavailableError",
-    "UnsolvableError", "Verification", "check", "check_many", "convert_moves", "get_info", "hint", "list_solutions",
-    "render", "scramble", "search_part", "solve", "solve_many", "verify",
+    "AsyncClient", "Board", "BoardLike", "Cell", "Check", "Click", "Client", "Conversion", "Error", "Goal", "GoalLike",
+    "Hint", "Info", "InvalidArgumentError", "Limits", "ListedSolution", "Memory", "Metric", "Move", "Notation",
+    "PartResult", "Progress", "Quality", "RatedClick", "RatedMove", "Scramble", "Solution", "TableChecksum",
+    "TableSet", "TimeRanOutError", "UnavailableError", "UnsolvableError", "Verification", "check", "check_many",
+    "convert_moves", "get_info", "hint", "list_solutions", "render", "scramble", "search_part", "solve", "solve_many",
+    "verify",
 ]  # fmt: skip
 __version__ = _metadata.version("slided")
 # Stubs that a program generated from the schema are in `slided.v1`, which this package must not hide.

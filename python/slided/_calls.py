@@ -20,6 +20,7 @@ from ._results import (
     Verification,
     locate,
     read,
+    read_scramble,
 )
 from ._schema import Message
 
@@ -189,11 +190,13 @@ def scramble(
     goal: GoalLike | None = None,
     metric: Metric = "single-tile",
     time_limit: float | None = None,
+    notation: Notation | None = None,
 ) -> Listing[Scramble]:
     """Gives a list of `count` random solvable boards. With a goal board, the size may be left out.
 
     They are uniform, unless their optimal length must be from `min_distance` to `max_distance`. With `distinct`, none
-    comes twice. One seed gives the same boards on every machine and in every release.
+    comes twice. One seed gives the same boards on every machine and in every release. With `notation`, each also has
+    the `moves` that make it from the goal.
     """
     request = build(
         "ScrambleRequest",
@@ -207,8 +210,9 @@ def scramble(
         goal=goal,
         metric=metric,
         time_limit=time_limit,
+        notation=notation,
     )
-    return Listing("Scramble", request, partial(read, Scramble))
+    return Listing("Scramble", request, read_scramble)
 
 
 def verify(

@@ -16,7 +16,7 @@ from ._schema import Message, enum_number, enum_words, message_class
 Grouping: TypeAlias = Literal["none", "rows", "fringe", "split-fringe", "diagonals", "checkerboard"]
 Layout: TypeAlias = Literal["blank-last", "blank-first", "spiral", "snake"]
 Metric: TypeAlias = Literal["single-tile", "multi-tile"]
-Notation: TypeAlias = Literal["tile-direction", "blank-direction", "tile-runs", "tile-numbers", "none"]
+Notation: TypeAlias = Literal["tile-direction", "blank-direction", "tile-runs", "tile-numbers", "clicks", "none"]
 Quality: TypeAlias = Literal["best", "optimal", "first"]
 
 

@@ -119,6 +119,28 @@ class RatedMove:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Click:
+    """One move of the multi-tile metric: a tile slides towards the blank, with every tile between them."""
+
+    tile: int
+    """The tile to click, which is the farthest that moves."""
+    cell: Cell
+    count: int
+    """How many tiles move."""
+    tile_direction: Direction
+
+
+@dataclass(frozen=True, kw_only=True)
+class RatedClick:
+    """A legal click, and the distance to the goal after it."""
+
+    click: Click
+    length: int
+    lower_bound: int
+    optimal: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Hint:
     """The next move, and the solution that it begins."""
 
@@ -127,6 +149,10 @@ class Hint:
     solution: Solution
     rated_moves: tuple[RatedMove, ...]
     """With `rate_moves`, every legal move."""
+    click: Click | None = None
+    """In the multi-tile metric, the first run of the solution."""
+    rated_clicks: tuple[RatedClick, ...] = ()
+    """With `rate_moves` in that metric, every legal click."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +164,12 @@ class Scramble:
     """The seed of the whole call."""
     distance: int | None
     """The proven optimal length, if a distance was asked for."""
+
+    moves: ClassVar[str] = ""
+    """With `notation`, moves that make the board from the goal.
+
+    It is no field, so that a frame of scrambles can be joined with one of their solutions.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -237,11 +269,27 @@ class TableSet:
 
     width: int
     height: int
-    blank_home: Cell
+    blank_home: Cell | None
+    """None for the tables of a goal with groups."""
     metric: Metric
-    kind: Literal["quick", "full"]
+    kind: Literal["quick", "full", "groups"]
     state: Literal["on-disk", "building", "loading", "ready"]
     size_mb: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """What a daemon's memory is used for, in MiB."""
+
+    limit_mb: int
+    resident_mb: int | None
+    """This and `code_mb` are None if the system does not tell."""
+    tables_mb: int
+    automata_mb: int
+    searches_mb: int
+    beams_mb: int
+    cache_mb: int
+    code_mb: int | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -252,18 +300,23 @@ class Info:
     workers: int
     limits: Limits
     table_sets: tuple[TableSet, ...]
+    memory: Memory | None = None
+    """None from a daemon of release 0.2.0."""
 
 
 CLASSES: Mapping[str, type] = {
     "CheckResponse": Check,
+    "Click": Click,
     "ConvertMovesResponse": Conversion,
     "GetInfoResponse": Info,
     "HintResponse": Hint,
     "Limits": Limits,
     "ListSolutionsResponse": ListedSolution,
+    "Memory": Memory,
     "Move": Move,
     "PartResult": PartResult,
     "Progress": Progress,
+    "RatedClick": RatedClick,
     "RatedMove": RatedMove,
     "ScrambleResponse": Scramble,
     "Summary": Solution,
@@ -285,6 +338,12 @@ _VALUES: Mapping[str, Callable[[Any], object]] = {
 def read(cls: type[T], message: Message) -> T:
     """A result from its message. A field that is absent becomes None."""
     return cls(**{name: get(message) for name, get in _getters(message.DESCRIPTOR.name)})
+
+
+def read_scramble(message: Message) -> Scramble:
+    scramble = read(Scramble, message)
+    object.__setattr__(scramble, "moves", message.moves)
+    return scramble
 
 
 def locate(solution: Solution | None, board: Message, goal: Message) -> None:

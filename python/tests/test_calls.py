@@ -179,3 +179,11 @@ def test_a_count_of_zero_is_not_taken_for_the_default():
 def test_help_shows_the_parameters():
     text = pydoc.render_doc(slided.verify, renderer=pydoc.plaintext)
     assert all(part in text for part in ("board:", "grade: bool = False", "-> slided.Verification", "Replays moves"))
+
+
+def test_clicks_are_hinted_and_rated_and_make_scrambles():
+    hint = slided.hint(NEAR, metric="multi-tile", notation="clicks", rate_moves=True, quality="optimal")
+    assert (hint.click.tile, hint.click.count, hint.solution.moves) == (8, 2, "8")
+    assert {rated.click.tile: rated.length for rated in hint.rated_clicks} == {1: 2, 4: 2, 7: 1, 8: 0}
+    (dealt,) = slided.scramble(3, 3, seed=1, notation="clicks")
+    assert slided.verify("1 2 3/4 5 6/7 8 0", dealt.moves, notation="clicks").board == dealt.board

@@ -32,7 +32,8 @@ def test_every_call_and_every_field_of_its_request_is_offered(method):
 @pytest.mark.parametrize("name", _results.CLASSES)
 def test_every_field_of_a_reply_is_an_attribute(name):
     attributes = dataclasses.fields(_results.CLASSES[name])
-    assert {_results.RENAMED.get(each.name, each.name) for each in attributes} == fields(name)
+    no_column = {"moves"} if name == "ScrambleResponse" else set()
+    assert {_results.RENAMED.get(each.name, each.name) for each in attributes} | no_column == fields(name)
 
 
 def test_a_goal_has_every_field_of_its_message():

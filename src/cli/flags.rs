@@ -132,6 +132,8 @@ pub enum Notation {
     TileRuns = proto::Notation::TileRuns as isize,
     /// The tiles moved: 8 7 4 1 2
     TileNumbers = proto::Notation::TileNumbers as isize,
+    /// The tiles to click, each of which slides a whole run: 24 9 7
+    Clicks = proto::Notation::Clicks as isize,
     /// No text
     None = proto::Notation::None as isize,
 }
@@ -143,6 +145,7 @@ impl Notation {
             Self::TileDirection | Self::TileRuns | Self::None => "where each tile goes",
             Self::BlankDirection => "where the blank goes",
             Self::TileNumbers => "the tiles to move",
+            Self::Clicks => "the tiles to click",
         }
     }
 }

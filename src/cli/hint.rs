@@ -131,20 +131,35 @@ impl Hint {
 
     fn describe(&self, hint: &proto::HintResponse, metric: Metric) -> String {
         let (Some(made), Some(plan)) = (&hint.r#move, &hint.summary) else { return "The board is solved.".to_owned() };
-        let (next, left, convention) = (wording::tile_move(made), wording::verdict(plan), self.notation.convention());
-        let rating = |rated: &proto::RatedMove| {
-            let made = rated.r#move.as_ref().map(wording::tile_move).unwrap_or_default();
-            let (length, metric) = (wording::count(rated.length(), "move"), metric.remark());
-            if rated.lower_bound == rated.length {
-                format!("\n  {made} leaves {length}{metric}, proven")
+        let rating = |action: String, length: i32, lower_bound: i32| {
+            let left = format!("{}{}", wording::count(length, "move"), metric.remark());
+            if lower_bound == length {
+                format!("\n  {action} leaves {left}, proven")
             } else {
-                format!("\n  {made} leaves {} to {length}{metric}, not proven", rated.lower_bound())
+                format!("\n  {action} leaves {lower_bound} to {left}, not proven")
             }
         };
-        format!(
-            "Move {next}. To go: {left}. Plan ({convention}): {}{}",
-            plan.moves,
-            hint.rated_moves.iter().map(rating).join("")
-        )
+        let (next, ratings) = match &hint.click {
+            Some(click) => {
+                let rated = |rated: &proto::RatedClick| {
+                    rating(
+                        format!("tile {}", rated.click.unwrap_or_default().tile),
+                        rated.length(),
+                        rated.lower_bound(),
+                    )
+                };
+                let tiles = wording::count(click.count, "tile");
+                let next = format!("Click tile {}, which moves {tiles} {}", click.tile, wording::tile_direction(made));
+                (next, hint.rated_clicks.iter().map(rated).join(""))
+            }
+            None => {
+                let rated = |rated: &proto::RatedMove| {
+                    rating(wording::tile_move(&rated.r#move.unwrap_or_default()), rated.length(), rated.lower_bound())
+                };
+                (format!("Move {}", wording::tile_move(made)), hint.rated_moves.iter().map(rated).join(""))
+            }
+        };
+        let convention = self.notation.convention();
+        format!("{next}. To go: {}. Plan ({convention}): {}{ratings}", wording::verdict(plan), plan.moves)
     }
 }

@@ -5,7 +5,7 @@ use clap::Args;
 use super::{
     Failure, Outcome,
     client::Connection,
-    flags::Effort,
+    flags::{Effort, Notation},
     goal::GoalFlags,
     output::{Output, Printer},
     wording,
@@ -21,6 +21,7 @@ use crate::{
   slided scramble 4x4
   slided scramble 3x3 --distance 20 --count 5 --seed 7
   slided scramble 3x3 --distance 14 --count 365 --seed 2027 --distinct
+  slided scramble 4x4 --count 5 --notation tile-runs
   slided scramble 4x4 --count 100 | slided solve")]
 pub struct Scramble {
     /// The width and height
@@ -46,6 +47,9 @@ pub struct Scramble {
     /// Deal no board twice, and unrelated boards at each distance
     #[arg(long)]
     distinct: bool,
+    /// Also give the moves that make each board from the goal, in a comment after it
+    #[arg(long)]
+    notation: Option<Notation>,
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
@@ -67,6 +71,7 @@ impl Scramble {
             metric: self.effort.metric().into(),
             time_limit: self.effort.limit(),
             distinct: self.distinct,
+            notation: self.notation.map_or(0, |notation| notation as i32),
         };
         let mut session = self.connection.open(self.effort.time_limit, 1).await?;
         let mut boards = session.client.scramble(request).await?.into_inner();
@@ -82,7 +87,9 @@ impl Scramble {
                 .distance
                 .map(|distance| format!(" # {}{}", wording::count(distance, "move"), self.effort.metric().remark()))
                 .unwrap_or_default();
-            printer.result(Ok(dealt), |_| (Outcome::Yes, format!("{board}{distance}")))?;
+            let sign = if distance.is_empty() { " #" } else { ":" };
+            let moves = if dealt.moves.is_empty() { String::new() } else { format!("{sign} {}", dealt.moves) };
+            printer.result(Ok(dealt), |_| (Outcome::Yes, format!("{board}{distance}{moves}")))?;
         }
         Ok(printer.finish())
     }

@@ -59,6 +59,6 @@ pub use self::offload::{Work, cost};
 #[cfg(any(test, feature = "cli"))]
 pub use self::{
     batch::BatchAnswer,
-    rating::{RatedHint, rated_hint},
+    rating::{RatedHint, Rating, rated_hint},
     request::Answer,
 };

@@ -16,6 +16,8 @@ pub enum Notation {
     TileRuns,
     /// The tiles moved: `8 7 4 1 2`.
     TileNumbers,
+    /// The tiles to click, each of which slides a whole run: `24 9 7`.
+    Clicks,
 }
 
 impl Notation {
@@ -25,6 +27,7 @@ impl Notation {
             Self::BlankDirection => notation::Notation::BlankDirection,
             Self::TileRuns => notation::Notation::TileRuns,
             Self::TileNumbers => notation::Notation::TileNumbers,
+            Self::Clicks => notation::Notation::Clicks,
         }
     }
 }

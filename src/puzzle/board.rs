@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use itertools::Itertools;
 
-use super::{Direction, Move, Shape, ShapeError};
+use super::{Click, Direction, Move, Shape, ShapeError};
 
 /// Every tile from 1 to `cells - 1` and the blank, 0, each in one cell.
 ///
@@ -145,6 +145,20 @@ impl Board {
 
     pub fn legal_moves(&self) -> impl Iterator<Item = Move> {
         Direction::ALL.into_iter().filter_map(|way| self.peek(way))
+    }
+
+    /// The clicks that would take the blank in a direction, the shortest first.
+    pub fn clicks(&self, blank_direction: Direction) -> impl Iterator<Item = Click> {
+        let cells = std::iter::successors(Some(self.blank), move |&cell| self.shape.step(cell, blank_direction));
+        let click = move |(count, cell)| Click { tile: self.label(self.tiles[cell]), cell, count, blank_direction };
+        cells.enumerate().skip(1).map(click)
+    }
+
+    /// The first run of some legal moves.
+    #[cfg(feature = "cli")]
+    pub fn first_click(&self, moves: &super::Moves) -> Option<Click> {
+        let direction = moves.get(0)?;
+        self.clicks(direction).zip(moves.iter()).take_while(|&(_, way)| way == direction).last().map(|(click, _)| click)
     }
 
     /// Moves the blank in a direction, if there is room.

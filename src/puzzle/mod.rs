@@ -24,7 +24,7 @@ pub use board::{Board, BoardError};
 pub use goal::Goal;
 pub use groups::{Grouping, Groups};
 pub use layout::Layout;
-pub use moves::{Metric, Move, Moves};
+pub use moves::{Click, Metric, Move, Moves};
 pub use position::{Position, Space};
 pub use problem::{Problem, Unsolvable};
 pub use shape::{Direction, Shape, ShapeError};

@@ -19,6 +19,23 @@ pub struct Move {
     pub blank_direction: Direction,
 }
 
+/// One move of the multi-tile metric: a tile slides towards the blank, with every tile between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Click {
+    /// The label of the farthest tile that moves, and the cell that it leaves.
+    pub tile: u32,
+    pub cell: usize,
+    pub count: usize,
+    pub blank_direction: Direction,
+}
+
+#[cfg(any(test, feature = "cli"))]
+impl Click {
+    pub fn moves(self) -> impl Iterator<Item = Direction> {
+        std::iter::repeat_n(self.blank_direction, self.count)
+    }
+}
+
 /// How moves are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Metric {

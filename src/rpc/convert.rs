@@ -1,10 +1,7 @@
 //! ConvertMoves.
 
 use super::{Fault, proto, reply::MAX_TEXT_BYTES, request};
-use crate::puzzle::{
-    Direction, Metric, Moves,
-    notation::{self, Notation},
-};
+use crate::puzzle::{Direction, Metric, Moves, notation};
 
 pub fn convert(message: &proto::ConvertMovesRequest) -> Result<proto::ConvertMovesResponse, Fault> {
     let (from, to) =
@@ -13,7 +10,7 @@ pub fn convert(message: &proto::ConvertMovesRequest) -> Result<proto::ConvertMov
     let needs_board = || Fault::invalid("board", "tile numbers need the board on which the moves begin");
     let mut moves = match &start {
         Some(board) => request::legal_moves("moves", from, Metric::MultiTile, board, &message.moves)?,
-        None if to == Notation::TileNumbers => return Err(needs_board()),
+        None if to.names_tiles() => return Err(needs_board()),
         None => request::script("moves", from, &message.moves)?.directions().ok_or_else(needs_board)?,
     };
 

@@ -2,14 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{
-    Fault, proto, reply, request,
-    timing::{Limit, Timing},
-};
+use super::{Fault, limit::Limit, proto, reply, request, timing::Timing};
 use crate::{
-    engine::{self, Admission, Engine, HintRequest, Quality, RatedHint},
+    engine::{self, Admission, Engine, HintRequest, Quality, RatedHint, Rating},
     puzzle::{
-        Board, Problem, Solution,
+        Board, Metric, Problem, Solution,
         notation::{Notation, Script},
     },
 };
@@ -42,16 +39,25 @@ impl Call {
             engine::hint(engine, self.request).await.map(|answer| RatedHint { answer, rated: Vec::new() })
         };
         let hint = hint.map_err(|error| self.limit.explain(error))?;
-        let first = |made| reply::numbered(problem.board.shape(), 1, made);
-        let rated = hint.rated.iter().map(|(made, after)| proto::RatedMove {
-            r#move: Some(first(*made)),
-            length: Some(after.length() as i32),
-            lower_bound: Some(after.lower_bound() as i32),
-            optimal: Some(after.is_optimal()),
-        });
+        let board = &problem.board;
+        let first_move = |direction| board.peek(direction).map(|made| reply::numbered(board.shape(), 1, made));
+        let rated_move = |rating: &Rating| proto::RatedMove {
+            r#move: first_move(rating.click.blank_direction),
+            length: Some(rating.length as i32),
+            lower_bound: Some(rating.lower_bound as i32),
+            optimal: Some(rating.length == rating.lower_bound),
+        };
+        let rated_click = |rating: &Rating| {
+            let proto::RatedMove { length, lower_bound, optimal, .. } = rated_move(rating);
+            proto::RatedClick { click: Some(reply::click(board.shape(), rating.click)), length, lower_bound, optimal }
+        };
+        let has_clicks = problem.metric == Metric::MultiTile;
+        let click = board.first_click(hint.answer.solution.moves());
         Ok(proto::HintResponse {
-            r#move: hint.answer.solution.moves().get(0).and_then(|direction| problem.board.peek(direction)).map(first),
-            rated_moves: rated.collect(),
+            r#move: click.and_then(|click| first_move(click.blank_direction)),
+            rated_moves: hint.rated.iter().filter(|rating| rating.click.count == 1).map(rated_move).collect(),
+            click: click.filter(|_| has_clicks).map(|click| reply::click(board.shape(), click)),
+            rated_clicks: hint.rated.iter().filter(|_| has_clicks).map(rated_click).collect(),
             summary: Some(reply::summary(engine, problem.clone(), hint.answer, self.notation, self.limit).await?.0),
         })
     }
@@ -67,8 +73,11 @@ fn old_plan(problem: &Problem, notation: Notation, message: &proto::HintRequest)
         let (played, plan) = (play(&played, &earlier)?.moves, play(&plan, &earlier)?.moves);
         Solution::resumed(problem, &plan, &played)
     };
-    // The plan's board is found by undoing `played`. A tile's number does not say how many others it
-    // pushed, so where that fails, the board is found by undoing the plan from the goal.
+    // The plan's board is found by undoing `played`. A tile's number does not say how many others it pushed, so where
+    // that fails, the board is found by undoing the plan from the goal, or among all that those clicks can have left.
     let before = |script: &Script, end: &Board| end.after(script.leading_to(end)?.undoing());
-    Ok(before(&played, board).and_then(from_earlier).or_else(|| from_earlier(before(&plan, goal.board())?)))
+    Ok(before(&played, board)
+        .and_then(from_earlier)
+        .or_else(|| from_earlier(before(&plan, goal.board())?))
+        .or_else(|| played.boards_before_clicks(board).into_iter().find_map(from_earlier)))
 }

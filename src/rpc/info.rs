@@ -30,12 +30,12 @@ pub fn info(engine: &Engine, max_time: Duration) -> proto::GetInfoResponse {
         memory: Some(proto::Memory {
             limit_mb: mebibytes(memory::limit()),
             resident_mb: memory::resident().map(mebibytes),
-            tables_mb: mebibytes(Purpose::Tables.bytes()),
-            automata_mb: mebibytes(Purpose::Automata.bytes()),
-            searches_mb: mebibytes(Purpose::Searches.bytes()),
-            beams_mb: mebibytes(Purpose::Beams.bytes()),
-            cache_mb: mebibytes(engine.load().cache_bytes),
-            code_mb: mebibytes(memory::code()),
+            tables_mb: Some(mebibytes(Purpose::Tables.bytes())),
+            automata_mb: Some(mebibytes(Purpose::Automata.bytes())),
+            searches_mb: Some(mebibytes(Purpose::Searches.bytes())),
+            beams_mb: Some(mebibytes(Purpose::Beams.bytes())),
+            cache_mb: Some(mebibytes(engine.load().cache_bytes)),
+            code_mb: Some(mebibytes(memory::code())).filter(|&size| size > 0),
         }),
     }
 }

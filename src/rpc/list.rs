@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt};
 
-use super::{
-    Fault, proto, reply, request,
-    timing::{Limit, Timing},
-};
+use super::{Fault, limit::Limit, proto, reply, request, timing::Timing};
 use crate::{
     engine::{self, Engine, ListRequest, Listed, MAX_LISTED, MAX_WITHIN},
     puzzle::{Problem, notation::Notation},

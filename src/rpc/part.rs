@@ -6,10 +6,12 @@ use async_stream::try_stream;
 use futures_util::Stream;
 
 use super::{
-    Fault, progress,
+    Fault,
+    limit::Limit,
+    progress,
     proto::{self, search_part_response::Event},
     reply, request,
-    timing::{Limit, Timing},
+    timing::Timing,
 };
 use crate::{
     engine::{Engine, MAX_PART_LENGTH, MAX_PARTS, Part, PartAnswer, PartRequest, TableChecksum},

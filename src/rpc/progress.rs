@@ -2,7 +2,7 @@
 
 use std::{ops::ControlFlow, time::Duration};
 
-use super::{proto, timing::Limit};
+use super::{limit::Limit, proto};
 use crate::engine::{Error, Handle};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(125);

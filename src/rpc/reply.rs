@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Fault, proto, timing::Limit};
+use super::{Fault, limit::Limit, proto};
 use crate::{
     engine::{Answer, Engine, Handle, Work, cost},
     puzzle::{
-        Board, Direction, Goal, Grouping, Layout, Metric, Move, Moves, Problem, Shape,
+        Board, Click, Direction, Goal, Grouping, Layout, Metric, Move, Moves, Problem, Shape,
         notation::{self, Notation},
     },
 };
@@ -16,7 +16,7 @@ pub const MAX_TEXT_BYTES: usize = (4 << 20) - (64 << 10);
 /// The most text of a solution that is not yet the answer. A status holds it three times, and clients take 8 KiB of trailers.
 const MAX_BEST_BYTES: usize = 1000;
 /// The nanoseconds that writing takes for each move.
-const WRITE_PER_MOVE: u64 = 10;
+pub const WRITE_PER_MOVE: u64 = 10;
 
 impl From<&Board> for proto::Board {
     fn from(board: &Board) -> Self {
@@ -73,6 +73,7 @@ impl From<Notation> for proto::Notation {
             Notation::BlankDirection => Self::BlankDirection,
             Notation::TileRuns => Self::TileRuns,
             Notation::TileNumbers => Self::TileNumbers,
+            Notation::Clicks => Self::Clicks,
             Notation::None => Self::None,
         }
     }
@@ -102,6 +103,15 @@ pub fn numbered(shape: Shape, number: i32, made: Move) -> proto::Move {
         to_cell: Some(cell(shape, made.to)),
         tile_direction: proto::Direction::from(made.blank_direction.opposite()).into(),
         blank_direction: proto::Direction::from(made.blank_direction).into(),
+    }
+}
+
+pub fn click(shape: Shape, click: Click) -> proto::Click {
+    proto::Click {
+        tile: click.tile as i32,
+        cell: Some(cell(shape, click.cell)),
+        count: click.count as i32,
+        tile_direction: proto::Direction::from(click.blank_direction.opposite()).into(),
     }
 }
 

@@ -47,6 +47,7 @@ pub fn named_notation(field: &str, number: i32) -> Result<Notation, Fault> {
         proto::Notation::BlankDirection => Notation::BlankDirection,
         proto::Notation::TileRuns => Notation::TileRuns,
         proto::Notation::TileNumbers => Notation::TileNumbers,
+        proto::Notation::Clicks => Notation::Clicks,
         proto::Notation::None => Notation::None,
     })
 }

@@ -1,22 +1,24 @@
 //! Scramble.
 
-use std::{ops::RangeInclusive, sync::Arc};
+use std::{ops::RangeInclusive, sync::Arc, time::Duration};
 
 use async_stream::try_stream;
 use futures_util::Stream;
 
-use super::{
-    Fault, proto, request,
-    timing::{Limit, Timing},
-};
+use super::{Fault, limit::Limit, proto, reply, request, timing::Timing};
 use crate::{
-    engine::{self, Engine, ScrambleRequest},
-    puzzle::{Goal, Metric, scramble},
+    engine::{self, Admission, Engine, Quality, Request, ScrambleRequest, Work, cost},
+    puzzle::{Board, Goal, Metric, Problem, notation::Notation, scramble},
 };
+
+/// The time for shortening the moves of a board whose distance is not asked for. It proves most of up to 16 cells.
+const SHORTENING_TIME: Duration = Duration::from_millis(20);
 
 /// A request that has been validated.
 pub struct Call {
     request: ScrambleRequest,
+    /// That of the moves, if they are wanted.
+    notation: Option<Notation>,
     limit: Limit,
 }
 
@@ -31,6 +33,11 @@ impl Call {
         let count = request::number("count", message.count, 1, 1..=request::MAX_COUNT)? as usize;
         let (metric, limit) = (request::metric(message.metric)?, timing.limit(message.time_limit, None)?);
         let distances = distances(message, &goal, metric)?;
+        let notation =
+            Some(request::notation(message.notation)?).filter(|&it| message.notation != 0 && it != Notation::None);
+        if notation.is_some() && goal.groups().is_some() {
+            return Err(Fault::invalid("notation", "a goal with groups is many boards, so no moves lead from it"));
+        }
         let distinct = message.distinct;
         if let Some(boards) = scramble::solvable_boards(&goal).filter(|&boards| distinct && boards < count) {
             return Err(too_few(count, boards));
@@ -42,6 +49,7 @@ impl Call {
         let seed = message.seed.map_or_else(chosen, |seed| Ok(seed as u64))?;
         Ok(Self {
             request: ScrambleRequest { goal, metric, seed, count, distances, distinct, deadline: limit.deadline() },
+            notation,
             limit,
         })
     }
@@ -50,14 +58,23 @@ impl Call {
         self,
         engine: Arc<Engine>,
     ) -> Result<impl Stream<Item = Result<proto::ScrambleResponse, Fault>>, Fault> {
-        let (seed, count, limit) = (Some(self.request.seed as i64), self.request.count, self.limit);
-        let boards = engine::scramble(engine, self.request)?;
+        let Self { request, notation, limit } = self;
+        let ScrambleRequest { seed, count, metric, .. } = request;
+        let goal = request.goal.clone();
+        let boards = engine::scramble(engine.clone(), request)?;
         Ok(try_stream! {
             let mut sent = 0;
             for await dealt in boards {
                 let (board, distance) = dealt.map_err(|error| limit.explain(error))?;
-                let (board, distance) = (Some((&board).into()), distance.map(|moves| moves as i32));
-                yield proto::ScrambleResponse { board, seed, distance };
+                let moves = match notation {
+                    Some(notation) => {
+                        let problem = Problem::new(board.clone(), goal.clone(), metric)?;
+                        moves_from_goal(&engine, problem, distance.is_some(), notation, limit).await?
+                    }
+                    None => String::new(),
+                };
+                let distance = distance.map(|moves| moves as i32);
+                yield proto::ScrambleResponse { board: Some((&board).into()), seed: Some(seed as i64), distance, moves };
                 sent += 1;
             }
             if sent < count {
@@ -65,6 +82,31 @@ impl Call {
             }
         })
     }
+}
+
+/// The text of a solution's moves taken back.
+async fn moves_from_goal(
+    engine: &Engine,
+    problem: Problem,
+    must_be_optimal: bool,
+    notation: Notation,
+    limit: Limit,
+) -> Result<String, Fault> {
+    let goal: Board = problem.goal.board().clone();
+    let request = match must_be_optimal {
+        true => Request::new(problem, Quality::Optimal, limit.deadline(), Admission::Queue),
+        false => {
+            let deadline = limit.deadline().min(engine.runtime().now() + SHORTENING_TIME);
+            Request::new(problem, Quality::Best, deadline, Admission::Queue)
+        }
+    };
+    let solving = async { engine.solve(request)?.await };
+    let answer = solving
+        .await
+        .map_err(|error| limit.explain(if error.is_time_out() { engine::Error::ScrambleUnfinished } else { error }))?;
+    let writing = cost(answer.solution.moves().len(), reply::WRITE_PER_MOVE);
+    let write = move || reply::text(notation, &goal, &answer.solution.moves().undoing().collect());
+    engine.offload().run(Work::Admitted, writing, write).await?
 }
 
 fn too_few(count: usize, boards: usize) -> Fault {

@@ -6,13 +6,15 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
-    Fault, batch, check, convert, cost, hint, info, list, part,
+    Fault, batch, check, convert, cost, hint, info,
+    limit::LimitSource,
+    list, part,
     proto::{
         solver_service_server::{SolverService, SolverServiceServer},
         *,
     },
     render, scramble, solve,
-    timing::{LimitSource, MaxTime, Timing},
+    timing::{MaxTime, Timing},
     verify,
 };
 use crate::engine::{Engine, PendingTables, Work};

@@ -9,10 +9,12 @@ use async_stream::try_stream;
 use futures_util::Stream;
 
 use super::{
-    Fault, progress,
+    Fault,
+    limit::Limit,
+    progress,
     proto::{self, solve_response::Event},
     reply, request,
-    timing::{Limit, Timing},
+    timing::Timing,
 };
 use crate::{
     engine::{self, Admission, Answer, BatchAnswer, BatchItem, Engine, Quality, Request},

@@ -6,7 +6,7 @@ use http::HeaderMap;
 use tonic::Request;
 
 use super::Fault;
-pub use super::limit::{Limit, LimitSource};
+use super::limit::{Limit, LimitSource};
 
 /// The part of a gRPC deadline that is kept for sending: a fifth, within these bounds, and never
 /// more than half.

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{
-    Fault, proto, reply, request,
-    timing::{Limit, Timing},
-};
+use super::{Fault, limit::Limit, proto, reply, request, timing::Timing};
 use crate::{
     engine::{self, Engine, MAX_GRADED_MOVES},
     puzzle::{
@@ -35,7 +32,7 @@ impl Call {
 
         let reversed = match notation {
             _ if solved => None,
-            Notation::TileNumbers => None,
+            Notation::TileNumbers | Notation::Clicks => None,
             Notation::BlankDirection => Some(Notation::TileDirection),
             Notation::TileDirection | Notation::TileRuns | Notation::None => Some(Notation::BlankDirection),
         };

@@ -56,7 +56,7 @@ async fn bad_input_names_its_field_and_cause() {
     for (request, field, cause) in [
         (SolveRequest { quality: 9, ..good() }, "quality", "9"),
         (SolveRequest { metric: -1, ..good() }, "metric", "-1"),
-        (SolveRequest { notation: 6, ..good() }, "notation", "6"),
+        (SolveRequest { notation: 60, ..good() }, "notation", "60"),
         (SolveRequest { time_limit: negative, ..good() }, "time_limit", "negative"),
         (SolveRequest { goal: goal(goal::Kind::Layout(99)), ..good() }, "goal.layout", "99"),
         (SolveRequest { goal: goal(goal::Kind::Board(sized(2, 1, &[1, 0]).unwrap())), ..good() }, "goal.board", "2x1"),

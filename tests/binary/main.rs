@@ -4,6 +4,7 @@ mod access;
 mod batches;
 mod browsers;
 mod calls;
+mod clicks;
 mod commands;
 mod data_sets;
 mod docs;

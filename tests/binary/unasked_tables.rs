@@ -87,7 +87,7 @@ async fn a_daemon_accounts_for_its_tables_and_releases_them_when_they_are_idle()
                 break (set, info.memory.unwrap());
             }
         };
-        assert!(set.size_mb > 0 && memory.tables_mb + memory.automata_mb >= set.size_mb, "{set:?} {memory:?}");
+        assert!(set.size_mb > 0 && memory.tables_mb() + memory.automata_mb() >= set.size_mb, "{set:?} {memory:?}");
     }
     daemon.reaches("slided_memory_bytes{use=\"tables\"}", 0);
     assert_eq!(info().await.table_sets, []);

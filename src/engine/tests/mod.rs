@@ -208,9 +208,9 @@ async fn ratings_and_mistakes_are_those_of_the_true_distances() {
         let distances = oracle::distances(&goal, metric);
         let mut random = Random::new(4);
         let start = problem(&random.uniform(&goal), &goal, metric);
-        for (made, after) in hint_for(&engine, &start, None, true).await.rated {
-            let truth = distances[&start.board.after([made.blank_direction]).unwrap()];
-            assert_eq!((after.lower_bound(), after.length()), (truth, truth));
+        for after in hint_for(&engine, &start, None, true).await.rated {
+            let truth = distances[&start.board.after(after.click.moves()).unwrap()];
+            assert_eq!((after.lower_bound, after.length), (truth, truth));
         }
 
         let mut board = start.board.clone();
@@ -283,7 +283,9 @@ async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() 
         rated_hint(&engine, HintRequest { problem, old_plan: None, quality, deadline, admission })
     };
     let RatedHint { answer: Answer { solution, .. }, rated } = rate(Quality::Best).await.unwrap();
-    assert!(rated.iter().all(|(_, after)| after.length().abs_diff(solution.length()) == 1 && !after.is_optimal()));
+    assert!(
+        rated.iter().all(|after| after.length.abs_diff(solution.length()) == 1 && after.lower_bound < after.length)
+    );
     assert!(matches!(rate(Quality::Optimal).await, Err(Error::Unproven(unproven)) if unproven.best.is_some()));
 
     let played: Moves = solution.moves().iter().take(9).collect();

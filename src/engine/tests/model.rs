@@ -188,9 +188,22 @@ impl Model {
                 self.engine.spawn(async move { any_hint(&engine, request, rate_moves).await }).map_answer(move |hint| {
                     puzzle.assert_solves(&board, &hint.answer.solution, quality);
                     assert!(hint.answer.solution.length() <= old_length);
-                    assert_eq!(hint.rated.len(), if rate_moves { board.legal_moves().count() } else { 0 });
-                    for (made, after) in &hint.rated {
-                        puzzle.assert_solves(&board.after([made.blank_direction]).unwrap(), after, quality);
+                    let shape = board.shape();
+                    let legal = match puzzle.metric {
+                        Metric::SingleTile => board.legal_moves().count(),
+                        Metric::MultiTile => shape.width() + shape.height() - 2,
+                    };
+                    assert_eq!(hint.rated.len(), if rate_moves { legal } else { 0 });
+                    for after in &hint.rated {
+                        puzzle.assert_bounds(
+                            &board.after(after.click.moves()).unwrap(),
+                            after.lower_bound,
+                            Some(after.length),
+                        );
+                        assert!(
+                            quality != Quality::Optimal || after.lower_bound == after.length,
+                            "{board} is not rated"
+                        );
                     }
                     hint.answer.solution
                 })

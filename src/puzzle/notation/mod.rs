@@ -41,6 +41,8 @@ pub enum Notation {
     TileRuns,
     /// `8 7 4 1 2`: the tiles moved.
     TileNumbers,
+    /// `24 9 7`: the farthest tile of each run.
+    Clicks,
     /// No text is written. Any that is read is taken as `TileDirection`.
     #[cfg(any(test, feature = "cli"))]
     None,
@@ -54,9 +56,14 @@ impl Notation {
             Self::BlankDirection => "blank-direction",
             Self::TileRuns => "tile-runs",
             Self::TileNumbers => "tile-numbers",
-            #[cfg(any(test, feature = "cli"))]
+            Self::Clicks => "clicks",
             Self::None => "none",
         }
+    }
+
+    /// Whether it lists tiles, which can be read or written only with a board.
+    pub fn names_tiles(self) -> bool {
+        matches!(self, Self::TileNumbers | Self::Clicks)
     }
 
     /// Turns the blank's direction into the one that a letter names, and back.

@@ -70,7 +70,7 @@ impl Parser {
         Self {
             notation,
             arrows_are_links,
-            script: Script::default(),
+            script: Script { has_clicks: notation == Notation::Clicks, ..Script::default() },
             moves: 0,
             form: None,
             has_arrows: None,
@@ -87,7 +87,7 @@ impl Parser {
         // Judges of programming contests ask for the number of moves on a line before them.
         let is_total =
             |line: &MovesLine<'_>| line.label.is_none() && line.body.trim().bytes().all(|byte| byte.is_ascii_digit());
-        let total = lines.next_if(|line| self.notation != Notation::TileNumbers && is_total(line));
+        let total = lines.next_if(|line| !self.notation.names_tiles() && is_total(line));
         let (mut has_list, mut figure, mut figures) = (false, None, 0);
         for line in lines {
             match line.label {
@@ -177,7 +177,7 @@ impl Parser {
         let outcome = match subject {
             Mover::SomeTile => Ok(()),
             Mover::Blank => Err(Cause::BlankGoesNowhere),
-            _ if self.notation != Notation::TileNumbers => Err(Cause::StrayNumber),
+            _ if !self.notation.names_tiles() => Err(Cause::StrayNumber),
             Mover::Doubtful(_) => Err(Cause::NotPlainlyATile),
             Mover::Tile(tile) => self.push(MoveForm::Tile, Instruction::Tile { tile, blank_direction: None }),
         };
@@ -190,7 +190,7 @@ impl Parser {
         }
         let run = |blank_direction| Instruction::Run { blank_direction, count: 1 };
         match self.subject.take().map(|(_, subject)| subject) {
-            None if self.notation == Notation::TileNumbers => Err(Cause::DirectionAmongTiles),
+            None if self.notation.names_tiles() => Err(Cause::DirectionAmongTiles),
             None => self.push(MoveForm::Direction, run(self.notation.orient(named))),
             Some(Mover::Blank | Mover::Tile(0) | Mover::Doubtful(0)) => {
                 self.push(MoveForm::BlankAndDirection, run(named))
@@ -213,7 +213,7 @@ impl Parser {
 
     fn link(&mut self, offset: usize) -> Result<(), Misreading> {
         // In `7 -> left` it is a connective.
-        if let (false, Some((offset, Mover::Tile(tile)))) = (self.notation == Notation::TileNumbers, self.subject) {
+        if let (false, Some((offset, Mover::Tile(tile)))) = (self.notation.names_tiles(), self.subject) {
             self.subject = Some((offset, Mover::Doubtful(tile)));
             return Ok(());
         }

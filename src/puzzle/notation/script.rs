@@ -20,12 +20,23 @@ pub(super) enum Instruction {
     },
 }
 
+/// Where a tile that is named may be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Beside,
+    /// Of two with one number, that beside the blank is meant before any that would push others.
+    BesideOrLine,
+    Line,
+}
+
 /// A well-formed text of moves, which may or may not be legal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Script {
     pub(super) steps: Vec<Instruction>,
     /// Whether some number has no word before it, as `tile` or `move`, to say that it is a tile.
     pub(super) has_bare_numbers: bool,
+    /// Whether each tile is the farthest of its run, whatever the metric.
+    pub(super) has_clicks: bool,
 }
 
 /// How far a text could be played.
@@ -41,7 +52,12 @@ impl Script {
     /// Plays for as long as the moves are legal. In the multi-tile metric a tile may be anywhere in line with
     /// the blank, and pushes those between.
     pub fn play(&self, start: &Board, metric: Metric) -> Result<Played, NotationError> {
-        let played = play(start, metric, self.steps.iter().copied())?;
+        let reach = match metric {
+            _ if self.has_clicks => Reach::Line,
+            Metric::SingleTile => Reach::Beside,
+            Metric::MultiTile => Reach::BesideOrLine,
+        };
+        let played = play(start, reach, self.steps.iter().copied())?;
         match self.steps.first() {
             _ if played.moves.len() > MAX_MOVES => Err(Cause::TooMany.into()),
             // The numbers of `2R 3U` or `1 up, 2 left` were most likely never meant as tiles.
@@ -67,8 +83,26 @@ impl Script {
                 Instruction::Tile { tile, blank_direction: blank_direction.map(Direction::opposite) }
             }
         };
-        let back = play(end, Metric::SingleTile, self.steps.iter().rev().map(undo)).ok()?;
+        let back = play(end, Reach::Beside, self.steps.iter().rev().map(undo)).ok()?;
         (!back.illegal).then(|| back.moves.undoing().collect())
+    }
+
+    /// The boards from which a few clicks can have led to `end`, since any may have pushed any number of others.
+    #[cfg(feature = "cli")]
+    pub fn boards_before_clicks(&self, end: &Board) -> Vec<Board> {
+        /// They bound the work on a client's text. A player asks again after a click or two.
+        const MAX_CLICKS: usize = 8;
+        const MAX_BOARDS: usize = 128;
+        let before = |boards: Vec<Board>, step: &Instruction| {
+            let &Instruction::Tile { tile, .. } = step else { return Vec::new() };
+            let undo = |board| {
+                let board: &Board = board;
+                let ways = board.legal_moves().filter(move |made| made.tile == tile);
+                ways.flat_map(|made| board.clicks(made.blank_direction)).filter_map(|click| board.after(click.moves()))
+            };
+            boards.iter().flat_map(undo).take(MAX_BOARDS).collect()
+        };
+        if self.steps.len() > MAX_CLICKS { Vec::new() } else { self.steps.iter().rev().fold(vec![end.clone()], before) }
     }
 
     /// The moves, if they can be told with no board.
@@ -90,14 +124,14 @@ impl Script {
 }
 
 /// Follows steps up to the first illegal one, or until there are too many moves.
-fn play(start: &Board, metric: Metric, steps: impl Iterator<Item = Instruction>) -> Result<Played, Cause> {
+fn play(start: &Board, reach: Reach, steps: impl Iterator<Item = Instruction>) -> Result<Played, Cause> {
     let (mut board, mut moves) = (start.clone(), Moves::default());
     for step in steps {
         let run = match step {
             Instruction::Run { blank_direction, count } => Some((blank_direction, count as usize)),
             Instruction::Tile { tile, blank_direction } => {
                 let ambiguous = |_| Cause::AlikeTiles { tile, number: moves.len() + 1 };
-                runs_to(&board, tile, blank_direction, metric).into_iter().at_most_one().map_err(ambiguous)?
+                runs_to(&board, tile, blank_direction, reach).into_iter().at_most_one().map_err(ambiguous)?
             }
         };
         let slide = |direction| board.slide(direction).map(|_| moves.push(direction));
@@ -110,18 +144,13 @@ fn play(start: &Board, metric: Metric, steps: impl Iterator<Item = Instruction>)
     Ok(Played { moves, illegal: false })
 }
 
-/// The direction and length of each run of the blank that ends by moving a tile of some label. A tile
-/// beside the blank is meant before any that would push others.
-fn runs_to(board: &Board, label: u32, named: Option<Direction>, metric: Metric) -> Vec<(Direction, usize)> {
+/// The direction and length of each run of the blank that ends by moving a tile of some label.
+fn runs_to(board: &Board, label: u32, named: Option<Direction>, reach: Reach) -> Vec<(Direction, usize)> {
     let within = |longest: usize| {
         let directions = Direction::ALL.into_iter().filter(|&way| named.is_none_or(|named| named == way));
-        let runs = directions.flat_map(|way| {
-            let cells = iter::successors(Some(board.blank()), move |&cell| board.shape().step(cell, way));
-            let cells = cells.enumerate().skip(1).take(longest);
-            cells.filter(|&(_, cell)| board.label(board.tiles()[cell]) == label).map(move |(count, _)| (way, count))
-        });
-        runs.collect::<Vec<_>>()
+        let clicks = directions.flat_map(|way| board.clicks(way).take(longest)).filter(|click| click.tile == label);
+        clicks.map(|click| (click.blank_direction, click.count)).collect::<Vec<_>>()
     };
-    let beside = within(1);
-    if beside.is_empty() && metric == Metric::MultiTile { within(usize::MAX) } else { beside }
+    let runs = within(if reach == Reach::Line { usize::MAX } else { 1 });
+    if runs.is_empty() && reach == Reach::BesideOrLine { within(usize::MAX) } else { runs }
 }

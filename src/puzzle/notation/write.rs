@@ -13,11 +13,15 @@ pub struct TooLong {
 
 /// Writes moves that are legal from `start`, giving up as soon as the text passes `max_bytes`.
 pub fn write(notation: Notation, start: &Board, moves: &Moves, max_bytes: usize) -> Result<String, TooLong> {
-    if notation != Notation::TileNumbers {
+    if !notation.names_tiles() {
         return write_directions(notation, moves, max_bytes);
     }
-    let (mut board, mut text) = (start.clone(), String::new());
-    for made in moves.iter().map_while(|way| board.slide(way)) {
+    let mut board = start.clone();
+    let mut text = String::new();
+    for (at, made) in moves.iter().map_while(|way| board.slide(way)).enumerate() {
+        if notation == Notation::Clicks && moves.get(at + 1) == Some(made.blank_direction) {
+            continue;
+        }
         if !text.is_empty() {
             text.push(' ');
         }
@@ -27,7 +31,7 @@ pub fn write(notation: Notation, start: &Board, moves: &Moves, max_bytes: usize)
     Ok(text)
 }
 
-/// The same with no board. Panics if the notation is that of tile numbers.
+/// The same with no board. Panics if the notation names tiles.
 pub fn write_directions(notation: Notation, moves: &Moves, max_bytes: usize) -> Result<String, TooLong> {
     let (letters, mut text) = (moves.iter().map(|way| notation.orient(way).letter()), String::new());
     match notation {
@@ -46,7 +50,7 @@ pub fn write_directions(notation: Notation, moves: &Moves, max_bytes: usize) -> 
                 fit(text.len(), max_bytes)?;
             }
         }
-        Notation::TileNumbers => panic!("tile numbers need a board"),
+        Notation::TileNumbers | Notation::Clicks => panic!("tile numbers need a board"),
     }
     Ok(text)
 }

@@ -11,6 +11,7 @@ export const NOTATIONS = {
   "tile-direction": api.Notation.TILE_DIRECTION,
   "blank-direction": api.Notation.BLANK_DIRECTION,
   "tile-numbers": api.Notation.TILE_NUMBERS,
+  clicks: api.Notation.CLICKS,
 };
 
 export type Notation = keyof typeof NOTATIONS;

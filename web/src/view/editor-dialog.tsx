@@ -16,6 +16,7 @@ const NOTATIONS: Record<Notation, string> = {
   "tile-direction": "Where the tile goes",
   "blank-direction": "Where the blank goes",
   "tile-numbers": "The tiles' numbers",
+  clicks: "The tiles to click",
 };
 
 export function EditorDialog(): VNode {
