@@ -216,5 +216,5 @@ fn the_command_line_loses_no_call_to_an_ageing_connection() {
     let daemon = Daemon::start(&["--max-connection-age=20ms"]);
     let boards = daemon.folder.run(&["scramble", "3x3", "--count=5000", "--seed=1"]).out;
     let ran = daemon.folder.pipe(&["hint", "--json", "--server", &daemon.address], boards);
-    assert_eq!((ran.status, ran.err.as_str(), ran.json().len()), (0, "", 5000));
+    assert_eq!((ran.status, ran.remarks().len(), ran.json().len()), (0, 0, 5000), "{}", ran.err);
 }

@@ -60,6 +60,11 @@ impl Ran {
         Self { status: output.status.code().unwrap(), out, err }
     }
 
+    /// The lines of standard error, but for the one that says what was read.
+    pub fn remarks(&self) -> Vec<&str> {
+        self.err.lines().filter(|line| !line.starts_with("slided: read ")).collect()
+    }
+
     pub fn json(&self) -> Vec<Value> {
         self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }

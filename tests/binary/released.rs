@@ -23,22 +23,17 @@ fn table_files_of_version_2_open_whole_and_guide_the_search() {
 
     let daemon = Daemon::start_in(folder, &["--cache-mb=0", "--no-table-writes"], &[]);
     for (size, metric, distance) in [("3x3", "single-tile", "24"), ("4x4", "multi-tile", "14")] {
-        let dealt = daemon.folder.run(&[
-            "scramble",
-            size,
-            "--metric",
-            metric,
-            "--distance",
-            distance,
-            "--count=20",
-            "--seed=1",
-            "--table-mb=0",
-        ]);
-        let solve = ["solve", "--quality=optimal", "--metric", metric, "--json", "--server", &daemon.address];
-        daemon.folder.pipe(&solve, &dealt.out);
+        let solved = |distance: &str, count: &str| {
+            let deal =
+                ["scramble", size, "--metric", metric, "--distance", distance, count, "--seed=1", "--table-mb=0"];
+            let solve = ["solve", "--quality=optimal", "--metric", metric, "--json", "--server", &daemon.address];
+            daemon.folder.pipe(&solve, daemon.folder.run(&deal).out).json()
+        };
+        // More work than this would call for a better set than the sample.
+        solved("6", "--count=1");
         assert_eq!(daemon.logged(&format!("{size}-home-0-0-{metric}"))["message"], "full tables are in use");
 
-        let solutions = daemon.folder.pipe(&solve, &dealt.out).json();
+        let solutions = solved(distance, "--count=20");
         let lengths: Vec<String> = solutions.iter().map(|solution| solution["length"].to_string()).collect();
         assert_eq!(lengths, [distance; 20]);
     }

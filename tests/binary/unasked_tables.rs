@@ -53,12 +53,12 @@ fn a_folder_that_may_not_or_cannot_be_written_costs_one_message_at_most() {
     let folder = Folder::new();
     let boards = boards(&folder, 2);
     let forbidden = folder.pipe(&[&SOLVE[..], &["--no-table-writes"]].concat(), &boards);
-    assert!(forbidden.err.is_empty() && !folder.path("tables").exists(), "{forbidden:?}");
+    assert!(forbidden.remarks().is_empty() && !folder.path("tables").exists(), "{forbidden:?}");
 
     // Permissions do not stop root, but a file in the folder's place does.
     fs::write(folder.path("tables"), "").unwrap();
     let failed = folder.pipe(&SOLVE, &boards);
-    assert_eq!((lengths(&failed), failed.err.lines().count()), (lengths(&forbidden), 1), "{failed:?}");
+    assert_eq!((lengths(&failed), failed.remarks().len()), (lengths(&forbidden), 1), "{failed:?}");
 }
 
 #[test]
