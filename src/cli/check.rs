@@ -74,7 +74,8 @@ fn cells(response: proto::CheckResponse) -> Vec<Value> {
 
 fn describe(response: &proto::CheckResponse, brief: bool) -> (Outcome, String) {
     let solvable = response.solvability() == proto::Solvability::Solvable;
-    let (verdict, explanation) = (if solvable { "Solvable" } else { "Unsolvable" }, &response.explanation);
+    let verdict = if solvable { "Solvable" } else { "Unsolvable" };
+    let explanation = &response.explanation;
     let picture = response.board.as_ref().filter(|_| !brief).map(wording::draw).unwrap_or_default();
     (Outcome::yes_if(solvable), format!("{picture}{verdict}. {explanation}"))
 }

@@ -189,7 +189,8 @@ pub async fn solve(
     request: proto::SolveRequest,
     mut watch: impl FnMut(Event) -> Result<(), Failure>,
 ) -> Result<proto::Summary, Failure> {
-    let (mut events, mut summary) = (client.solve(request).await?.into_inner(), None);
+    let mut events = client.solve(request).await?.into_inner();
+    let mut summary = None;
     // Reading on to the status, since leaving early would cancel the call.
     while let Some(response) = events.message().await? {
         match response.event {

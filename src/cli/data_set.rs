@@ -17,15 +17,14 @@ use serde_json::Value;
 use tonic::Code;
 
 use super::{
-    Failure, Outcome,
-    flags::Share,
-    output,
+    Failure, Outcome, output,
     rows::{Boards, Rows},
     wording,
 };
 use crate::{
     data_set::{self, Columns, Format, Opened, Request, RowError, Settings, Tally, Writer},
     input::Record,
+    proof::Share,
 };
 
 /// How often the bar is moved.
@@ -213,7 +212,8 @@ fn summary(tally: &Tally) -> String {
         let _ = write!(text, " The mean {name} is {mean:.2}, over {}.", rows(tally.summed));
     }
     for (reason, failures) in &tally.failures {
-        let (count, first) = (rows(failures.count), failures.first_row);
+        let count = rows(failures.count);
+        let first = failures.first_row;
         let _ = write!(text, "\n{reason} in {count}, first in row {first}: {}", failures.first_message);
     }
     text

@@ -1,6 +1,6 @@
 //! Flags that several commands share.
 
-use std::{path::PathBuf, str::FromStr, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 
@@ -17,28 +17,6 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string())?,
     };
     if duration <= MAX_DURATION { Ok(duration) } else { Err("it is longer than a year".to_owned()) }
-}
-
-/// One of several equal shares of some work, written `3/64` and counted from 0.
-#[derive(Clone, Copy)]
-pub struct Share {
-    pub index: u32,
-    pub count: u32,
-}
-
-impl Share {
-    pub const WHOLE: Self = Self { index: 0, count: 1 };
-}
-
-impl FromStr for Share {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers =
-            text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-        let (index, count) = numbers.ok_or("a share is written I/N, such as 3/64")?;
-        (index < count).then_some(Self { index, count }).ok_or("shares count from 0, so I must be less than N")
-    }
 }
 
 #[derive(Args, Clone)]

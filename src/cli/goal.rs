@@ -9,7 +9,7 @@ use clap::{
 
 use super::source;
 use crate::{
-    input::{Arrangement, GoalSpec, Options},
+    input::{GoalForm, GoalSpec, Options},
     puzzle::{Shape, text::GroupText},
     rpc::proto,
 };
@@ -43,10 +43,10 @@ impl GoalFlags {
     }
 }
 
-pub fn message(GoalSpec { arrangement, groups }: &GoalSpec) -> proto::Goal {
-    let kind = Some(match arrangement {
-        Arrangement::Layout(layout) => proto::goal::Kind::Layout(proto::Layout::from(*layout).into()),
-        Arrangement::Text(text) => proto::goal::Kind::Board(proto::Board { text: text.clone(), ..Default::default() }),
+pub fn message(GoalSpec { form, groups }: &GoalSpec) -> proto::Goal {
+    let kind = Some(match form {
+        GoalForm::Layout(layout) => proto::goal::Kind::Layout(proto::Layout::from(*layout).into()),
+        GoalForm::Text(text) => proto::goal::Kind::Board(proto::Board { text: text.clone(), ..Default::default() }),
     });
     match groups {
         GroupText::None => proto::Goal { kind, ..Default::default() },

@@ -54,8 +54,8 @@ impl Render {
                 "there are {boards} boards, and a picture shows one; --json takes many"
             )));
         }
-        let (mut session, mut printer) =
-            (self.connection.open(None, boards).await?, Printer::new(&self.output, boards));
+        let mut session = self.connection.open(None, boards).await?;
+        let mut printer = Printer::new(&self.output, boards);
         for row in rows {
             let row = row?;
             let picture = async {

@@ -17,7 +17,8 @@ pub fn draw(board: &proto::Board) -> String {
     if board.width.max(board.height) > MAX_DRAWN_SIDE {
         return format!("({}x{} is too large to draw)\n", board.width, board.height);
     }
-    let (columns, digits) = (board.width.max(1) as usize, board.tiles.len().saturating_sub(1).to_string().len());
+    let columns = board.width.max(1) as usize;
+    let digits = board.tiles.len().saturating_sub(1).to_string().len();
     let cell = |&tile: &i32| if tile == 0 { format!("{:>digits$}", "·") } else { format!("{tile:>digits$}") };
     let rows = board.tiles.chunks(columns).map(|row| format!("│ {} │\n", row.iter().map(cell).join(" "))).join("");
     let edge = "─".repeat(columns * (digits + 1) + 1);

@@ -158,10 +158,10 @@ impl Census {
             (false, false) => "by default",
         };
         let goal = match self.first_goal.as_ref().filter(|_| !self.goals_differ) {
-            Some(GoalSpec { arrangement, groups }) => {
-                let arrangement = one_line(&GoalSpec::from(arrangement.clone()).to_string());
+            Some(GoalSpec { form, groups }) => {
+                let form = one_line(&GoalSpec::from(form.clone()).to_string());
                 let groups = (*groups != GroupText::None).then(|| format!(" and the groups {}", groups));
-                format!("the goal {arrangement} {origin}{}", one_line(&groups.unwrap_or_default()))
+                format!("the goal {form} {origin}{}", one_line(&groups.unwrap_or_default()))
             }
             None => "goals that the input gives".to_owned(),
         };

@@ -13,7 +13,7 @@ use crate::puzzle::{
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Arrangement {
+pub enum GoalForm {
     Layout(Layout),
     /// A board, perhaps with wildcards or repeated numbers.
     Text(String),
@@ -21,28 +21,28 @@ pub enum Arrangement {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GoalSpec {
-    pub arrangement: Arrangement,
+    pub form: GoalForm,
     pub groups: GroupText,
 }
 
 impl Default for GoalSpec {
     fn default() -> Self {
-        Arrangement::Layout(Layout::BlankLast).into()
+        GoalForm::Layout(Layout::BlankLast).into()
     }
 }
 
-impl From<Arrangement> for GoalSpec {
-    fn from(arrangement: Arrangement) -> Self {
-        Self { arrangement, groups: GroupText::None }
+impl From<GoalForm> for GoalSpec {
+    fn from(form: GoalForm) -> Self {
+        Self { form, groups: GroupText::None }
     }
 }
 
 impl GoalSpec {
     /// The goal for boards of a shape. A layout needs the shape, and a board need only fit it.
     pub fn resolve(&self, shape: Option<Shape>) -> Result<Goal, Error> {
-        let goal = match &self.arrangement {
-            Arrangement::Layout(layout) => Goal::of(*layout, shape.ok_or(Cause::ScrambleNeedsSize)?),
-            Arrangement::Text(text) => text::read_goal(text, shape).map_err(|error| Cause::Text(error.cause))?,
+        let goal = match &self.form {
+            GoalForm::Layout(layout) => Goal::of(*layout, shape.ok_or(Cause::ScrambleNeedsSize)?),
+            GoalForm::Text(text) => text::read_goal(text, shape).map_err(|error| Cause::Text(error.cause))?,
         };
         Ok(self.groups.apply(goal).map_err(Cause::Groups)?)
     }
@@ -53,20 +53,20 @@ impl GoalSpec {
         if let Some((key, _)) = object.0.iter().find(|(key, _)| !KEYS.contains(&&**key)) {
             return match object.get("groups").or(object.get("grouping")) {
                 Some(_) => Err(Cause::GoalMessage(format!("it has the key {}", quote(key)))),
-                None => Ok(Arrangement::Text(text.to_owned()).into()),
+                None => Ok(GoalForm::Text(text.to_owned()).into()),
             };
         }
         let [layout, board, groups, grouping] = KEYS.map(|key| object.get(key).map(message::contents));
-        let arrangement = match (layout, board) {
+        let form = match (layout, board) {
             (Some(_), Some(_)) => return Err(Cause::Other("it has both a layout and a board".to_owned())),
-            (None, Some(board)) => Arrangement::Text(board.into_owned()),
-            (layout, None) => Arrangement::Layout(layout.map_or(Ok(Layout::BlankLast), |name| api_layout(&name))?),
+            (None, Some(board)) => GoalForm::Text(board.into_owned()),
+            (layout, None) => GoalForm::Layout(layout.map_or(Ok(Layout::BlankLast), |name| api_layout(&name))?),
         };
         let groups = groups.map(|numbers| numbers.parse()).transpose()?;
         let grouping = grouping.map(|name| api_grouping(&name)).transpose()?.filter(|it| *it != GroupText::None);
         match (groups, grouping) {
             (Some(_), Some(_)) => Err(Cause::GroupsTwice),
-            (groups, grouping) => Ok(Self { arrangement, groups: groups.or(grouping).unwrap_or(GroupText::None) }),
+            (groups, grouping) => Ok(Self { form, groups: groups.or(grouping).unwrap_or(GroupText::None) }),
         }
     }
 }
@@ -97,11 +97,11 @@ impl FromStr for GoalSpec {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         if let Some(layout) = Layout::named(text) {
-            Ok(Arrangement::Layout(layout).into())
+            Ok(GoalForm::Layout(layout).into())
         } else if let Some(object) = Object::parse(text) {
             Ok(Self::of_message(&object, text)?)
         } else if text.contains(char::is_numeric) || text::read_goal(text, None).is_ok() {
-            Ok(Arrangement::Text(text.to_owned()).into())
+            Ok(GoalForm::Text(text.to_owned()).into())
         } else {
             Err(unknown_goal().into())
         }
@@ -111,9 +111,9 @@ impl FromStr for GoalSpec {
 /// A layout's name or the board's text, and then any groups.
 impl fmt::Display for GoalSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match &self.arrangement {
-            Arrangement::Layout(layout) => layout.name(),
-            Arrangement::Text(text) => text,
+        f.write_str(match &self.form {
+            GoalForm::Layout(layout) => layout.name(),
+            GoalForm::Text(text) => text,
         })?;
         if self.groups == GroupText::None { Ok(()) } else { write!(f, " with the groups {}", self.groups) }
     }

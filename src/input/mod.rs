@@ -41,7 +41,7 @@ pub use self::{
 use self::{dialect::Dialect, error::Cause};
 #[cfg(any(test, feature = "cli"))]
 pub use self::{
-    goal::{Arrangement, GoalSpec},
+    goal::{GoalForm, GoalSpec},
     record::{Container, Record},
     scramble::scrambled,
 };

@@ -2,12 +2,12 @@
 //!
 //! The parts themselves are cut by [`prefixes`](crate::search::exact::prefixes), which names the scheme.
 
-use std::sync::Arc;
+use std::{str::FromStr, sync::Arc};
 
 use super::backend::{Backend, PartResult};
 use crate::{engine::Part, puzzle::Problem};
 
-/// One of several equal shares of a proof, counted from 0.
+/// One of several equal shares of some work, written `3/64` and counted from 0.
 #[derive(Clone, Copy)]
 pub struct Share {
     pub index: u32,
@@ -20,6 +20,17 @@ impl Share {
     /// Its parts, among so many.
     pub(super) fn parts(self, parts: u32) -> impl Iterator<Item = u32> {
         (self.index..parts).step_by(self.count as usize)
+    }
+}
+
+impl FromStr for Share {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+        let (index, count) = numbers.ok_or("a share is written I/N, such as 3/64")?;
+        (index < count).then_some(Self { index, count }).ok_or("shares count from 0, so I must be less than N")
     }
 }
 

@@ -55,7 +55,9 @@ impl Board {
             (None, side) if side * side == cells => Shape::new(side as i64, side as i64)?,
             (None, _) => return Err(BoardError::NeedsSize { cells }),
         };
-        let (mut seen, mut repeat, mut blank) = (vec![false; cells], None, 0);
+        let mut seen = vec![false; cells];
+        let mut repeat = None;
+        let mut blank = 0;
         for (cell, tile) in tiles.iter().map(|&tile| tile.into()).enumerate() {
             let slot = usize::try_from(tile).ok().and_then(|tile| seen.get_mut(tile));
             if std::mem::replace(slot.ok_or(BoardError::OutOfRange { shape, tile, cell })?, true) {

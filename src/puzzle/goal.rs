@@ -111,7 +111,8 @@ impl Goal {
 
     /// The homes of two tiles of one group.
     pub(super) fn alike_cells(&self) -> Option<[usize; 2]> {
-        let (groups, home) = (self.groups()?, self.board.blank());
+        let groups = self.groups()?;
+        let home = self.board.blank();
         let group =
             (0..groups.count()).find(|&group| groups.size(group) > 1 + usize::from(group == groups.of(home)))?;
         groups.cells(group).filter(|&cell| cell != home).next_array()

@@ -20,7 +20,8 @@ pub struct Groups {
 impl Groups {
     /// Takes a name for each cell, row by row. Cells of one name make a group.
     pub fn new<T: Hash + Eq>(shape: Shape, names: impl IntoIterator<Item = T>) -> Self {
-        let (mut numbers, mut sizes) = (FxHashMap::default(), Vec::new());
+        let mut numbers = FxHashMap::default();
+        let mut sizes = Vec::new();
         let number = |name| {
             let group = *numbers.entry(name).or_insert_with(|| {
                 sizes.push(0);

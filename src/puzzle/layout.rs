@@ -60,7 +60,8 @@ pub(super) fn snake(shape: Shape, rightward_row: usize) -> impl Iterator<Item = 
 
 fn spiral(shape: Shape) -> impl Iterator<Item = usize> {
     const TURNS: [Direction; 4] = [Direction::Right, Direction::Down, Direction::Left, Direction::Up];
-    let (mut visited, mut heading) = (vec![false; shape.cells()], 0);
+    let mut visited = vec![false; shape.cells()];
+    let mut heading = 0;
     iter::successors(Some(0), move |&cell| {
         visited[cell] = true;
         let ahead = |turn: usize| shape.step(cell, TURNS[turn % 4]).filter(|&next| !visited[next]);

@@ -8,7 +8,8 @@ type Point = [i32; 2];
 /// a tile with a cell `budget` times: a group of n misplaced tiles takes from n² to n³ of those.
 pub fn least_distance(groups: &Groups, tiles: impl Iterator<Item = Option<usize>>, mut budget: usize) -> Option<usize> {
     // A tile that is in a cell of its group loses nothing by keeping it.
-    let (mut astray, mut open) = (Vec::new(), Vec::new());
+    let mut astray = Vec::new();
+    let mut open = Vec::new();
     for (cell, group) in tiles.enumerate().filter(|&(cell, group)| group != Some(groups.of(cell))) {
         astray.extend(group.map(|group| (group, point(groups.shape(), cell))));
         open.push((groups.of(cell), point(groups.shape(), cell)));
@@ -39,12 +40,16 @@ fn distance(a: Point, b: Point) -> i32 {
 /// The Hungarian method, by shortest augmenting paths (Jonker and Volgenant 1987). It needs no matrix
 /// of costs and can stop early, which those of the libraries cannot.
 fn assign(tiles: &[Point], cells: &[Point], budget: &mut usize) -> Option<usize> {
-    let (mut prices, mut owners) = (vec![0; cells.len()], vec![None; cells.len()]);
+    let mut prices = vec![0; cells.len()];
+    let mut owners = vec![None; cells.len()];
     for newcomer in 0..tiles.len() {
         // Dijkstra's search from the new tile, through taken cells and their owners, to a free cell.
-        let (mut lengths, mut came_from) = (vec![i32::MAX; cells.len()], vec![None; cells.len()]);
+        let mut lengths = vec![i32::MAX; cells.len()];
+        let mut came_from = vec![None; cells.len()];
         let (mut unsettled, mut settled): (Vec<_>, _) = ((0..cells.len()).collect(), Vec::new());
-        let (mut tile, mut through, mut offset) = (newcomer, None, 0);
+        let mut tile = newcomer;
+        let mut through = None;
+        let mut offset = 0;
         let free = loop {
             *budget = budget.checked_sub(unsettled.len())?;
             // Distances tie very often, and a free cell ends the search.

@@ -127,7 +127,8 @@ impl Moves {
         let cancelled = self.iter().rev().zip(other.iter()).take_while(undoes).count();
         let whole_bytes = cancelled.next_multiple_of(4).min(other.len);
         other.iter().take(whole_bytes).for_each(|direction| self.push_cancelling(direction));
-        let (shift, rest) = (self.len % 4 * 2, &other.packed[whole_bytes.div_ceil(4)..]);
+        let shift = self.len % 4 * 2;
+        let rest = &other.packed[whole_bytes.div_ceil(4)..];
         let mut carry = if shift == 0 { 0 } else { self.packed.pop().unwrap_or(0) };
         self.packed.extend(rest.iter().chain(&[0]).map(|&byte| {
             let [low, high] = (u16::from(byte) << shift).to_le_bytes();

@@ -14,7 +14,8 @@ pub fn distances(goal: &Board, metric: Metric) -> FxHashMap<Board, u32> {
 
 /// The same for a goal with groups: the distance to the nearest board that has every tile in a cell of its group.
 pub fn distances_to(goal: &Goal, metric: Metric) -> FxHashMap<Board, u32> {
-    let (board, cells) = (goal.board(), 0..goal.shape().cells());
+    let board = goal.board();
+    let cells = 0..goal.shape().cells();
     let groups = cells.into_group_map_by(|&cell| goal.group_of(cell)).into_values().collect_vec();
     let orders = groups.iter().map(|cells| cells.iter().permutations(cells.len())).multi_cartesian_product();
     let end = |orders: Vec<Vec<&usize>>| {
@@ -86,7 +87,9 @@ pub fn solves(position: &Position, moves: impl IntoIterator<Item = Direction>) -
 
 /// The position after a random walk from the goal that turns back only where it must.
 pub fn walk(space: Space, steps: usize, seed: u64) -> Position {
-    let (mut position, mut random, mut back) = (Position::solved(space), Random::new(seed), None);
+    let mut position = Position::solved(space);
+    let mut random = Random::new(seed);
+    let mut back = None;
     for _ in 0..steps {
         let ways: Vec<_> =
             space.shape.neighbours(position.blank()).map(|(way, _)| way).filter(|&way| Some(way) != back).collect();

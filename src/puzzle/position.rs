@@ -54,7 +54,8 @@ impl Position {
     /// Panics unless board and goal have one shape, which [fits](Self::fits).
     pub fn canonical(board: &Board, goal: &Board) -> (Self, Symmetry) {
         assert!(board.shape() == goal.shape() && Self::fits(board.shape()));
-        let (symmetry, homes) = (Symmetry::canonical(goal), goal.cells_by_tile());
+        let symmetry = Symmetry::canonical(goal);
+        let homes = goal.cells_by_tile();
         let mut tiles = vec![0; homes.len()];
         for (cell, &tile) in board.tiles().iter().enumerate() {
             tiles[symmetry.cell(cell)] = symmetry.cell(homes[tile as usize] as usize) as u16;
@@ -118,7 +119,8 @@ impl Position {
 
     /// The first moves of a solution, up to where they first solve this position.
     pub fn until_solved(&self, moves: impl IntoIterator<Item = Direction>) -> Moves {
-        let (mut position, mut made) = (self.clone(), Moves::default());
+        let mut position = self.clone();
+        let mut made = Moves::default();
         let mut astray = self.astray();
         for direction in moves {
             if astray == 0 {

@@ -36,7 +36,8 @@ enum Reason {
 
 impl Solvability {
     pub fn of(board: &Board, goal: &Goal) -> Self {
-        let (wanted, is_line) = (goal.board(), board.shape().is_line());
+        let wanted = goal.board();
+        let is_line = board.shape().is_line();
         let (reason, repair) = match (goal.groups(), goal.alike_cells()) {
             (Some(groups), _) if is_line => {
                 let is_in_order = goal.is_reachable_from(board);
@@ -157,7 +158,9 @@ fn order(board: &Board, goal: &Board) -> (Vec<u32>, Vec<u32>) {
         cells.map(|cell| board.tiles()[cell]).filter(|&tile| tile != 0).for_each(|tile| tiles.push(tile));
         tiles
     };
-    let (mut order, wanted, mut ranks) = (read(board), read(goal), vec![0; goal.tiles().len()]);
+    let mut order = read(board);
+    let wanted = read(goal);
+    let mut ranks = vec![0; goal.tiles().len()];
     for (rank, &tile) in (0..).zip(&wanted) {
         ranks[tile as usize] = rank;
     }
@@ -169,7 +172,8 @@ fn order(board: &Board, goal: &Board) -> (Vec<u32>, Vec<u32>) {
 
 /// Counts the inversions of a permutation in O(n log n), with a Fenwick tree of the values seen.
 fn inversions(order: &[u32]) -> u64 {
-    let (mut tree, mut in_order) = (vec![0_u32; order.len()], 0);
+    let mut tree = vec![0_u32; order.len()];
+    let mut in_order = 0;
     for &value in order {
         let mut below = value as usize;
         while below > 0 {
@@ -222,7 +226,8 @@ mod tests {
             let reachable = oracle::distances_to(&goal, crate::puzzle::Metric::SingleTile);
             for tiles in (0..shape.cells() as u32).permutations(shape.cells()) {
                 let board = Board::new(Some(shape), &tiles).unwrap();
-                let (verdict, cells) = (goal.solvability(&board), board.cells_by_tile());
+                let verdict = goal.solvability(&board);
+                let cells = board.cells_by_tile();
                 assert_eq!(verdict.is_solvable(), reachable.contains_key(&board), "{board} to {goal:?}");
                 assert_eq!(verdict.is_solvable(), goal.is_reachable_from(&board), "{board} to {goal:?}");
                 let mends = |[a, b]: [u32; 2]| {

@@ -47,7 +47,8 @@ impl Color {
             light => ((light + 0.055) / 1.055).powf(2.4),
         });
         let luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
-        let (against_black, against_white) = ((luminance + 0.05) / 0.05, 1.05 / (luminance + 0.05));
+        let against_black = (luminance + 0.05) / 0.05;
+        let against_white = 1.05 / (luminance + 0.05);
         Self([if against_black >= against_white { 0 } else { 255 }; 3])
     }
 
@@ -97,7 +98,8 @@ impl Default for Style {
 /// Draws a board that plays `moves` over and over. They must be legal, and at most [`MAX_ANIMATED_MOVES`].
 /// Each of the goal's groups that has several tiles gets a colour of its own.
 pub fn render(board: &Board, goal: &Goal, moves: &Moves, style: &Style) -> String {
-    let (mut now, mut slides) = (board.clone(), vec![Vec::new(); board.tiles().len()]);
+    let mut now = board.clone();
+    let mut slides = vec![Vec::new(); board.tiles().len()];
     for (index, way) in moves.iter().enumerate() {
         let Some(Move { from, to, .. }) = now.slide(way) else { break };
         slides[now.tiles()[to] as usize].push(Motion { start: REST + index * MOVE, from, to });
@@ -132,7 +134,9 @@ impl fmt::Display for Picture<'_> {
         let [width, height] = [shape.width(), shape.height()].map(|side| side * CELL + 2 * BORDER);
         let pixels = |units: usize| (units * tile_size as usize + CELL / 2) / CELL;
         // The origin is the middle of the first cell.
-        let (margin, half, font_size) = (CELL / 2 + BORDER, TILE / 2, font_size(shape));
+        let margin = CELL / 2 + BORDER;
+        let half = TILE / 2;
+        let font_size = font_size(shape);
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}""#, pixels(width), pixels(height))?;
         writeln!(f, r#" viewBox="-{margin} -{margin} {width} {height}" role="img" aria-label="A {shape} puzzle">"#)?;
         write!(f, r#"<rect x="-{margin}" y="-{margin}" width="{width}" height="{height}""#)?;
@@ -142,7 +146,8 @@ impl fmt::Display for Picture<'_> {
         // Digits are about 0.72 em tall. Not every viewer knows `dominant-baseline`.
         let baseline = font_size * 36 / 100;
         for (cell, &tile) in self.board.tiles().iter().enumerate().filter(|&(_, &tile)| tile != 0) {
-            let (color, label) = (self.colors[tile as usize], self.board.label(tile));
+            let color = self.colors[tile as usize];
+            let label = self.board.label(tile);
             write!(f, r#"<g transform="translate({})">"#, self.place(cell))?;
             write!(
                 f,

@@ -17,7 +17,8 @@ impl Symmetry {
     pub(super) fn canonical(goal: &Board) -> Self {
         let from = goal.shape();
         let (x, y) = from.xy(goal.blank());
-        let (far_x, far_y) = (from.width() - 1 - x, from.height() - 1 - y);
+        let far_x = from.width() - 1 - x;
+        let far_y = from.height() - 1 - y;
         let transpose = (from.width(), x.min(far_x)) > (from.height(), y.min(far_y));
         Self { from, flip_x: far_x < x, flip_y: far_y < y, transpose }
     }

@@ -5,7 +5,8 @@ use crate::puzzle::Layout;
 
 pub fn check(message: &proto::CheckRequest) -> Result<proto::CheckResponse, Fault> {
     let (board, goal) = request::puzzle_to_check(&message.board, &message.goal)?;
-    let (verdict, reachable) = (goal.solvability(&board), Layout::reachable(&board));
+    let verdict = goal.solvability(&board);
+    let reachable = Layout::reachable(&board);
     let (solvability, explanation) = if verdict.is_solvable() {
         (proto::Solvability::Solvable, verdict.explanation())
     } else {

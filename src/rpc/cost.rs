@@ -43,7 +43,8 @@ fn problem(board: &Option<proto::Board>, goal: &Option<proto::Goal>) -> Duration
 }
 
 pub fn check(message: &proto::CheckRequest) -> Duration {
-    let (tiles, goal_tiles) = (tiles(message.board.as_ref()), goal_tiles(&message.goal));
+    let tiles = tiles(message.board.as_ref());
+    let goal_tiles = goal_tiles(&message.goal);
     let may_have_groups = goal_tiles > 0 || message.goal.as_ref().is_some_and(|goal| goal.grouping != 0);
     let matching = cost(if may_have_groups { tiles.min(10_000).pow(2) } else { 0 }, MATCH_PER_PAIR);
     cost(tiles + goal_tiles, CHECK_PER_TILE) + matching

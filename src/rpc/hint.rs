@@ -23,7 +23,8 @@ pub struct Call {
 
 impl Call {
     pub fn read(message: &proto::HintRequest, timing: Timing) -> Result<Self, Fault> {
-        let (quality, notation) = (request::quality(message.quality)?, request::notation(message.notation)?);
+        let quality = request::quality(message.quality)?;
+        let notation = request::notation(message.notation)?;
         let limit = timing.limit(message.time_limit, (quality != Quality::Optimal).then_some(HINT_TIME_LIMIT))?;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
         let old_plan = old_plan(&problem, notation, message)?;

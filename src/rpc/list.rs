@@ -21,7 +21,8 @@ pub struct Call {
 
 impl Call {
     pub fn read(message: &proto::ListSolutionsRequest, timing: Timing) -> Result<Self, Fault> {
-        let (notation, limit) = (request::notation(message.notation)?, timing.limit(message.time_limit, None)?);
+        let notation = request::notation(message.notation)?;
+        let limit = timing.limit(message.time_limit, None)?;
         if notation == Notation::None {
             let cause = "a list of solutions has nothing but their text, so it needs a notation";
             return Err(Fault::invalid("notation", cause));

@@ -20,7 +20,8 @@ pub const WRITE_PER_MOVE: u64 = 10;
 
 impl From<&Board> for proto::Board {
     fn from(board: &Board) -> Self {
-        let (shape, tiles) = (board.shape(), board.shown().map(|tile| tile as i32).collect());
+        let shape = board.shape();
+        let tiles = board.shown().map(|tile| tile as i32).collect();
         Self { width: shape.width() as i32, height: shape.height() as i32, tiles, text: String::new() }
     }
 }

@@ -149,7 +149,8 @@ pub fn searchable(field: &str, shape: Shape) -> Result<(), Fault> {
     if Position::fits(shape) {
         return Ok(());
     }
-    let (limit, check) = (Position::MAX_SIDE, Shape::MAX_SIDE);
+    let limit = Position::MAX_SIDE;
+    let check = Shape::MAX_SIDE;
     Err(Fault::invalid(
         field,
         format_args!("{shape} is too large: this call takes sides up to {limit}, and Check up to {check}"),

@@ -31,7 +31,8 @@ impl Call {
         let goal = request::goal(&message.goal, shape)?;
         request::searchable("goal.board", goal.shape())?;
         let count = request::number("count", message.count, 1, 1..=request::MAX_COUNT)? as usize;
-        let (metric, limit) = (request::metric(message.metric)?, timing.limit(message.time_limit, None)?);
+        let metric = request::metric(message.metric)?;
+        let limit = timing.limit(message.time_limit, None)?;
         let distances = distances(message, &goal, metric)?;
         let notation =
             Some(request::notation(message.notation)?).filter(|&it| message.notation != 0 && it != Notation::None);

@@ -63,7 +63,8 @@ impl Service {
         cost: impl FnOnce(&M) -> Duration,
         read: impl FnOnce(&M, Timing) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Fault> {
-        let (timing, message) = (Timing::of(&request, self.max_time), request.into_inner());
+        let timing = Timing::of(&request, self.max_time);
+        let message = request.into_inner();
         self.engine.offload().run(Work::NewCall, cost(&message), move || read(&message, timing)).await?
     }
 }

@@ -22,7 +22,8 @@ pub struct Call {
 
 impl Call {
     pub fn read(message: &proto::VerifyRequest, timing: Timing) -> Result<Self, Fault> {
-        let (notation, metric) = (request::notation(message.notation)?, request::metric(message.metric)?);
+        let notation = request::notation(message.notation)?;
+        let metric = request::metric(message.metric)?;
         let (board, goal) = request::puzzle(&message.board, &message.goal)?;
         let limit = timing.limit(message.time_limit, None)?;
         let Played { moves, illegal } = request::moves("moves", notation, metric, &board, &message.moves)?;

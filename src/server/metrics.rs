@@ -102,9 +102,10 @@ impl Metrics {
         let method = |(service, name, streams): (String, String, (bool, bool))| {
             let grpc_type = ["unary", "server_stream", "client_stream", "bidi_stream"]
                 [2 * usize::from(streams.0) + usize::from(streams.1)];
-            let (path, labels) =
-                (format!("/{service}/{name}"), Labels { grpc_service: service, grpc_method: name, grpc_type });
-            let (started, seconds) = (started.get_or_create_owned(&labels), seconds.get_or_create_owned(&labels));
+            let path = format!("/{service}/{name}");
+            let labels = Labels { grpc_service: service, grpc_method: name, grpc_type };
+            let started = started.get_or_create_owned(&labels);
+            let seconds = seconds.get_or_create_owned(&labels);
             let handled =
                 CODES.map(|grpc_code| handled.get_or_create_owned(&CodeLabels { grpc_code, method: labels.clone() }));
             Method { path, streams_requests: streams.0, streams_replies: streams.1, labels, started, seconds, handled }

@@ -30,7 +30,8 @@ pub fn read(bench: &Bench) -> Result<Vec<Case>, Failure> {
 
 fn uniform(bench: &Bench, shape: Shape) -> Result<Vec<Case>> {
     rpc::searchable("the size", shape)?;
-    let (goal, mut random) = (rpc::goal(&bench.goal.message_of(shape)?, Some(shape))?, Random::new(bench.seed as u64));
+    let goal = rpc::goal(&bench.goal.message_of(shape)?, Some(shape))?;
+    let mut random = Random::new(bench.seed as u64);
     let case =
         |id: u32| Case { id: id.to_string(), board: random.uniform_for(&goal), goal: goal.clone(), optimal: None };
     Ok((1..=bench.count.unwrap_or(100)).map(case).collect())

@@ -113,9 +113,11 @@ impl Caller {
     }
 
     async fn run(mut self, transport: Transport, tally: Arc<Mutex<Measurements>>) -> Result<(), Failure> {
-        let (mut client, mut health) = (Client::new(transport.clone()), HealthClient::new(transport));
+        let mut client = Client::new(transport.clone());
+        let mut health = HealthClient::new(transport);
         loop {
-            let (request, began) = (self.request(), Instant::now());
+            let request = self.request();
+            let began = Instant::now();
             let mut moves = 0;
             let outcome = match self.call {
                 Call::Batch => return self.batch(client, &tally).await,
@@ -217,8 +219,9 @@ impl Load {
             ..Default::default()
         };
         let random = |number: usize| Random::new(u64::from(self.seed) << 32 | number as u64);
-        let (printer, tally, mut tasks) =
-            (Printer::new(&self.output, 1), Arc::new(Mutex::new(Measurements::new())), JoinSet::new());
+        let printer = Printer::new(&self.output, 1);
+        let tally = Arc::new(Mutex::new(Measurements::new()));
+        let mut tasks = JoinSet::new();
 
         let mut transport = connect().await?;
         for number in 0..self.background.into() {

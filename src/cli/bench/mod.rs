@@ -85,7 +85,10 @@ impl Bench {
             let summary = self.solve(&mut client, case).await;
             solved.extend(summary.iter().map(|summary| (case, summary.clone())));
             printer.result(summary, |summary| {
-                let (id, length, bound, nodes) = (&case.id, summary.length(), summary.lower_bound(), summary.nodes);
+                let id = &case.id;
+                let length = summary.length();
+                let bound = summary.lower_bound();
+                let nodes = summary.nodes;
                 (
                     Outcome::Yes,
                     format!(
@@ -151,14 +154,18 @@ impl Bench {
     fn totals(&self, solved: &[(&Case, proto::Summary)], tables: &str) -> String {
         let summaries = || solved.iter().map(|(_, summary)| summary);
         let times = summaries().map(wording::elapsed).sorted().collect_vec();
-        let (boards, proven) = (solved.len(), summaries().filter(|summary| summary.optimal()).count());
-        let (time, median, worst) = (times.iter().sum::<Duration>(), times[boards / 2], times[boards - 1]);
+        let boards = solved.len();
+        let proven = summaries().filter(|summary| summary.optimal()).count();
+        let time = times.iter().sum::<Duration>();
+        let median = times[boards / 2];
+        let worst = times[boards - 1];
         let (nodes, moves): (i64, f64) = (
             summaries().map(|summary| summary.nodes).sum(),
             summaries().map(|summary| f64::from(summary.length())).sum(),
         );
         let manhattan: usize = solved.iter().filter_map(|(case, _)| case.goal.manhattan(&case.board)).sum();
-        let (mean, ratio) = (moves / boards as f64, moves / manhattan.max(1) as f64);
+        let mean = moves / boards as f64;
+        let ratio = moves / manhattan.max(1) as f64;
         if self.output.json {
             let [seconds, median, worst] = [time, median, worst].map(|time| time.as_secs_f64());
             let total = json!({

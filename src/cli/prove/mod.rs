@@ -16,14 +16,14 @@ use self::report::Report;
 use super::{
     Failure, Outcome,
     client::Connection,
-    flags::{self, Metric, Notation, Share},
+    flags::{self, Metric, Notation},
     goal::GoalFlags,
     input::Input,
     output::{Output, Printer},
 };
 use crate::{
     platform::Runtime,
-    proof::{self, Backend},
+    proof::{self, Backend, Share},
     puzzle::Problem,
     rpc::{self, Fault},
 };
@@ -93,16 +93,15 @@ impl Prove {
             let plan = plan.map_err(|error| failure(error, &report, failure_of))?;
             return report.estimate(&plan, began.elapsed());
         };
-        let share = self.part.map(|Share { index, count }| proof::Share { index, count });
         let request = proof::Request {
             problem: problem.clone(),
             journal,
-            share: share.unwrap_or(proof::Share::WHOLE),
+            share: self.part.unwrap_or(Share::WHOLE),
             time_limit: self.time_limit.unwrap_or(Duration::MAX),
         };
         let coverage = proof::prove(backend, &Runtime::tokio(), request, |status| report.status(status)).await;
         let coverage = coverage.map_err(|error| failure(error, &report, failure_of))?;
-        match share {
+        match self.part {
             Some(share) => report.share(share, &coverage),
             None => report.proof(&coverage),
         }

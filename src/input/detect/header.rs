@@ -7,7 +7,7 @@ use crate::{
     input::{
         names::{Role, select},
         options::Options,
-        table::{Row, filled},
+        table::{CsvRow, filled},
     },
     puzzle::{
         Shape,
@@ -43,7 +43,7 @@ pub enum Kind {
 
 impl Header {
     /// There must be a row.
-    pub fn find(rows: &[Row], delimiter: u8, options: &Options) -> Self {
+    pub fn find(rows: &[CsvRow], delimiter: u8, options: &Options) -> Self {
         let wordy = rows.iter().take_while(|row| is_wordy(&row.cells, options)).count().min(rows.len() - 1);
         let width = usual(rows[wordy..].iter().map(|row| filled(&row.cells)));
         let is_full = |row: &StringRecord| {
@@ -104,7 +104,7 @@ fn is_wordy(row: &StringRecord, options: &Options) -> bool {
 }
 
 /// Whether the first row numbers the columns of tiles.
-fn of_numbers(rows: &[Row], size: Option<Shape>) -> Kind {
+fn of_numbers(rows: &[CsvRow], size: Option<Shape>) -> Kind {
     let [first, second, ..] = rows else { return Kind::None };
     let number = |cell: &str| Some(Mark::of(cell.trim())).filter(|mark| mark.is_number())?.tile();
     let numbers = first.cells.iter().filter_map(number).collect_vec();

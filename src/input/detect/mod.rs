@@ -10,7 +10,7 @@ mod table;
 
 use itertools::Itertools;
 
-use self::{sample::Sample, table::Table};
+use self::{sample::Sample, table::TableHead};
 use super::{
     dialect::Dialect,
     error::{Cause, Error},
@@ -41,13 +41,14 @@ pub(super) fn dialect(source: &Source, options: &Options) -> Result<Dialect, Err
         return Ok(best.map_or(Dialect::Lines(LinesDialect::default()), |sample| sample.dialect));
     }
     let is_used = |delimiter: &u8| head.as_bytes().contains(delimiter) || *delimiter == table::DELIMITERS[0];
-    let tables = table::DELIMITERS.into_iter().filter(is_used).map(|delimiter| Table::read(source, delimiter, options));
+    let tables =
+        table::DELIMITERS.into_iter().filter(is_used).map(|delimiter| TableHead::read(source, delimiter, options));
     let tables: Vec<_> = tables.flatten_ok().try_collect()?;
     if options.names_columns() { told(&tables) } else { detector.find(&tables) }.map(|sample| sample.dialect)
 }
 
 /// The reading of a file that the options say is a table.
-fn told(tables: &[Table]) -> Result<Sample, Error> {
+fn told(tables: &[TableHead]) -> Result<Sample, Error> {
     let mut readings = tables.iter().map(|table| (table, table.reading())).collect_vec();
     // Where no reading is good, the delimiter that gives a header and the most columns has the true refusal.
     readings.sort_by_key(|(table, _)| (!table.has_header(), table.delimiter() == b' ', usize::MAX - table.columns()));
@@ -72,7 +73,7 @@ impl Detector<'_> {
         dialects.map(|dialect| Sample::of_lines(dialect, self.source, self.options)).collect()
     }
 
-    fn find(&self, tables: &[Table]) -> Result<Sample, Error> {
+    fn find(&self, tables: &[TableHead]) -> Result<Sample, Error> {
         let whole = self.lines(self.lines.iter().copied())?;
         let default = whole[0].clone();
         let (headed, bare): (Vec<_>, Vec<_>) = tables.iter().partition(|table| table.has_header());
@@ -126,7 +127,7 @@ impl Detector<'_> {
     }
 
     /// A reading as lines, or a table that gives the same boards and keeps the file's columns for a data set.
-    fn with_columns(&self, sample: Sample, tables: &[&Table]) -> Sample {
+    fn with_columns(&self, sample: Sample, tables: &[&TableHead]) -> Sample {
         if self.has_goals(&sample) || !matches!(sample.dialect, Dialect::Lines(LinesDialect { has_count: false, .. })) {
             return sample;
         }
@@ -137,7 +138,7 @@ impl Detector<'_> {
     }
 }
 
-fn readings(tables: &[&Table]) -> Result<Vec<Sample>, Error> {
+fn readings(tables: &[&TableHead]) -> Result<Vec<Sample>, Error> {
     tables.iter().map(|table| table.reading()).flatten_ok().collect()
 }
 

@@ -18,7 +18,7 @@ use crate::{
         record::Given,
         roles::{Field, Roles},
         source::Source,
-        table::{Row, Rows, TableDialect},
+        table::{CsvRow, CsvRows, TableDialect},
     },
     puzzle::{
         Board, Shape,
@@ -39,19 +39,19 @@ const MAX_EXTENSION: usize = 32;
 const MAX_FOUND: usize = 8;
 
 /// The head of a file, cut at one delimiter.
-pub struct Table<'a> {
+pub struct TableHead<'a> {
     delimiter: u8,
     header: Header,
     names: Arc<StringRecord>,
     fields: Vec<Field>,
     /// The titles and the header too.
-    rows: Vec<Row>,
+    rows: Vec<CsvRow>,
     options: &'a Options,
 }
 
-impl<'a> Table<'a> {
+impl<'a> TableHead<'a> {
     pub fn read(source: &Source, delimiter: u8, options: &'a Options) -> Result<Option<Self>, Error> {
-        let rows = Rows::new(source.text()?, delimiter, true).take(MAX_COMMENTS).map_while(Result::ok);
+        let rows = CsvRows::new(source.text()?, delimiter, true).take(MAX_COMMENTS).map_while(Result::ok);
         let rows = sample::head(rows.filter(|row| !row.is_comment), |row| row.cells.as_slice().len());
         if rows.is_empty() {
             return Ok(None);

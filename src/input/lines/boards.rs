@@ -8,7 +8,7 @@ use super::{
     LinesDialect, SizeLines,
     cutter::{Cutter, Previous},
     extent,
-    rows::Rows,
+    rows::ScannedRows,
 };
 use crate::{
     input::{
@@ -54,7 +54,7 @@ pub enum Event {
 }
 
 pub struct Boards<R> {
-    rows: Rows<R>,
+    rows: ScannedRows<R>,
     dialect: LinesDialect,
     options: Options,
     previous: Option<Previous>,
@@ -76,7 +76,7 @@ pub struct Boards<R> {
 impl<R: BufRead> Boards<R> {
     pub fn new(source: R, dialect: LinesDialect, options: &Options) -> Self {
         Self {
-            rows: Rows::new(source, dialect, options),
+            rows: ScannedRows::new(source, dialect, options),
             dialect,
             options: options.clone(),
             previous: None,

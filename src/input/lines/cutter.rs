@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 
-use super::{Figure, SizeLines, extent, rows::Rows};
+use super::{Figure, SizeLines, extent, rows::ScannedRows};
 use crate::{
     input::{
         caption::Meaning,
@@ -35,7 +35,7 @@ pub struct Previous {
 
 /// The rows, and what is known of the board that they begin with.
 pub struct Cutter<'a, R> {
-    pub rows: &'a mut Rows<R>,
+    pub rows: &'a mut ScannedRows<R>,
     pub rules: Rules,
     pub size_lines: SizeLines,
     /// The last size on a line of its own, and whether that line is directly above this board.

@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-pub struct Rows<R> {
+pub struct ScannedRows<R> {
     /// Until it ends.
     source: Option<R>,
     options: Options,
@@ -42,7 +42,7 @@ pub struct Rows<R> {
     pub board_in_title: Option<(usize, usize)>,
 }
 
-impl<R: BufRead> Rows<R> {
+impl<R: BufRead> ScannedRows<R> {
     pub fn new(source: R, dialect: LinesDialect, options: &Options) -> Self {
         Self {
             source: Some(source),

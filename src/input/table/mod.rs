@@ -7,7 +7,7 @@ use std::{borrow::Cow, io::Read, sync::Arc};
 use csv::StringRecord;
 use itertools::Itertools;
 
-pub(super) use self::rows::{Row, Rows, filled};
+pub(super) use self::rows::{CsvRow, CsvRows, filled};
 use super::{
     caption::{self, Meaning},
     error::{Cause, Error},
@@ -107,8 +107,9 @@ impl TableDialect {
     /// Whether a row's quoted line breaks hide other rows. Two stray quotes can look like a pair.
     fn hides_rows(&self, row: &StringRecord, options: &Options) -> bool {
         let text = row.iter().join(&char::from(self.delimiter).to_string());
-        let lines = Rows::new(text.as_bytes(), self.delimiter, false).flatten();
-        let is_row = |line: &Row| line.cells.len() > 1 && self.read(&line.cells, &Given::default(), options).0.is_ok();
+        let lines = CsvRows::new(text.as_bytes(), self.delimiter, false).flatten();
+        let is_row =
+            |line: &CsvRow| line.cells.len() > 1 && self.read(&line.cells, &Given::default(), options).0.is_ok();
         lines.filter(is_row).nth(1).is_some()
     }
 }
@@ -123,7 +124,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn record(&mut self, Row { line, cells, is_comment, has_stray_quote }: Row) -> Result<Option<Record>, Error> {
+    fn record(&mut self, CsvRow { line, cells, is_comment, has_stray_quote }: CsvRow) -> Result<Option<Record>, Error> {
         if has_stray_quote {
             return Err(Cause::StrayQuote.at(line));
         } else if is_comment {
@@ -206,6 +207,6 @@ pub(super) fn records(text: impl Read + Send + 'static, dialect: &TableDialect, 
         has_rows: false,
         outer: Given::default(),
     };
-    let rows = Rows::new(text, dialect.delimiter, true);
+    let rows = CsvRows::new(text, dialect.delimiter, true);
     Box::new(rows.filter_map(move |row| row.and_then(|row| reader.record(row)).transpose()))
 }

@@ -15,7 +15,7 @@ use crate::{
 /// The most cells of a row whose quotes are checked. Each check reads the whole row.
 const MAX_CHECKED_CELLS: usize = 64;
 
-pub struct Row {
+pub struct CsvRow {
     pub line: usize,
     pub cells: StringRecord,
     /// Whether the whole line is a comment.
@@ -56,7 +56,7 @@ impl<R> Recorder<R> {
 }
 
 /// The rows, but for empty ones and rules.
-pub struct Rows<R> {
+pub struct CsvRows<R> {
     reader: csv::Reader<Recorder<R>>,
     delimiter: u8,
     cells: StringRecord,
@@ -65,7 +65,7 @@ pub struct Rows<R> {
     last_byte: u8,
 }
 
-impl<R: Read> Rows<R> {
+impl<R: Read> CsvRows<R> {
     pub fn new(source: R, delimiter: u8, has_quotes: bool) -> Self {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).quoting(has_quotes).has_headers(false).flexible(true);
@@ -73,7 +73,7 @@ impl<R: Read> Rows<R> {
         Self { reader, delimiter, cells: StringRecord::new(), line: 1, last_byte: 0 }
     }
 
-    fn read(&mut self) -> Result<Option<Row>, Error> {
+    fn read(&mut self) -> Result<Option<CsvRow>, Error> {
         let failed = |error: csv::Error| Error {
             line: Some(self.line),
             ..match error.into_kind() {
@@ -106,15 +106,15 @@ impl<R: Read> Rows<R> {
         cells.extend(self.cells.iter().filter(|cell| self.delimiter != b' ' || !cell.is_empty()));
         let is_one_text = cells.iter().skip(1).all(str::is_empty) || self.delimiter == b' ';
         let is_comment = is_one_text && line::uncommented(cells.as_slice().trim_start(), false).is_empty();
-        Ok(Some(Row { line, cells, is_comment, has_stray_quote }))
+        Ok(Some(CsvRow { line, cells, is_comment, has_stray_quote }))
     }
 }
 
-impl<R: Read> Iterator for Rows<R> {
-    type Item = Result<Row, Error>;
+impl<R: Read> Iterator for CsvRows<R> {
+    type Item = Result<CsvRow, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let has_text = |row: &Row| {
+        let has_text = |row: &CsvRow| {
             let text = row.cells.as_slice().trim_matches(|c: char| c.is_whitespace() || c.is_control());
             !text.is_empty() && !line::is_rule(text)
         };

@@ -59,7 +59,7 @@ fn describe(row: &Row) -> String {
         let metric = if row.metric == Metric::MultiTile { " (multi-tile)" } else { "" };
         Ok(match goal {
             _ if *goal == GoalSpec::default() => format!("{board}{metric}"),
-            GoalSpec { arrangement: Arrangement::Layout(_), .. } => format!("{board} -> {goal}{metric}"),
+            GoalSpec { form: GoalForm::Layout(_), .. } => format!("{board} -> {goal}{metric}"),
             _ => format!("{board} -> {}{metric}", goal.resolve(Some(board.shape()))?),
         })
     });

@@ -75,7 +75,8 @@ pub struct NotationError {
 
 impl NotationError {
     pub(super) fn locate(text: &str, (offset, cause): Misreading) -> Self {
-        let (before, is_local) = (&text[..offset], cause != Cause::TooMany);
+        let before = &text[..offset];
+        let is_local = cause != Cause::TooMany;
         let line = before.rsplit('\n').next().unwrap_or_default();
         Self { place: is_local.then(|| (before.matches('\n').count() + 1, line.chars().count() + 1)), cause }
     }

@@ -59,7 +59,8 @@ fn numbered(line: &str) -> Option<(Label, &str)> {
 /// Whatever stands before the first `:` or `=`, unless that may hold moves.
 fn labelled(line: &str) -> Option<(Label, &str)> {
     let end = line.bytes().take(MAX_LABEL_BYTES).position(|byte| byte == b':' || byte == b'=')?;
-    let (label, body) = (&line[..end], &line[end + 1..]);
+    let label = &line[..end];
+    let body = &line[end + 1..];
     let words = label.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
     let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
     let is_tile = |word: &str| word.eq_ignore_ascii_case("tile");

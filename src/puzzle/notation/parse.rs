@@ -88,7 +88,9 @@ impl Parser {
         let is_total =
             |line: &MovesLine<'_>| line.label.is_none() && line.body.trim().bytes().all(|byte| byte.is_ascii_digit());
         let total = lines.next_if(|line| !self.notation.names_tiles() && is_total(line));
-        let (mut has_list, mut figure, mut figures) = (false, None, 0);
+        let mut has_list = false;
+        let mut figure = None;
+        let mut figures = 0;
         for line in lines {
             match line.label {
                 Some(Label::Figure) => (figure, figures) = (figure.or(Some(line)), figures + 1),

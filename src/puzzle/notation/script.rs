@@ -125,7 +125,8 @@ impl Script {
 
 /// Follows steps up to the first illegal one, or until there are too many moves.
 fn play(start: &Board, reach: Reach, steps: impl Iterator<Item = Instruction>) -> Result<Played, Cause> {
-    let (mut board, mut moves) = (start.clone(), Moves::default());
+    let mut board = start.clone();
+    let mut moves = Moves::default();
     for step in steps {
         let run = match step {
             Instruction::Run { blank_direction, count } => Some((blank_direction, count as usize)),

@@ -253,7 +253,8 @@ proptest! {
     fn plain_letters_and_numbers_keep_their_meaning_however_they_are_parted(
         items in vec((0..8_usize, 0..12_u32, "[ ,\n\r\t\u{a0}\u{2028}]{0,2}"), 0..12),
     ) {
-        let (mut letters, mut moves) = (String::new(), Moves::default());
+        let mut letters = String::new();
+        let mut moves = Moves::default();
         for (letter, count, gap) in &items {
             let digits = if *count == 0 { String::new() } else { count.to_string() };
             letters += &format!("{gap}{}{digits}", &"UDLRudlr"[*letter..=*letter]);

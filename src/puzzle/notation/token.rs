@@ -83,7 +83,8 @@ impl<'a> Lexer<'a> {
 
     /// The next token, or `None` for something that is passed over, and its length in bytes.
     fn scan(&mut self, first: char) -> Result<(Option<Token>, usize), Cause> {
-        let (length, after) = (first.len_utf8(), &self.rest[first.len_utf8()..]);
+        let length = first.len_utf8();
+        let after = &self.rest[first.len_utf8()..];
         if self.letters > 0 {
             self.letters -= 1;
             return Ok((letter(first).map(Token::Direction).or(Some(Token::Arrow(Down))), 1));
@@ -151,7 +152,8 @@ impl Iterator for Lexer<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let (offset, first) = (self.end - self.rest.len(), self.rest.chars().next()?);
+            let offset = self.end - self.rest.len();
+            let first = self.rest.chars().next()?;
             let (token, length) = match self.scan(first) {
                 Ok(scanned) => scanned,
                 Err(cause) => return Some(Err((offset, cause))),

@@ -33,7 +33,8 @@ pub fn write(notation: Notation, start: &Board, moves: &Moves, max_bytes: usize)
 
 /// The same with no board. Panics if the notation names tiles.
 pub fn write_directions(notation: Notation, moves: &Moves, max_bytes: usize) -> Result<String, TooLong> {
-    let (letters, mut text) = (moves.iter().map(|way| notation.orient(way).letter()), String::new());
+    let letters = moves.iter().map(|way| notation.orient(way).letter());
+    let mut text = String::new();
     match notation {
         #[cfg(any(test, feature = "cli"))]
         Notation::None => {}

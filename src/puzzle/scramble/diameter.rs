@@ -50,8 +50,8 @@ mod tests {
         let shapes = [Shape::of(1, 1), Shape::of(5, 1), Shape::of(2, 2), Shape::of(3, 2), Shape::of(4, 2)];
         for (shape, metric) in iproduct!(shapes, [Metric::SingleTile, Metric::MultiTile]) {
             for goal in (0..shape.cells()).map(|home| oracle::goal(shape, home)) {
-                let (truth, bound) =
-                    (oracle::distances(&goal, metric).into_values().max(), farthest(&goal.clone().into(), metric));
+                let truth = oracle::distances(&goal, metric).into_values().max();
+                let bound = farthest(&goal.clone().into(), metric);
                 assert!(truth == bound || (truth < bound && Space::of(&goal).home != 0), "{goal}");
             }
         }

@@ -49,7 +49,8 @@ impl Dealt {
 /// The number of distinct boards that can reach a goal, unless that is too large to hold.
 #[cfg(any(test, feature = "cli"))]
 pub fn solvable_boards(goal: &Goal) -> Option<usize> {
-    let (shape, mut dealt) = (goal.shape(), Dealt::new(goal));
+    let shape = goal.shape();
+    let mut dealt = Dealt::new(goal);
     if shape.is_line() {
         return Some(shape.cells() * ends(goal).filter(|end| dealt.insert(&end.with_blank_at(0))).count());
     }
@@ -73,7 +74,8 @@ fn ends(goal: &Goal) -> impl Iterator<Item = Board> {
 
 /// Every board at some distances, in the order of a breadth-first search, unless that has too many to visit.
 pub(super) fn boards_at(goal: &Goal, metric: Metric, distances: &RangeInclusive<u32>) -> Option<Vec<Board>> {
-    let (mut visited, mut first_wanted) = (Dealt::new(goal), None);
+    let mut visited = Dealt::new(goal);
+    let mut first_wanted = None;
     let most = MAX_LISTED_CELLS / goal.shape().cells();
     let mut boards: Vec<_> = ends(goal).filter(|end| visited.insert(end)).take(most + 1).collect();
     let longest_run = if metric == Metric::SingleTile { 1 } else { usize::MAX };
@@ -86,7 +88,8 @@ pub(super) fn boards_at(goal: &Goal, metric: Metric, distances: &RangeInclusive<
             break;
         }
         for (parent, direction) in itertools::iproduct!(level.clone(), Direction::ALL) {
-            let (mut board, mut run) = (boards[parent].clone(), 0);
+            let mut board = boards[parent].clone();
+            let mut run = 0;
             while run < longest_run && board.slide(direction).is_some() {
                 run += 1;
                 boards.extend(visited.insert(&board).then(|| board.clone()));

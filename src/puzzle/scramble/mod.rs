@@ -70,7 +70,9 @@ impl Candidates {
     /// An endless sequence, in which walks of about one length begin alike.
     pub fn new(seed: u64, goal: Goal, metric: Metric, range: &RangeInclusive<u32>) -> Self {
         // Walks aim no farther than most boards lie, unless they must, and never at the goal itself.
-        let (min, max, shape) = (*range.start() as usize, *range.end() as usize, goal.shape());
+        let min = *range.start() as usize;
+        let max = *range.end() as usize;
+        let shape = goal.shape();
         let typical = if shape.cells() <= SMALL { 3 * shape.cells() } else { 40 };
         let typical = if metric == Metric::MultiTile { typical / 3 } else { typical };
         let range = min.max(1).min(max)..=max.min(typical.max(min));
@@ -130,7 +132,8 @@ impl Candidates {
     }
 
     fn draw(&mut self) -> (Board, Option<Moves>) {
-        let (shape, tries) = (self.goal.shape(), self.rejected);
+        let shape = self.goal.shape();
+        let tries = self.rejected;
         self.rejected += 1;
         let has_groups = self.goal.groups().is_some();
         let far = shape.cells() <= SMALL && (has_groups || *self.range.start() >= 3 * shape.cells() / 2);
@@ -141,7 +144,8 @@ impl Candidates {
         // Moves within a group lead nowhere, so such walks may have to be many times as long as the distance.
         let extra = if has_groups { tries.min(MOST_STRETCHED_TRIES) * aim.div_ceil(8) } else { tries.min(aim) };
         let steps = aim + (2 - usize::from(has_groups)) * self.random.below(1 + extra);
-        let (mut board, mut walk) = (self.random.meeting(&self.goal), Moves::default());
+        let mut board = self.random.meeting(&self.goal);
+        let mut walk = Moves::default();
         let homes = board.cells_by_tile();
         let must_lead_away = shape.cells() > SMALL && self.repeats < REPEATS_BEFORE_FREE_WALKS;
         for _ in 0..steps {
@@ -172,7 +176,8 @@ mod tests {
     #[test]
     fn with_groups_boards_are_uniform_and_are_counted_and_listed_once() {
         for (shape, seed) in iproduct!([Shape::of(2, 2), Shape::of(5, 1)], 0..25) {
-            let (goal, mut random) = (oracle::random_groups(shape, seed), Random::new(3));
+            let goal = oracle::random_groups(shape, seed);
+            let mut random = Random::new(3);
             let solvable = oracle::distances_to(&goal, Metric::SingleTile);
             let counts = (0..100 * solvable.len()).map(|_| random.uniform_for(&goal)).counts();
             assert!(counts.len() == solvable.len() && counts.keys().all(|board| solvable.contains_key(board)));

@@ -33,7 +33,8 @@ impl Random {
 
     /// A board chosen uniformly from those that can reach `goal`.
     pub fn uniform(&mut self, goal: &Board) -> Board {
-        let (mut board, cells) = (goal.clone(), goal.shape().cells());
+        let mut board = goal.clone();
+        let cells = goal.shape().cells();
         if goal.shape().is_line() {
             return board.with_blank_at(self.below(cells));
         }
@@ -88,7 +89,8 @@ mod tests {
     #[test]
     fn every_solvable_board_is_equally_likely() {
         for (shape, layout) in iproduct!([Shape::of(3, 2), Shape::of(1, 5)], Layout::ALL) {
-            let (goal, mut random) = (layout.board(shape), Random::new(3));
+            let goal = layout.board(shape);
+            let mut random = Random::new(3);
             let solvable = oracle::distances(&goal, Metric::SingleTile);
             let counts = (0..100 * solvable.len()).map(|_| random.uniform(&goal)).counts();
             assert!(counts.len() == solvable.len() && counts.keys().all(|board| solvable.contains_key(board)));

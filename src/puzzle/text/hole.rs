@@ -13,7 +13,8 @@ fn columns(TextRow { text, .. }: &TextRow, delimiter: Option<char>) -> (Vec<Rang
     let Some(delimiter) = delimiter else {
         return (words(text).map(|word| word.at..word.end()).collect(), text.len());
     };
-    let (mut at, mut column) = (0, 0);
+    let mut at = 0;
+    let mut column = 0;
     let mut advance = |to: usize| {
         (column, at) = (column + 2 * text[at..to].matches(delimiter).count(), to);
         column..column + 1
