@@ -57,6 +57,9 @@ pub(super) fn meaning(text: &str, options: &Options) -> Result<Option<Meaning>, 
         Some(Role::Goal | Role::Target) => Some(Meaning::Goal),
         Some(Role::End) => Some(Meaning::End),
         Some(Role::Solved) => Some(Meaning::Solved),
+        // These two say nothing as the names of columns, so they have no role.
+        _ if names::words(text).eq(["from"]) => Some(Meaning::Start),
+        _ if names::words(text).eq(["expected"]) => Some(Meaning::MayLabelGoal),
         _ if Role::of(label) == Some(Role::Goal) => Some(Meaning::UnreadGoal),
         _ => mentions_goal.then_some(Meaning::MayLabelGoal),
     })

@@ -255,6 +255,8 @@ fn a_second_board_is_never_a_goal_unasked_and_never_ignored() {
 fn a_label_that_may_mark_a_goal_is_refused() {
     let texts = ["start: 1 0 2 3\nwanted: 0 1 2 3", "1023\nOur goal today\n0123", "a = [1,0,2,3]\nmy_goal = [0,1,2,3]"];
     all_name("may or may not mark a goal", &texts);
+    all_name("may or may not mark a goal", &["From: 1 0 2 3\nTo: 0 1 2 3", "Board: 1 0 2 3\nExpected: 0 1 2 3"]);
+    all_give(EIGHT, &Options::default(), &["Board: 413705826\nExpected: 31 moves", "From: Ann\n413705826"]);
     all_name(
         "may or may not mark a goal",
         &["# start\n1023\n# end\n0123", "Puzzle:\n1023\nSolved state:\n0123", "1023\n\n0123\nGoal"],
