@@ -187,46 +187,96 @@ impl Heuristic for Conflicts {
     }
 }
 
-/// For the multi-tile metric: a slide moves each tile of a line by one cell at most, and slides
-/// alternate between the axes.
+/// The fewest slides after the move `last`, if each axis needs so many. Slides alternate between the axes.
+pub fn alternating_slides(needed: [u32; 2], last: Option<Direction>) -> u32 {
+    let starting_along = |axis: usize| (2 * needed[axis]).saturating_sub(1).max(2 * needed[1 - axis]);
+    match last {
+        // The slide under way has been paid for, and may go on.
+        Some(direction) => starting_along(axis(direction)).saturating_sub(1),
+        None => starting_along(0).min(starting_along(1)),
+    }
+}
+
+/// For the multi-tile metric: a slide takes at most one tile across each border between two columns or two rows, and all
+/// in one direction. So each direction needs as many slides as its busiest border has tiles that must cross it.
 #[derive(Clone)]
-pub struct Runs {
-    distances: [u32; 2],
-    /// The most tiles that one slide moves, by axis.
-    reach: [u32; 2],
+pub struct Crossings {
+    /// By axis: towards the lower coordinates, and towards the higher.
+    borders: [[Borders; 2]; 2],
 }
 
-impl Runs {
+/// The tiles that must cross each border of an axis in one direction. Border `n` lies between the lines `n` and `n + 1`.
+#[derive(Clone)]
+struct Borders {
+    tiles: Vec<u16>,
+    most: u16,
+}
+
+impl Borders {
+    /// Takes the lower and the higher line of each journey along a side. One whose ends are the other way round is left out.
+    fn new(side: u8, journeys: impl Iterator<Item = (u8, u8)>) -> Self {
+        let mut changes = vec![0; side.into()];
+        for (lower, higher) in journeys.filter(|(lower, higher)| lower < higher) {
+            changes[usize::from(lower)] += 1;
+            changes[usize::from(higher)] -= 1;
+        }
+        let running_sum = |sum: &mut i32, change| {
+            *sum += change;
+            Some(*sum as u16)
+        };
+        let tiles: Vec<_> = changes.into_iter().scan(0, running_sum).collect();
+        Self { most: tiles.iter().copied().fold(0, u16::max), tiles }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, border: usize) {
+        self.tiles[border] += 1;
+        self.most = self.most.max(self.tiles[border]);
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, border: usize) {
+        self.tiles[border] -= 1;
+        if self.tiles[border] + 1 == self.most && !self.tiles.contains(&self.most) {
+            self.most -= 1;
+        }
+    }
+}
+
+impl Crossings {
     pub fn new(grid: &Grid) -> Self {
-        Self::of(grid.distances(), grid.sides)
+        let borders = [0, 1].map(|axis| {
+            let falling = grid.tiles().map(|(at, home)| (home[axis], at[axis]));
+            let rising = grid.tiles().map(|(at, home)| (at[axis], home[axis]));
+            [Borders::new(grid.sides[axis], falling), Borders::new(grid.sides[axis], rising)]
+        });
+        Self { borders }
     }
 
-    /// Takes the sums of the distances that tiles must go along each axis.
-    pub fn of(distances: [u32; 2], sides: Point) -> Self {
-        Self { distances, reach: sides.map(|side| u32::from(side - 1).max(1)) }
+    fn needed(&self) -> [u32; 2] {
+        self.borders.each_ref().map(|[falling, rising]| u32::from(falling.most + rising.most))
     }
 }
 
-impl Heuristic for Runs {
+impl Heuristic for Crossings {
     fn metric(&self) -> Metric {
         Metric::MultiTile
     }
 
+    #[inline(always)]
     fn update(&mut self, _: &Grid, shift: &Shift) {
-        self.distances[shift.axis] = self.distances[shift.axis].wrapping_add_signed(shift.gain());
+        let border = shift.from.min(shift.to);
+        let is_home_higher = shift.home[shift.axis] > border;
+        let homeward = &mut self.borders[shift.axis][usize::from(is_home_higher)];
+        if shift.gain() < 0 { homeward.remove(border.into()) } else { homeward.add(border.into()) }
     }
 
+    #[inline(always)]
     fn remaining(&self, last: Option<Direction>) -> u32 {
-        let needed = [0, 1].map(|axis| self.distances[axis].div_ceil(self.reach[axis]));
-        let starting_along = |axis: usize| (2 * needed[axis]).saturating_sub(1).max(2 * needed[1 - axis]);
-        match last {
-            // The slide under way has been paid for, and may go on.
-            Some(direction) => starting_along(axis(direction)).saturating_sub(1),
-            None => starting_along(0).min(starting_along(1)),
-        }
+        alternating_slides(self.needed(), last)
     }
 
     fn is_solved(&self) -> bool {
-        self.distances == [0, 0]
+        self.needed() == [0, 0]
     }
 }

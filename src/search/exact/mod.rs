@@ -37,7 +37,7 @@ use std::sync::Arc;
 
 use backtracking::Backtracking;
 pub use dynamic::Potential;
-use heuristic::{Conflicts, Grid, Heuristic, Runs};
+use heuristic::{Conflicts, Crossings, Grid, Heuristic};
 pub use iteration::{Iteration, StepResult, Wanted};
 pub use sampling::Sampling;
 
@@ -51,7 +51,7 @@ pub fn lower_bound(position: &Position, metric: Metric) -> u32 {
     match (position.groups(), metric) {
         (Some(groups), _) => grouped::lower_bound(position, groups, metric),
         (None, Metric::SingleTile) => Conflicts::new(&Grid::new(position)).remaining(None),
-        (None, Metric::MultiTile) => Runs::new(&Grid::new(position)).remaining(None),
+        (None, Metric::MultiTile) => Crossings::new(&Grid::new(position)).remaining(None),
     }
 }
 
@@ -97,6 +97,6 @@ fn without_tables(position: &Position, metric: Metric) -> Box<dyn Iteration> {
     match (position.groups(), metric) {
         (Some(_), _) => grouped::without_tables(position, metric),
         (None, Metric::SingleTile) => Backtracking::boxed(position, Conflicts::new),
-        (None, Metric::MultiTile) => Backtracking::boxed(position, Runs::new),
+        (None, Metric::MultiTile) => Backtracking::boxed(position, Crossings::new),
     }
 }

@@ -370,6 +370,19 @@ fn a_split_search_generates_the_same_nodes_and_solutions_as_a_whole_one() {
     }
 }
 
+#[test]
+fn a_few_clicks_on_a_large_board_are_bounded_closely() {
+    let goal = oracle::goal(Shape::of(20, 20), 0);
+    let mut grid = Grid::new(&Position::canonical(&goal, &goal).0);
+    let (right, down) = (Direction::Right, Direction::Down);
+    for (direction, tiles) in [(right, 3), (down, 3), (right.opposite(), 2), (down.opposite(), 2), (right, 1)] {
+        for _ in 0..tiles {
+            grid.slide(direction);
+        }
+    }
+    assert_eq!(Crossings::new(&grid).remaining(None), 5);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
@@ -379,5 +392,23 @@ proptest! {
         let bound = lower_bound(&position, Metric::SingleTile);
         prop_assert!(position.manhattan() <= bound && bound <= steps as u32 && bound % 2 == steps as u32 % 2);
         prop_assert!(lower_bound(&position, Metric::MultiTile) <= steps as u32);
+    }
+
+    #[test]
+    fn crossings_follow_the_moves_and_stay_below_their_slides(width in 1..12_usize, extra in 1..12_usize, turns: Vec<u8>) {
+        let shape = Shape::of(width, width + extra);
+        let mut grid = Grid::new(&oracle::walk(Space { shape, home: 0 }, 0, 0));
+        let mut crossings = Crossings::new(&grid);
+        let mut moves = Vec::new();
+        for direction in turns.into_iter().map(|turn| Direction::from_bits(usize::from(turn % 4))) {
+            if grid.open() & 1 << direction as u8 != 0 {
+                let shift = grid.slide(direction);
+                crossings.update(&grid, &shift);
+                moves.push(direction);
+            }
+            prop_assert_eq!(crossings.remaining(None), Crossings::new(&grid).remaining(None));
+            prop_assert_eq!(crossings.is_solved(), grid.tiles().all(|(at, home)| at == home));
+            prop_assert!(crossings.remaining(None) as usize <= moves.iter().dedup().count());
+        }
     }
 }

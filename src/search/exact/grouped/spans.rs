@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::super::heuristic::{Grid, Heuristic, Runs, Shift};
+use super::super::heuristic::{Grid, Heuristic, Shift, alternating_slides};
 use crate::puzzle::{Direction, Metric, Position};
 
 /// The group of a cell, and its first and last coordinate along each axis.
@@ -76,7 +76,9 @@ impl Heuristic for Spans {
             return self.distances[0] + self.distances[1] + self.within;
         }
         let runs = self.astray.div_ceil(u32::from(self.sides[0].max(self.sides[1])).max(2) - 1);
-        Runs::of(self.distances, self.sides).remaining(last).max(runs.saturating_sub(last.is_some().into()))
+        // A slide moves each tile of a line by one cell at most.
+        let needed = [0, 1].map(|axis| self.distances[axis].div_ceil(u32::from(self.sides[axis] - 1).max(1)));
+        alternating_slides(needed, last).max(runs.saturating_sub(last.is_some().into()))
     }
 
     fn at_root(&self, bound: u32) -> u32 {
