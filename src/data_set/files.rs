@@ -21,7 +21,6 @@ use super::{
 };
 use crate::platform;
 
-const PARTIAL: &str = "partial";
 const UNFINISHED: &str = "unfinished";
 const SETTINGS: &str = "settings";
 
@@ -55,8 +54,8 @@ impl Files {
         })
     }
 
-    fn beside(&self, extension: &str) -> PathBuf {
-        if extension == PARTIAL { &self.target } else { &self.path }.with_added_extension(extension)
+    fn partial_path(&self) -> PathBuf {
+        self.target.with_added_extension("partial")
     }
 
     /// The file that rows go to.
@@ -65,7 +64,7 @@ impl Files {
     }
 
     pub fn working_path(&self) -> PathBuf {
-        if self.partial.is_some() { self.beside(PARTIAL) } else { self.path.clone() }
+        if self.partial.is_some() { self.partial_path() } else { self.path.clone() }
     }
 
     pub fn output(&self) -> &File {
@@ -81,7 +80,7 @@ impl Files {
     }
 
     fn read_manifest(&self, extension: &str) -> Result<Option<Manifest>, Error> {
-        let path = self.beside(extension);
+        let path = self.path.with_added_extension(extension);
         let manifest = match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             text => text.map_err(|error| error.to_string()).and_then(|text| Manifest::parse(&text)),
@@ -92,7 +91,7 @@ impl Files {
     /// The manifest of the rows that this run goes on from, if there are any. It changes nothing.
     pub fn earlier_manifest(&mut self, settings: &Settings, resume: bool) -> Result<Option<Manifest>, Error> {
         let output_bytes = bytes(&self.output).map_err(self.failure())?;
-        let has_partial = fs::metadata(self.beside(PARTIAL)).is_ok_and(|file| file.len() > 0);
+        let has_partial = fs::metadata(self.partial_path()).is_ok_and(|file| file.len() > 0);
         if output_bytes == 0 && !has_partial {
             return Ok(None);
         }
@@ -105,7 +104,7 @@ impl Files {
         let earlier = match self.read_manifest(UNFINISHED)?.filter(has_rows) {
             Some(begun) => {
                 if begun.writes != Writes::Output {
-                    self.partial = Some(open_locked(&self.beside(PARTIAL))?);
+                    self.partial = Some(open_locked(&self.partial_path())?);
                 }
                 match settings.differences(&begun.settings) {
                     _ if !resume => return Err(self.refuse(Refusal::Unfinished)),
@@ -154,7 +153,7 @@ impl Files {
     }
 
     pub fn begin_partial(&mut self, manifest: &Manifest, writes: Writes) -> Result<(), Error> {
-        let partial = open_locked(&self.beside(PARTIAL))?;
+        let partial = open_locked(&self.partial_path())?;
         let permissions = self.output.metadata().map(|output| output.permissions());
         self.writes = writes;
         self.is_resumed = false;
@@ -172,7 +171,7 @@ impl Files {
         // Should the process end between these steps, the checksums keep this manifest from an older output.
         self.write_manifest(SETTINGS, &finished.map_err(self.failure())?)?;
         if self.partial.is_some() {
-            fs::rename(self.beside(PARTIAL), &self.target)
+            fs::rename(self.partial_path(), &self.target)
                 .and_then(|()| sync_name(&self.target))
                 .map_err(self.failure())?;
         }
@@ -181,7 +180,7 @@ impl Files {
         }
         self.writes = Writes::Output;
         self.is_resumed = true;
-        let unfinished = self.beside(UNFINISHED);
+        let unfinished = self.path.with_added_extension(UNFINISHED);
         fs::remove_file(&unfinished).and_then(|()| sync_name(&unfinished)).map_err(failure(&unfinished))
     }
 
@@ -192,15 +191,15 @@ impl Files {
         }
         // What cannot be removed does no harm, since the next run can go on from it.
         let emptied = match self.partial.take() {
-            Some(_) => fs::remove_file(self.beside(PARTIAL)),
+            Some(_) => fs::remove_file(self.partial_path()),
             None => self.output.set_len(0),
         };
-        emptied.and_then(|()| fs::remove_file(self.beside(UNFINISHED))).is_ok()
+        emptied.and_then(|()| fs::remove_file(self.path.with_added_extension(UNFINISHED))).is_ok()
     }
 
     /// Replaces a manifest whole.
     fn write_manifest(&self, extension: &str, manifest: &Manifest) -> Result<(), Error> {
-        let path = self.beside(extension);
+        let path = self.path.with_added_extension(extension);
         let new = path.with_added_extension("new");
         let write = || {
             let mut file = File::create(&new)?;
