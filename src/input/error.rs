@@ -159,8 +159,6 @@ pub(super) enum Cause {
     ScrambleNeedsSize,
     #[error(transparent)]
     Scramble(#[from] NotationError),
-    #[error("move {0} cannot be made")]
-    IllegalScramble(usize),
 }
 
 impl Cause {

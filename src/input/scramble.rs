@@ -6,18 +6,16 @@ use super::{
 };
 use crate::puzzle::{
     Board, Metric, Shape,
-    notation::{self, Notation, Played},
+    notation::{self, Notation},
 };
 
 pub fn scrambled(goal: &GoalSpec, size: Option<Shape>, notation: Notation, text: &str) -> Result<Board, Error> {
     let goal = goal.resolve(size)?;
-    let read = |notation| notation::read(notation, Metric::MultiTile, goal.board(), text);
+    let read = |notation| notation::read_legal(notation, Metric::MultiTile, goal.board(), text);
     // Scrambles are given in letters even to those who want their solutions as tiles.
-    let played = read(notation).or_else(|error| match error.is_direction_among_tiles() {
+    let moves = read(notation).or_else(|error| match error.is_direction_among_tiles() {
         true => read(Notation::TileDirection),
         false => Err(error),
     });
-    let Played { moves, illegal } = played.map_err(Cause::Scramble)?;
-    let board = goal.board().after(moves.iter()).filter(|_| !illegal);
-    Ok(board.ok_or(Cause::IllegalScramble(moves.len() + 1))?)
+    Ok(goal.board().after(moves.map_err(Cause::Scramble)?.iter()).expect("the moves have been played"))
 }

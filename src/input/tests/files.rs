@@ -350,7 +350,9 @@ fn a_column_of_scrambles_makes_boards_from_the_goal() {
     let timer = "No.;Time;Scramble;Date\n1;9.25;R D;2026-02-01 10:00:00\n2;10.25;D;2026-02-02 10:00:00";
     all_give("0 2/1 3 & 1 0/3 2", &sized, &[timer, "scramble\nR D\nD", r#"{"scramble": "RD"} {"scramble": "D"}"#]);
     let told = Options { scramble_column: Some("mix".into()), ..sized };
-    all_give("0 2/1 3 & line 3: the scramble: move 1 cannot be made", &told, &["id,mix\na,R D\nb,L"]);
+    let refusal =
+        "at position 1, move 1 cannot be made: no tile can go left, since the blank is in the rightmost column";
+    all_give(&format!("0 2/1 3 & line 3: the scramble: {refusal}"), &told, &["id,mix\na,R D\nb,L"]);
     assert!(problems(timer, &Options::default()).contains("the scramble: it needs --size"));
     all_name("--scramble-column", &["id,mix\n1,R2 D\n2,D R"]);
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::MAX_MOVES;
+use crate::puzzle::Direction;
 
 /// The most characters of the text that a message quotes.
 const MAX_QUOTED: usize = 24;
@@ -55,6 +56,31 @@ pub enum Cause {
     FirstTileMisfits(u32),
     #[error("there are more than {MAX_MOVES} moves")]
     TooMany,
+    #[error("move {number} cannot be made: {reason}")]
+    Illegal { number: usize, reason: Illegality },
+}
+
+/// Why a move cannot be made. Each direction is the blank's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Illegality {
+    #[error("no tile can go {}, since the blank is in the {}", tile_word(*.0), edge_name(*.0))]
+    AtEdge(Direction),
+    #[error("the board has no tile {0}")]
+    NoSuchTile(u32),
+    #[error("tile {0} is not beside the blank")]
+    NotBeside(u32),
+    #[error("tile {0} is not in the blank's row or column")]
+    NotInLine(u32),
+    #[error("tile {} cannot go {}", .0, tile_word(*.1))]
+    WrongWay(u32, Direction),
+}
+
+fn tile_word(blank_direction: Direction) -> &'static str {
+    ["up", "down", "left", "right"][blank_direction.opposite() as usize]
+}
+
+fn edge_name(blank_direction: Direction) -> &'static str {
+    ["top row", "bottom row", "leftmost column", "rightmost column"][blank_direction as usize]
 }
 
 impl Cause {

@@ -25,7 +25,7 @@ pub use write::write;
 #[cfg(feature = "cli")]
 pub use write::write_directions;
 
-use super::{Board, Direction, Metric};
+use super::{Board, Direction, Metric, Moves};
 
 /// The most moves that one text may stand for. A few bytes of counts could ask for any number.
 pub const MAX_MOVES: usize = 4_000_000;
@@ -75,4 +75,10 @@ impl Notation {
 /// Plays a text from `start` for as long as it is legal.
 pub fn read(notation: Notation, metric: Metric, start: &Board, text: &str) -> Result<Played, NotationError> {
     parse(notation, text)?.play(start, metric)
+}
+
+/// Plays a text whose moves must all be legal. The refusal of one that is not says where it stands, and why.
+pub fn read_legal(notation: Notation, metric: Metric, start: &Board, text: &str) -> Result<Moves, NotationError> {
+    let (moves, illegal) = parse(notation, text)?.play_to_refusal(start, metric)?;
+    illegal.map_or(Ok(moves), |misreading| Err(NotationError::locate(text, misreading)))
 }

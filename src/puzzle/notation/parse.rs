@@ -135,8 +135,8 @@ impl Parser {
         match (token, self.subject) {
             (Token::Arrow(Direction::Right), _) if self.arrows_are_links => self.link(offset)?,
             (Token::Link, _) => self.link(offset)?,
-            (Token::Direction(direction), _) => self.direction(direction, false).map_err(here)?,
-            (Token::Arrow(direction), _) => self.direction(direction, true).map_err(here)?,
+            (Token::Direction(direction), _) => self.direction(offset, direction, false).map_err(here)?,
+            (Token::Arrow(direction), _) => self.direction(offset, direction, true).map_err(here)?,
             (Token::Count(count), _) => self.count(count).map_err(here)?,
             (Token::Number(tile), _) => {
                 self.script.has_bare_numbers |= !matches!(self.previous, Some(Token::Tile | Token::Verb));
@@ -181,25 +181,29 @@ impl Parser {
             Mover::Blank => Err(Cause::BlankGoesNowhere),
             _ if !self.notation.names_tiles() => Err(Cause::StrayNumber),
             Mover::Doubtful(_) => Err(Cause::NotPlainlyATile),
-            Mover::Tile(tile) => self.push(MoveForm::Tile, Instruction::Tile { tile, blank_direction: None }),
+            Mover::Tile(tile) => self.push(offset, MoveForm::Tile, Instruction::Tile { tile, blank_direction: None }),
         };
         outcome.map_err(|cause| (offset, cause))
     }
 
-    fn direction(&mut self, named: Direction, is_arrow: bool) -> Result<(), Cause> {
+    fn direction(&mut self, offset: usize, named: Direction, is_arrow: bool) -> Result<(), Cause> {
         if *self.has_arrows.get_or_insert(is_arrow) != is_arrow || (is_arrow && self.arrows_are_links) {
             return Err(Cause::MixedArrows);
         }
         let run = |blank_direction| Instruction::Run { blank_direction, count: 1 };
+        let offset = self.subject.map_or(offset, |(start, _)| start);
         match self.subject.take().map(|(_, subject)| subject) {
             None if self.notation.names_tiles() => Err(Cause::DirectionAmongTiles),
-            None => self.push(MoveForm::Direction, run(self.notation.orient(named))),
+            None => self.push(offset, MoveForm::Direction, run(self.notation.orient(named))),
             Some(Mover::Blank | Mover::Tile(0) | Mover::Doubtful(0)) => {
-                self.push(MoveForm::BlankAndDirection, run(named))
+                self.push(offset, MoveForm::BlankAndDirection, run(named))
             }
-            Some(Mover::SomeTile) => self.push(MoveForm::TileAndDirection, run(named.opposite())),
-            Some(Mover::Tile(tile) | Mover::Doubtful(tile)) => self
-                .push(MoveForm::TileAndDirection, Instruction::Tile { tile, blank_direction: Some(named.opposite()) }),
+            Some(Mover::SomeTile) => self.push(offset, MoveForm::TileAndDirection, run(named.opposite())),
+            Some(Mover::Tile(tile) | Mover::Doubtful(tile)) => self.push(
+                offset,
+                MoveForm::TileAndDirection,
+                Instruction::Tile { tile, blank_direction: Some(named.opposite()) },
+            ),
         }
     }
 
@@ -226,12 +230,13 @@ impl Parser {
         follows_move.then_some(()).ok_or((offset, Cause::StrayLink))
     }
 
-    fn push(&mut self, form: MoveForm, step: Instruction) -> Result<(), Cause> {
+    fn push(&mut self, offset: usize, form: MoveForm, step: Instruction) -> Result<(), Cause> {
         if *self.form.get_or_insert(form) != form {
             return Err(Cause::MixedForms);
         }
         self.add_moves(1)?;
         self.script.steps.push(step);
+        self.script.offsets.push(offset);
         Ok(())
     }
 

@@ -4,7 +4,10 @@ use std::iter;
 
 use itertools::Itertools;
 
-use super::{MAX_MOVES, NotationError, error::Cause};
+use super::{
+    MAX_MOVES, NotationError,
+    error::{Cause, Illegality, Misreading},
+};
 use crate::puzzle::{Board, Direction, Metric, Moves};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +36,8 @@ enum Reach {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Script {
     pub(super) steps: Vec<Instruction>,
+    /// Where each step begins in the text.
+    pub(super) offsets: Vec<usize>,
     /// Whether some number has no word before it, as `tile` or `move`, to say that it is a tile.
     pub(super) has_bare_numbers: bool,
     /// Whether each tile is the farthest of its run, whatever the metric.
@@ -52,21 +57,34 @@ impl Script {
     /// Plays for as long as the moves are legal. In the multi-tile metric a tile may be anywhere in line with
     /// the blank, and pushes those between.
     pub fn play(&self, start: &Board, metric: Metric) -> Result<Played, NotationError> {
+        self.play_to_refusal(start, metric).map(|(moves, refusal)| Played { moves, illegal: refusal.is_some() })
+    }
+
+    /// The same, with the place and the cause of the first illegal move.
+    pub(super) fn play_to_refusal(
+        &self,
+        start: &Board,
+        metric: Metric,
+    ) -> Result<(Moves, Option<Misreading>), NotationError> {
         let reach = match metric {
             _ if self.has_clicks => Reach::Line,
             Metric::SingleTile => Reach::Beside,
             Metric::MultiTile => Reach::BesideOrLine,
         };
-        let played = play(start, reach, self.steps.iter().copied())?;
+        let (moves, stop) = play(start, reach, self.steps.iter().copied())?;
         match self.steps.first() {
-            _ if played.moves.len() > MAX_MOVES => Err(Cause::TooMany.into()),
+            _ if moves.len() > MAX_MOVES => Err(Cause::TooMany.into()),
             // The numbers of `2R 3U` or `1 up, 2 left` were most likely never meant as tiles.
             Some(&Instruction::Tile { tile, blank_direction: Some(_) })
-                if self.has_bare_numbers && played.moves.is_empty() =>
+                if self.has_bare_numbers && moves.is_empty() =>
             {
                 Err(Cause::FirstTileMisfits(tile).into())
             }
-            _ => Ok(played),
+            _ => {
+                let number = moves.len() + 1;
+                let cause = |step: usize| Cause::Illegal { number, reason: illegality(start, self.steps[step], reach) };
+                Ok((moves, stop.map(|step| (self.offsets[step], cause(step)))))
+            }
         }
     }
 
@@ -83,8 +101,8 @@ impl Script {
                 Instruction::Tile { tile, blank_direction: blank_direction.map(Direction::opposite) }
             }
         };
-        let back = play(end, Reach::Beside, self.steps.iter().rev().map(undo)).ok()?;
-        (!back.illegal).then(|| back.moves.undoing().collect())
+        let (back, stop) = play(end, Reach::Beside, self.steps.iter().rev().map(undo)).ok()?;
+        stop.is_none().then(|| back.undoing().collect())
     }
 
     /// The boards from which a few clicks can have led to `end`, since any may have pushed any number of others.
@@ -123,11 +141,15 @@ impl Script {
     }
 }
 
-/// Follows steps up to the first illegal one, or until there are too many moves.
-fn play(start: &Board, reach: Reach, steps: impl Iterator<Item = Instruction>) -> Result<Played, Cause> {
+/// Follows steps up to the first illegal one, or until there are too many moves. Gives that step's index too.
+fn play(
+    start: &Board,
+    reach: Reach,
+    steps: impl Iterator<Item = Instruction>,
+) -> Result<(Moves, Option<usize>), Cause> {
     let mut board = start.clone();
     let mut moves = Moves::default();
-    for step in steps {
+    for (index, step) in steps.enumerate() {
         let run = match step {
             Instruction::Run { blank_direction, count } => Some((blank_direction, count as usize)),
             Instruction::Tile { tile, blank_direction } => {
@@ -139,10 +161,21 @@ fn play(start: &Board, reach: Reach, steps: impl Iterator<Item = Instruction>) -
         let is_legal =
             run.is_some_and(|(direction, count)| iter::repeat_n(direction, count).try_for_each(slide).is_some());
         if !is_legal || moves.len() > MAX_MOVES {
-            return Ok(Played { moves, illegal: true });
+            return Ok((moves, Some(index)));
         }
     }
-    Ok(Played { moves, illegal: false })
+    Ok((moves, None))
+}
+
+/// Why a step was illegal on a board that has the tiles of `start`.
+fn illegality(start: &Board, step: Instruction, reach: Reach) -> Illegality {
+    match step {
+        Instruction::Run { blank_direction, .. } => Illegality::AtEdge(blank_direction),
+        Instruction::Tile { tile, .. } if tile == 0 || !start.tiles().contains(&tile) => Illegality::NoSuchTile(tile),
+        Instruction::Tile { tile, blank_direction: Some(direction) } => Illegality::WrongWay(tile, direction),
+        Instruction::Tile { tile, .. } if reach == Reach::Beside => Illegality::NotBeside(tile),
+        Instruction::Tile { tile, .. } => Illegality::NotInLine(tile),
+    }
 }
 
 /// The direction and length of each run of the blank that ends by moving a tile of some label.

@@ -137,6 +137,26 @@ fn play_stops_before_the_first_illegal_move() {
 }
 
 #[test]
+fn an_illegal_move_is_refused_with_its_place_and_its_reason() {
+    for (notation, text, place, reason) in [
+        (TileDirection, "D R3", "3, move 4", "no tile can go right, since the blank is in the leftmost column"),
+        (
+            BlankDirection,
+            "L\n  U D D",
+            "7 of line 2, move 4",
+            "no tile can go up, since the blank is in the bottom row",
+        ),
+        (TileDirection, "8 right, 5 up", "10, move 2", "tile 5 cannot go up"),
+        (TileNumbers, "8 7 1", "5, move 3", "tile 1 is not beside the blank"),
+        (TileNumbers, "8 9", "3, move 2", "the board has no tile 9"),
+        (Clicks, "7 5", "3, move 3", "tile 5 is not in the blank's row or column"),
+    ] {
+        let refusal = read_legal(notation, SingleTile, &solved(), text).unwrap_err();
+        assert_eq!(refusal.to_string(), format!("at position {place} cannot be made: {reason}"));
+    }
+}
+
+#[test]
 fn only_the_multi_tile_metric_lets_a_tile_push_others() {
     let clicked = |text| read(TileNumbers, MultiTile, &solved(), text).unwrap();
     let moves = Moves::from_iter([Left, Left, Up, Up, Right]);
