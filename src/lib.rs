@@ -70,7 +70,7 @@ pub mod internals {
 
 #[cfg(feature = "cli")]
 pub use cli::main;
-pub use engine::{Progress, Quality};
+pub use engine::{Loss, Progress, Quality};
 pub use library::{
     Board, BoardFile, Direction, Error, FileOptions, FileRow, Goal, Grade, Metric, Notation, Proof, Puzzle, Search,
     Settings, Solution, SolutionList, Solvability, Solver, TimeOut, Verification,

@@ -26,7 +26,7 @@ use crate::{
 /// The calls in flight where they only replay. A search has the workers to itself.
 const REPLAYS_AT_ONCE: usize = 32;
 
-const GRADED: Columns = Columns {
+const WITH_LOSSES: Columns = Columns {
     names: &[
         "verdict",
         "length",
@@ -39,6 +39,7 @@ const GRADED: Columns = Columns {
         "remaining",
         "mistakes",
         "mistakes_complete",
+        "losses",
     ],
     counted: &[
         ("verdict", "solved", "solved"),
@@ -50,6 +51,7 @@ const GRADED: Columns = Columns {
     yes: Some(("verdict", "solved")),
     best_length: "best_length",
 };
+const GRADED: Columns = Columns { names: WITH_LOSSES.names.split_last().unwrap().1, ..WITH_LOSSES };
 const REPLAYED: Columns =
     Columns { names: GRADED.names.split_at(4).0, counted: GRADED.counted.split_at(3).0, mean: None, ..GRADED };
 
@@ -77,6 +79,9 @@ pub struct Verify {
     /// Also find the best solution, the mistakes, and the way on from where the moves end
     #[arg(long)]
     grade: bool,
+    /// In a data set, add a column of the moves that did not bring the goal nearer
+    #[arg(long, requires = "grade")]
+    losses: bool,
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
@@ -93,12 +98,18 @@ impl Verify {
         if let Some(name) = &self.moves_column {
             boards.require_column("--moves-column", name)?;
         }
+        let columns = match (self.grade, self.losses) {
+            (true, true) => WITH_LOSSES,
+            (true, false) => GRADED,
+            (false, _) => REPLAYED,
+        };
         let answers = Answers {
-            columns: if self.grade { GRADED } else { REPLAYED },
+            columns,
             settings: Settings::default()
                 .with_optional("moves", self.moves.as_ref())
                 .with_optional("moves-column", self.moves_column.as_ref())
-                .with_switch("grade", self.grade),
+                .with_switch("grade", self.grade)
+                .with_switch("losses", self.losses),
             time_limit: self.connection.row_limit(self.effort.time_limit),
         };
         let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, answers)?;
@@ -126,7 +137,7 @@ impl Verify {
             let describe = |reply: &proto::VerifyResponse| {
                 (Outcome::yes_if(reply.verdict() == proto::Verdict::Solved), self.describe(reply, row.metric().into()))
             };
-            report.add(&row, reply, describe, cells)?;
+            report.add(&row, reply, describe, |reply| self.cells(reply))?;
         }
         let is_data_set = report.printer().is_none();
         let outcome = report.finish()?;
@@ -171,7 +182,12 @@ impl Verify {
                     format!("Proven to lead away from the goal: move {numbers}. Time ran out before all were judged.")
                 }
             });
-            if metric == Metric::MultiTile && !report.mistakes.is_empty() {
+            // Losses are left unsaid where they only repeat the mistakes.
+            let is_mistake = |loss: &proto::Loss| loss.lost == 2 && loss.first_move == loss.last_move;
+            if report.losses.len() != report.mistakes.len() || !report.losses.iter().all(is_mistake) {
+                lines.push(describe_losses(&report.losses));
+            }
+            if metric == Metric::MultiTile && !(report.mistakes.is_empty() && report.losses.is_empty()) {
                 lines.push("Those numbers count every tile that moves.".to_owned());
             }
             let remaining = report.remaining.iter().filter(|remaining| remaining.length() > 0);
@@ -182,24 +198,43 @@ impl Verify {
         }
         lines.join("\n")
     }
+
+    fn cells(&self, reply: proto::VerifyResponse) -> Vec<Value> {
+        let verdict = reply.verdict().as_str_name().trim_start_matches("VERDICT_").to_lowercase();
+        let mut cells =
+            vec![verdict.into(), reply.length.into(), reply.illegal_move.into(), reply.solves_if_reversed.into()];
+        if let Some(best) = &reply.best {
+            // Where the best solution is unproven and no shorter, it is not known.
+            let is_beaten = reply.verdict() != proto::Verdict::Solved || best.length < reply.length;
+            cells.extend([
+                (is_beaten || best.optimal()).then_some(!is_beaten).into(),
+                reply.excess.into(),
+                best.length.into(),
+                best.lower_bound.into(),
+                reply.remaining.as_ref().map(proto::Summary::length).into(),
+                reply.mistakes.iter().join(" ").into(),
+                reply.mistakes_complete.into(),
+            ]);
+        }
+        if self.losses {
+            cells.push(
+                reply.losses.iter().map(|loss| format!("{}={}", numbers(loss, ".."), loss.lost)).join(" ").into(),
+            );
+        }
+        cells
+    }
 }
 
-fn cells(reply: proto::VerifyResponse) -> Vec<Value> {
-    let verdict = reply.verdict().as_str_name().trim_start_matches("VERDICT_").to_lowercase();
-    let mut cells =
-        vec![verdict.into(), reply.length.into(), reply.illegal_move.into(), reply.solves_if_reversed.into()];
-    if let Some(best) = &reply.best {
-        // Where the best solution is unproven and no shorter, it is not known.
-        let is_beaten = reply.verdict() != proto::Verdict::Solved || best.length < reply.length;
-        cells.extend([
-            (is_beaten || best.optimal()).then_some(!is_beaten).into(),
-            reply.excess.into(),
-            best.length.into(),
-            best.lower_bound.into(),
-            reply.remaining.as_ref().map(proto::Summary::length).into(),
-            reply.mistakes.iter().join(" ").into(),
-            reply.mistakes_complete.into(),
-        ]);
+fn describe_losses(losses: &[proto::Loss]) -> String {
+    if losses.is_empty() {
+        return "No whole click is proven to lose a move.".to_owned();
     }
-    cells
+    let total = wording::count(losses.iter().map(|loss| loss.lost).sum::<i32>(), "move");
+    let each = losses.iter().map(|loss| format!("{} at move {}", loss.lost, numbers(loss, " to "))).join(", ");
+    format!("Proven to be lost: {total} ({each}).")
+}
+
+/// The number of a lost move, or those of the first and last tiles of a click.
+fn numbers(loss: &proto::Loss, separator: &str) -> String {
+    [loss.first_move, loss.last_move].iter().dedup().join(separator)
 }

@@ -1,6 +1,8 @@
-//! Grades a game: bounds the distance of every position in it, to find the moves that led away.
+//! Grades a game: bounds the distance of every position in it, to find the moves that were lost.
 
-use std::{sync::Arc, time::Duration};
+use std::{iter, ops::Range, sync::Arc, time::Duration};
+
+use itertools::Itertools;
 
 use super::{
     admission::Admission,
@@ -13,7 +15,7 @@ use super::{
 };
 use crate::{
     platform::Instant,
-    puzzle::{Moves, Problem, Solution},
+    puzzle::{Metric, Moves, Problem, Solution},
 };
 
 pub const MAX_GRADED_MOVES: usize = 10_000;
@@ -29,24 +31,59 @@ pub struct Grade {
     pub excess: Option<u32>,
     /// The numbers, from 1, of the moves proven to lead away from the goal.
     pub mistakes: Vec<usize>,
-    /// Whether all the other moves are proven not to.
+    pub losses: Vec<Loss>,
+    /// Whether every move is judged, so that no mistake or loss is missing and each loss is exact.
     pub is_complete: bool,
 }
 
+/// A move, in the game's metric, that is proven not to bring the goal nearer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Loss {
+    /// Its indices among the game's moves of single tiles. A click has one for each tile that it slides.
+    pub moves: Range<usize>,
+    /// How many moves it is proven to cost: 1 if it leaves the distance to the goal as it was, and 2 if it adds to it.
+    pub lost: usize,
+}
+
 #[derive(Clone, Copy)]
-struct Distance {
+struct Bounds {
     lower: u32,
     upper: u32,
 }
 
-/// What is known of the distance of each position of a game.
-struct Distances(Vec<Distance>);
+impl Bounds {
+    fn is_exact(self) -> bool {
+        self.lower == self.upper
+    }
+}
+
+/// What is known of the distance of each position of a game. Position N is the one after N tiles have moved.
+struct Distances {
+    bounds: Vec<Bounds>,
+    /// The positions before and after each move of the metric.
+    spans: Vec<Range<usize>>,
+    /// For each tile moved, the index of its span.
+    span_of: Vec<usize>,
+}
 
 impl Distances {
+    fn unknown(moves: &Moves, metric: Metric) -> Self {
+        let mut spans = Vec::new();
+        let mut span_of = Vec::new();
+        for (tiles, _) in moves.iter().dedup_by_with_count(|one, next| metric == Metric::MultiTile && one == next) {
+            let start = span_of.len();
+            span_of.extend(iter::repeat_n(spans.len(), tiles));
+            spans.push(start..start + tiles);
+        }
+        Self { bounds: vec![Bounds { lower: 0, upper: u32::MAX }; moves.len() + 1], spans, span_of }
+    }
+
     /// Records an answer, and what follows for the others since a move changes the distance by one at most.
     fn learn(&mut self, at: usize, solution: &Solution) {
-        for (other, distance) in self.0.iter_mut().enumerate() {
-            let apart = other.abs_diff(at) as u32;
+        for (other, distance) in self.bounds.iter_mut().enumerate() {
+            let between = &self.span_of[other.min(at)..other.max(at)];
+            let apart = between.first().zip(between.last()).map_or(0, |(first, last)| last - first + 1) as u32;
             distance.lower = distance.lower.max(solution.lower_bound().saturating_sub(apart));
             distance.upper = distance.upper.min(solution.length() + apart);
         }
@@ -54,19 +91,38 @@ impl Distances {
 
     /// Whether the move into a position is a mistake, if that is known.
     fn is_mistake(&self, at: usize) -> Option<bool> {
-        let (before, after) = (self.0[at - 1], self.0[at]);
+        let (before, after) = (self.bounds[at - 1], self.bounds[at]);
         let rises = after.lower > before.upper;
         (rises || after.upper <= before.lower).then_some(rises)
     }
 
+    /// Bounds on what a move of the metric loses: the move itself, and the change in distance.
+    fn lost(&self, span: &Range<usize>) -> Bounds {
+        let (before, after) = (self.bounds[span.start], self.bounds[span.end]);
+        Bounds {
+            lower: (1 + after.lower).saturating_sub(before.upper),
+            upper: (1 + after.upper).saturating_sub(before.lower).min(2),
+        }
+    }
+
+    fn losses(&self) -> Vec<Loss> {
+        let losses = self.spans.iter().map(|span| Loss { moves: span.clone(), lost: self.lost(span).lower as usize });
+        losses.filter(|loss| loss.lost > 0).collect()
+    }
+
+    /// Whether all is known of the move into a position, and of the click that it is part of.
+    fn is_judged(&self, at: usize) -> bool {
+        self.is_mistake(at).is_some() && self.lost(&self.spans[self.span_of[at - 1]]).is_exact()
+    }
+
     /// Whether searching a position could decide a move.
     fn is_open(&self, at: usize) -> bool {
-        let mut moves = [at, at + 1].into_iter().filter(|number| (1..self.0.len()).contains(number));
-        self.0[at].lower < self.0[at].upper && moves.any(|number| self.is_mistake(number).is_none())
+        let mut moves = [at, at + 1].into_iter().filter(|number| (1..self.bounds.len()).contains(number));
+        !self.bounds[at].is_exact() && moves.any(|number| !self.is_judged(number))
     }
 
     fn open_from(&self, first: usize) -> usize {
-        (first..self.0.len()).filter(|&at| self.is_open(at)).count()
+        (first..self.bounds.len()).filter(|&at| self.is_open(at)).count()
     }
 }
 
@@ -100,7 +156,7 @@ pub async fn grade(
         let back = move || Moves::cancelled(undone.iter().chain(remaining.solution.moves().iter()));
         remaining = solve(end.clone(), Some(engine.offload().run(Work::Admitted, copying, back).await?), 2).await?;
     }
-    let mut distances = Distances(vec![Distance { lower: 0, upper: u32::MAX }; last + 1]);
+    let mut distances = Distances::unknown(moves, problem.metric);
     distances.learn(0, &best.solution);
     distances.learn(last, &remaining.solution);
 
@@ -129,18 +185,19 @@ pub async fn grade(
         }
     }
     let mistakes = (1..=last).filter(|&number| distances.is_mistake(number) == Some(true)).collect();
-    let is_complete = (1..=last).all(|number| distances.is_mistake(number).is_some());
+    let losses = distances.losses();
+    let is_complete = (1..=last).all(|number| distances.is_judged(number));
 
     // Each end gains from the other's solution, and from the bounds between them. That takes four passes over the moves.
     let moves = moves.clone();
     let reconcile = move || {
         let through = Moves::cancelled(moves.iter().chain(remaining.solution.moves().iter()));
-        best.solution = best.solution.improved(&problem, through, distances.0[0].lower)?;
+        best.solution = best.solution.improved(&problem, through, distances.bounds[0].lower)?;
         let back = Moves::cancelled(moves.undoing().chain(best.solution.moves().iter()));
-        remaining.solution = remaining.solution.improved(&end, back, distances.0[last].lower)?;
+        remaining.solution = remaining.solution.improved(&end, back, distances.bounds[last].lower)?;
         let excess =
             (solved && best.solution.is_optimal()).then(|| problem.metric.length(&moves) - best.solution.length());
-        Some(Grade { best, remaining, excess, mistakes, is_complete })
+        Some(Grade { best, remaining, excess, mistakes, losses, is_complete })
     };
     let grade = engine.offload().run(Work::Admitted, 4 * copying, reconcile).await?;
     grade.ok_or(Error::Internal("a solution failed its replay"))

@@ -43,7 +43,7 @@ pub use batch::{BatchItem, PendingTables, solve_batch};
 pub use engine::{Engine, Settings};
 pub use error::{Error, Unproven};
 pub use forecast::LONGEST_FORECAST;
-pub use grade::{MAX_GRADED_MOVES, grade};
+pub use grade::{Loss, MAX_GRADED_MOVES, grade};
 pub use handle::Handle;
 pub use hint::{HintRequest, hint};
 pub use list::{ListRequest, Listed, MAX_LISTED, MAX_WITHIN, list};

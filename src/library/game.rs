@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use super::{Board, Direction, Error, Puzzle, Search, Solution, Solver, board::blank_moves};
 use crate::{
-    engine::{self, Admission, HintRequest, MAX_GRADED_MOVES, Quality},
+    engine::{self, Admission, HintRequest, Loss, MAX_GRADED_MOVES, Quality},
     puzzle,
 };
 
@@ -20,7 +20,10 @@ pub struct Grade {
     pub excess: Option<usize>,
     /// The indices of the moves that are proven to lead away from the goal.
     pub mistakes: Vec<usize>,
-    /// Whether all the other moves are proven not to.
+    /// The moves that are proven not to bring the goal nearer. With groups and in the multi-tile metric, a move can be
+    /// lost without leading away.
+    pub losses: Vec<Loss>,
+    /// Whether every move was judged. No mistake or loss is then missing, and the losses add up to any `excess`.
     pub mistakes_complete: bool,
 }
 
@@ -73,6 +76,7 @@ impl Solver {
     /// let board = "1 2 3/4 5 6/0 7 8".parse()?;
     /// let grade = solver.grade(&Puzzle::of(&board), &board, &[Down, Up, Left, Left], Duration::from_secs(60)).wait()?;
     /// assert_eq!(grade.mistakes, [0]);
+    /// assert_eq!((grade.losses[0].moves.clone(), grade.losses[0].lost), (0..1, 2));
     /// assert_eq!(grade.excess, Some(2));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -93,6 +97,7 @@ impl Solver {
                     remaining: Solution::of(&grade.remaining.solution),
                     excess: grade.excess.map(|excess| excess as usize),
                     mistakes: grade.mistakes.into_iter().map(|number| number - 1).collect(),
+                    losses: grade.losses,
                     mistakes_complete: grade.is_complete,
                 })
             }))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Fault, limit::Limit, proto, reply, request, timing::Timing};
 use crate::{
-    engine::{self, Engine, MAX_GRADED_MOVES},
+    engine::{self, Engine, Loss, MAX_GRADED_MOVES},
     puzzle::{
         Moves, Problem,
         notation::{Notation, Played},
@@ -68,6 +68,7 @@ impl Call {
             let grade = engine::grade(engine, problem.clone(), &moves, solved, limit.deadline()).await?;
             response.excess = grade.excess.map(|excess| excess as i32);
             response.mistakes = grade.mistakes.into_iter().map(|number| number as i32).collect();
+            response.losses = grade.losses.into_iter().map(Into::into).collect();
             response.mistakes_complete = Some(grade.is_complete);
             let end = Arc::new(problem.after(moves.iter()));
             let best = reply::summary(engine, problem, grade.best, notation, limit).await?.0;
@@ -79,5 +80,11 @@ impl Call {
             response.best = Some(best);
         }
         Ok(response)
+    }
+}
+
+impl From<Loss> for proto::Loss {
+    fn from(Loss { moves, lost }: Loss) -> Self {
+        Self { first_move: moves.start as i32 + 1, last_move: moves.end as i32, lost: lost as i32 }
     }
 }

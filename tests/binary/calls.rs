@@ -186,6 +186,7 @@ async fn verify_finds_the_illegal_move_the_mix_up_and_the_mistake() {
     assert_eq!(verify("RR", false).await.solves_if_reversed, Some(true));
     assert_eq!(verify("L", false).await.verdict(), Verdict::NotSolved);
     let graded = verify("L D U L", true).await;
+    assert_eq!(graded.losses, [Loss { first_move: 2, last_move: 2, lost: 2 }]);
     assert_eq!((graded.verdict(), graded.excess, graded.mistakes), (Verdict::Solved, Some(2), vec![2]));
 }
 

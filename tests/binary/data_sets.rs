@@ -88,6 +88,14 @@ fn a_column_of_answers_is_graded() {
 }
 
 #[test]
+fn a_column_of_losses_names_whole_clicks() {
+    let folder = folder_with("in.csv", "board,answer\n1 2 3/4 5 6/7 0 8,L\n1 2 3/4 5 6/0 7 8,LLRRLL\n");
+    let flags = ["--moves-column=answer", "--metric=multi-tile", "--grade", "--losses"];
+    folder.run(&[&["verify", "--file=in.csv", "--output=out.csv"], &flags[..]].concat());
+    assert_eq!(["excess", "losses"].map(|name| column(&folder, "out.csv", name)), ["0|2", "|3..4=2"]);
+}
+
+#[test]
 fn users_text_stays_text() {
     let folder = folder_with("in.csv", "=id,board,change\n=1+1,1 2/0 3,-2.5\n@x,-1 2/1 3, +cmd\n");
     let ran = folder.run(&["check", "--file=in.csv", "--output=out.csv"]);

@@ -135,7 +135,7 @@ fn the_commands_take_moves_and_say_what_their_numbers_mean() {
         (&["check", "--size=2x2", "--scramble=up", "--notation=blank-direction"], 0, "│ 1 · │"),
         (&["verify", "--scramble=U", "--goal-file=goal.txt", "--moves=D"], 0, "1 move in the single-tile metric"),
         (&["solve", "--scramble=R"], 2, "needs --size"),
-        (&["solve", "--size=3x3", "--scramble=R3"], 2, "--scramble: move 3 cannot be made"),
+        (&["solve", "--size=3x3", "--scramble=R3"], 2, "--scramble: at position 1, move 3 cannot be made: no tile"),
         (&["solve", "1 2 3 0 8 4 7 6 5", "--goal-file=goal.txt"], 0, "goes): L\n"),
         (&["solve", "1 2/0 3", "--goal-file=two.txt"], 2, "--goal"),
         (&["solve", NEAR, "--goal-file=absent"], 2, "cannot read absent"),
@@ -146,6 +146,11 @@ fn the_commands_take_moves_and_say_what_their_numbers_mean() {
         (&["hint", &hard, "--rate-moves", "--time-limit=1ms"], 0, "moves, not proven"),
         (&["verify", NEAR, "--moves=LL", "--metric=multi-tile"], 0, "1 move in the multi-tile metric"),
         (&["verify", NEAR, "--moves=D", "--grade"], 1, "No other does.\nLeft from there: 3 moves, optimal: ULL"),
+        (
+            &["verify", NEAR, "--moves=LRLL", "--metric=multi-tile", "--grade"],
+            0,
+            "lost: 2 moves (1 at move 1, 1 at move 2).",
+        ),
         (&["scramble", "3x3", "--distance=2", "--count=5", "--distinct"], 2, "distinct boards is 4"),
         (&["scramble", "2x2", "--count=13", "--distinct"], 2, "distinct boards is 12"),
     ] {

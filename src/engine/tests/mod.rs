@@ -2,6 +2,7 @@
 
 mod batches;
 mod distinct;
+mod grades;
 mod groups;
 mod model;
 mod near_optimal;
