@@ -1,7 +1,7 @@
 //! Moves as text.
 
-use super::{Board, Direction, Error, Puzzle, board::blank_moves, puzzle::illegal_move};
-use crate::puzzle::notation::{self, Played};
+use super::{Board, Direction, Error, Puzzle, board::blank_moves};
+use crate::puzzle::notation;
 
 /// A way to write moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,10 +47,8 @@ impl Puzzle {
     /// # Ok::<(), slided::Error>(())
     /// ```
     pub fn read_moves(&self, board: &Board, text: &str, notation: Notation) -> Result<Vec<Direction>, Error> {
-        match notation::read(notation.inner(), self.metric, self.fitting(board)?, text).map_err(Error::invalid)? {
-            Played { moves, illegal: true } => Err(illegal_move(moves.len())),
-            Played { moves, .. } => Ok(moves.iter().map(Direction::from_blank).collect()),
-        }
+        let moves = notation::read_legal(notation.inner(), self.metric, self.fitting(board)?, text);
+        Ok(moves.map_err(Error::invalid)?.iter().map(Direction::from_blank).collect())
     }
 
     /// Writes moves from a board. It fails if one cannot be made.

@@ -206,10 +206,7 @@ pub fn moves(field: &str, notation: Notation, metric: Metric, start: &Board, tex
 
 /// The same, where all must be legal.
 pub fn legal_moves(field: &str, notation: Notation, metric: Metric, start: &Board, text: &str) -> Result<Moves, Fault> {
-    match moves(field, notation, metric, start, text)? {
-        Played { moves, illegal: false } => Ok(moves),
-        Played { moves, .. } => Err(Fault::invalid(field, format_args!("move {} cannot be made", moves.len() + 1))),
-    }
+    notation::read_legal(notation, metric, start, text).map_err(|cause| Fault::invalid(field, cause))
 }
 
 /// Refuses more `moves` than can be `what`.
