@@ -24,6 +24,7 @@ from ._results import (
     Info,
     Limits,
     ListedSolution,
+    Loss,
     Memory,
     Move,
     PartResult,
@@ -39,7 +40,8 @@ from ._results import (
 
 __all__ = [
     "AsyncClient", "Board", "BoardLike", "Cell", "Check", "Click", "Client", "Conversion", "Error", "Goal", "GoalLike",
-    "Hint", "Info", "InvalidArgumentError", "Limits", "ListedSolution", "Memory", "Metric", "Move", "Notation",
+    "Hint", "Info", "InvalidArgumentError", "Limits", "ListedSolution", "Loss", "Memory", "Metric", "Move",
+    "Notation",
     "PartResult", "Progress", "Quality", "RatedClick", "RatedMove", "Scramble", "Solution", "TableChecksum",
     "TableSet", "TimeRanOutError", "UnavailableError", "UnsolvableError", "Verification", "check", "check_many",
     "convert_moves", "get_info", "hint", "list_solutions", "render", "scramble", "search_part", "solve", "solve_many",

@@ -186,6 +186,17 @@ class ListedSolution:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Loss:
+    """A move that does not bring the goal nearer. In the multi-tile metric it is a whole click."""
+
+    first_move: int
+    """The number, from 1, of its first tile among all the tiles moved."""
+    last_move: int
+    lost: int
+    """1 if it leaves the distance to the goal as it was, and 2 if it adds to it."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Verification:
     """Where some moves lead. The fields from `best` on need `grade`."""
 
@@ -209,6 +220,8 @@ class Verification:
     """Whether every legal move was judged."""
     remaining: Solution | None
     """The best solution found from `board`."""
+    losses: tuple[Loss, ...] = ()
+    """The moves that are proven not to bring the goal nearer. With `mistakes_complete`, they add up to `excess`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -312,6 +325,7 @@ CLASSES: Mapping[str, type] = {
     "HintResponse": Hint,
     "Limits": Limits,
     "ListSolutionsResponse": ListedSolution,
+    "Loss": Loss,
     "Memory": Memory,
     "Move": Move,
     "PartResult": PartResult,

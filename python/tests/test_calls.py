@@ -117,6 +117,7 @@ def test_moves_are_verified_and_graded():
     graded = slided.verify(NEAR, "DULL", grade=True)
     assert (graded.verdict, graded.excess, graded.mistakes, graded.mistakes_complete) == ("solved", 2, (1,), True)
     assert (graded.best.length, graded.remaining.length) == (2, 0)
+    assert graded.losses == (slided.Loss(first_move=1, last_move=1, lost=2),)
     illegal = slided.verify(NEAR, ["R", "R"])
     assert (illegal.verdict, illegal.illegal_move, illegal.solves_if_reversed) == ("illegal-move", 1, True)
     assert illegal.best is None
