@@ -43,8 +43,8 @@ enum Tiles {
     /// Each cell's tile, under a leading 1.
     Packed([u64; 2]),
     Listed(Box<[u16]>),
-    /// The group of each cell and then that of the tile in it, so that boards which differ within groups are one.
-    Grouped(Box<[u16]>),
+    /// The group of each cell with that of the tile in it, so that boards which differ within groups are one.
+    Grouped(Box<[[u16; 2]]>),
 }
 
 impl Key {
@@ -56,7 +56,7 @@ impl Key {
                     if cell == position.blank() { u16::MAX } else { groups.of(home.into()) as u16 },
                 ]
             };
-            Tiles::Grouped(position.tiles().iter().enumerate().flat_map(pair).collect())
+            Tiles::Grouped(position.tiles().iter().enumerate().map(pair).collect())
         } else if position.tiles().len() <= MAX_PACKED_CELLS {
             let packed = position.tiles().iter().fold(1, |packed, &tile| packed << BITS_PER_CELL | u128::from(tile));
             Tiles::Packed([packed as u64, (packed >> 64) as u64])
@@ -69,7 +69,8 @@ impl Key {
     fn bytes(&self) -> usize {
         match &self.tiles {
             Tiles::Packed(_) => ENTRY_BYTES,
-            Tiles::Listed(tiles) | Tiles::Grouped(tiles) => ENTRY_BYTES + size_of_val(&**tiles) + ALLOCATION_BYTES,
+            Tiles::Listed(tiles) => ENTRY_BYTES + size_of_val(&**tiles) + ALLOCATION_BYTES,
+            Tiles::Grouped(pairs) => ENTRY_BYTES + size_of_val(&**pairs) + ALLOCATION_BYTES,
         }
     }
 }

@@ -46,7 +46,15 @@ pub struct PendingRequest {
 struct Found {
     bounds: Bounds,
     nodes: u64,
-    cached: bool,
+    source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Cache,
+    /// A table of every position. Reading it again takes less time than storing its answer would.
+    Table,
+    Search,
 }
 
 impl PendingRequest {
@@ -71,14 +79,14 @@ impl PendingRequest {
         if self.permit.is_none() && !needs_no_permit {
             self.permit = self.queue().await?;
         }
-        let Found { bounds, nodes, cached } = match self.found.take() {
+        let Found { bounds, nodes, source } = match self.found.take() {
             Some(found) => found,
             None => self.search(&monitor).await?,
         };
         let permit = self.permit.take().filter(|_| !is_short(&bounds));
         let takes_any = self.request.quality == Quality::Best && !self.request.is_trial;
         let is_met = takes_any || self.request.quality.is_met(&bounds);
-        let solution = self.replay(bounds, !cached).await?;
+        let solution = self.replay(bounds, source == Source::Search).await?;
         if !is_met {
             let proof_time_left = monitor.lock().as_ref().and_then(|job| job.progress().proof_time_left);
             let lower_bound = solution.lower_bound();
@@ -90,7 +98,7 @@ impl PendingRequest {
             solution,
             nodes,
             #[cfg(any(test, feature = "cli"))]
-            cached,
+            cached: source == Source::Cache,
             _permit: permit,
         })
     }
@@ -131,11 +139,11 @@ impl PendingRequest {
         }
         if self.request.is_settled(&bounds) || self.permit.is_none() {
             self.shared.metrics.searches.inc();
-            return Ok(Found { bounds, nodes: 0, cached: false });
+            return Ok(Found { bounds, nodes: 0, source: Source::Search });
         }
         let mut waiter = Waiter::join(&self.shared, &self.request, bounds);
         *monitor.lock() = Some(waiter.job.clone());
-        Ok(Found { bounds: waiter.wait().await?, nodes: waiter.job.nodes(), cached: false })
+        Ok(Found { bounds: waiter.wait().await?, nodes: waiter.job.nodes(), source: Source::Search })
     }
 
     /// What the heuristic, the cache and the request's plan say about the distance.
@@ -208,7 +216,7 @@ fn look_up(shared: &Shared, request: &Request) -> Option<Found> {
     let will_do = |bounds: &Bounds| if needs_proof { bounds.is_proven() } else { request.quality.is_met(bounds) };
     if let Some(bounds) = shared.cache.get(&Key::new(position, *metric)).filter(will_do) {
         shared.metrics.cache_hits.inc();
-        return Some(Found { bounds, nodes: 0, cached: true });
+        return Some(Found { bounds, nodes: 0, source: Source::Cache });
     }
     shared.metrics.cache_misses.inc();
     read_off(shared, &request.problem)
@@ -222,7 +230,11 @@ fn read_off(shared: &Shared, Problem { position, metric, .. }: &Problem) -> Opti
     };
     let best = KnownSolution::new(moves, *metric);
     shared.metrics.nodes.inc_by(best.length.into());
-    Some(Found { nodes: best.length.into(), bounds: Bounds { lower: best.length, best: Some(best) }, cached: false })
+    Some(Found {
+        nodes: best.length.into(),
+        bounds: Bounds { lower: best.length, best: Some(best) },
+        source: Source::Table,
+    })
 }
 
 fn is_short(bounds: &Bounds) -> bool {

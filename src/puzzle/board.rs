@@ -132,7 +132,8 @@ impl Board {
 
     /// The cell of each tile, indexed by tile.
     pub fn cells_by_tile(&self) -> Vec<u32> {
-        let mut cells = vec![0; self.tiles.len()];
+        // Any values will do here, and copying is quicker than asking for zeroed memory.
+        let mut cells = self.tiles.to_vec();
         for (cell, &tile) in (0..).zip(&self.tiles) {
             cells[tile as usize] = cell;
         }
@@ -157,7 +158,6 @@ impl Board {
     }
 
     /// The first run of some legal moves.
-    #[cfg(feature = "cli")]
     pub fn first_click(&self, moves: &super::Moves) -> Option<Click> {
         let direction = moves.get(0)?;
         self.clicks(direction).zip(moves.iter()).take_while(|&(_, way)| way == direction).last().map(|(click, _)| click)
@@ -181,7 +181,12 @@ impl Board {
     /// The board after some moves of the blank, unless one is illegal.
     pub fn after(&self, moves: impl IntoIterator<Item = Direction>) -> Option<Self> {
         let mut board = self.clone();
-        moves.into_iter().all(|way| board.slide(way).is_some()).then_some(board)
+        for direction in moves {
+            let next = self.shape.step(board.blank, direction)?;
+            board.tiles.swap(board.blank, next);
+            board.blank = next;
+        }
+        Some(board)
     }
 
     /// A single row or column after the blank has gone to a cell.

@@ -19,13 +19,21 @@ const MATCHING_BUDGET: usize = 1 << 28;
 pub struct Goal {
     board: Board,
     /// None where every tile has its own cell.
-    groups: Option<Arc<Groups>>,
+    groups: Option<Arc<GoalGroups>>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct GoalGroups {
+    on_board: Groups,
+    /// The same in the canonical space of the goal's board, if it is small enough to have one.
+    canonical: Option<Arc<Groups>>,
 }
 
 /// Tiles of one label are a group.
 impl From<Board> for Goal {
     fn from(board: Board) -> Self {
-        Self { groups: board.labels().map(|_| Groups::new(board.shape(), board.shown()).into()), board }
+        let groups = board.labels().map(|_| Groups::new(board.shape(), board.shown()));
+        Self::new(board, groups)
     }
 }
 
@@ -39,6 +47,14 @@ impl fmt::Display for Goal {
 }
 
 impl Goal {
+    fn new(board: Board, groups: Option<Groups>) -> Self {
+        let with_canonical = |on_board: Groups| {
+            let canonical = Position::fits(board.shape()).then(|| Symmetry::canonical(&board).groups(&on_board).into());
+            Arc::new(GoalGroups { on_board, canonical })
+        };
+        Self { groups: groups.map(with_canonical), board }
+    }
+
     pub fn of(layout: Layout, shape: Shape) -> Self {
         layout.board(shape).into()
     }
@@ -46,7 +62,8 @@ impl Goal {
     /// Takes groups of the board's shape.
     pub fn grouped(board: Board, groups: Groups) -> Self {
         assert_eq!(board.shape(), groups.shape());
-        Self { groups: (groups.count() < board.tiles().len()).then(|| Arc::new(groups)), board }
+        let groups = Some(groups).filter(|groups| groups.count() < board.tiles().len());
+        Self::new(board, groups)
     }
 
     pub fn with_grouping(board: Board, grouping: Grouping) -> Self {
@@ -60,7 +77,7 @@ impl Goal {
     }
 
     pub fn groups(&self) -> Option<&Groups> {
-        self.groups.as_deref()
+        self.groups.as_ref().map(|groups| &groups.on_board)
     }
 
     pub fn shape(&self) -> Shape {
@@ -79,8 +96,12 @@ impl Goal {
 
     pub fn is_met_by(&self, board: &Board) -> bool {
         let Some(groups) = self.groups() else { return board.tiles() == self.board.tiles() };
-        let by_tile = self.groups_by_tile();
-        board.tiles().iter().enumerate().all(|(cell, &tile)| by_tile[tile as usize] == groups.of(cell))
+        let homes = self.board.cells_by_tile();
+        board
+            .tiles()
+            .iter()
+            .enumerate()
+            .all(|(cell, &tile)| groups.of(homes[tile as usize] as usize) == groups.of(cell))
     }
 
     /// Whether a board of the same shape can reach the goal.
@@ -136,7 +157,12 @@ impl Goal {
     /// A board's position in the goal's canonical space, and the symmetry that maps moves in and out.
     /// `None` if it cannot reach the goal.
     pub fn canonical(&self, board: &Board) -> Option<(Position, Symmetry)> {
-        let (position, symmetry) = Position::canonical(board, &*self.end_from(board)?);
-        Some((position.with_groups(self.groups().map(|groups| symmetry.groups(groups).into())), symmetry))
+        let end = self.end_from(board)?;
+        let (position, symmetry) = Position::canonical(board, &end);
+        let groups = self.groups.as_ref().map(|groups| match &groups.canonical {
+            Some(canonical) if end.blank() == self.board.blank() => canonical.clone(),
+            _ => symmetry.groups(&groups.on_board).into(),
+        });
+        Some((position.with_groups(groups), symmetry))
     }
 }

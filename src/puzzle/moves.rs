@@ -29,7 +29,6 @@ pub struct Click {
     pub blank_direction: Direction,
 }
 
-#[cfg(any(test, feature = "cli"))]
 impl Click {
     pub fn moves(self) -> impl Iterator<Item = Direction> {
         std::iter::repeat_n(self.blank_direction, self.count)

@@ -106,13 +106,13 @@ impl Shape {
 
     /// The next cell in a direction, unless that is off the grid.
     pub fn step(self, cell: usize, direction: Direction) -> Option<usize> {
+        // Directions come in no order that could be predicted, so nothing branches on them.
         let width = self.width();
-        match direction {
-            Direction::Up => cell.checked_sub(width),
-            Direction::Down => (cell + width < self.cells()).then(|| cell + width),
-            Direction::Left => (!cell.is_multiple_of(width)).then(|| cell - 1),
-            Direction::Right => (!(cell + 1).is_multiple_of(width)).then(|| cell + 1),
-        }
+        let x = (cell as u32 % u32::from(self.width)) as usize;
+        let by_direction = [(width.wrapping_neg(), true), (width, true), (usize::MAX, x > 0), (1, x + 1 < width)];
+        let (offset, stays_in_row) = by_direction[direction as usize];
+        let next = cell.wrapping_add(offset);
+        (stays_in_row & (next < self.cells())).then_some(next)
     }
 
     /// Each direction that stays on the grid, with the cell it leads to.

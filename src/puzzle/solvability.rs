@@ -135,19 +135,21 @@ fn line_repair(board: &Board, goal: &Goal, groups: &Groups) -> Option<[u32; 2]> 
 
 /// The verdict alone on one goal board, in linear time.
 pub fn is_solvable(board: &Board, goal: &Board) -> bool {
-    let (mut order, _) = order(board, goal);
     if board.shape().is_line() {
-        return order.is_sorted();
+        return order(board, goal).0.is_sorted();
     }
-    let mut even = true;
-    for place in 0..order.len() {
-        while order[place] as usize != place {
-            let rank = order[place] as usize;
-            order.swap(place, rank);
-            even = !even;
-        }
+    // A move exchanges two cells and takes the blank one step. So count the exchanges that sort the board.
+    let mut count = board.shape().distance(board.blank(), goal.blank());
+    let mut tiles = board.tiles().to_vec();
+    let mut cells = board.cells_by_tile();
+    for (home, &tile) in goal.tiles().iter().enumerate() {
+        let cell = cells[tile as usize];
+        let displaced = tiles[home];
+        tiles[cell as usize] = displaced;
+        cells[displaced as usize] = cell;
+        count += usize::from(cell as usize != home);
     }
-    even
+    count.is_multiple_of(2)
 }
 
 /// The rank in the goal's snake of each tile along the board's snake, and the goal's snake.

@@ -61,7 +61,7 @@ pub fn read_off(position: &Position, tables: Tables) -> Option<Moves> {
         tables @ TableSet::Additive(set) if set.tables.len() == 1 => {
             guard::checked(tables, || additive::read_off(position, &set.tables[0]))
         }
-        TableSet::Grouped(set) => grouped::read_off(position, set.clone()),
+        TableSet::Grouped(set) => grouped::read_off(position, set),
         _ => None,
     }
 }

@@ -38,6 +38,7 @@ pub struct GroupedSet {
     pub tables: Vec<Table>,
     /// Numbers the boards with all their groups, if there are few enough and no table is exact.
     pub whole: Option<Index>,
+    is_exact: bool,
     checksum: OnceLock<u64>,
 }
 
@@ -53,8 +54,14 @@ impl GroupedSet {
         }
         schedule.release_workers();
         let class_per_group: Vec<_> = (0..goal.groups.count() as u8).collect();
-        let whole = (!recipe.is_exact()).then(|| Index::new(goal, &class_per_group)).flatten();
-        Ok(Self { recipe, tables, whole, checksum: OnceLock::new() })
+        let is_exact = recipe.is_exact();
+        let whole = (!is_exact).then(|| Index::new(goal, &class_per_group)).flatten();
+        Ok(Self { recipe, tables, whole, is_exact, checksum: OnceLock::new() })
+    }
+
+    /// The table that has the true distances, if one does.
+    pub fn exact_table(&self) -> Option<&Table> {
+        self.tables.first().filter(|_| self.is_exact)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The heuristics of the [`Backtracking`] search for goals with groups.
 
+mod downhill;
 mod lookup;
 mod spans;
 #[cfg(test)]
@@ -8,16 +9,17 @@ mod visited;
 
 use std::sync::Arc;
 
+pub use downhill::read_off;
 use lookup::TableBound;
 use spans::Spans;
 
 use super::{
     backtracking::Backtracking,
     heuristic::{Grid, Heuristic},
-    iteration::{Iteration, StepResult, Wanted},
+    iteration::{Iteration, Wanted},
 };
 use crate::{
-    puzzle::{Groups, Metric, Moves, Position, matching},
+    puzzle::{Groups, Metric, Position, matching},
     tables::grouped::GroupedSet,
 };
 
@@ -40,14 +42,4 @@ pub fn lower_bound(position: &Position, groups: &Groups, metric: Metric) -> u32 
     let tiles = tiles.map(|(cell, &home)| (cell != position.blank()).then(|| groups.of(home.into())));
     let sum = (metric == Metric::SingleTile).then(|| matching::least_distance(groups, tiles, MATCHING_BUDGET));
     spans.at_root(spans.remaining(None).max(sum.flatten().unwrap_or(0) as u32))
-}
-
-/// An optimal solution of an unsolved position, if a table has its exact distance.
-pub fn read_off(position: &Position, set: Arc<GroupedSet>) -> Option<Moves> {
-    let mut search = with_tables(position, set.recipe.is_exact().then_some(set)?, Wanted::One);
-    search.restart(search.estimate());
-    match search.step(&mut 0) {
-        StepResult::Found(moves) => Some(moves),
-        StepResult::Paused | StepResult::Exhausted => None,
-    }
 }
