@@ -72,7 +72,7 @@ pub mod internals {
 pub use cli::main;
 pub use engine::{Loss, Progress, Quality};
 pub use library::{
-    Board, BoardFile, Direction, Error, FileOptions, FileRow, Goal, Grade, Metric, Notation, Proof, Puzzle, Search,
-    Settings, Solution, SolutionList, Solvability, Solver, TimeOut, Verification,
+    Board, BoardFile, Click, Direction, Error, FileOptions, FileRow, Goal, Grade, Metric, Notation, Proof, Puzzle,
+    Rating, Search, Settings, Solution, SolutionList, Solvability, Solver, TimeOut, Verification,
 };
 pub use puzzle::Grouping;

@@ -17,7 +17,6 @@ pub enum Error {
     Unproven(Box<Unproven>),
     #[error("time ran out before all solutions were listed")]
     ListUnfinished,
-    #[cfg(any(test, feature = "cli"))]
     #[error("time ran out before the distance after every legal move was proven")]
     RatingUnfinished,
     #[error("time ran out before the part was searched")]

@@ -25,7 +25,6 @@ mod metrics;
 mod offload;
 mod part;
 mod pool;
-#[cfg(any(test, feature = "cli"))]
 mod rating;
 mod request;
 mod scramble;
@@ -48,6 +47,7 @@ pub use handle::Handle;
 pub use hint::{HintRequest, hint};
 pub use list::{ListRequest, Listed, MAX_LISTED, MAX_WITHIN, list};
 pub use part::{MAX_PART_LENGTH, MAX_PARTS, Part, PartAnswer, PartRequest, TableChecksum};
+pub use rating::{Rating, rated_hint};
 pub use request::{Progress, Quality, Request};
 pub use scramble::{ScrambleRequest, scramble};
 pub use tables::TableSettings;
@@ -57,8 +57,4 @@ pub use tables::{PrepareError, TableInfo, TableKind, TableManager, TableState};
 #[cfg(feature = "cli")]
 pub use self::offload::{Work, cost};
 #[cfg(any(test, feature = "cli"))]
-pub use self::{
-    batch::BatchAnswer,
-    rating::{RatedHint, Rating, rated_hint},
-    request::Answer,
-};
+pub use self::{batch::BatchAnswer, rating::RatedHint, request::Answer};

@@ -1,6 +1,7 @@
 //! The crate's public items. Each is promised to later releases, so they wrap the inner types and stay few.
 
 mod board;
+mod clicks;
 mod error;
 mod file;
 mod game;
@@ -15,6 +16,7 @@ mod solution;
 mod solver;
 
 pub use board::{Board, Direction};
+pub use clicks::{Click, Rating};
 pub use error::{Error, TimeOut};
 pub use file::{BoardFile, FileOptions, FileRow};
 pub use game::Grade;
