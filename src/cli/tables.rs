@@ -81,7 +81,7 @@ pub fn recipe(name: &str) -> Result<Recipe> {
             bail!("{word:?} is no layout, home or metric of {shape}, nor `compact` or `large`");
         }
     }
-    let why = "full tables are for 14 to 25 cells (16 in the multi-tile metric)";
+    let why = "full tables are for 14 to 32 cells (25 in the multi-tile metric)";
     let subject = Subject::new(Space::of(&goal), metric);
     let recipe = Recipe::full(&subject).with_context(|| format!("{shape} has none: {why}"))?;
     match form {

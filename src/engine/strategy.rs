@@ -23,11 +23,7 @@ use super::{
     shared::Shared,
     shortening::Shorteners,
 };
-use crate::{
-    platform::Instant,
-    puzzle::Metric,
-    tables::{Tables, geometry},
-};
+use crate::{platform::Instant, puzzle::Metric, tables::Tables};
 
 /// How a job divides its steps.
 #[derive(Clone, Copy)]
@@ -48,6 +44,10 @@ const CLOSE_GAP: u32 = 4;
 /// A lower bound up to these says that a board of any size may be near enough to its goal to be proven.
 const NEAR_SINGLE_TILE: u32 = 50;
 const NEAR_MULTI_TILE: u32 = 12;
+/// Up to so many cells, the first beams come within two moves of the optimum, and both metrics have tables.
+const MAX_MEDIUM_CELLS: usize = 25;
+/// On such a board, a solution of up to so many clicks is most often proven in a second.
+const PROVABLE_CLICKS: u32 = 32;
 
 impl StepRatio {
     // For `Quality::Optimal`. A solution at the bound spares the last iteration, which on small boards is seldom long.
@@ -57,8 +57,8 @@ impl StepRatio {
     /// While the bounds are far apart, the iterations are small beside those to come, so shortening takes its steps then.
     const EARLY_PROOF: Self = Self { proving: 1, shortening: 8, ..Self::SMALL_PROOF };
 
-    // For the best solution by a deadline. A small board is usually proven well before that.
-    const SMALL_BOARD: Self = Self { head_start: 4, proving: 3, shortening: 1, expects_proof: true };
+    // For the best solution by a deadline. A small board, or a lightly mixed one, is usually proven well before that.
+    const LIKELY_PROOF: Self = Self { head_start: 4, proving: 3, shortening: 1, expects_proof: true };
     /// Near the goal or near a proof, either search may be the one to gain.
     const EVEN: Self = Self { head_start: 1, proving: 1, shortening: 1, expects_proof: true };
     /// No proof is in reach, and the bound rises only with the logarithm of the effort.
@@ -67,15 +67,17 @@ impl StepRatio {
     fn of(job: &Job, bounds: &Bounds) -> Self {
         let gap = bounds.upper().map(|upper| upper.saturating_sub(bounds.lower));
         let near = if job.metric == Metric::SingleTile { NEAR_SINGLE_TILE } else { NEAR_MULTI_TILE };
-        // Here the first beams come within two moves of the optimum, so the gap says how many iterations are to come.
-        let is_gap_reliable = job.metric == Metric::SingleTile
-            && job.position.tiles().len() <= geometry::MAX_CELLS
-            && job.position.groups().is_none();
+        let is_medium = job.position.tiles().len() <= MAX_MEDIUM_CELLS && job.position.groups().is_none();
+        // The gap then says how many iterations are to come.
+        let is_gap_reliable = is_medium && job.metric == Metric::SingleTile;
+        let is_light = is_medium
+            && job.metric == Metric::MultiTile
+            && bounds.upper().is_some_and(|upper| upper <= PROVABLE_CLICKS);
         match job.quality {
             Quality::Optimal if job.is_small() => Self::SMALL_PROOF,
             Quality::Optimal if is_gap_reliable && gap > Some(CLOSE_GAP) => Self::EARLY_PROOF,
             Quality::Optimal => Self::LARGE_PROOF,
-            _ if job.is_small() => Self::SMALL_BOARD,
+            _ if job.is_small() || is_light => Self::LIKELY_PROOF,
             _ if bounds.lower <= near || gap.is_some_and(|gap| gap <= CLOSE_GAP) => Self::EVEN,
             _ => Self::FAR_BOARD,
         }

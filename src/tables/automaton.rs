@@ -12,13 +12,14 @@
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::geometry::MAX_CELLS;
 use crate::{
     platform::memory::{self, OutOfMemory, PagedSlice, Purpose, prefetch},
     puzzle::{Direction, Shape},
 };
 
 /// Finding the redundant sequences takes at most so many bytes of the heap, times that much for each move of their length.
-const WORKING_BYTES: f64 = 512.0;
+const WORKING_BYTES: f64 = 768.0;
 const WORKING_GROWTH: f64 = 2.4;
 
 /// Up to 16 moves from a cell.
@@ -81,7 +82,7 @@ impl Automaton {
     /// The depth at which only a move that undoes the last is pruned, so no solution is lost.
     pub const LOSSLESS: usize = 2;
 
-    /// Prunes the redundant sequences of up to `depth` moves, at most 16, on up to 25 cells.
+    /// Prunes the redundant sequences of up to `depth` moves, at most 16, on up to [`MAX_CELLS`].
     pub fn new(shape: Shape, depth: usize) -> Result<Self, OutOfMemory> {
         Self::pruning(shape, shortest_redundant(shape, depth)?)
     }
@@ -162,17 +163,14 @@ fn shortest_redundant(shape: Shape, depth: usize) -> Result<FxHashSet<Path>, Out
 
 /// Searches breadth-first from a cell, and adds each path that reaches a board seen before.
 fn find_redundant(shape: Shape, start: usize, depth: usize, redundant: &mut FxHashSet<Path>) {
-    // Five bits a cell, with the blank as 0.
-    const { assert!(5 * super::geometry::MAX_CELLS <= 128) };
-    let board: u128 =
-        (0..shape.cells()).filter(|&cell| cell != start).map(|cell| (cell as u128 + 1) << (5 * cell)).sum();
+    let board: [u8; MAX_CELLS] = std::array::from_fn(|cell| cell as u8);
     let mut seen = FxHashSet::from_iter([board]);
     let mut level = vec![(board, start, Path::empty(start, false))];
     for _ in 0..depth {
         for (board, blank, path) in std::mem::take(&mut level) {
             for (direction, cell) in shape.neighbours(blank) {
-                let tile = board >> (5 * cell) & 31;
-                let next = board ^ tile << (5 * cell) ^ tile << (5 * blank);
+                let mut next = board;
+                next.swap(blank, cell);
                 let longer = path.then(direction);
                 let undoes = path.len > 1 && direction.opposite() as u32 == path.moves >> (2 * (path.len - 1));
                 if undoes {

@@ -36,6 +36,7 @@ impl Recipe {
         let space @ Space { shape, home } = subject.space;
         let cut = |sizes: &[usize]| Self::usual(subject.metric, Partitioning::cut(space, sizes));
         let drawn = |drawings: &[&str]| Self::usual(subject.metric, Partitioning::drawn(space, drawings));
+        let tiled = |pictures: &[&str]| Self::usual(subject.metric, Partitioning::tiled(space, pictures));
         Some(match (subject.metric, shape.width(), shape.cells()) {
             _ if subject.groups.is_some() => return None,
             (_, 1, _) | (_, _, ..=12) => return None,
@@ -65,10 +66,36 @@ impl Recipe {
             (Metric::SingleTile, _, 25) => {
                 Self::Dynamic(DynamicRecipe(Partitioning::of_patterns(space, &PATTERNS_OF_SIX)))
             }
-            (Metric::SingleTile, _, ..=MAX_CELLS) => cut(&[7, 7, 7, 3]),
+            (Metric::SingleTile, _, ..=24) => cut(&[7, 7, 7, 3]),
+            // From here a pattern of seven would take a gigabyte or more.
+            (Metric::SingleTile, 4, 28) => drawn(&[
+                ".EEE AABB AABB AABB CCDD CCDD CCDD",
+                ".ABB AABB AABB EEEE CCDD CCDD CCDD",
+                ".ABB AABB AABB CCDD CCDD CCDD EEEE",
+                ".EEE AAAA AABB BBBB CCCC CCDD DDDD",
+                ".ABB AABB AABB EEEE CCCC CCDD DDDD",
+            ]),
+            (Metric::SingleTile, 5, 30) => drawn(&[
+                ".ABBB AABBB AACCC DDCCC DDEEE DDEEE",
+                ".AABB AAABB CCCBB CCCDD EEEDD EEEDD",
+                ".AABB AABBB AABCC DDDCC DDDCC EEEEE",
+            ]),
+            (Metric::SingleTile, 4, 32) => drawn(&[
+                ".ABB AABB AABB CCDD CCDD CCDD EEFF EEFF",
+                ".FFF EEEE AABB AABB AABB CCDD CCDD CCDD",
+                ".AAA AABB BBBB CCCC CCDD DDDD EEEE EFFF",
+            ]),
+            (Metric::SingleTile, _, ..=MAX_CELLS) => {
+                let cuts = [&[6; 6][..], &[3, 6, 6, 6, 6, 6]].map(|sizes| Partitioning::cut(space, sizes).partitions);
+                Self::Additive(AdditiveRecipe(Partitioning { space, partitions: cuts.concat() }))
+            }
             // Classes that are rows, with the transposed view's columns, beat square ones by far.
             (Metric::MultiTile, 4, 16) => drawn(&[".AAA BBBB CCCC DEDE"]),
             (Metric::MultiTile, _, ..=sequence::MAX_CELLS) => Self::Merged(MergedRecipe(Partitioning::even(space, 5))),
+            (Metric::MultiTile, _, ..=MAX_CELLS_FOR_THREE_CLASSES) => {
+                tiled(&[&THREE_CLASSES, &TWO_CLASSES[..5]].concat())
+            }
+            (Metric::MultiTile, _, ..=MAX_CELLS_FOR_TWO_CLASSES) => tiled(&TWO_CLASSES),
             _ => return None,
         })
     }
@@ -135,14 +162,28 @@ fn quick_patterns(space: Space) -> Vec<Partitioning> {
 }
 
 fn quick_classes(space: Space) -> Vec<Partitioning> {
-    let class_counts = match space.shape.cells() {
-        cells @ ..=9 => vec![cells - 1],
-        10..=12 => vec![3, 6],
-        13..=sequence::MAX_CELLS => vec![3, 4],
+    let even = |classes| Partitioning::even(space, classes);
+    let tiled = |pictures| Partitioning::tiled(space, &TWO_CLASSES[..pictures]);
+    match space.shape.cells() {
+        cells @ ..=9 => vec![even(cells - 1)],
+        10..=12 => vec![even(3), even(6)],
+        13..=sequence::MAX_CELLS => vec![even(3), even(4)],
+        17..=MAX_CELLS_FOR_THREE_CLASSES => vec![tiled(1), tiled(TWO_CLASSES.len())],
+        21..=MAX_CELLS_FOR_TWO_CLASSES => vec![tiled(1), tiled(4)],
         _ => vec![],
-    };
-    class_counts.into_iter().map(|classes| Partitioning::even(space, classes)).collect()
+    }
 }
+
+/// The most cells at which a merged table takes a few hundred megabytes with three classes, and some twenty with two.
+const MAX_CELLS_FOR_THREE_CLASSES: usize = 20;
+const MAX_CELLS_FOR_TWO_CLASSES: usize = 25;
+
+/// Pictures of classes, chosen on lightly mixed 5x5 boards. Alternate rows come
+/// first, because they notice a tile that is one step from home.
+const TWO_CLASSES: [&str; 8] =
+    ["A B A B A", "A B B A A", "B A A A B", "B B A A A", "B A A B A", "AB AB BA BA", "A A A B B", "B A B A A"];
+/// On uniform boards the tiles are far from home, and broad bands know far more than alternate rows do.
+const THREE_CLASSES: [&str; 2] = ["A A B C C", "A B B C C"];
 
 /// Partitions of 5x5 into four patterns of six, the best first. Patterns of seven take twenty times
 /// the memory, which is better spent on a choice of partitions. The second is Korf and Felner's
@@ -209,7 +250,7 @@ mod tests {
 
     #[test]
     fn every_recipe_of_every_space_is_sound_has_a_label_of_its_own_and_is_faster_than_the_last() {
-        for (width, height, metric) in iproduct!(1..=6, 1..=13, [Metric::SingleTile, Metric::MultiTile]) {
+        for (width, height, metric) in iproduct!(1..=6, 1..=17, [Metric::SingleTile, Metric::MultiTile]) {
             for home in 0..width * height {
                 let subject = Subject::new(Space::of(&oracle::goal(Shape::of(width, height), home)), metric);
                 let recipes = Recipe::all(&subject);

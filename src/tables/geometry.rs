@@ -5,7 +5,7 @@ use std::iter;
 use crate::puzzle::Shape;
 
 /// The most cells of a shape that has tables, unless its goal has groups.
-pub const MAX_CELLS: usize = 25;
+pub const MAX_CELLS: usize = 32;
 
 /// The cells that some tiles occupy, their *map*, and one of the *zones* that they cut the rest into.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Ways to divide a space's tiles into subsets: the *patterns* whose tables add up, or the *classes* of one table.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::geometry::Geometry;
 use crate::puzzle::Space;
@@ -76,6 +76,30 @@ impl Partitioning {
     pub fn even(space: Space, subsets: usize) -> Self {
         let tiles = space.shape.cells() - 1;
         Self::cut(space, &(0..subsets).map(|subset| (tiles + subsets - 1 - subset) / subsets).collect_vec())
+    }
+
+    /// From small pictures with a letter for each cell, which are repeated until they cover the board. Each gives one
+    /// partition as it is drawn and one transposed, unless that has a single subset.
+    pub fn tiled(space: Space, pictures: &[&str]) -> Self {
+        let shape = space.shape;
+        let partition = |(picture, is_transposed): (&&str, bool)| {
+            let rows = picture.split(' ').map(str::as_bytes).collect_vec();
+            let letter_at = |(x, y): (usize, usize)| rows[y % rows.len()][x % rows[0].len()];
+            let swapped = |(x, y)| (y, x);
+            // On a square it is the goal that is transposed, so that one table may serve both ways.
+            let (home, is_transposed) = if is_transposed && shape.width() == shape.height() {
+                (shape.cell(shape.xy(space.home).1, shape.xy(space.home).0), false)
+            } else {
+                (space.home, is_transposed)
+            };
+            let point = |cell| if is_transposed { swapped(shape.xy(cell)) } else { shape.xy(cell) };
+            let letter = |cell| (cell != home).then(|| letter_at(point(cell)));
+            let letters = (0..shape.cells()).filter_map(letter).unique().collect_vec();
+            let subset = |letter| letters.iter().take_while(|&&other| other != letter).count() as u8;
+            Partition((0..shape.cells()).map(|cell| letter(cell).map_or(BLANK, subset)).collect())
+        };
+        let partitions = iproduct!(pictures, [false, true]).map(partition).unique();
+        Self { space, partitions: partitions.filter(|partition| partition.sizes().count() > 1).collect() }
     }
 
     /// Whether each partition has the blank and puts every tile in a subset, and the first has the space's home.

@@ -2,18 +2,21 @@
 //!
 //! Horizontal moves keep a sequence, so tables that are indexed by it need no look-up for them.
 
+use bytemuck::Zeroable;
+
 use crate::puzzle::Shape;
 
-/// The most cells of a board that fits.
+/// The most cells of a board that fits with all of its tiles told apart, and the bits that each then has.
 pub const MAX_CELLS: usize = 16;
+pub const TILE_BITS: u32 = 4;
 
-/// Four bits for each tile, from the low end.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// The same number of bits for each tile, from the low end.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Zeroable)]
 pub struct Sequence(pub u64);
 
 impl Sequence {
-    pub fn of(tiles: impl DoubleEndedIterator<Item = u8>) -> Self {
-        Self(tiles.rfold(0, |packed, tile| packed << 4 | u64::from(tile)))
+    pub fn of(tiles: impl DoubleEndedIterator<Item = u8>, bits: u32) -> Self {
+        Self(tiles.rfold(0, |packed, tile| packed << bits | u64::from(tile)))
     }
 
     /// The sequence after a slide.
@@ -36,15 +39,15 @@ pub struct Slide {
 }
 
 impl Slide {
-    pub fn new(shape: Shape, from: usize, to: usize) -> Self {
+    pub fn new(shape: Shape, from: usize, to: usize, bits: u32) -> Self {
         let width = shape.width();
-        let places = if from < to { -4 } else { 4 };
-        let turns = [places * (width as i32 - 1), -places].map(|bits| bits.rem_euclid(64) as u8);
+        let places = if from < to { -(bits as i32) } else { bits as i32 };
+        let turns = [places * (width as i32 - 1), -places].map(|turn| turn.rem_euclid(64) as u8);
         let mut slide = Self { tiles: 0, others: 0, turns };
         if from / width != to / width {
             for cell in (from.min(to)..=from.max(to)).filter(|&cell| cell != from) {
                 let kind = if cell % width == from % width { &mut slide.tiles } else { &mut slide.others };
-                *kind |= 15 << (4 * (cell - usize::from(cell > from)));
+                *kind |= ((1 << bits) - 1) << (bits as usize * (cell - usize::from(cell > from)));
             }
         }
         slide

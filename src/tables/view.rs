@@ -17,7 +17,7 @@ pub struct View {
 }
 
 impl View {
-    /// The most views that a search takes.
+    /// The most views that a search with additive tables takes.
     pub const MAX_PER_SEARCH: usize = 4;
 
     /// The distinct views, in the order of the partitions.

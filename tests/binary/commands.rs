@@ -103,7 +103,7 @@ fn the_benchs_node_counts_are_pinned() {
         let lines = folder.run(&[&["bench", "--json", "--time-limit=10m"], args].concat()).json();
         lines.last().unwrap()["total"]["nodes"].as_u64().unwrap()
     };
-    assert_eq!([nodes(&["4x4"]), nodes(&["4x3", "--metric=multi-tile"])], [2_971_604, 3_394_190]);
+    assert_eq!([nodes(&["4x4"]), nodes(&["4x3", "--metric=multi-tile"])], [2_971_604, 2_674_637]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::{
     panic,
     sync::{
         Arc,
-        atomic::{AtomicU8, AtomicU32},
+        atomic::{AtomicU8, AtomicU64},
     },
 };
 
@@ -115,9 +115,9 @@ impl Pages {
         bytemuck::cast_slice_mut(&mut self.map)
     }
 
-    pub fn atomics(&mut self) -> &[AtomicU32] {
-        let cells: &mut [u32] = bytemuck::cast_slice_mut(&mut self.map);
-        // SAFETY: `AtomicU32` has the size of `u32`, pages are aligned for it, and the exclusive
+    pub fn atomics(&mut self) -> &[AtomicU64] {
+        let cells = self.words_mut();
+        // SAFETY: `AtomicU64` has the size of `u64`, pages are aligned for it, and the exclusive
         // borrow rules out plain access for as long as the result lives.
         unsafe { std::slice::from_raw_parts(cells.as_mut_ptr().cast(), cells.len()) }
     }

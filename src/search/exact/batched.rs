@@ -37,6 +37,11 @@ pub trait Expander: Send + Sync + 'static {
 
     /// Pushes each child that the heuristic allows within the bound, and returns the number generated.
     fn expand(&self, batch: &Batch<Self::State>, scratch: &mut Self::Scratch, stack: &mut Stack<Self::State>) -> u64;
+
+    /// Whether moves that end with a heuristic of 0 reach the goal.
+    fn is_solution(&self, _moves: &Moves) -> bool {
+        true
+    }
 }
 
 pub struct Batched<E: Expander> {
@@ -110,7 +115,9 @@ impl<E: Expander> Iteration for Batched<E> {
         let pause = *nodes + STEP_NODES;
         loop {
             if let Some((solution, _)) = self.stack.solutions.pop() {
-                return StepResult::Found(solution);
+                if self.expander.is_solution(&solution) {
+                    return StepResult::Found(solution);
+                }
             } else if *nodes >= pause {
                 return StepResult::Paused;
             } else if self.stack.len() < BATCH

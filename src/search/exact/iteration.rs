@@ -52,7 +52,7 @@ pub enum Wanted {
 }
 
 /// How many moves may lead away from the goal within a single-tile bound, since each spends two.
-/// More than 127 would allow more moves than any board with tables needs, so the cap loses nothing.
+/// No search could get through the iterations below a slack of 127, so the cap loses nothing.
 pub fn slack(bound: u32, estimate: u32) -> u8 {
     debug_assert!(estimate == 0 || bound % 2 == estimate % 2, "bounds have the parity of the distance");
     ((bound - estimate) / 2).min(127) as u8

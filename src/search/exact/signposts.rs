@@ -23,7 +23,7 @@ use crate::{
         additive::order,
         automaton,
         geometry::cells,
-        sequence::{MAX_CELLS, Sequence, Slide},
+        sequence::{MAX_CELLS, Sequence, Slide, TILE_BITS},
         signposts::{Occupancies, Post, SignpostSet, row},
     },
 };
@@ -149,7 +149,7 @@ impl Signposts {
                 estimates[axis] += distance;
             }
             let codes = tiles.iter().map(|&tile| codes[usize::from(tile)]);
-            sequences[axis] = Sequence::of(codes.filter(|&code| code != 0));
+            sequences[axis] = Sequence::of(codes.filter(|&code| code != 0), TILE_BITS);
         }
 
         let patterns = pairs.map(|pairs| pairs.map(|(_, table)| table));
@@ -192,7 +192,7 @@ fn edges(shape: Shape, views: [&View; 2], posts: &[Post]) -> [[Edge; WAYS]; MAX_
     for (cell, edges) in edges.iter_mut().enumerate().take(shape.cells()) {
         for (direction, next) in shape.neighbours(cell) {
             let view = views[usize::from(!direction.is_vertical())];
-            let slide = Slide::new(shape, view.image(cell), view.image(next));
+            let slide = Slide::new(shape, view.image(cell), view.image(next), TILE_BITS);
             let shifts = [slide.tiles, slide.others].map(|mask| mask.trailing_zeros() as u8);
             let sign = if shifts[0] < shifts[1] { 1 } else { -1 };
             edges[direction as usize] =

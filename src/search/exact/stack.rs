@@ -40,6 +40,11 @@ impl<S> Batch<S> {
     }
 
     #[inline(always)]
+    pub fn nodes(&self) -> &[Node<S>] {
+        &self.nodes[..self.len]
+    }
+
+    #[inline(always)]
     pub fn parent(&self, child: usize, per_parent: usize) -> &Node<S> {
         &self.nodes[child / per_parent % BATCH]
     }

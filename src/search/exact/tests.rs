@@ -25,6 +25,10 @@ const SPACES: [(usize, usize, usize, &[&str]); 7] = [
     (3, 3, 4, &["AAA B.A BBB", "AAB C.B CDD", "ABC A.C ABC"]),
 ];
 
+/// Spaces for merged tables of two classes, with more views than a search takes. In the last two, some are mirrored.
+const TILED: [(usize, usize, usize); 4] = [(2, 4, 0), (3, 3, 0), (3, 3, 3), (3, 3, 4)];
+const PICTURES: [&str; 6] = ["A B A", "A B B", "A A B", "AB AB BA", "AB", "ABB BAB"];
+
 /// The same for signposts. The partition with its blank elsewhere gives the view of columns.
 const SIGNPOSTED: [(usize, usize, &[&str]); 4] =
     [(2, 0, &[".A BB"]), (3, 0, &[".AA AAB BBB"]), (3, 3, &["AAA .AB BBB", "A.A AAB BBB"]), (3, 4, &["AAA B.A BBB"])];
@@ -98,6 +102,12 @@ fn for_each_space(check: impl Fn(&TableSet, &Board, &FxHashMap<Board, u32>, Metr
         let goal = oracle::goal(Shape::of(width, height), home);
         let tables = build(drawn(Space::of(&goal), metric, drawings));
         check(&tables, &goal, &oracle::distances(&goal, metric), metric);
+    }
+    for (width, height, home) in TILED {
+        let goal = oracle::goal(Shape::of(width, height), home);
+        let metric = Metric::MultiTile;
+        let recipe = Recipe::usual(metric, Partitioning::tiled(Space::of(&goal), &PICTURES));
+        check(&build(recipe), &goal, &oracle::distances(&goal, metric), metric);
     }
     for (width, height, home, drawings) in DYNAMIC {
         let goal = oracle::goal(Shape::of(width, height), home);
@@ -323,9 +333,23 @@ fn whole_board_tables_hold_the_published_counts() {
 
 #[test]
 fn every_tier_and_home_of_larger_spaces_agrees_with_the_search_without_tables() {
-    for (width, height, home) in
-        [(3, 4, 0), (3, 4, 4), (2, 8, 6), (4, 4, 0), (4, 4, 4), (4, 4, 5), (4, 5, 8), (2, 12, 10), (5, 5, 12)]
-    {
+    for (width, height, home) in [
+        (3, 4, 0),
+        (3, 4, 4),
+        (3, 5, 1),
+        (2, 8, 6),
+        (4, 4, 0),
+        (4, 4, 4),
+        (4, 4, 5),
+        (3, 7, 4),
+        (4, 5, 8),
+        (2, 12, 10),
+        (5, 5, 12),
+        (4, 7, 0),
+        (5, 6, 12),
+        (4, 8, 5),
+        (2, 16, 14),
+    ] {
         let space = Space { shape: Shape::of(width, height), home };
         for (metric, steps) in METRICS.into_iter().zip([40, 18]) {
             let recipes = Recipe::quick(&Subject::new(space, metric));
@@ -336,6 +360,21 @@ fn every_tier_and_home_of_larger_spaces_agrees_with_the_search_without_tables() 
                     assert_eq!(distance(&position, metric, Some(&tables)), distance(&position, metric, None));
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn merged_tables_of_the_largest_shapes_agree_with_the_search_without_tables() {
+    let metric = Metric::MultiTile;
+    let few_of_a_class = ["A A B A A", "AAAAA ABAAA AAAAB AAAAA BAAAA", "AAAAB AAAAA AABAA BAAAA AAAAB"];
+    for (width, height, home) in [(5, 5, 0), (5, 5, 5), (5, 5, 12), (4, 6, 9), (3, 8, 1), (2, 12, 0)] {
+        let space = Space { shape: Shape::of(width, height), home };
+        let mut partitioning = Partitioning::tiled(space, &few_of_a_class);
+        partitioning.partitions.retain(|classes| classes.sizes().min() <= Some(6));
+        let tables = build(Recipe::usual(metric, partitioning));
+        for position in (0..12).map(|seed| oracle::walk(space, 22, seed)).filter(|position| !position.is_solved()) {
+            assert_eq!(distance(&position, metric, Some(&tables)), distance(&position, metric, None), "{position:?}");
         }
     }
 }

@@ -61,7 +61,8 @@ impl Kind for AdditiveRecipe {
 
     fn is_sound(&self) -> bool {
         let fits = |partition: &Partition| {
-            partition.sizes().count() <= MAX_PATTERNS && partition.sizes().all(|size| size <= MAX_PATTERN)
+            let has_table = |size| size <= MAX_PATTERN && zones::Zones::suits(self.0.space.shape, size);
+            partition.sizes().count() <= MAX_PATTERNS && partition.sizes().all(has_table)
         };
         self.0.is_complete() && self.0.partitions.iter().all(fits)
     }

@@ -5,11 +5,11 @@ use std::io;
 use super::{pattern::Pattern, zones::MapZones};
 use crate::{
     platform::memory::Pages,
-    tables::{geometry::MAX_CELLS, kind::EntrySource, partition::Partitioning},
+    tables::{kind::EntrySource, partition::Partitioning},
 };
 
 /// Where a pattern's tiles are, and enough of their distance to decode a neighbour's entry. From the
-/// low end: the order's rank in 32 bits, the map in 30, and the distance modulo 4.
+/// low end: the order's rank in 30 bits, the map in 32, and the distance modulo 4.
 #[derive(Clone, Copy, Default)]
 pub struct Placement(pub(in crate::tables) u64);
 
@@ -25,7 +25,7 @@ impl PlacementDelta {
 }
 
 impl Placement {
-    pub const MAP: u32 = 32;
+    pub const MAP: u32 = 30;
     pub const DISTANCE: u32 = 62;
 
     /// The placement after a move. Until [`Self::settle`], it takes the move to lead away from home.
@@ -45,12 +45,12 @@ impl Placement {
 
     #[inline(always)]
     pub fn rank(self) -> u32 {
-        self.0 as u32
+        self.0 as u32 % (1 << Self::MAP)
     }
 
     #[inline(always)]
     pub fn map(self) -> u32 {
-        (self.0 >> Self::MAP) as u32 % (1 << MAX_CELLS)
+        (self.0 >> Self::MAP) as u32
     }
 }
 

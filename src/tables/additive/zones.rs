@@ -21,11 +21,10 @@ use crate::{
     },
 };
 
-const _: () = assert!(MAX_CELLS as u32 <= LOW_BITS + HIGH_BITS);
-
-/// A map is ranked by two look-ups, split here so that both arrays fit the first-level cache.
+/// A map is ranked by two look-ups, split here so that both arrays fit the first-level cache on 5x5.
 const LOW_BITS: u32 = 13;
-const HIGH_BITS: u32 = 12;
+/// The bits for the number of a cell's zone.
+const ZONE_BITS: usize = 3;
 /// More of the heap than numbering a map takes: the map, its sort key, and its blocks in a vector that doubles.
 const WORKING_BYTES_PER_MAP: f64 = 96.0;
 
@@ -37,7 +36,7 @@ pub struct Zones {
     /// The rank of a map's low bits among those with as many set.
     low_rank: [u16; 1 << LOW_BITS],
     /// The number of maps with smaller high bits.
-    high_rank: [u32; 1 << HIGH_BITS],
+    high_rank: Vec<u32>,
     /// By a map's rank.
     entries: PagedSlice<MapZones>,
     pub blocks: Vec<Occupancy>,
@@ -45,6 +44,11 @@ pub struct Zones {
 }
 
 impl Zones {
+    /// Whether so many tiles leave few enough zones. A path runs through all cells, and each tile cuts it only once.
+    pub fn suits(shape: Shape, tiles: usize) -> bool {
+        (tiles + 1).min(shape.cells() - tiles) <= 1 << ZONE_BITS
+    }
+
     pub fn new(shape: Shape, tiles: usize) -> Result<Self, OutOfMemory> {
         let map_count = arrangements(shape.cells(), tiles) / arrangements(tiles, tiles);
         memory::check_room((WORKING_BYTES_PER_MAP * map_count) as usize, Purpose::Tables)?;
@@ -58,7 +62,7 @@ impl Zones {
             geometry,
             coordinates,
             low_rank: [0; _],
-            high_rank: [0; _],
+            high_rank: vec![0; (geometry.all >> LOW_BITS) as usize + 1],
             entries,
             blocks: Vec::new(),
             blocks_charge: None,
@@ -76,33 +80,31 @@ impl Zones {
     }
 
     fn add(&mut self, map: u32) {
-        let rank = self.rank(map);
+        let rank = self.by_map().rank(map);
         let first = self.blocks.len();
         let mut free = self.geometry.all & !map;
-        self.entries[rank].0[3] = (first as u32) << 4;
+        let mut zones = 0_u128;
         while free != 0 {
             let block = self.geometry.block(map, free.trailing_zeros() as usize);
-            if let number @ 1.. = (self.blocks.len() - first) as u32 {
-                cells(block.zone).for_each(|cell| self.entries[rank].0[cell / 8] |= number << (cell % 8 * 4));
+            if let number @ 1.. = (self.blocks.len() - first) as u128 {
+                cells(block.zone).for_each(|cell| zones |= number << (ZONE_BITS * cell));
             }
             free &= !block.zone;
             self.blocks.push(block);
         }
+        self.entries[rank] = MapZones((zones | (first as u128) << (ZONE_BITS * MAX_CELLS)).to_le_bytes());
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.entries[..]) + size_of_val(&self.blocks[..])
+        size_of::<Self>()
+            + size_of_val(&self.high_rank[..])
+            + size_of_val(&self.entries[..])
+            + size_of_val(&self.blocks[..])
     }
 
     #[inline(always)]
     pub fn by_map(&self) -> ZonesByMap<'_> {
-        ZonesByMap { zones: self, entries: &self.entries }
-    }
-
-    #[inline(always)]
-    fn rank(&self, map: u32) -> usize {
-        let high = self.high_rank[(map >> LOW_BITS) as usize % self.high_rank.len()];
-        high as usize + usize::from(self.low_rank[map as usize % self.low_rank.len()])
+        ZonesByMap { low_rank: &self.low_rank, high_rank: &self.high_rank, entries: &self.entries }
     }
 
     #[inline(always)]
@@ -116,36 +118,45 @@ impl Zones {
     }
 }
 
-/// Finds the zones of many maps, without looking for their array each time.
+/// Finds the zones of many maps, without looking for their arrays each time.
 #[derive(Clone, Copy)]
 pub struct ZonesByMap<'a> {
-    zones: &'a Zones,
+    low_rank: &'a [u16; 1 << LOW_BITS],
+    high_rank: &'a [u32],
     entries: &'a [MapZones],
 }
 
 impl<'a> ZonesByMap<'a> {
     #[inline(always)]
     pub fn of(self, map: u32) -> &'a MapZones {
-        &self.entries[self.zones.rank(map)]
+        &self.entries[self.rank(map)]
+    }
+
+    #[inline(always)]
+    fn rank(self, map: u32) -> usize {
+        self.high_rank[(map >> LOW_BITS) as usize] as usize + usize::from(self.low_rank[map as usize % (1 << LOW_BITS)])
     }
 }
 
-/// Four bits for the zone of each of 25 cells, then the number of the map's first block.
+/// The zone of each cell, then the number of the map's first block in 32 bits. It is little-endian.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(16))]
-pub struct MapZones([u32; 4]);
+pub struct MapZones([u8; 16]);
 
 impl MapZones {
     pub const NONE: Self = Self([0; _]);
 
     #[inline(always)]
     pub fn block(&self, blank: usize) -> usize {
-        ((self.0[3] >> 4) + (self.0[blank / 8] >> (blank % 8 * 4) & 15)) as usize
+        let bit = ZONE_BITS * blank;
+        let zones = u16::from_le_bytes([self.0[bit / 8], self.0[bit / 8 + 1]]);
+        let [.., a, b, c, d] = self.0;
+        u32::from_le_bytes([a, b, c, d]) as usize + (usize::from(zones) >> (bit % 8)) % (1 << ZONE_BITS)
     }
 }
 
 /// The next larger number with as many bits set.
 fn next_map(&map: &u32) -> Option<u32> {
-    let carried = map + (map & map.wrapping_neg());
-    Some(carried | (map ^ carried) >> (map.trailing_zeros() + 2))
+    let carried = map.checked_add(map & map.wrapping_neg())?;
+    Some(carried | (map ^ carried) >> 2 >> map.trailing_zeros())
 }

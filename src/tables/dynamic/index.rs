@@ -63,7 +63,7 @@ pub struct TaggedPlacement(Placement);
 impl TaggedPlacement {
     const TABLE: u32 = ORDERS.ilog2();
     const EDGE: u32 = Self::SYMMETRY - EDGES.ilog2();
-    const SYMMETRY: u32 = u32::BITS - SYMMETRIES.ilog2();
+    const SYMMETRY: u32 = Placement::MAP - SYMMETRIES.ilog2();
 
     /// What [`EntryFinder::moved`] takes.
     #[inline(always)]
@@ -116,7 +116,7 @@ impl<'a> EntryFinder<'a> {
     #[inline(always)]
     pub fn moved(&self, TaggedPlacement(before): TaggedPlacement) -> (TaggedPlacement, Lookup<'a>) {
         let seen = &self.moves.as_flattened()[(before.rank() >> TaggedPlacement::EDGE) as usize];
-        let [from, to] = seen.before.map(|cells| ((before.0 >> Placement::MAP) as u32 & cells).count_ones() as usize);
+        let [from, to] = seen.before.map(|cells| (before.map() & cells).count_ones() as usize);
         let shift = self.shifts[before.rank() as usize % ORDERS][(PLACES * from + to) % PLACES.pow(2)];
         let after = before.moved(seen.step, shift.into());
         (TaggedPlacement(after), Lookup { zones: self.zones.of(after.map()), row: after.rank(), blank: seen.from })

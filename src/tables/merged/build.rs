@@ -12,61 +12,58 @@
 use std::{
     io, iter,
     ops::Range,
-    sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use itertools::Itertools;
 
-use super::table::{Merging, line};
-use crate::platform::memory::{Pages, Purpose, prefetch};
-use crate::tables::{
-    geometry::cells,
-    schedule::Schedule,
-    sequence::{Sequence, Slide},
+use super::{
+    packing::{agreeing, filled_with},
+    table::Merging,
+};
+use crate::{
+    platform::memory::{Pages, Purpose, prefetch},
+    tables::{schedule::Schedule, sequence::Sequence},
 };
 
 /// The fewest sequences that one step scans.
 const STEP_SEQUENCES: usize = 2048;
 /// The entries that are fetched ahead before any is marked.
 const FETCHED_AHEAD: usize = 128;
-/// The low bit of each entry of a word.
-const LOW_BITS: u32 = 0x5555_5555;
 
 struct BreadthFirst<'a> {
     merging: &'a Merging,
-    words: &'a [AtomicU32],
-    /// The moves along the column of each cell: where the blank goes, and what that does to the sequence.
-    columns: Vec<Vec<(usize, Slide)>>,
-    /// By a set of rows: the low bits of their entries.
-    rows: [u32; 256],
+    /// Each holds one word, or two of 32 bits.
+    words: &'a [AtomicU64],
+    /// The low bits of all entries of a word.
+    entries: u64,
+    /// For the first eight rows and for the next, by a set of them: the low bits of their entries.
+    rows: [[u64; 256]; 2],
+    /// The row and the column of each cell.
+    points: Vec<[u8; 2]>,
 }
 
-/// A word whose entries all hold a distance.
-fn filled_with(distance: u32) -> u32 {
-    (distance % 3 + 1) * LOW_BITS
-}
-
-/// The low bit of each entry in which two words agree.
-fn agreeing(a: u32, b: u32) -> u32 {
-    !((a ^ b) | (a ^ b) >> 1) & LOW_BITS
-}
+/// An entry's rank, and its blank's cell.
+type Place = (usize, usize);
 
 pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pages> {
     let ranking = &merging.ranking;
-    let shape = merging.space.shape;
-    let home = merging.space.home;
-    // For each sequence, the set of its rows that are finished.
+    let shape = merging.packing.shape;
+    let home = merging.home;
     let mut table = Pages::new(merging.bytes(), Purpose::Tables)?;
+    // For each sequence, the set of its rows that are finished.
     let mut finished = Pages::new(merging.working_bytes(), Purpose::Tables)?;
-    let column = |from| line(shape, from, true).map(|to| (to, Slide::new(shape, from, to))).collect();
-    let in_rows = |rows: usize| (0..shape.cells()).filter(move |cell| rows >> (cell / shape.width()) & 1 == 1);
+    let entries_of = |rows: usize| {
+        (0..shape.cells()).filter(|cell| rows >> (cell / shape.width()) & 1 == 1).map(|cell| 1 << (2 * cell)).sum()
+    };
     let search = BreadthFirst {
         merging,
         words: table.atomics(),
-        columns: (0..shape.cells()).map(column).collect(),
-        rows: std::array::from_fn(|rows| in_rows(rows).map(|cell| 1 << (2 * cell)).sum()),
+        entries: entries_of(usize::MAX),
+        rows: [0, 8].map(|first| std::array::from_fn(|rows| entries_of(rows << first))),
+        points: (0..shape.cells()).map(|cell| shape.xy(cell)).map(|(x, y)| [y as u8, x as u8]).collect(),
     };
-    let goal = merging.sequence(0..shape.cells());
+    let goal = merging.goal();
     let mut reached = Vec::new();
     search.mark(&mut vec![(ranking.rank(goal), home)], 0);
     search.reach(goal, home, &mut reached);
@@ -83,7 +80,10 @@ pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pag
     let mut earlier = [u64::MAX; 2];
     for distance in 1.. {
         let mut rest = finished.bytes_mut();
-        let steps = steps.iter().filter_map(|(runs, len)| Some((runs.clone(), rest.split_off_mut(..*len)?)));
+        let share = |(runs, len): &(Range<usize>, usize)| {
+            Some((runs.clone(), rest.split_off_mut(..len * merging.row_set_bytes())?))
+        };
+        let steps = steps.iter().filter_map(share);
         schedule
             .for_each(steps, |(runs, finished)| _ = rows.fetch_add(pass(&search, runs, finished, distance), Relaxed))
             .await?;
@@ -95,7 +95,7 @@ pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pag
     }
     // Look-ups address bytes, so the words must be little-endian on every machine.
     if cfg!(target_endian = "big") {
-        table.bytes_mut().chunks_mut(4).for_each(<[u8]>::reverse);
+        table.bytes_mut().chunks_mut(size_of::<u64>()).for_each(<[u8]>::reverse);
     }
     Ok(table)
 }
@@ -105,53 +105,82 @@ pub async fn build(merging: &Merging, schedule: &dyn Schedule) -> io::Result<Pag
 fn pass(search: &BreadthFirst<'_>, runs: Range<usize>, mut finished: &mut [u8], distance: u32) -> u64 {
     let last = filled_with(distance - 1);
     let this = filled_with(distance);
-    let row_of: [u8; 32] = std::array::from_fn(|bit| (bit / 2 / search.merging.space.shape.width()) as u8);
+    let set_bytes = search.merging.row_set_bytes();
     let mut reached = Vec::with_capacity(2 * FETCHED_AHEAD);
     let mut count = 0;
     for run in runs.map(|run| search.merging.ranking.run(run)) {
-        let finished = finished.split_off_mut(..run.len).expect("a step has a byte for each sequence");
-        for (at, (word, finished)) in iter::zip(&search.words[run.first..], finished).enumerate() {
-            let sources = agreeing(word.load(Relaxed), last) & !search.rows[usize::from(*finished)];
+        let finished = finished.split_off_mut(..run.len * set_bytes).expect("a step has a set for each sequence");
+        for (at, finished) in finished.chunks_exact_mut(set_bytes).enumerate() {
+            let (word, shift) = search.word(run.first + at);
+            let sources = agreeing(word.load(Relaxed) >> shift, last) & search.entries & !search.entries_of(finished);
             if sources == 0 {
                 continue;
             }
-            let rows = cells(sources).fold(0_u8, |rows, bit| rows | 1 << row_of[bit]);
-            let others = search.rows[usize::from(rows)] & !sources;
-            let finish = |word: u32| Some(word & !(3 * others) | this & (3 * others));
-            let (Ok(before) | Err(before)) = word.fetch_update(Relaxed, Relaxed, finish);
+            let rows = cells(sources).fold(0_u16, |rows, cell| rows | 1 << search.points[cell][0]).to_le_bytes();
+            let others = search.entries_of(&rows) & !sources;
+            let mask = (3 * others) << shift;
+            let (Ok(before) | Err(before)) =
+                word.fetch_update(Relaxed, Relaxed, |word| Some(word & !mask | this & mask));
             // An entry that had a mark was reached along its column, which is therefore expanded.
-            for bit in cells(agreeing(before, 0) & others) {
-                search.reach(run.sequence(at), bit / 2, &mut reached);
+            for cell in cells(agreeing(before >> shift, 0) & others) {
+                search.reach(run.sequence(at), cell, &mut reached);
             }
             if reached.len() >= FETCHED_AHEAD {
                 search.mark(&mut reached, distance + 1);
             }
-            *finished |= rows;
-            count += u64::from(rows.count_ones());
+            iter::zip(finished, rows).for_each(|(finished, rows)| *finished |= rows);
+            count += u64::from(u16::from_le_bytes(rows).count_ones());
         }
     }
     search.mark(&mut reached, distance + 1);
     count
 }
 
+/// The cells of some entries, given their low bits.
+#[inline(always)]
+fn cells(mut entries: u64) -> impl Iterator<Item = usize> {
+    iter::from_fn(move || {
+        let cell = (entries != 0).then(|| entries.trailing_zeros() as usize / 2);
+        entries &= entries.wrapping_sub(1);
+        cell
+    })
+}
+
 impl BreadthFirst<'_> {
+    /// What holds a sequence's word, and the bit where that begins.
+    #[inline(always)]
+    fn word(&self, rank: usize) -> (&AtomicU64, usize) {
+        let byte = rank * self.merging.packing.word_bytes;
+        (&self.words[byte / 8], byte % 8 * 8)
+    }
+
+    /// The low bits of the entries of a set of rows.
+    #[inline(always)]
+    fn entries_of(&self, rows: &[u8]) -> u64 {
+        iter::zip(rows, &self.rows).fold(0, |all, (&rows, entries)| all | entries[usize::from(rows)])
+    }
+
     /// Lists the other entries of a column, and starts to fetch them, since they may lie far off.
     #[inline(always)]
-    fn reach(&self, sequence: Sequence, blank: usize, reached: &mut Vec<(usize, usize)>) {
-        for (to, slide) in &self.columns[blank] {
-            let rank = self.merging.ranking.rank(sequence.after(slide));
-            prefetch(self.words.as_ptr().wrapping_add(rank));
-            reached.push((rank, *to));
+    fn reach(&self, sequence: Sequence, blank: usize, reached: &mut Vec<Place>) {
+        let Merging { packing, ranking, .. } = self.merging;
+        let [from, column] = self.points[blank];
+        for other in 1..packing.shape.height() as u8 {
+            let row = other - u8::from(other <= from);
+            let rank = ranking.rank(sequence.after(packing.slide(blank as u8, row)));
+            prefetch(self.word(rank).0);
+            reached.push((rank, packing.shape.cell(column.into(), row.into())));
         }
     }
 
     /// Gives a distance to those entries that have none yet.
     #[inline(always)]
-    fn mark(&self, reached: &mut Vec<(usize, usize)>, distance: u32) {
+    fn mark(&self, reached: &mut Vec<Place>, distance: u32) {
         for (rank, blank) in reached.drain(..) {
-            let entry = 3 << (2 * blank);
-            let mark = |word: u32| (word & entry == 0).then_some(word | filled_with(distance) & entry);
-            let _ = self.words[rank].fetch_update(Relaxed, Relaxed, mark);
+            let (word, shift) = self.word(rank);
+            let entry = 3 << (shift + 2 * blank);
+            let mark = |word: u64| (word & entry == 0).then_some(word | filled_with(distance) & entry);
+            let _ = word.fetch_update(Relaxed, Relaxed, mark);
         }
     }
 }

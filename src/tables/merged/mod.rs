@@ -4,50 +4,73 @@
 //! Telling fewer tiles apart does: every solution also solves the merged board.
 //!
 //! A board is a [`Sequence`](sequence::Sequence) of classes, read row by row without the blank, and the blank's cell.
-//! Horizontal moves keep the sequence. A table has a 32-bit word for each sequence, with two bits
-//! for each cell of the blank: the distance modulo 3, plus one. A move changes the distance by one
-//! at most, so that is enough for whoever knows the parent's.
+//! Horizontal moves keep the sequence. A table has a word for each sequence, of 32 bits for up to 16 cells and
+//! of 64 for more. It has two bits for each cell of the blank: the distance modulo 3, plus one. A move changes the
+//! distance by one at most, so that is enough for whoever knows the parent's.
 
 mod build;
+mod packing;
 mod ranking;
 mod table;
+#[cfg(test)]
+mod tests;
 
-use std::{io, iter, sync::OnceLock};
+use std::{
+    collections::hash_map::Entry,
+    io, iter,
+    sync::{Arc, OnceLock},
+};
 
 use itertools::Itertools;
+pub use packing::{LOW_BITS, Limit, Packing, RowEntries};
+use ranking::Ranking;
+use rustc_hash::FxHashMap;
 use table::{Merging, Table};
-pub use table::{PackedEntries, line};
 
 use super::{
     kind::{Contents, Costs, EntryCosts, EntrySource, Kind, Sizes},
     partition::{Partition, Partitioning, arrangements},
     schedule::Schedule,
-    sequence,
     subject::Subject,
     view::View,
 };
-use crate::{
-    platform::memory::Pages,
-    puzzle::{Metric, Space},
-};
+use crate::{platform::memory::Pages, puzzle::Metric};
 
-const ENTRY: EntryCosts = EntryCosts { relative_speed: 1.0, build_seconds: 30e-9, bytes: 0.25 };
-/// The ranking has an array with an item for each half of a sequence. This allows six classes on 4x4.
-const MAX_HALF_SEQUENCES: u64 = 6_u64.pow(8);
+/// The seconds that building takes for each entry.
+const BUILD_SECONDS: f64 = 30e-9;
 
 /// Each partition gives the classes of one table.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MergedRecipe(pub Partitioning);
 
 impl MergedRecipe {
-    fn mergings(&self) -> io::Result<Vec<Merging>> {
-        let shape = self.0.space.shape;
-        self.0
-            .partitions
-            .iter()
-            .map(|classes| Merging::new(Space { shape, home: classes.home() }, &classes.0))
-            .collect()
+    fn most_classes(&self) -> usize {
+        self.0.partitions.iter().map(|classes| classes.sizes().count()).max().unwrap_or(1)
     }
+
+    /// Those whose classes are of the same sizes share their ranking.
+    fn mergings(&self) -> io::Result<Vec<Merging>> {
+        let packing = Arc::new(Packing::new(self.0.space.shape, self.most_classes()));
+        let mut rankings = FxHashMap::default();
+        let merging = |classes: &Partition| {
+            let ranking = match rankings.entry(classes.sizes().collect_vec()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let ranking = Ranking::new(new.key(), packing.class_bits)?;
+                    new.insert(Arc::new(ranking))
+                }
+            };
+            let ranking = ranking.clone();
+            Ok(Merging { home: classes.home(), classes: classes.0.clone(), packing: packing.clone(), ranking })
+        };
+        self.0.partitions.iter().map(merging).collect()
+    }
+}
+
+/// The memory that some tables need to find their entries.
+fn index_bytes<'a>(mergings: impl Iterator<Item = &'a Merging>) -> usize {
+    let rankings = mergings.map(|merging| &merging.ranking).unique_by(|ranking| Arc::as_ptr(ranking));
+    size_of::<Packing>() + rankings.map(|ranking| ranking.bytes()).sum::<usize>()
 }
 
 impl Kind for MergedRecipe {
@@ -60,22 +83,25 @@ impl Kind for MergedRecipe {
     }
 
     fn is_sound(&self) -> bool {
-        let cells = self.0.space.shape.cells();
-        let can_be_ranked =
-            |classes: &Partition| (classes.sizes().count() as u64).pow(cells as u32 / 2) <= MAX_HALF_SEQUENCES;
-        cells <= sequence::MAX_CELLS && self.0.is_complete() && self.0.partitions.iter().all(can_be_ranked)
+        let can_be_ranked = |classes: &Partition| Ranking::suits(&classes.sizes().collect_vec());
+        self.0.is_complete()
+            && Packing::suits(self.0.space.shape, self.most_classes())
+            && self.0.partitions.iter().all(can_be_ranked)
     }
 
     fn costs(&self) -> Costs {
         let orders = |tiles| arrangements(tiles, tiles);
         let boards = |classes: &Partition| orders(classes.0.len()) / classes.sizes().map(orders).product::<f64>();
-        ENTRY.times(self.0.partitions.iter().map(boards).sum())
+        let shape = self.0.space.shape;
+        let bytes = Packing::word_bytes(shape) as f64 / shape.cells() as f64;
+        let entry = EntryCosts { relative_speed: 1.0, build_seconds: BUILD_SECONDS, bytes };
+        entry.times(self.0.partitions.iter().map(boards).sum())
     }
 
     fn sizes(&self) -> io::Result<Sizes> {
         let mergings = self.mergings()?;
         let bytes = mergings.iter().map(|merging| (merging.bytes(), merging.working_bytes()));
-        Ok(Sizes::of(bytes, mergings.iter().map(Merging::index_bytes).sum()))
+        Ok(Sizes::of(bytes, index_bytes(mergings.iter())))
     }
 }
 
@@ -114,7 +140,7 @@ impl Contents for MergedSet {
     }
 
     fn index_bytes(&self) -> usize {
-        self.tables.iter().map(|table| table.merging.index_bytes()).sum()
+        index_bytes(self.tables.iter().map(|table| &table.merging))
     }
 
     fn checksum(&self) -> &OnceLock<u64> {

@@ -8,15 +8,20 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     platform::memory::{self, Charge, OutOfMemory, Purpose},
-    tables::sequence::Sequence,
+    tables::{partition::arrangements, sequence::Sequence},
 };
 
 /// More of the heap than making a ranking takes, for each number that the low half can be.
 const WORKING_BYTES_PER_HALF: usize = 64;
+/// There is an array with an item for each of those numbers. This allows six classes on 4x4.
+const MAX_HALVES: f64 = 6_u32.pow(8) as f64;
+/// A census has so many bits for the count of each class.
+const COUNT_BITS: u64 = 8;
 
 pub struct Ranking {
     base: u64,
-    /// The tiles in the low half.
+    class_bits: u32,
+    /// The bits of the low half.
     split: u32,
     high_rank: Vec<u32>,
     low_rank: Vec<u16>,
@@ -29,31 +34,53 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    /// Takes the class of each tile. Classes are numbered from 0, and there are 15 tiles at most.
-    pub fn new(classes: impl Iterator<Item = u8> + Clone) -> Result<Self, OutOfMemory> {
-        let base = u64::from(classes.clone().max().unwrap_or(0)) + 1;
-        let tiles = classes.clone().count() as u32;
-        let split = tiles.div_ceil(2);
-        memory::check_room(WORKING_BYTES_PER_HALF * base.pow(split) as usize, Purpose::Tables)?;
-        // A census has four bits for the count of each class.
-        let total: u64 = classes.map(|class| 1 << (4 * class)).sum();
-        let fits = |census: u64| (0..base).all(|class| census >> (4 * class) & 15 <= total >> (4 * class) & 15);
+    /// Whether the sequences with so many tiles of each class can be numbered.
+    pub fn suits(counts: &[usize]) -> bool {
+        let orders = |tiles| arrangements(tiles, tiles);
+        let tiles = counts.iter().sum();
+        let sequences = orders(tiles) / counts.iter().copied().map(orders).product::<f64>();
+        // The most low halves that can have the same classes: those with as even a share of each as can be.
+        let low_tiles = tiles.div_ceil(2);
+        let shares = (0..counts.len()).map(|class| orders((low_tiles + class) / counts.len()));
+        let longest_list = orders(low_tiles) / shares.product::<f64>();
+        (counts.len() as f64).powi(low_tiles as i32) <= MAX_HALVES
+            && longest_list <= u16::MAX.into()
+            && sequences <= u32::MAX.into()
+    }
+
+    /// Takes the number of tiles in each class, and the bits that a sequence has for each tile.
+    pub fn new(counts: &[usize], class_bits: u32) -> Result<Self, OutOfMemory> {
+        let base = counts.len() as u64;
+        let tiles = counts.iter().sum::<usize>() as u32;
+        let low_tiles = tiles.div_ceil(2);
+        memory::check_room(WORKING_BYTES_PER_HALF * base.pow(low_tiles) as usize, Purpose::Tables)?;
+        let total = counts.iter().rfold(0, |census, &count| census << COUNT_BITS | count as u128);
+        let count = |census: u128, class| (census >> (COUNT_BITS * class)) as u8;
+        let fits = |census| (0..base).all(|class| count(census, class) <= count(total, class));
         let halves = |length| {
-            let longer = |halves: Vec<(u32, u64)>, _| {
+            let longer = |halves: Vec<(u32, u128)>, _| {
                 let each = halves.into_iter().flat_map(|(part, census)| {
-                    (0..base).map(move |class| (part << 4 | class as u32, census + (1 << (4 * class))))
+                    (0..base)
+                        .map(move |class| (part << class_bits | class as u32, census + (1 << (COUNT_BITS * class))))
                 });
                 each.filter(|&(_, census)| fits(census)).collect()
             };
             (0..length).fold(vec![(0, 0)], longer)
         };
 
-        let high_rank = vec![0; base.pow(tiles - split) as usize];
-        let low_rank = vec![0; base.pow(split) as usize];
-        let mut ranking =
-            Self { base, split, high_rank, low_rank, lows: Vec::new(), highs: Vec::new(), len: 0, charge: None };
+        let mut ranking = Self {
+            base,
+            class_bits,
+            split: low_tiles * class_bits,
+            high_rank: vec![0; base.pow(tiles - low_tiles) as usize],
+            low_rank: vec![0; base.pow(low_tiles) as usize],
+            lows: Vec::new(),
+            highs: Vec::new(),
+            len: 0,
+            charge: None,
+        };
         let mut list_of = FxHashMap::default();
-        for (low, census) in halves(split) {
+        for (low, census) in halves(low_tiles) {
             let list = *list_of.entry(census).or_insert_with(|| {
                 ranking.lows.push(Vec::new());
                 ranking.lows.len() - 1
@@ -62,7 +89,7 @@ impl Ranking {
             ranking.low_rank[number] = ranking.lows[list].len() as u16;
             ranking.lows[list].push(low);
         }
-        for (high, census) in halves(tiles - split) {
+        for (high, census) in halves(tiles - low_tiles) {
             let number = ranking.numbers(high.into()).0;
             let list = list_of[&(total - census)];
             ranking.high_rank[number] = ranking.len as u32;
@@ -73,21 +100,26 @@ impl Ranking {
         Ok(ranking)
     }
 
-    /// Reads each 32-bit half of `digits`, four bits a digit, as a number.
+    /// Reads each 32-bit half of `digits` as a number, by joining neighbouring digits again and again.
     #[inline(always)]
-    fn numbers(&self, digits: u64) -> (usize, usize) {
-        let fold = |digits: u64, mask: u64, bits: u32, base: u64| (digits & mask) + (digits >> bits & mask) * base;
-        let square = self.base * self.base;
-        let pairs = fold(digits, 0x0F0F_0F0F_0F0F_0F0F, 4, self.base);
-        let fours = fold(pairs, 0x00FF_00FF_00FF_00FF, 8, square);
-        let eights = fold(fours, 0x0000_FFFF_0000_FFFF, 16, square * square);
-        (eights as u32 as usize, (eights >> 32) as usize)
+    fn numbers(&self, mut digits: u64) -> (usize, usize) {
+        if self.base != 1 << self.class_bits {
+            let join = |digits: u64, mask: u64, bits: u32, base: u64| (digits & mask) + (digits >> bits & mask) * base;
+            let mut base = self.base;
+            if self.class_bits == 2 {
+                digits = join(digits, 0x3333_3333_3333_3333, 2, base);
+                base *= base;
+            }
+            digits = join(digits, 0x0F0F_0F0F_0F0F_0F0F, 4, base);
+            digits = join(digits, 0x00FF_00FF_00FF_00FF, 8, base.pow(2));
+            digits = join(digits, 0x0000_FFFF_0000_FFFF, 16, base.pow(4));
+        }
+        (digits as u32 as usize, (digits >> 32) as usize)
     }
 
     #[inline(always)]
     pub fn rank(&self, Sequence(classes): Sequence) -> usize {
-        let bits = 4 * self.split;
-        let (low, high) = self.numbers(classes & ((1 << bits) - 1) | classes >> bits << 32);
+        let (low, high) = self.numbers(classes & ((1 << self.split) - 1) | classes >> self.split << 32);
         self.high_rank[high] as usize + usize::from(self.low_rank[low])
     }
 
@@ -108,7 +140,7 @@ impl Ranking {
     pub fn run(&self, run: usize) -> RankRun<'_> {
         let (high, first, list) = self.highs[run];
         let lows = &self.lows[list];
-        RankRun { first: first as usize, len: lows.len(), high: u64::from(high) << (4 * self.split), lows }
+        RankRun { first: first as usize, len: lows.len(), high: u64::from(high) << self.split, lows }
     }
 }
 
