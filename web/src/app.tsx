@@ -7,18 +7,22 @@ import { render } from "preact";
 import { followAddress } from "./state/address";
 import { createModel } from "./state/model";
 import { SavedGames } from "./state/saving/saved-games";
+import { createScene } from "./view/board/create-scene";
 import { ModelContext } from "./view/context";
 import { listenToKeys } from "./view/keys";
 import { Page } from "./view/page";
+import { listenToPointer } from "./view/pointer";
 
 const saved = new SavedGames();
 // Relative to the page, so that a proxy may serve both under any path.
 const model = createModel(new URL(".", location.href).href, saved.games);
 followAddress(model, saved);
-listenToKeys(model);
+const scene = createScene(model);
+listenToKeys(model, scene.camera);
+listenToPointer(model, scene);
 render(
   <ModelContext.Provider value={model}>
-    <Page />
+    <Page scene={scene} />
   </ModelContext.Provider>,
   document.body,
 );

@@ -3,15 +3,19 @@ import { expect } from "@playwright/test";
 import { HARDEST, HARDEST_BOARD, SOLVED } from "./support/boards";
 import { test } from "./support/fixtures";
 
-test("an unsolvable board is explained, marked and repaired", async ({ page, player }) => {
+test("an unsolvable board is questioned, and only then explained, marked and repaired", async ({ page, player }) => {
   await player.open();
   await player.enter("1 2 3\n4 5 6\n8 7 0");
-  await expect(page.locator("#explanation")).toContainText("the board is unsolvable");
-  const { colour } = await player.tile(7);
-  expect((await player.tiles()).filter((tile) => tile.colour === colour).map(({ tile }) => tile)).toEqual([8, 7]);
-  await expect(player.button("Solve")).toBeDisabled();
+  await player.expectStatus("Was it entered correctly?");
+  await expect(player.button("Swap")).toBeHidden();
+  await expect(player.button("Solve")).toBeHidden();
+  expect(await player.colouredAs(7)).toEqual([7]);
 
-  await player.press("Swap 7 and 8");
+  await player.press("It is right");
+  await expect(page.locator("#explanation")).toContainText("the board is unsolvable");
+  await player.expectVerdict("Swapping 7 and 8 makes another puzzle");
+  expect(await player.colouredAs(7)).toEqual([8, 7]);
+  await player.press("Swap");
   await player.expectBoard(SOLVED);
   await expect(page.locator("#obstacle")).toBeHidden();
 });
@@ -20,8 +24,11 @@ test("a row may have no repair", async ({ page, player }) => {
   await player.open("#size=4x1&board=1,2,3,0");
   await player.enter("2 3 1 0");
   await player.expectBoard("2 3 1 0");
+  await player.press("It is right");
   await expect(page.locator("#explanation")).toContainText("No single swap");
-  await expect(page.locator("#obstacle button")).toBeHidden();
+  await expect(player.button("Swap")).toBeHidden();
+  await player.press("Correct it");
+  await expect(page.getByRole("textbox")).toHaveValue("4x1: 2 3 1 0");
 });
 
 test("the dialog takes its own text for one row or column, and the page's own link", async ({ page, player }) => {
@@ -66,11 +73,21 @@ test("a board or a scramble can be pasted on the page", async ({ page, player })
 test("a scramble is read in the chosen notation, and an illegal one is refused", async ({ page, player }) => {
   await player.open(HARDEST);
   await player.enter("left, left, up", "A scramble");
-  await expect(page.getByRole("alert")).toHaveText(/^That list of moves cannot be used: /);
+  await expect(page.getByRole("alert")).toHaveText(/^Move 1, at character 1, cannot be made: /);
   await player.choose("Moves say", "Where the blank goes");
   await player.press("Use this scramble");
   await player.expectBoard("1 2 3/0 5 6/4 7 8");
   await player.expectCount("0 moves");
+});
+
+test("an illegal move is refused with its place and its reason, and is selected", async ({ page, player }) => {
+  await player.open(HARDEST);
+  await player.enter("D D // to the top\nL U L", "Moves to play");
+  await expect(page.getByRole("alert")).toHaveText(
+    "Move 5, at character 5 of line 2, cannot be made: no tile can go left, since the blank is in the rightmost column.",
+  );
+  const selection = (field: HTMLTextAreaElement) => field.value.slice(field.selectionStart - 2, field.selectionEnd);
+  await expect.poll(() => page.getByRole("textbox").evaluate(selection)).toBe("U L");
 });
 
 test("the address carries the position and its goal to another visit", async ({ page, player }) => {
@@ -98,7 +115,6 @@ test("a link with no board is mixed at its size, towards its goal", async ({ pla
     await player.press("Show the goal");
     await player.expectBoard(goal);
     await player.press("Hint");
-    await player.press("Show the goal");
     await player.expectStatus(/to go$/);
   }
 });
@@ -121,6 +137,9 @@ test("a bad link names the part that is wrong, and leaves the game", async ({ pa
     ["#size=101x2", "size"],
     ["#board=1,2,3,0&goal=spirl", "goal"],
     ["#size=big", "size"],
+    ["#size=2x2&metric=clicks", "metric"],
+    ["#size=2x2&solution=L", "link"],
+    ["#size=2x2&board=1,2,0,3&solution=D", "solution"],
     ["#size=2x2&board=1,2,3,0&goal=1,2,3,4,5,0", "goal"],
   ] as const;
   for (const [fragment, subject] of blamed) {
@@ -130,11 +149,16 @@ test("a bad link names the part that is wrong, and leaves the game", async ({ pa
   await player.expectBoard(HARDEST_BOARD);
 });
 
-test("the picture is saved as SVG", async ({ page, player }) => {
+test("what is shown is saved as SVG, whether it is the board or the goal", async ({ page, player }) => {
+  const save = async () => {
+    const [download] = await Promise.all([page.waitForEvent("download"), player.press("Save SVG")]);
+    const tiles = (await readFile(await download.path(), "utf8")).match(/(?<=>)\d(?=<)/g);
+    return [download.suggestedFilename(), tiles?.join("")];
+  };
   await player.open(HARDEST);
-  const [download] = await Promise.all([page.waitForEvent("download"), player.press("Save SVG")]);
-  expect(download.suggestedFilename()).toBe("slided-3x3.svg");
-  expect(await readFile(await download.path(), "utf8")).toMatch(/<svg.*>8<.*<\/svg>/s);
+  expect(await save()).toEqual(["slided-3x3.svg", "86725431"]);
+  await player.press("Show the goal");
+  expect(await save()).toEqual(["slided-3x3-goal.svg", "12345678"]);
 });
 
 test("refusals are sentences that go with their cause, and markup in them stays text", async ({ page, player }) => {

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
-import { By, Key } from "selenium-webdriver";
-import { HARDEST_BOARD, solved } from "./support/boards";
+import { By, Key, type WebDriver } from "selenium-webdriver";
+import { HARDEST, HARDEST_BOARD, solved } from "./support/boards";
 import { test } from "./support/fixtures";
 import { onPath } from "./support/programs";
 import { ENGINES, withBrowser } from "./support/webdriver";
@@ -13,16 +13,9 @@ for (const [name, engine] of Object.entries(ENGINES)) {
     test.slow();
 
     const obstacle = await withBrowser(engine, async (browser) => {
-      const evaluate = (script: string) => expect.poll(() => browser.executeScript(`return ${script}`));
-      const expectText = (id: string, text: string) =>
-        evaluate(`document.getElementById("${id}")?.textContent`).toBe(text);
+      const { evaluate, expectText, keys } = helpers(browser);
       const expectLabel = (label: string) => evaluate(`document.getElementById("board")?.ariaLabel`).toContain(label);
       const expectBoard = (board: string) => expectLabel(board.replaceAll("/", "; "));
-      const keys = (...keys: string[]) =>
-        browser
-          .actions()
-          .sendKeys(...keys)
-          .perform();
 
       await browser.get(`${daemon.url}#board=123/x56/478`);
       await expectBoard("1 2 3/0 5 6/4 7 8");
@@ -41,9 +34,11 @@ for (const [name, engine] of Object.entries(ENGINES)) {
       await expectText("count", "3 moves");
 
       await keys("s");
+      await expectText("status", "Next: slide tile 5 right");
+      await keys("p");
       await expectText("status", "Solved!");
       await keys("w");
-      await expectText("judgement", "You made 2 mistakes. 4 moves can be saved.");
+      await expectText("judgement", "You made 2 mistakes. The goal is 4 moves away after move 3.");
       await writeFile(info.outputPath("review.png"), await browser.takeScreenshot(), "base64");
 
       // The tiles in the middle of a solved board are green.
@@ -57,4 +52,49 @@ for (const [name, engine] of Object.entries(ENGINES)) {
     });
     test.skip(obstacle !== undefined, `${name} does not start here. ${obstacle ?? ""}`);
   });
+}
+
+// Playwright makes each of its tabs seem to be in front, so only here is one really hidden.
+test("a tab that is hidden saves its game at once, and has it still when it is shown again", async ({ daemon }) => {
+  const engine = ENGINES.Firefox;
+  test.skip(!engine.needs.every(onPath), `It needs ${engine.needs.join(" and ")}.`);
+  test.skip(Boolean(process.env.FRESH_BUNDLE), "It is given only the embedded page.");
+  test.slow();
+
+  const obstacle = await withBrowser(engine, async (browser) => {
+    const { evaluate, expectText, keys } = helpers(browser);
+    await browser.get(daemon.url + HARDEST);
+    await keys(Key.ARROW_DOWN, "s");
+    await expectText("place", "1 of 31");
+    // With no timers, nothing but being hidden can save the next moves.
+    await browser.executeScript(`
+      window.setTimeout = () => 0;
+      window.seen = [];
+      document.addEventListener("visibilitychange", () => seen.push(document.visibilityState));`);
+    await keys("..");
+
+    const first = await browser.getWindowHandle();
+    await browser.switchTo().newWindow("tab");
+    await browser.get(daemon.url);
+    await expectText("place", "3 of 31");
+    await expectText("detail", "30 moves after move 1, proven optimal");
+    await keys("m");
+    await expectText("place", "0 of 0");
+
+    await browser.switchTo().window(first);
+    await evaluate("window.seen").toEqual(["hidden", "visible"]);
+    await expectText("place", "3 of 31");
+  });
+  test.skip(obstacle !== undefined, `Firefox does not start here. ${obstacle ?? ""}`);
+});
+
+function helpers(browser: WebDriver) {
+  const evaluate = (script: string) => expect.poll(() => browser.executeScript(`return ${script}`));
+  const expectText = (id: string, text: string) => evaluate(`document.getElementById("${id}")?.textContent`).toBe(text);
+  const keys = (...keys: string[]) =>
+    browser
+      .actions()
+      .sendKeys(...keys)
+      .perform();
+  return { evaluate, expectText, keys };
 }

@@ -28,6 +28,32 @@ for (const [name, replace] of Object.entries(REPLACEMENTS)) {
   });
 }
 
+test("an Undo too many says that the game has changed, and offers the way back", async ({ page, player }) => {
+  await player.press("Make this the goal");
+  await player.slide("Uuuu");
+  await player.expectPlace("9 of 10");
+  await expect(page.getByRole("alert")).toHaveText("This is an earlier game.");
+  await player.press("Go forward");
+  await player.expectPlace("0 of 1");
+  await expect(page.getByRole("alert")).toBeHidden();
+});
+
+test("the steps of a change of size make one game", async ({ page, player }) => {
+  const entries = await page.evaluate(() => history.length);
+  for (const [side, cells] of [
+    ["Width", "4"],
+    ["Width", "5"],
+    ["Height", "4"],
+  ] as const) {
+    await player.type(side, cells);
+    await player.settle();
+  }
+  await expect(page).toHaveURL(/size=5x4/);
+  expect(await page.evaluate(() => history.length)).toBe(entries + 1);
+  await player.press("Undo");
+  await player.expectBoard(AFTER_TEN);
+});
+
 test("a custom goal comes back after a change of size", async ({ player }) => {
   await player.press("Make this the goal");
   await player.type("Height", "4");
@@ -45,7 +71,7 @@ test("a reload keeps the last move, the moves to undo and redo, and the earlier 
   const board = await player.board();
   await page.reload();
   await player.expectBoard(board);
-  await player.press("Step forward");
+  await player.press("Next move");
   await player.expectCount("2 moves");
   for (const count of ["1 move", "0 moves", "10 moves"]) {
     await player.press("Undo");
@@ -73,9 +99,9 @@ test("a long line of moves that is left early is one Back away", async ({ page, 
   await page.getByRole("slider").fill("0");
   await player.expectBoard(HARDEST_BOARD);
   await player.slide("L");
-  await expect(page.locator("#place")).toHaveText("1 / 1");
+  await expect(page.locator("#place")).toHaveText("1 of 1");
   await page.goBack();
-  await expect(page.locator("#place")).toHaveText("0 / 13");
+  await expect(page.locator("#place")).toHaveText("0 of 13");
 });
 
 test("games saved in the first format still open", async ({ page, player }) => {
@@ -86,7 +112,7 @@ test("games saved in the first format still open", async ({ page, player }) => {
   );
   await player.open();
   await player.expectBoard("1 3 0/4 2 5");
-  await expect(page.locator("#place")).toHaveText("2 / 8");
+  await expect(page.locator("#place")).toHaveText("2 of 8");
   await page.getByRole("slider").press("End");
   await player.expectBoard("1 5 2/4 0 3");
 });

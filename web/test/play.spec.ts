@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect } from "@playwright/test";
 import { arrange, LAYOUTS } from "../src/puzzle/layout";
-import { HARDEST, HARDEST_BOARD, SOLVED } from "./support/boards";
+import { HARDEST, HARDEST_BOARD, NEAR, NEAR_BOARD, SOLVED } from "./support/boards";
 import { test } from "./support/fixtures";
 
 test("the page's layouts are the daemon's", () => {
@@ -83,11 +83,52 @@ test("clicks and arrows slide tiles, which are counted and can be undone", async
   await player.expectCount("2 moves");
 });
 
+test("dragging a tile towards the blank slides it, and no other drag makes a move", async ({ player }) => {
+  await player.open(NEAR);
+  const cell = (await player.tile(6)).x - (await player.tile(5)).x;
+  await player.drag(2, 0, cell);
+  await player.drag(5, cell, 0);
+  await player.drag(5, -cell / 5, 0);
+  await player.expectBoard(NEAR_BOARD);
+  await player.drag(6, -cell, 0);
+  await player.expectBoard("1 2 3/5 6 0/4 7 8");
+  await player.expectPlace("2 of 2");
+});
+
+test("a click that ends the typing of a width sets the size, and makes no move", async ({ page, player }) => {
+  await player.open(NEAR);
+  await page.getByLabel("Width").fill("5");
+  await player.click(5);
+  await expect(page).toHaveURL(/size=5x3/);
+  await player.expectPlace("0 of 0");
+  await player.press("Undo");
+  await player.expectBoard(NEAR_BOARD);
+});
+
+test("typing in a list chooses from it, and fires no shortcut", async ({ page, player }) => {
+  await player.open(HARDEST);
+  await player.select("Goal").focus();
+  await page.keyboard.type("sna");
+  await expect(page).toHaveURL(/goal=snake/);
+  await expect(page.locator("#verdict")).toHaveText("Press Solve to watch the search.");
+  await expect(player.select("Goal")).toBeFocused();
+});
+
+test("arrows leave the game alone while the goal is shown", async ({ player }) => {
+  await player.open(HARDEST);
+  await player.slide("vD");
+  await player.expectBoard(SOLVED);
+  await player.slide("v");
+  await player.expectBoard(HARDEST_BOARD);
+});
+
 test("after a field is used, the arrow keys play", async ({ page, player }) => {
-  const [width, time] = [page.getByLabel("Width"), player.select("Search for")];
+  const width = page.getByLabel("Width");
+  const time = player.select("Search for");
   await player.open(HARDEST);
   await time.focus();
   await time.selectOption("15 s");
+  await expect(page.locator("#board")).toBeFocused();
   await player.slide("D");
   await width.fill("3");
   await player.slide("D");

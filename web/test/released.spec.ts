@@ -7,12 +7,12 @@ const SAVED = readFileSync("../tests/released/saved-games.json", "utf8");
 
 /** What the release's page showed for each of those games, latest first. */
 const SHOWN = [
-  { place: "10 / 12", link: "#size=4x4&board=9,15,14,1,10,11,4,6,0,7,3,12,13,8,5,2" },
-  { place: "5 / 31", link: "#size=3x3&board=8,7,4,2,0,6,3,5,1" },
-  { place: "3 / 3", link: "#size=3x3&board=8,7,0,2,6,4,3,5,1&goal=snake&groups=1,1,1,0,0,0,2,2,3" },
-  { place: "8 / 8", link: "#size=4x4&board=1,0,9,3,14,2,4,12,5,11,15,13,6,7,8,10&grouping=first-row" },
-  { place: "1 / 1", link: "#size=3x2&board=1,0,3,4,2,5&goal=4,1,3,0,2,5" },
-  { place: "7 / 7", link: "#size=3x3&board=1,2,3,4,5,6,7,8,0" },
+  { place: "10 of 12", link: "#size=4x4&board=9,15,14,1,10,11,4,6,0,7,3,12,13,8,5,2" },
+  { place: "5 of 31", link: "#size=3x3&board=8,7,4,2,0,6,3,5,1" },
+  { place: "3 of 3", link: "#size=3x3&board=8,7,0,2,6,4,3,5,1&goal=snake&groups=1,1,1,0,0,0,2,2,3" },
+  { place: "8 of 8", link: "#size=4x4&board=1,0,9,3,14,2,4,12,5,11,15,13,6,7,8,10&grouping=first-row" },
+  { place: "1 of 1", link: "#size=3x2&board=1,0,3,4,2,5&goal=4,1,3,0,2,5" },
+  { place: "7 of 7", link: "#size=3x3&board=1,2,3,4,5,6,7,8,0" },
 ];
 
 /** Puts the games in storage from a file of the same origin, as if the release's page had. */

@@ -1,20 +1,7 @@
-import { expect, type Page } from "@playwright/test";
-import { HARDEST, SOLVED, solved } from "./support/boards";
+import { expect } from "@playwright/test";
+import { HARDEST, NEAR, SOLVED, solved } from "./support/boards";
 import { test } from "./support/fixtures";
-
-type Point = readonly [x: number, y: number];
-
-/** Touches the screen with one finger for each path, and drags them all from start to end. */
-async function drag(page: Page, ...paths: (readonly [Point, Point])[]): Promise<void> {
-  const screen = await page.context().newCDPSession(page);
-  const STEPS = 8;
-  for (let step = 0; step <= STEPS; step++) {
-    const along = (from: number, to: number) => from + ((to - from) * step) / STEPS;
-    const touchPoints = paths.map(([[x0, y0], [x1, y1]], id) => ({ id, x: along(x0, x1), y: along(y0, y1) }));
-    await screen.send("Input.dispatchTouchEvent", { type: step === 0 ? "touchStart" : "touchMove", touchPoints });
-  }
-  await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-}
+import { ABOVE_KEYBOARD, drag, PHONE, PHONE_ON_ITS_SIDE, SMALL_PHONE } from "./support/screens";
 
 test("a large board opens legible, follows the blank, and shows its goal", async ({ player }) => {
   await player.open(solved(100));
@@ -37,12 +24,26 @@ test("the wheel zooms and a drag pans, and neither makes a move", async ({ page,
   await page.mouse.wheel(0, -200);
   await expect.poll(async () => (await player.tile(897)).font).toBeGreaterThan(before.font);
 
-  const { x, y } = await player.tile(897);
-  await page.mouse.move(x - 100, y);
-  await page.mouse.down();
-  await page.mouse.move(x - 40, y, { steps: 4 });
-  await page.mouse.up();
+  const { x } = await player.tile(897);
+  await player.drag(897, 60, 0);
   expect((await player.tile(897)).x).toBeCloseTo(x + 60, -1);
+  await player.expectCount("0 moves");
+});
+
+test("on a zoomed board the tile beside the blank can be dragged into it", async ({ player }) => {
+  await player.open(solved(30));
+  const before = await player.tile(897);
+  await player.drag(899, 40, 0);
+  await player.expectCount("1 move");
+  expect((await player.tile(897)).x).toBeCloseTo(before.x);
+});
+
+test("Shift and an arrow pans, wherever the focus is", async ({ page, player }) => {
+  await player.open(solved(30));
+  const before = await player.tile(890);
+  await player.button("Hint").focus();
+  await page.keyboard.press("Shift+ArrowLeft");
+  await expect.poll(async () => (await player.tile(890)).x).toBeGreaterThan(before.x + 60);
   await player.expectCount("0 moves");
 });
 
@@ -51,12 +52,11 @@ test("in forced colours the hinted tile stands out", async ({ page, player }) =>
   await player.open("#size=3x3&board=1,2,3,4,5,6,7,0,8");
   await player.press("Hint");
   await player.expectStatus(/tile 8/);
-  const { colour } = await player.tile(8);
-  expect((await player.tiles()).filter((tile) => tile.colour === colour)).toHaveLength(1);
+  expect(await player.colouredAs(8)).toEqual([8]);
 });
 
 test.describe("on a phone", () => {
-  test.use({ viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true });
+  test.use(PHONE);
 
   test("a tap slides a tile, and a scroll or a pinch does not", async ({ page, player }) => {
     await player.open("#size=3x3&board=1,2,3,4,5,6,7,0,8");
@@ -108,28 +108,80 @@ test.describe("on a phone", () => {
     await player.expectCount("0 moves");
   });
 
-  test("the board and all that plays it are in view together, and an error covers none of it", async ({
-    page,
-    remote,
-  }) => {
-    const { player, proxy } = remote;
-    for (const fragment of [HARDEST, solved(100).replace("9999,0", "0,9999")]) {
-      proxy.set("cut");
-      await player.open(fragment);
-      await expect(page.getByRole("alert")).toBeVisible();
-      for (const [width, height] of [
-        [320, 568],
-        [390, 844],
-        [568, 320],
-        [844, 390],
-        [1024, 600],
-      ] as const) {
-        await page.setViewportSize({ width, height });
-        for (const part of await page.locator("#board, .actions, .player, .tools").all()) {
-          await expect(part, `at ${width}x${height}`).toBeInViewport({ ratio: 0.99 });
-        }
-        expect(await page.locator("main").evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
-      }
+  test("a finger drags a tile into the blank, and the page stays still", async ({ page, player }) => {
+    await player.open(NEAR);
+    const { x, y } = await player.tile(4);
+    await drag(page, [
+      [x, y],
+      [x + 5, y - 100],
+    ]);
+    await player.expectBoard("1 2 3/4 5 6/0 7 8");
+    expect(await page.locator("main").evaluate(({ scrollTop }) => scrollTop)).toBe(0);
+  });
+
+  test("a tap that rolls a little is one move", async ({ page, player }) => {
+    await player.open(NEAR);
+    const { x, y } = await player.tile(5);
+    await drag(page, [
+      [x, y],
+      [x - 9, y],
+    ]);
+    await player.expectBoard("1 2 3/5 0 6/4 7 8");
+    await player.expectPlace("1 of 1");
+  });
+
+  test("a tap that ends the typing of a width sets the size, and makes no move", async ({ page, player }) => {
+    await player.open(NEAR);
+    await page.getByLabel("Width").fill("5");
+    const { x, y } = await player.tile(5);
+    await page.touchscreen.tap(x, y);
+    await expect.poll(() => player.board()).toMatch(/^(\d+( \d+){4}\/?){3}$/);
+    await player.expectPlace("0 of 0");
+  });
+
+  test("a review keeps the board, the marked tile and its sentence in view", async ({ page, player }) => {
+    await page.setViewportSize(SMALL_PHONE);
+    await player.open(`${NEAR}&moves=DUULDU`);
+    await player.press("Review my moves");
+    await player.expectStatus("You made 2 mistakes.");
+    await player.expectInView("#board", ".status", ".actions");
+    await player.press("Next mistake");
+    await player.expectStatus("Move 1 is a mistake");
+    await player.expectInView("#board", ".status", ".actions");
+    await page.getByRole("region", { name: "Yours" }).getByRole("button").nth(4).click();
+    await player.expectStatus("Move 5 is a mistake");
+    await player.expectInView("#board", ".status", ".actions");
+  });
+
+  test("at 320 px a long hint lies clear of the zoom buttons and the board", async ({ page, player }) => {
+    await page.setViewportSize(SMALL_PHONE);
+    await player.open("#size=20x20");
+    await player.press("Hint");
+    await player.expectStatus(/to go$/);
+    const box = (selector: string) =>
+      page.locator(selector).evaluate((part) => part.getBoundingClientRect().toJSON() as DOMRect);
+    const status = await box("#status");
+    expect(status.top).toBeGreaterThanOrEqual((await box(".tools")).bottom);
+    expect(status.bottom).toBeLessThanOrEqual((await box("#board")).top);
+  });
+
+  test("a dialog's error and buttons are in view on its side, and above a keyboard", async ({ page, player }) => {
+    await player.open(HARDEST);
+    await player.enter("U then dance", "Moves to play");
+    await expect(page.getByRole("alert")).toContainText("is not a move");
+    for (const size of [PHONE_ON_ITS_SIDE, ...ABOVE_KEYBOARD]) {
+      await page.setViewportSize(size);
+      await player.expectInView("#notice", "dialog .primary");
+      await expect(page.getByRole("textbox")).toBeInViewport({ ratio: 0.4 });
     }
+  });
+
+  test("a keyboard does not turn an upright phone's page on its side", async ({ page, player }) => {
+    await player.open(HARDEST);
+    const width = page.getByLabel("Width");
+    await width.tap();
+    const before = await width.boundingBox();
+    await page.setViewportSize({ ...PHONE.viewport, height: 300 });
+    expect(await width.boundingBox()).toMatchObject({ x: before?.x, width: before?.width });
   });
 });

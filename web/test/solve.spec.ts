@@ -5,9 +5,12 @@ import { test } from "./support/fixtures";
 test.describe("with motion", () => {
   test.use({ contextOptions: { reducedMotion: "no-preference" } });
 
-  test("a quick solution has no plot, and plays by itself to the end", async ({ page, player }) => {
+  test("a quick solution has no plot, and waits for Play", async ({ page, player }) => {
     await player.open("#size=3x3&board=1,2,3,0,5,6,4,7,8");
     await player.press("Solve");
+    await player.expectStatus("Next: slide tile 4 up");
+    await expect(player.button("Pause")).toBeHidden();
+    await player.press("Play");
     await player.expectStatus("Solved!");
     await expect(page.locator("#verdict")).toHaveText("3 moves from the start, proven optimal.");
     await expect(page.locator(".plot")).toBeHidden();
@@ -23,8 +26,8 @@ test("a solution can be stepped, scrubbed, paused and sped up", async ({ page, p
   await player.press("Solve");
   await expect(page.locator("#verdict")).toHaveText("31 moves from the start, proven optimal.");
 
-  for (const name of ["Step forward", "Step forward", "Step back"]) await player.press(name);
-  await expect(place).toHaveText("1 / 31");
+  for (const name of ["Next move", "Next move", "Previous move"]) await player.press(name);
+  await expect(place).toHaveText("1 of 31");
   await page.getByRole("slider").fill("31");
   await player.expectBoard(SOLVED);
   await page.getByRole("slider").fill("0");
@@ -36,21 +39,12 @@ test("a solution can be stepped, scrubbed, paused and sped up", async ({ page, p
   await page.clock.runFor(1250);
   await player.press("Pause");
   await page.clock.runFor(1250);
-  await expect(place).toHaveText("2 / 31");
+  await expect(place).toHaveText("2 of 31");
 
   await player.choose("Speed", "100/s");
   await player.press("Play");
   await page.clock.runFor(1000);
   await player.expectStatus("Solved!");
-});
-
-test("a move off the solution puts it away", async ({ page, player }) => {
-  await player.open("#board=1,2,3,4,5,6,7,0,8");
-  await player.press("Solve");
-  await expect(player.button("Step forward")).toBeEnabled();
-  await player.click(7);
-  await expect(player.button("Step forward")).toBeDisabled();
-  await expect(page.locator("#verdict")).toHaveText("Press Solve to watch the search.");
 });
 
 // Progress brings the first one's solutions, and the second's are too long for that.
@@ -77,6 +71,7 @@ test("a solution of 100x100 survives a reload", async ({ page, player }) => {
   await player.choose("Search for", "1 s");
   await player.press("Solve");
   await expect(page.locator("#verdict")).toHaveText(/^[\d,]{9} moves from the start, not proven optimal\.$/);
+  await expect(page.getByRole("alert")).toBeHidden();
   await page.reload();
   await page.getByRole("slider").press("End");
   await player.expectStatus("Solved!");
@@ -98,13 +93,13 @@ test("a long proof shows its forecast", async ({ page, player }) => {
 test("a verdict names the position that it counts from, wherever the board is", async ({ page, player }) => {
   await player.open(HARDEST);
   await player.press("Solve");
-  await player.expectStatus("Solution: 31 moves from the start, proven optimal");
+  await player.expectVerdict("31 moves from the start, proven optimal");
   await page.getByRole("slider").fill("11");
-  await player.expectStatus("Solution: 31 moves from the start, proven optimal");
+  await player.expectVerdict("31 moves from the start, proven optimal");
   await player.press("Solve");
   for (const place of ["11", "0", "20"]) {
     await page.getByRole("slider").fill(place);
-    await player.expectStatus("Solution: 20 moves after move 11, proven optimal");
+    await player.expectVerdict("20 moves after move 11, proven optimal");
     await expect(page.locator("#verdict")).toHaveText("20 moves after move 11, proven optimal.");
   }
 });
@@ -115,7 +110,7 @@ test("a search that a step ends leaves no verdict on moves that the game does no
   await player.choose("Search for", "60 s");
   await player.press("Solve");
   await expect(page.locator("#upper")).toBeVisible();
-  await player.press("Step back");
+  await player.press("Previous move");
   await expect(page.locator("#verdict")).toHaveText("Press Solve to watch the search.");
   await player.expectStatus("");
 });

@@ -12,7 +12,7 @@ async function playedGames(player: Player): Promise<string[]> {
   const places = [];
   do places.push(await player.page.locator("#place").innerText());
   while (await player.leaveForPreviousGame());
-  return places.filter((place) => place !== "0 / 0").sort();
+  return places.filter((place) => place !== "0 of 0").sort();
 }
 
 /** Looks at each tab, and closes it. */
@@ -48,7 +48,7 @@ for (const order of ["first", "last"]) {
     await player.page.bringToFront();
     await player.slide(TEN_MOVES);
     await close(...inOrder(other, player));
-    expect(await playedGames(await newTab())).toEqual(["10 / 10", "3 / 3"]);
+    expect(await playedGames(await newTab())).toEqual(["10 of 10", "3 of 3"]);
   });
 
   test(`two ways on from one game are both kept when the newer closes ${order}`, async ({ player, newTab }) => {
@@ -61,7 +61,7 @@ for (const order of ["first", "last"]) {
     await player.page.bringToFront();
     await player.slide("RUU");
     await close(...inOrder(other, player));
-    expect(await playedGames(await newTab())).toEqual(["12 / 12", "13 / 13"]);
+    expect(await playedGames(await newTab())).toEqual(["12 of 12", "13 of 13"]);
   });
 }
 
@@ -75,7 +75,7 @@ test("a tab that fell behind does not bring its old position back", async ({ pla
   await idle.page.reload();
   await idle.expectCount("10 moves");
   await close(idle);
-  expect(await playedGames(await newTab())).toEqual(["13 / 13"]);
+  expect(await playedGames(await newTab())).toEqual(["13 of 13"]);
 });
 
 test("moves that are on one tab's board outlast being taken back in another", async ({ player, newTab }) => {
@@ -87,7 +87,7 @@ test("moves that are on one tab's board outlast being taken back in another", as
   await close(other, player);
   const next = await newTab();
   await next.expectCount("6 moves");
-  expect(await playedGames(next)).toEqual(["10 / 10", "6 / 6"]);
+  expect(await playedGames(next)).toEqual(["10 of 10", "6 of 6"]);
 });
 
 test("a game that was left for another is not resumed, and is one Undo away", async ({ player, newTab }) => {
@@ -98,7 +98,7 @@ test("a game that was left for another is not resumed, and is one Undo away", as
   await close(player);
   const next = await newTab();
   await next.expectCount("0 moves");
-  expect(await playedGames(next)).toEqual(["10 / 10"]);
+  expect(await playedGames(next)).toEqual(["10 of 10"]);
 });
 
 test("storage stays bounded, and mixing in one tab spares a game played in another", async ({ player, newTab }) => {

@@ -8,6 +8,8 @@ import { explain, isUnauthenticated, Outage } from "./failure";
 const SLOW_SECONDS = 3;
 /** After this much longer it is given up. That is enough for a daemon to load its tables. */
 const HUNG_SECONDS = 20;
+/** How often a daemon that is gone is asked whether it is back. */
+const PROBE_MS = 2000;
 
 export interface Credentials {
   readonly token: string | undefined;
@@ -26,6 +28,7 @@ export class Connection {
   readonly #slowCalls = signal(0);
   readonly #client;
   #lost = false;
+  #probing = false;
 
   constructor(
     baseUrl: string,
@@ -58,19 +61,24 @@ export class Connection {
           continue;
         const failure = explain(error);
         this.#lost ||= failure instanceof Outage || isUnauthenticated(error);
+        if (failure instanceof Outage) void this.#probe();
         throw failure;
       }
     }
   }
 
-  /** Finds out whether the daemon is back, for `recoveries`. */
-  async probe(): Promise<void> {
-    try {
-      await this.#client.getInfo({}, { timeoutMs: HUNG_SECONDS * 1000 });
-    } catch (error) {
-      if (!isUnauthenticated(error)) return;
+  /** Asks until the daemon is back, for `recoveries`. A refusal for want of a token is an answer too. */
+  async #probe(): Promise<void> {
+    if (this.#probing) return;
+    this.#probing = true;
+    while (this.#lost) {
+      await new Promise((resolve) => setTimeout(resolve, PROBE_MS));
+      const isBack = await this.#client
+        .getInfo({}, { timeoutMs: HUNG_SECONDS * 1000 })
+        .then(() => true, isUnauthenticated);
+      if (isBack) this.#answered();
     }
-    this.#answered();
+    this.#probing = false;
   }
 
   async #watch<T>(seconds: number, signal: AbortSignal, attempt: Attempt<T>): Promise<T> {

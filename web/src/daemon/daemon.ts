@@ -2,20 +2,24 @@ import { Quality, Solvability } from "../generated/slided/v1/solver_pb";
 import type { Board, Size } from "../puzzle/board";
 import type { Puzzle } from "../puzzle/game";
 import type { Goal } from "../puzzle/goal";
+import type { Metric } from "../puzzle/metric";
 import type { Moves } from "../puzzle/moves";
+import { bestOf, solutionOf, type Solution } from "../puzzle/solution";
 import type { Connection } from "./connection";
 import {
   boardMessage,
   goalMessage,
+  METRICS,
   NOTATIONS,
-  problemMessage,
+  puzzleMessage,
   readBoard,
   readProgress,
+  readSeconds,
   readSummary,
+  required,
   timeMessage,
   type Notation,
   type Report,
-  type Solution,
 } from "./messages";
 
 /** Short enough to feel immediate. */
@@ -50,9 +54,16 @@ export interface SolveOptions {
   readonly progress?: (report: Report) => void;
 }
 
+/** A move that is proven not to bring the goal nearer. */
+export interface Mistake {
+  /** Where it begins in the line. */
+  readonly place: number;
+  /** How many moves it is proven to cost: 1 if the goal stays as far, and 2 if it gets farther. */
+  readonly lost: number;
+}
+
 export interface Grade {
-  /** The places in the line, from 0, of the moves proven to lead away from the goal. */
-  readonly mistakes: readonly number[];
+  readonly mistakes: readonly Mistake[];
   /** Whether every move was judged. */
   readonly complete: boolean;
   readonly best: Solution;
@@ -78,9 +89,22 @@ export class Daemon {
     return reply.moves;
   }
 
+  /** Writes legal moves in another notation. */
+  async writeMoves(moves: Moves, notation: Notation, board: Board, signal: AbortSignal): Promise<string> {
+    const request = { moves, toNotation: NOTATIONS[notation], board: boardMessage(board) };
+    const reply = await this.connection.call(0, signal, (client, options) => client.convertMoves(request, options));
+    return reply.moves;
+  }
+
+  /** The most seconds that the daemon gives to a search. */
+  async longestSearch(signal: AbortSignal): Promise<number> {
+    const { limits } = await this.connection.call(0, signal, (client, options) => client.getInfo({}, options));
+    return readSeconds(required(limits?.maxTime, "time limit"));
+  }
+
   /** What keeps a board from its goal, if anything does. */
   async check({ start, goal }: Puzzle, signal: AbortSignal): Promise<Obstacle | undefined> {
-    const request = problemMessage(start, goal);
+    const request = { board: boardMessage(start), goal: goalMessage(goal) };
     const reply = await this.connection.call(0, signal, (client, options) => client.check(request, options));
     if (reply.solvability === Solvability.SOLVABLE) return undefined;
     const [a, b] = reply.repair;
@@ -88,9 +112,9 @@ export class Daemon {
   }
 
   /** A solvable board exactly `distance` moves from the goal, or with no distance, any. */
-  scramble(goal: Goal, distance: number | undefined, signal: AbortSignal): Promise<Board> {
+  scramble(goal: Goal, metric: Metric, distance: number | undefined, signal: AbortSignal): Promise<Board> {
     const range = { minDistance: distance, maxDistance: distance };
-    const request = { goal: goalMessage(goal), ...range, timeLimit: timeMessage(MIX_SECONDS) };
+    const request = { goal: goalMessage(goal), metric: METRICS[metric], ...range, timeLimit: timeMessage(MIX_SECONDS) };
     return this.connection.call(distance ? MIX_SECONDS : 0, signal, async (client, options) => {
       let board;
       for await (const reply of client.scramble(request, options)) board = reply.board;
@@ -99,43 +123,43 @@ export class Daemon {
   }
 
   /** A plan for an unsolved board, given the last such plan and what was played since. */
-  async hint(board: Board, goal: Goal, since: { plan: Moves; played: Moves }, signal: AbortSignal): Promise<Solution> {
-    const request = { ...problemMessage(board, goal), ...since, timeLimit: timeMessage(HINT_SECONDS) };
+  async hint(puzzle: Puzzle, since: { plan: Moves; played: Moves }, signal: AbortSignal): Promise<Solution> {
+    const request = { ...puzzleMessage(puzzle), ...since, timeLimit: timeMessage(HINT_SECONDS) };
     const reply = await this.connection.call(HINT_SECONDS, signal, (client, options) => client.hint(request, options));
     return readSummary(reply.summary);
   }
 
   /** The shortest solution that a search finds in its time. */
-  solve(board: Board, goal: Goal, search: SolveOptions, signal: AbortSignal): Promise<Solution & Report> {
+  solve(puzzle: Puzzle, search: SolveOptions, signal: AbortSignal): Promise<Solution & Report> {
     const { effort, plan, progress } = search;
     const limit = typeof effort === "number" ? { timeLimit: timeMessage(effort) } : { quality: QUALITIES[effort] };
     const sent = plan && plan.length <= LONGEST_PLAN ? plan : undefined;
-    const request = { ...problemMessage(board, goal), ...limit, plan: sent, summaryOnly: true };
+    const request = { ...puzzleMessage(puzzle), ...limit, plan: sent, summaryOnly: true };
     return this.connection.call(0, signal, async (client, options, heard) => {
       let summary;
       for await (const { event } of client.solve(request, options)) {
         heard();
-        if (event.case === "progress") progress?.(readProgress(event.value));
+        if (event.case === "progress") progress?.(readProgress(event.value, puzzle.metric));
         if (event.case === "summary") summary = event.value;
       }
       const found = readSummary(summary);
-      return plan && plan.length < found.moves.length ? { ...found, moves: plan } : found;
+      return plan ? { ...found, ...bestOf<Solution>(found, solutionOf(plan, puzzle.metric)) } : found;
     });
   }
 
   /** Judges legal moves. Of more than the daemon grades, it gives the best solution alone. */
-  async grade({ start, goal }: Puzzle, moves: Moves, signal: AbortSignal): Promise<Grade> {
+  async grade(puzzle: Puzzle, moves: Moves, signal: AbortSignal): Promise<Grade> {
     if (moves.length > MOST_GRADED) {
-      const plan = goal.isMetBy(start.after(moves)) ? moves : undefined;
-      const best = await this.solve(start, goal, { effort: GRADE_SECONDS, plan }, signal);
+      const plan = puzzle.goal.isMetBy(puzzle.start.after(moves)) ? moves : undefined;
+      const best = await this.solve(puzzle, { effort: GRADE_SECONDS, plan }, signal);
       return { mistakes: [], complete: false, best };
     }
-    const request = { ...problemMessage(start, goal), moves, grade: true, timeLimit: timeMessage(GRADE_SECONDS) };
+    const request = { ...puzzleMessage(puzzle), moves, grade: true, timeLimit: timeMessage(GRADE_SECONDS) };
     const reply = await this.connection.call(GRADE_SECONDS, signal, (client, options) =>
       client.verify(request, options),
     );
     return {
-      mistakes: reply.mistakes.map((number) => number - 1),
+      mistakes: reply.losses.map(({ firstMove, lost }) => ({ place: firstMove - 1, lost })),
       complete: reply.mistakesComplete === true,
       best: readSummary(reply.best),
       remaining: reply.remaining?.moves ? readSummary(reply.remaining) : undefined,
@@ -144,7 +168,7 @@ export class Daemon {
 
   /** The board as an SVG document, coloured by the goal's groups. */
   async render(board: Board, goal: Goal, signal: AbortSignal): Promise<string> {
-    const request = problemMessage(board, goal);
+    const request = { board: boardMessage(board), goal: goalMessage(goal) };
     const reply = await this.connection.call(0, signal, (client, options) => client.render(request, options));
     return reply.svg;
   }

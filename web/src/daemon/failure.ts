@@ -1,7 +1,7 @@
 /** Failed calls, as errors whose messages are for the person at the page. */
 
 import { Code, ConnectError } from "@connectrpc/connect";
-import { BadInput } from "../puzzle/bad-input";
+import { BadInput, IllegalMove } from "../puzzle/bad-input";
 
 /** What a person calls each request field that the page can get wrong. */
 const FIELDS: Partial<Record<string, string>> = {
@@ -17,6 +17,9 @@ const FIELDS: Partial<Record<string, string>> = {
 /** The daemon is gone, hung or cut off. */
 export class Outage extends Error {}
 
+/** What was asked for could not be proven within the call's time. */
+export class TimeRanOut extends Error {}
+
 export function isUnauthenticated(error: unknown): boolean {
   return error instanceof ConnectError && error.code === Code.Unauthenticated;
 }
@@ -28,9 +31,20 @@ export function explain(error: unknown): Error {
     return new Outage("The daemon does not answer. Check that it is running. You can still play.");
   }
   if (code === Code.Unauthenticated) return new Error("This daemon needs a token.");
+  if (code === Code.DeadlineExceeded) return new TimeRanOut("The daemon ran out of time.");
 
   // The daemon begins a refusal with the field's path, such as "board.text: ".
   const [, field = "", reason = ""] = /^(\w+)[\w.]*: (.*)$/s.exec(rawMessage) ?? [];
+  if (field === "to_notation") return new BadInput("notation", "there are too many moves to write so");
   const subject = code === Code.InvalidArgument ? FIELDS[field] : undefined;
-  return subject ? new BadInput(subject, reason) : new Error(rawMessage || `The call failed (${Code[code]}).`);
+  return subject ? refusal(subject, reason) : new Error(rawMessage || `The call failed (${Code[code]}).`);
+}
+
+/** The reason for refusing a list of moves begins with its place, such as "at position 3 of line 2, ". */
+function refusal(subject: string, reason: string): BadInput {
+  const [, character, line = 1, rest = ""] = /^at position (\d+)(?: of line (\d+))?, (.*)$/s.exec(reason) ?? [];
+  if (!character) return new BadInput(subject, reason);
+  const place = { line: Number(line), character: Number(character) };
+  const [, number, why] = /^move (\d+) cannot be made: (.*)$/s.exec(rest) ?? [];
+  return why ? new IllegalMove(Number(number), why, place) : new BadInput(subject, reason, place);
 }

@@ -4,36 +4,31 @@ import { durationFromMs, durationMs, type Duration } from "@bufbuild/protobuf/wk
 import * as api from "../generated/slided/v1/puzzle_pb";
 import type { Progress } from "../generated/slided/v1/solver_pb";
 import { Board, playable } from "../puzzle/board";
+import type { Puzzle } from "../puzzle/game";
 import type { Goal } from "../puzzle/goal";
-import type { Moves } from "../puzzle/moves";
+import type { Metric } from "../puzzle/metric";
+import { solutionOf, type Solution } from "../puzzle/solution";
 
 export const NOTATIONS = {
   "tile-direction": api.Notation.TILE_DIRECTION,
   "blank-direction": api.Notation.BLANK_DIRECTION,
+  "tile-runs": api.Notation.TILE_RUNS,
   "tile-numbers": api.Notation.TILE_NUMBERS,
   clicks: api.Notation.CLICKS,
 };
 
 export type Notation = keyof typeof NOTATIONS;
 
-export interface Solution {
-  readonly moves: Moves;
-  /** No solution is shorter than this. */
-  readonly lowerBound: number;
-}
+export const METRICS = { "single-tile": api.Metric.SINGLE_TILE, "multi-tile": api.Metric.MULTI_TILE };
 
 /** What a call has to say about its search. */
 export interface Report {
   /** The best solution, unless it is too long to send or was sent before. */
-  readonly moves?: Moves;
+  readonly best?: Solution;
   readonly lowerBound: number;
   readonly nodes: number;
   /** An estimate of the time that a proof still needs. */
   readonly proofSeconds?: number;
-}
-
-export function isOptimal({ moves, lowerBound }: Solution): boolean {
-  return moves.length === lowerBound;
 }
 
 export function boardMessage({ width, height, tiles }: Board) {
@@ -45,12 +40,16 @@ export function goalMessage({ board, grouped, groups }: Goal) {
   return { kind: { case: "board" as const, value: boardMessage(board) }, groups: grouped ? [...groups] : [] };
 }
 
-export function problemMessage(board: Board, goal: Goal) {
-  return { board: boardMessage(board), goal: goalMessage(goal) };
+export function puzzleMessage({ start, goal, metric }: Puzzle) {
+  return { board: boardMessage(start), goal: goalMessage(goal), metric: METRICS[metric] };
 }
 
 export function timeMessage(seconds: number): Duration {
   return durationFromMs(Math.round(seconds * 1000));
+}
+
+export function readSeconds(duration: Duration): number {
+  return durationMs(duration) / 1000;
 }
 
 export function readBoard(message: api.Board | undefined): Board {
@@ -60,16 +59,21 @@ export function readBoard(message: api.Board | undefined): Board {
 }
 
 export function readSummary(message: api.Summary | undefined): Solution & Report {
-  const { moves, lowerBound, nodes } = required(message, "summary");
-  return { moves, lowerBound: required(lowerBound, "lower bound"), nodes: Number(nodes) };
-}
-
-export function readProgress({ bestMoves, lowerBound, nodes, proofTimeLeft }: Progress): Report {
+  const { moves, length, lowerBound, nodes } = required(message, "summary");
   return {
-    moves: bestMoves || undefined,
+    moves,
+    length: required(length, "length"),
     lowerBound: required(lowerBound, "lower bound"),
     nodes: Number(nodes),
-    proofSeconds: proofTimeLeft && durationMs(proofTimeLeft) / 1000,
+  };
+}
+
+export function readProgress({ bestMoves, lowerBound, nodes, proofTimeLeft }: Progress, metric: Metric): Report {
+  return {
+    best: bestMoves ? solutionOf(bestMoves, metric) : undefined,
+    lowerBound: required(lowerBound, "lower bound"),
+    nodes: Number(nodes),
+    proofSeconds: proofTimeLeft && readSeconds(proofTimeLeft),
   };
 }
 

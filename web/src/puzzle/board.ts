@@ -1,9 +1,11 @@
 import { BadInput } from "./bad-input";
+import { placeAfter, type Metric } from "./metric";
 import { DIRECTIONS, directions, type Direction, type Move, type Moves } from "./moves";
 
 export const BLANK = 0;
 /** The longest side that the daemon plays. */
 export const MAX_SIDE = 100;
+export const DEFAULT_SIZE: Size = { width: 4, height: 4 };
 
 export interface Size {
   readonly width: number;
@@ -51,15 +53,23 @@ export class Board implements Size {
     return cellAt(this, this.tiles.indexOf(tile));
   }
 
+  /** There is none off the board. */
+  tileAt({ x, y }: Cell): number | undefined {
+    return x >= 0 && x < this.width ? this.tiles[y * this.width + x] : undefined;
+  }
+
   rows(): number[][] {
     return Array.from({ length: this.height }, (_, y) => this.tiles.slice(y * this.width, (y + 1) * this.width));
   }
 
-  allows(direction: Direction): boolean {
-    const { dx, dy } = DIRECTIONS[direction];
-    const blank = this.find(BLANK);
-    const [x, y] = [blank.x - dx, blank.y - dy];
-    return x >= 0 && x < this.width && y >= 0 && y < this.height;
+  allows(moves: Moves): boolean {
+    let { x, y } = this.find(BLANK);
+    for (const direction of directions(moves)) {
+      x -= DIRECTIONS[direction].dx;
+      y -= DIRECTIONS[direction].dy;
+      if (this.tileAt({ x, y }) === undefined) return false;
+    }
+    return true;
   }
 
   /** The moves that push a tile towards the blank, with those between. None unless they are in line. */
@@ -88,11 +98,18 @@ export class Board implements Size {
     return new Board(this.width, this.height, tiles);
   }
 
-  /** Each of some legal moves, with the tile that makes it. */
-  trace(moves: Moves): Move[] {
+  /** Each of some legal moves in a metric, with the tile that makes it. */
+  trace(moves: Moves, metric: Metric): Move[] {
     const traced: Move[] = [];
-    this.after(moves, (tile, direction) => traced.push({ tile, direction }));
+    this.after(moves, (tile, direction) => {
+      const run = metric === "multi-tile" && traced.at(-1)?.direction === direction ? traced.pop() : undefined;
+      traced.push({ tile, direction, count: 1 + (run?.count ?? 0) });
+    });
     return traced;
+  }
+
+  firstMove(moves: Moves, metric: Metric): Move | undefined {
+    return this.trace(moves.slice(0, placeAfter(moves, metric, 0, 1)), metric)[0];
   }
 
   swapping([a, b]: readonly [number, number]): Board {

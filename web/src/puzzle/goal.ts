@@ -1,4 +1,4 @@
-import { Board, sameSize, type Size } from "./board";
+import { BLANK, Board, sameSize, type Size } from "./board";
 import { FREE, groupsOf, type Grouping } from "./grouping";
 import { arrange, DEFAULT_LAYOUT, type Layout } from "./layout";
 
@@ -25,6 +25,22 @@ export class Goal {
     return this.grouping !== "none";
   }
 
+  /** The tiles that matter, in the order of their cells. */
+  get markedTiles(): number[] {
+    return this.board.tiles.filter((tile) => tile !== BLANK && this.groupOf(tile) !== FREE);
+  }
+
+  /** Two tiles of one group, if there are such. */
+  alikeTiles(): readonly [number, number] | undefined {
+    const firsts = new Map<number, number>();
+    for (const tile of this.board.tiles.filter((tile) => tile !== BLANK)) {
+      const first = firsts.get(this.groupOf(tile));
+      if (first !== undefined) return [first, tile];
+      firsts.set(this.groupOf(tile), tile);
+    }
+    return undefined;
+  }
+
   homeOf(tile: number): number {
     return this.#homes[tile] ?? 0;
   }
@@ -42,17 +58,24 @@ export class Goal {
   }
 
   withArrangement(arrangement: Layout | Board): Goal {
-    return new Goal(this.board, arrangement, this.grouping);
+    return this.#carriedTo(new Goal(this.board, arrangement));
   }
 
   withGrouping(grouping: Grouping): Goal {
     return new Goal(this.board, this.arrangement, grouping);
   }
 
-  /** What has a name carries over to another size. What was given cell by cell cannot. */
+  /** A layout carries over to another size. An arrangement that was given cell by cell cannot. */
   withSize(size: Size): Goal {
     if (sameSize(size, this.board)) return this;
-    const named = <T>(choice: T) => (typeof choice === "string" ? choice : undefined);
-    return new Goal(size, named(this.arrangement), named(this.grouping));
+    return this.#carriedTo(new Goal(size, typeof this.arrangement === "string" ? this.arrangement : undefined));
+  }
+
+  /** Gives this grouping to another goal. One with a name keeps its cells. In any other, each tile keeps its group. */
+  #carriedTo(other: Goal): Goal {
+    if (typeof this.grouping === "string") return other.withGrouping(this.grouping);
+    const groups = other.board.tiles.map((tile) => (tile < this.groups.length ? this.groupOf(tile) : FREE));
+    const carried = other.withGrouping(groups);
+    return carried.markedTiles.length > 0 ? carried : other;
   }
 }

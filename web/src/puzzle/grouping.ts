@@ -45,6 +45,10 @@ export function marking(goal: Board, matters: (tile: number, index: number) => b
   return goal.tiles.map((tile, index) => (matters(tile, index) ? index + 1 : FREE));
 }
 
+export function isPattern(grouping: Grouping): grouping is Pattern {
+  return typeof grouping === "string" && grouping in PATTERNS;
+}
+
 function isStage(name: GroupingName): name is Stage {
   return name in STAGES;
 }

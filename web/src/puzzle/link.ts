@@ -1,28 +1,45 @@
-/** A position and its goal as a URL fragment, such as `#size=3x2&board=1,2,3,4,0,5&goal=snake`. */
+/** A puzzle, and perhaps its moves, as a URL fragment such as `#size=3x2&board=1,2,3,4,0,5&goal=snake`. */
 
 import { BadInput } from "./bad-input";
 import { Board, playable, type Size } from "./board";
-import type { Goal } from "./goal";
+import type { Game, Puzzle } from "./game";
 import { GROUPING_NAMES, type Grouping } from "./grouping";
 import { DEFAULT_LAYOUT, LAYOUTS, type Layout } from "./layout";
+import { DEFAULT_METRIC, METRICS, type Metric } from "./metric";
 
-const FIELD = /(?:^|[#&])(?:size|board|goal|grouping|groups)=/;
+const FIELD = /(?:^|[#&])(?:size|board|goal|grouping|groups|metric|moves|solution)=/;
+/** A link has a letter for each tile moved, and some browsers refuse an address of over 64 KiB. */
+export const MOST_LINKED = 50_000;
 
-/** What a fragment says. Its boards stay text, since a person may have written them in any form. */
+/** What a fragment says. Its boards and moves stay text, since a person may have written them in any form. */
 export interface Link {
   readonly size?: Size;
   readonly board?: string;
   readonly goal: Layout | { readonly text: string };
   readonly grouping?: Grouping;
+  readonly metric: Metric;
+  /** Moves that have been played from the board. */
+  readonly moves?: string;
+  /** A solution that waits where those end. */
+  readonly solution?: string;
 }
 
-export function writeLink(board: Board, { arrangement, grouping }: Goal): string {
-  const fields = [`size=${board.width}x${board.height}`, `board=${board.tiles.join()}`];
+export function writeLink({ start, goal: { arrangement, grouping }, metric }: Puzzle): string {
+  const fields = [`size=${start.width}x${start.height}`, `board=${start.tiles.join()}`];
   if (arrangement instanceof Board) fields.push(`goal=${arrangement.tiles.join()}`);
   else if (arrangement !== DEFAULT_LAYOUT) fields.push(`goal=${arrangement}`);
   if (typeof grouping !== "string") fields.push(`groups=${grouping.join()}`);
   else if (grouping !== "none") fields.push(`grouping=${grouping}`);
+  if (metric !== DEFAULT_METRIC) fields.push(`metric=${metric}`);
   return `#${fields.join("&")}`;
+}
+
+/** A game's start with its whole line, unless that is too long. */
+export function linkWithMoves({ puzzle, line, solution }: Game): string | undefined {
+  if (line.length > MOST_LINKED) return undefined;
+  const own = line.slice(0, solution?.ownEnd);
+  const given = line.slice(own.length);
+  return writeLink(puzzle) + (own && `&moves=${own}`) + (given && `&solution=${given}`);
 }
 
 export function isLink(text: string): boolean {
@@ -32,16 +49,22 @@ export function isLink(text: string): boolean {
 /** Reads a fragment, or a whole address. */
 export function readLink(address: string): Link {
   const fields = new URLSearchParams(address.slice(address.indexOf("#") + 1));
-  const [size, board, goal, grouping, groups] = ["size", "board", "goal", "grouping", "groups"].map((name) => {
+  const field = (name: string) => {
     const value = fields.get(name)?.trim();
     return value === "" ? undefined : value;
-  });
+  };
+  const [size, board, grouping, groups] = ["size", "board", "grouping", "groups"].map(field);
+  const [moves, solution] = ["moves", "solution"].map(field);
+  if ((moves ?? solution) && !board) throw new BadInput("link", "it has moves and no board");
   if (grouping && groups) throw new BadInput("link", "it has both a grouping and groups");
   return {
     size: size ? readSize(size) : undefined,
     board,
-    goal: readGoal(goal ?? DEFAULT_LAYOUT),
+    goal: readGoal(field("goal") ?? DEFAULT_LAYOUT),
     grouping: groups ? readGroups(groups) : grouping ? readName("grouping", grouping, GROUPING_NAMES) : undefined,
+    metric: readName("metric", field("metric") ?? DEFAULT_METRIC, METRICS),
+    moves,
+    solution,
   };
 }
 

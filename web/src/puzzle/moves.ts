@@ -4,9 +4,13 @@ export type Direction = "U" | "D" | "L" | "R";
 /** A sequence of `Direction` letters, which is the API's default notation. */
 export type Moves = string;
 
+/** One move in some metric. */
 export interface Move {
+  /** The tile to press, which is the farthest from the blank of those that slide. */
   readonly tile: number;
   readonly direction: Direction;
+  /** How many tiles slide. */
+  readonly count: number;
 }
 
 export const DIRECTIONS = {

@@ -16,33 +16,31 @@ interface Entry {
   readonly game: string;
 }
 
-export function linkTo({ board, puzzle }: Game): string {
-  return writeLink(board, puzzle.goal);
-}
-
 /** Opens what the address names, and saves the games as they change. */
 export function followAddress({ games, setup, connection }: Model, saved: SavedGames): void {
   const entry = () => (history.state as Entry | null)?.game;
   const write = (game: Game) => {
     const method = entry() === game.id ? "replaceState" : "pushState";
-    history[method]({ game: game.id } satisfies Entry, "", linkTo(game));
+    history[method]({ game: game.id } satisfies Entry, "", writeLink(game.remainder));
   };
 
   const arrive = () => {
     const { hash } = location;
     const named = games.find(entry());
-    const open = games.current.value === PLACEHOLDER ? saved.open : [games.current.value];
-    const resumed = open.find((game) => (isLink(hash) ? linkTo(game) === hash : game.place > 0 && !game.solved));
+    const open = games.recorded.value === PLACEHOLDER ? saved.open : [games.recorded.value];
+    const resumed = open.find((game) =>
+      isLink(hash) ? writeLink(game.remainder) === hash : game.place > 0 && !game.solved,
+    );
     // The entry is named first, so that the game takes it over and does not add another.
     const id = (named ?? resumed)?.id ?? newGameId();
     history.replaceState({ game: id } satisfies Entry, "");
     if (named) games.show(named);
     else if (resumed) games.resume(resumed);
-    else void setup.follow(hash, id);
+    else setup.follow(hash, id);
   };
 
   let timer: number | undefined;
-  games.current.subscribe((game) => {
+  games.recorded.subscribe((game) => {
     if (game === PLACEHOLDER) return;
     if (entry() !== game.id) write(game);
     clearTimeout(timer);
@@ -61,6 +59,6 @@ export function followAddress({ games, setup, connection }: Model, saved: SavedG
   });
   // This is the first arrival, and another each time the daemon comes back while there is no game.
   connection.recoveries.subscribe(() => {
-    if (games.current.value === PLACEHOLDER && !setup.busy.value) arrive();
+    if (games.recorded.value === PLACEHOLDER && !setup.busy.value) arrive();
   });
 }

@@ -1,4 +1,5 @@
 import type { Daemon } from "../daemon/daemon";
+import type { Dialogs } from "./dialogs";
 import type { Games } from "./games";
 import type { Notices } from "./notices";
 
@@ -7,4 +8,5 @@ export interface Core {
   readonly games: Games;
   readonly daemon: Daemon;
   readonly notices: Notices;
+  readonly dialogs: Dialogs;
 }

@@ -2,13 +2,10 @@ import { computed, signal } from "@preact/signals";
 import type { Notation } from "../daemon/messages";
 import { boardText, goalText } from "../puzzle/text";
 import type { Core } from "./core";
-import type { Setup } from "./setup";
-
-export type Subject = "board" | "goal" | "scramble" | "moves";
+import type { Setup, Subject } from "./setup";
 
 /** The dialog for text. What is typed in it stays, for each subject, until it is used or reset. */
 export class Editor {
-  readonly open = signal(false);
   readonly subject = signal<Subject>("board");
   readonly notation = signal<Notation>("tile-direction");
   readonly draft = computed(() => this.#drafts.value[this.subject.value]);
@@ -20,9 +17,9 @@ export class Editor {
     private readonly setup: Setup,
   ) {}
 
-  show(): void {
-    this.core.notices.clear();
-    this.open.value = true;
+  open(subject = this.subject.value): void {
+    this.subject.value = subject;
+    this.core.dialogs.open("editor");
   }
 
   /** With no text, the draft is dropped. */
@@ -31,35 +28,24 @@ export class Editor {
     this.core.notices.clear();
   }
 
-  choose(subject: Subject): void {
-    this.subject.value = subject;
+  chooseNotation(notation: Notation): void {
+    this.notation.value = notation;
     this.core.notices.clear();
   }
 
-  async submit(): Promise<void> {
+  /** Once the text has been used, it closes the dialog and calls `done`. */
+  submit(done: () => void): void {
     const subject = this.subject.value;
-    if (!(await this.#enter(this.text.value))) return;
-    this.#drafts.value = { ...this.#drafts.value, [subject]: undefined };
-    this.open.value = false;
+    this.setup.enter({ subject, text: this.text.value, notation: this.notation.value }, () => {
+      this.#drafts.value = { ...this.#drafts.value, [subject]: undefined };
+      this.core.dialogs.finish();
+      done();
+    });
   }
 
   close(): void {
-    this.open.value = false;
     this.setup.cancel();
-    this.core.notices.clear();
-  }
-
-  #enter(text: string): Promise<boolean> {
-    switch (this.subject.value) {
-      case "board":
-        return this.setup.enterBoard(text);
-      case "goal":
-        return this.setup.enterGoal(text);
-      case "scramble":
-        return this.setup.enterScramble(text, this.notation.value);
-      case "moves":
-        return this.setup.enterMoves(text, this.notation.value);
-    }
+    this.core.dialogs.cancel();
   }
 
   #present(): string {

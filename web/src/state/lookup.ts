@@ -16,7 +16,7 @@ export function lookUp<T>(
     const puzzle = games.puzzle.value;
     task.cancel();
     if (puzzle === PLACEHOLDER.puzzle || puzzle === known.value?.puzzle) return;
-    void task.run({ background: true }, async (signal) => {
+    task.run({ background: true }, async (signal) => {
       const puzzle = games.puzzle.value;
       const learn = (fact: T | undefined) => (known.value = { puzzle, fact });
       learn(await ask(puzzle, signal, learn));

@@ -1,17 +1,20 @@
-import { computed } from "@preact/signals";
 import { Connection } from "../daemon/connection";
 import { Daemon } from "../daemon/daemon";
 import type { Game } from "../puzzle/game";
+import { Dialogs } from "./dialogs";
 import { Editor } from "./editor";
 import { Games } from "./games";
 import { Hints } from "./hints";
-import { lookUp } from "./lookup";
+import { Listing } from "./listing";
 import { Notices } from "./notices";
-import { lookUpPar } from "./par";
+import { followPar } from "./par";
+import { Placer } from "./placer";
+import { Play } from "./play";
 import { Playback } from "./playback";
 import { Preview } from "./preview";
 import { Reviewer } from "./reviewer";
 import { Setup } from "./setup";
+import { Solvability } from "./solvability";
 import { Solver } from "./solver";
 import { TokenPrompt } from "./token";
 
@@ -21,28 +24,31 @@ export type Model = ReturnType<typeof createModel>;
 export function createModel(baseUrl: string, saved: readonly Game[]) {
   const token = new TokenPrompt();
   const connection = new Connection(baseUrl, token);
-  const daemon = new Daemon(connection);
   const games = new Games(saved);
-  const core = { games, daemon, notices: new Notices(games, connection) };
+  const notices = new Notices(games, connection);
+  const core = { games, daemon: new Daemon(connection), notices, dialogs: new Dialogs(notices) };
 
   const setup = new Setup(core);
+  const editor = new Editor(core, setup);
   const playback = new Playback(games);
-  const obstacle = lookUp(core, (puzzle, signal) => daemon.check(puzzle, signal));
+  const hints = new Hints(core);
+  const reviewer = new Reviewer(core);
 
   return {
     ...core,
     token,
     connection,
     setup,
+    editor,
     playback,
-    obstacle,
-    par: lookUpPar(core),
-    /** Whether there is a solution to look for. */
-    solvable: computed(() => !games.solved.value && !obstacle.value),
-    hints: new Hints(core),
+    hints,
+    reviewer,
+    play: new Play(core),
+    solvability: new Solvability(core),
+    par: followPar(core, hints, reviewer),
     solver: new Solver(core, playback),
-    reviewer: new Reviewer(core),
     preview: new Preview(games, setup),
-    editor: new Editor(core, setup),
+    placer: new Placer(core, setup, editor),
+    listing: new Listing(core),
   };
 }

@@ -1,15 +1,22 @@
 import { computed, signal } from "@preact/signals";
 import type { Connection } from "../daemon/connection";
 import { Outage } from "../daemon/failure";
-import { BadInput } from "../puzzle/bad-input";
+import { BadInput, type TextPlace } from "../puzzle/bad-input";
 import type { Games } from "./games";
 
-const PROBE_MS = 2000;
+export interface Action {
+  readonly label: string;
+  readonly run: () => unknown;
+}
 
 export interface Notice {
   readonly kind: "note" | "failure" | "outage";
   readonly text: string;
-  readonly retry?: () => unknown;
+  /** What it goes with: the position on the board, the game, or the loss of the daemon. */
+  readonly cause: "position" | "game" | "daemon";
+  readonly action?: Action;
+  /** Where the fault is, in a text that was refused. */
+  readonly place?: TextPlace;
 }
 
 /** Work that waits for the daemon. */
@@ -22,38 +29,37 @@ export interface Wait {
   readonly cancel: () => void;
 }
 
-/** What the page has to tell. A notice goes with its cause: an outage when it ends, and others with the position. */
+/** What the page has to tell. A notice goes when its cause does. */
 export class Notices {
   readonly current = signal<Notice | undefined>(undefined);
   readonly waits = signal<readonly Wait[]>([]);
 
   constructor(games: Games, connection: Connection) {
-    const outage = computed(() => this.current.value?.kind === "outage");
-    games.current.subscribe(() => {
-      if (!outage.value) this.clear();
-    });
-    connection.recoveries.subscribe(() => {
-      if (outage.value) this.clear();
-    });
-    let probing = false;
-    setInterval(() => {
-      if (!outage.value || probing) return;
-      probing = true;
-      void connection.probe().then(() => (probing = false));
-    }, PROBE_MS);
+    const end = (cause: Notice["cause"]) => () => {
+      if (this.current.value?.cause === cause) this.clear();
+    };
+    games.current.subscribe(end("position"));
+    computed(() => games.current.value.id).subscribe(end("game"));
+    connection.recoveries.subscribe(end("daemon"));
   }
 
-  note(text: string): void {
-    this.current.value = { kind: "note", text };
+  note(text: string, action?: Action): void {
+    this.current.value = { kind: "note", text, cause: "position", action };
+  }
+
+  /** A note that outlasts moves. */
+  noteOnGame(text: string, action: Action): void {
+    this.current.value = { kind: "note", text, cause: "game", action };
   }
 
   fail(error: unknown, retry?: () => unknown): void {
-    const text = error instanceof Error ? error.message : String(error);
-    this.current.value = {
-      kind: error instanceof Outage ? "outage" : "failure",
-      text: text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : "."),
-      retry: error instanceof BadInput ? undefined : retry,
-    };
+    const message = error instanceof Error ? error.message : String(error);
+    const text = message.charAt(0).toUpperCase() + message.slice(1) + (/[.?!]$/.test(message) ? "" : ".");
+    const action = retry && { label: "Try again", run: retry };
+    if (error instanceof Outage) this.current.value = { kind: "outage", text, cause: "daemon", action };
+    else if (error instanceof BadInput)
+      this.current.value = { kind: "failure", text, cause: "position", place: error.place };
+    else this.current.value = { kind: "failure", text, cause: "position", action };
   }
 
   clear(): void {

@@ -1,23 +1,27 @@
 import type { Daemon } from "../daemon/daemon";
 import { BadInput } from "../puzzle/bad-input";
-import { Board, type Size } from "../puzzle/board";
+import { Board, DEFAULT_SIZE, type Size } from "../puzzle/board";
+import type { Game } from "../puzzle/game";
 import { Goal } from "../puzzle/goal";
 import { marking, type Grouping } from "../puzzle/grouping";
 import type { Link } from "../puzzle/link";
+import type { Moves } from "../puzzle/moves";
 import { fillWildcards } from "../puzzle/text";
 
-const DEFAULT_SIZE = { width: 4, height: 4 };
-
-/** Reads what a person gave. The page's own links need no daemon, and any other form of a board does. */
+/** Reads what a person gave. The page's own links need no daemon, and any other form of a board or of moves does. */
 export class Reader {
   constructor(
     private readonly daemon: Daemon,
     private readonly signal: AbortSignal,
   ) {}
 
-  async link(link: Link): Promise<{ start?: Board; goal: Goal }> {
-    const start = link.board === undefined ? undefined : await this.board(link.board, link.size);
-    return { start, goal: await this.goal(link.goal, start ?? link.size, link.grouping) };
+  /** Gives a new game the moves and the solution of a link. Anyone can write a link, so it proves nothing. */
+  async line(link: Link, begun: Game): Promise<Game> {
+    const game = begun.playing(await this.#moves(link.moves ?? "", begun.board));
+    if (link.solution === undefined) return game;
+    const moves = await this.#moves(link.solution, game.board);
+    if (!game.playing(moves).solved) throw new BadInput("solution", "its moves do not end at the goal");
+    return game.solving({ moves, lowerBound: 0 });
   }
 
   async board(text: string, size: Size | undefined): Promise<Board> {
@@ -34,6 +38,11 @@ export class Reader {
       throw error instanceof BadInput ? new BadInput("goal", error.reason) : error;
     });
     return grouped(new Goal(board, board), free.size > 0 ? marking(board, (tile) => !free.has(tile)) : grouping);
+  }
+
+  async #moves(text: string, board: Board): Promise<Moves> {
+    const isPlain = /^[UDLR]*$/.test(text) && board.allows(text);
+    return isPlain ? text : this.daemon.readMoves(text, "tile-direction", board, this.signal);
   }
 }
 

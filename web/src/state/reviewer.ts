@@ -1,35 +1,28 @@
-import { computed, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { GRADE_SECONDS, type Grade } from "../daemon/daemon";
 import { Game } from "../puzzle/game";
 import type { Core } from "./core";
 import { Task } from "./task";
 
+/** Neither of its games is in the record. */
 export interface Review extends Grade {
-  /** The game that was reviewed, at the end of the moves that were judged. */
+  /** The player's own moves, at their end. */
   readonly own: Game;
-  /** The best solution as a game of its own, unless the player's is as short. */
+  /** The best solution, unless the player's is as short. */
   readonly better?: Game;
 }
 
 /**
- * Has the moves played so far judged. The review shows while its game, or the better one, is on the board.
- * A move off either line is made on a copy, so Back returns to the game and its review.
+ * Has the player's moves judged, and shows them in a view over their game. A move off either of the
+ * review's lines begins another game, and Back returns from that to the review.
  */
 export class Reviewer {
-  readonly current = computed(() => {
-    const { games } = this.core;
-    const review = this.#last.value;
-    if (!review) return undefined;
-    const reviewed = review.better ? [review.own, review.better] : [review.own];
-    // Once either has gone on, showing it as it was reviewed would take those moves away.
-    const areUnchanged = reviewed.every(({ id, line }) => (games.find(id)?.line ?? line) === line);
-    return areUnchanged && reviewed.some(({ id }) => id === games.current.value.id) ? review : undefined;
-  });
-  /** The next move of the game's line, if it is a mistake. */
+  readonly current = computed(() => (this.core.games.viewing.value ? this.#last.value : undefined));
+  /** The mistake that the next move on the board makes, if it makes one. */
   readonly mistake = computed(() => {
-    const [review, { line, place, board }] = [this.current.value, this.core.games.current.value];
-    const next = review?.own.line === line && review.mistakes.includes(place) ? line.charAt(place) : "";
-    return next ? board.trace(next)[0] : undefined;
+    const review = this.current.value;
+    const { id, place } = this.core.games.current.value;
+    return review?.own.id === id ? review.mistakes.find((mistake) => mistake.place === place) : undefined;
   });
   readonly #last = signal<Review | undefined>(undefined);
   readonly #task;
@@ -40,26 +33,30 @@ export class Reviewer {
     core.games.line.subscribe(() => this.#task.cancel());
   }
 
-  review(): Promise<boolean> {
-    return this.#task.run({ label: "Reviewing your moves", seconds: GRADE_SECONDS }, async (signal) => {
-      const own = this.core.games.current.value;
-      const grade = await this.core.daemon.grade(own.puzzle, own.played, signal);
-      const improves = !own.solved || grade.best.moves.length < own.place;
-      const better = improves ? Game.begin(own.puzzle).planning(grade.best.moves) : undefined;
-      this.core.games.protect(own);
-      this.#last.value = { ...grade, own, better };
+  review(): void {
+    this.#task.run({ label: "Reviewing your moves", seconds: GRADE_SECONDS }, async (signal) => {
+      const { games, daemon } = this.core;
+      const { puzzle, ownMoves } = games.recorded.value;
+      const grade = await daemon.grade(puzzle, ownMoves, signal);
+      const own = Game.begin(puzzle).playing(ownMoves);
+      const better = !own.solved || grade.best.length < own.length ? Game.begin(puzzle).solving(grade.best) : undefined;
+      batch(() => {
+        this.#last.value = { ...grade, own, better };
+        games.view(own);
+      });
     });
   }
 
   /** Goes to just before the next mistake, or the first after the last. */
   nextMistake(): void {
-    const [review, { line, place }] = [this.current.value, this.core.games.current.value];
-    const later = review?.mistakes.find((mistake) => line === review.own.line && mistake > place);
+    const review = this.current.value;
+    const { id, place } = this.core.games.current.value;
+    const later = review?.mistakes.find((mistake) => id === review.own.id && mistake.place > place);
     const mistake = later ?? review?.mistakes[0];
-    if (review && mistake !== undefined) this.core.games.show(review.own.at(mistake));
+    if (review && mistake) this.core.games.view(review.own.at(mistake.place));
   }
 
   close(): void {
-    this.#last.value = undefined;
+    this.core.games.view(undefined);
   }
 }

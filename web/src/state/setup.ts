@@ -3,19 +3,30 @@ import { MIX_SECONDS } from "../daemon/daemon";
 import type { Notation } from "../daemon/messages";
 import { BadInput } from "../puzzle/bad-input";
 import { playable, sameSize, type Board, type Size } from "../puzzle/board";
-import { Game, type Puzzle } from "../puzzle/game";
+import { Game, newGameId, type Puzzle } from "../puzzle/game";
 import type { Goal } from "../puzzle/goal";
+import { isPattern } from "../puzzle/grouping";
 import { isLink, readGoal, readLink } from "../puzzle/link";
+import type { Metric } from "../puzzle/metric";
+import { nextStage } from "../puzzle/stage";
 import type { Core } from "./core";
+import { Dealer, type Deal } from "./dealer";
 import { Reader } from "./reader";
-import { Task } from "./task";
+import { Task, type TaskOptions } from "./task";
 
 /** The API's limit. */
 const MAX_DISTANCE = 10_000;
-/** Half of the boards of 2x1 are solved, and all of 1x1, so Mix tries often but not for ever. */
-const MOST_MIXES = 30;
 /** Directions, with any counts and separators. */
 const MOVE_LETTERS = /^\s*[udlr←↑→↓][udlr←↑→↓\d\s,]*$/i;
+
+export type Subject = "board" | "goal" | "scramble" | "moves";
+
+/** A text that a person gave. The notation is that of any moves. */
+export interface Entry {
+  readonly subject: Subject;
+  readonly text: string;
+  readonly notation?: Notation;
+}
 
 /** A game to put on the board, and anything that was done to make it which the player should know. */
 interface Outcome {
@@ -23,19 +34,31 @@ interface Outcome {
   readonly note?: string;
 }
 
-type Work = (signal: AbortSignal) => Promise<Outcome>;
+interface Options extends TaskOptions {
+  /** The goal that the game will have, if that is known. */
+  readonly goal?: Goal;
+  /** Follows the attempt that succeeds, whether that is the first or a later one. */
+  readonly done?: () => void;
+}
 
-/** Every way to begin a game. Those that wait for the daemon say whether they did. */
+/** Every way to begin a game. */
 export class Setup {
   /** The size and goal for the controls to show: those on their way, or else those in play. */
   readonly goal = computed(
     () => (this.busy.value ? this.#wanted.value : undefined) ?? this.core.games.puzzle.value.goal,
   );
+  /** The goal to go on to, once one with groups has been met. */
+  readonly nextStage = computed(() => {
+    const { solved, puzzle, board } = this.core.games;
+    return solved.value ? nextStage(puzzle.value.goal, board.value) : undefined;
+  });
   /** How many moves from the goal Mix deals a board, as it was typed. Empty means any. */
   readonly distance = signal("");
   readonly busy;
   readonly #wanted = signal<Goal | undefined>(undefined);
   readonly #task;
+  /** The last steps of a change of size: the goal before them, the goal after them, and the id of the game that they make. */
+  #resizing?: { readonly before: Goal; readonly after: Goal; readonly id: string };
 
   constructor(private readonly core: Core) {
     this.#task = new Task(core.notices);
@@ -48,32 +71,54 @@ export class Setup {
     this.#task.cancel();
   }
 
-  mix(): Promise<boolean> {
-    const [goal, distance] = [this.goal.value, this.distance.value.trim()];
-    const wait = distance ? { label: `Looking for a board at distance ${distance}`, seconds: MIX_SECONDS } : "Mixing";
-    return this.#run(wait, goal, async (signal) => {
-      return { game: Game.begin(await this.#scramble(goal, distance ? readDistance(distance) : undefined, signal)) };
+  mix(): void {
+    const goal = this.goal.value;
+    const distance = this.distance.value.trim();
+    const wait = distance
+      ? { label: `Looking for a board at distance ${distance}`, seconds: MIX_SECONDS }
+      : { label: "Mixing" };
+    this.#run({ ...wait, goal }, async (signal) => {
+      const dealer = this.#dealer(goal, signal);
+      return begun(await (distance ? dealer.atDistance(readDistance(distance)) : dealer.mixed()));
     });
   }
 
+  /** Until a move is made, each further step takes the place of the last, so that a change of size makes one game. */
   resize(sides: Partial<Size>): void {
-    const goal = this.goal.value;
+    const present = this.goal.value;
+    const size = { width: present.board.width, height: present.board.height, ...sides };
     try {
-      const size = playable({ width: goal.board.width, height: goal.board.height, ...sides });
-      if (!sameSize(size, goal.board)) void this.aimAt(goal.withSize(size));
+      if (sameSize(playable(size), present.board)) return;
     } catch (error) {
       this.core.notices.fail(error);
+      return;
     }
+    const last = this.#resizing;
+    const goesOn = last?.after === present && this.#isUntouched(last.id);
+    const { before, id } = goesOn ? last : { before: present, id: newGameId() };
+    const goal = before.withSize(size);
+    this.#resizing = { before, after: goal, id };
+    this.#run({ label: "Setting up the board", goal }, async (signal) => {
+      const { puzzle } = await this.#dealer(goal, signal).mixed();
+      return begun({ puzzle, note: lostMarks(before, goal) }, id);
+    });
   }
 
-  aimAt(goal: Goal): Promise<boolean> {
-    return this.#run("Setting up the board", goal, (signal) => this.#towards(goal, signal));
+  /** Gives the present position another goal. */
+  aimAt(goal: Goal, done?: () => void): void {
+    this.#run({ label: "Setting up the board", goal, done }, (signal) => this.#towards(goal, signal));
+  }
+
+  /** Counts the game in hand, and those that follow it, in another metric. */
+  countIn(metric: Metric): void {
+    const { games } = this.core;
+    games.show(games.recorded.value.counting(metric));
   }
 
   /** Makes the present position the goal. */
   adopt(): void {
-    const { board, puzzle } = this.core.games.current.value;
-    this.#begin({ start: board, goal: puzzle.goal.withArrangement(board) });
+    const { board, remainder } = this.core.games.current.value;
+    this.#begin({ ...remainder, goal: remainder.goal.withArrangement(board) });
   }
 
   /** Begins the same puzzle anew, as another game. */
@@ -81,102 +126,118 @@ export class Setup {
     this.#begin(this.core.games.puzzle.value);
   }
 
-  swap(tiles: readonly [number, number]): void {
-    const { board, puzzle } = this.core.games.current.value;
-    this.#begin({ start: board.swapping(tiles), goal: puzzle.goal });
+  /** Begins a game from a board, with the present goal or its like in the board's size. */
+  startFrom(board: Board): void {
+    this.#show(this.#startingFrom(board));
   }
 
   /** Opens a link, with a mixed board if it has none. */
-  follow(address: string, id?: string): Promise<boolean> {
-    return this.#run("Opening the board", undefined, async (signal) => {
-      const { start, goal } = await new Reader(this.core.daemon, signal).link(readLink(address));
-      return { game: Game.begin(start ? { start, goal } : await this.#scramble(goal, undefined, signal), id) };
-    });
+  follow(address: string, id: string): void {
+    this.#run({ label: "Opening the board" }, (signal) => this.#linked(address, signal, id));
   }
 
-  /** Takes a board or a link. Text that is neither may still be a scramble. */
-  enterBoard(text: string): Promise<boolean> {
-    if (isLink(text)) return this.follow(text);
-    const { goal } = this.core.games.puzzle.value;
-    return this.#run("Reading the board", undefined, async (signal) => {
-      try {
-        const start = await new Reader(this.core.daemon, signal).board(text, impliedSize(text, goal.board));
-        return { game: Game.begin({ start, goal: goal.withSize(start) }) };
-      } catch (error) {
-        if (!(error instanceof BadInput) || !MOVE_LETTERS.test(text)) throw error;
-        const note = "Read as a scramble from the goal, in which each letter says where a tile goes.";
-        return { game: await this.#scrambleBy(text, "tile-direction", signal), note };
-      }
-    });
-  }
-
-  enterGoal(text: string): Promise<boolean> {
-    const { board, grouping } = this.core.games.puzzle.value.goal;
-    return this.#run("Reading the goal", undefined, async (signal) => {
-      const named = typeof grouping === "string" ? grouping : undefined;
-      return this.#towards(await new Reader(this.core.daemon, signal).goal(readGoal(text), board, named), signal);
-    });
-  }
-
-  /** Takes a board as the moves that make it from the goal. */
-  enterScramble(text: string, notation: Notation): Promise<boolean> {
-    return this.#run("Reading the moves", undefined, async (signal) => {
-      return { game: await this.#scrambleBy(text, notation, signal) };
-    });
-  }
-
-  /** Plays moves from the present position. */
-  enterMoves(text: string, notation: Notation): Promise<boolean> {
-    return this.#run("Reading the moves", undefined, async (signal) => {
-      const game = this.core.games.current.value;
-      return { game: game.playing(await this.core.daemon.readMoves(text, notation, game.board, signal)) };
-    });
+  enter(entry: Entry, done?: () => void): void {
+    const label = `Reading the ${entry.subject}`;
+    this.#run({ label, done }, (signal) => this.#read(entry, signal));
   }
 
   #begin(puzzle: Puzzle): void {
-    this.core.games.show(Game.begin(puzzle));
+    this.#show(begun({ puzzle }));
   }
 
-  #run(wait: string | { label: string; seconds: number }, wanted: Goal | undefined, work: Work): Promise<boolean> {
-    return this.#task.run(typeof wait === "string" ? { label: wait } : wait, async (signal) => {
-      this.#wanted.value = wanted;
-      const { game, note } = await work(signal);
+  #run(options: Options, work: (signal: AbortSignal) => Promise<Outcome>): void {
+    this.#task.run(options, async (signal) => {
+      this.#wanted.value = options.goal;
+      const outcome = await work(signal);
       signal.throwIfAborted();
-      this.core.games.show(game);
-      if (note) this.core.notices.note(note);
+      this.#show(outcome);
+      options.done?.();
     });
   }
 
-  /** A game with another goal, from the present position or the nearest that can reach it. */
+  #show({ game, note }: Outcome): void {
+    this.core.games.show(game);
+    if (note) this.core.notices.note(note);
+  }
+
+  /** Whether a game is still on its way, or is in hand with no moves. */
+  #isUntouched(id: string): boolean {
+    const { games } = this.core;
+    const game = games.find(id);
+    return !game || (game === games.recorded.value && game.line === "");
+  }
+
+  #dealer(goal: Goal, signal: AbortSignal, metric = this.core.games.puzzle.value.metric): Dealer {
+    return new Dealer(this.core.daemon, goal, metric, signal);
+  }
+
   async #towards(goal: Goal, signal: AbortSignal): Promise<Outcome> {
-    const start = this.core.games.current.value.board;
-    if (!sameSize(start, goal.board)) return { game: Game.begin(await this.#scramble(goal, undefined, signal)) };
-    const obstacle = await this.core.daemon.check({ start, goal }, signal);
-    if (!obstacle) return { game: Game.begin({ start, goal }) };
-    if (obstacle.repair) {
-      const note = `Tiles ${obstacle.repair.join(" and ")} were swapped, so that the board can reach this goal.`;
-      return { game: Game.begin({ start: start.swapping(obstacle.repair), goal }), note };
-    }
-    const note = "The board could not reach this goal, so it was mixed.";
-    return { game: Game.begin(await this.#scramble(goal, undefined, signal)), note };
+    return begun(await this.#dealer(goal, signal).from(this.core.games.board.value));
   }
 
-  /** A puzzle that is solvable and not yet solved, where there is such a thing. */
-  async #scramble(goal: Goal, distance: number | undefined, signal: AbortSignal): Promise<Puzzle> {
-    const { daemon } = this.core;
-    if (distance !== undefined) return { start: await daemon.scramble(goal, distance, signal), goal };
-    for (let tries = 1; ; tries++) {
-      // The board can reach the whole goal too, so that play can go on after one stage.
-      const start = await daemon.scramble(goal.withGrouping("none"), undefined, signal);
-      if (!goal.isMetBy(start) || tries === MOST_MIXES) return { start, goal };
+  #startingFrom(start: Board): Outcome {
+    const { goal: before, metric } = this.core.games.puzzle.value;
+    const goal = before.withSize(start);
+    return begun({ puzzle: { start, goal, metric }, note: lostMarks(before, goal) });
+  }
+
+  async #linked(address: string, signal: AbortSignal, id?: string): Promise<Outcome> {
+    const link = readLink(address);
+    const reader = new Reader(this.core.daemon, signal);
+    const start = link.board === undefined ? undefined : await reader.board(link.board, link.size);
+    const goal = await reader.goal(link.goal, start ?? link.size, link.grouping);
+    if (!start) return begun(await this.#dealer(goal, signal, link.metric).mixed(), id);
+    return { game: await reader.line(link, Game.begin({ start, goal, metric: link.metric }, id)) };
+  }
+
+  async #read({ subject, text, notation = "tile-direction" }: Entry, signal: AbortSignal): Promise<Outcome> {
+    const { daemon, games } = this.core;
+    const game = games.current.value;
+    const { board } = game.puzzle.goal;
+    switch (subject) {
+      case "board":
+        return isLink(text) ? this.#linked(text, signal) : this.#readBoard(text, signal);
+      case "goal":
+        return this.#towards(await this.#readGoal(text, signal), signal);
+      case "scramble":
+        return this.#startingFrom(board.after(await daemon.readMoves(text, notation, board, signal)));
+      case "moves":
+        return { game: game.playing(await daemon.readMoves(text, notation, game.board, signal)) };
     }
   }
 
-  async #scrambleBy(text: string, notation: Notation, signal: AbortSignal): Promise<Game> {
+  /** Text that is not a board may still be a scramble. */
+  async #readBoard(text: string, signal: AbortSignal): Promise<Outcome> {
+    const size = impliedSize(text, this.core.games.board.value);
+    try {
+      return this.#startingFrom(await new Reader(this.core.daemon, signal).board(text, size));
+    } catch (error) {
+      if (!(error instanceof BadInput) || !MOVE_LETTERS.test(text)) throw error;
+      const note = "Read as a scramble from the goal, in which each letter says where a tile goes.";
+      return { ...(await this.#read({ subject: "scramble", text }, signal)), note };
+    }
+  }
+
+  /** Tiles that are written out say by their wildcards which of them matter, so they take the place of any stage. */
+  async #readGoal(text: string, signal: AbortSignal): Promise<Goal> {
     const { goal } = this.core.games.puzzle.value;
-    const moves = await this.core.daemon.readMoves(text, notation, goal.board, signal);
-    return Game.begin({ start: goal.board.after(moves), goal });
+    const given = readGoal(text);
+    if (typeof given === "string") return goal.withArrangement(given);
+    const pattern = isPattern(goal.grouping) ? goal.grouping : undefined;
+    return new Reader(this.core.daemon, signal).goal(given, goal.board, pattern);
   }
+}
+
+function begun({ puzzle, note }: Deal, id?: string): Outcome {
+  return { game: Game.begin(puzzle, id), note };
+}
+
+/** Says how many of the tiles that were marked one by one are missing from a smaller goal, if any are. */
+function lostMarks(before: Goal, after: Goal): string | undefined {
+  const marked = typeof before.grouping === "string" ? [] : before.markedTiles;
+  const lost = marked.filter((tile) => tile >= after.board.tiles.length);
+  if (lost.length === 0) return undefined;
+  return `This size lacks ${lost.length === 1 ? `the marked tile ${lost.join()}` : `${lost.length} of the marked tiles`}.`;
 }
 
 function readDistance(text: string): number {

@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Notices, Wait } from "./notices";
 
-interface Options extends Pick<Wait, "label" | "seconds"> {
+export interface TaskOptions extends Pick<Wait, "label" | "seconds"> {
   /** Nobody asked for this work, so it leaves the present notice in place. */
   readonly background?: boolean;
 }
@@ -14,21 +14,20 @@ export class Task {
 
   constructor(private readonly notices: Notices) {}
 
-  /** Says whether the work was finished, rather than failing or being cancelled. */
-  async run(options: Options, work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
+  /** Work that fails may be tried again from its notice, so it must hold everything that follows from its success. */
+  run(options: TaskOptions, work: (signal: AbortSignal) => Promise<void>): void {
     this.#controller?.abort();
     const controller = (this.#controller = new AbortController());
     if (!options.background) this.notices.clear();
     this.#publish({ ...options, since: performance.now(), cancel: () => this.cancel() });
-    try {
-      await work(controller.signal);
-      return true;
-    } catch (error) {
-      if (!controller.signal.aborted) this.notices.fail(error, () => this.run({ ...options, background: false }, work));
-      return false;
-    } finally {
-      if (this.#controller === controller) this.#publish(undefined);
-    }
+    void work(controller.signal)
+      .catch((error: unknown) => {
+        if (!controller.signal.aborted)
+          this.notices.fail(error, () => this.run({ ...options, background: false }, work));
+      })
+      .finally(() => {
+        if (this.#controller === controller) this.#publish(undefined);
+      });
   }
 
   cancel(): void {
@@ -37,7 +36,8 @@ export class Task {
   }
 
   #publish(wait: Wait | undefined): void {
-    const [{ waits }, last] = [this.notices, this.#wait.value];
+    const { waits } = this.notices;
+    const last = this.#wait.value;
     if (wait === last) return;
     this.#wait.value = wait;
     waits.value = waits.value.filter((other) => other !== last).concat(wait ?? []);

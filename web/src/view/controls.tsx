@@ -5,12 +5,12 @@ import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { Icon, type IconName } from "./icon";
 
-interface ButtonProps {
+export interface ButtonProps {
   /** Without it, the button submits its form. */
   readonly press?: () => unknown;
   readonly children?: ComponentChildren;
   readonly icon?: IconName;
-  /** The name of a button that has no text. */
+  /** The name of a button whose text, if it has any, does not say enough. */
   readonly label?: string;
   /** Its shortcuts, as `aria-keyshortcuts` writes them. */
   readonly keys?: string;
@@ -90,6 +90,7 @@ export function NumberInput(props: { value: number; max: number; commit: (value:
       max={props.max}
       autocomplete="off"
       value={typed.value ?? props.value}
+      data-typed={typed.value === undefined ? undefined : ""}
       onInput={(event) => (typed.value = event.currentTarget.value)}
       onBlur={() => (typed.value = undefined)}
       onChange={(event) => {
@@ -124,39 +125,56 @@ interface DialogProps {
   readonly title: string;
   /** The text of the button that submits it. */
   readonly action: string;
+  /** Whether it is not yet ready to be submitted. */
+  readonly disabled?: boolean;
   readonly submit: () => unknown;
   readonly close: () => void;
+  /** Stays in view with the buttons, while the rest scrolls. */
+  readonly notice?: ComponentChildren;
   readonly children: ComponentChildren;
 }
 
 /** A modal form, which is open for as long as it is rendered. Its text field starts with the focus. */
-export function Dialog({ title, action, submit, close, children }: DialogProps): VNode {
-  const [dialog, heading] = [useRef<HTMLDialogElement>(null), useId()];
+export function Dialog({ title, action, disabled, submit, close, notice, children }: DialogProps): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const contents = useRef<HTMLDivElement>(null);
+  const heading = useId();
   useLayoutEffect(() => {
     const element = dialog.current;
-    const field = element?.querySelector<HTMLInputElement>("input, textarea");
+    const field = element?.querySelector<HTMLInputElement>("input, textarea:read-write");
     element?.showModal();
     field?.focus();
     field?.select();
     field?.scrollTo(0, 0);
-    return () => element?.close();
+    // A notice or an on-screen keyboard takes room from the contents, and must not hide the field in use.
+    const observer = new ResizeObserver(() => element?.querySelector(":focus")?.scrollIntoView({ block: "nearest" }));
+    if (contents.current) observer.observe(contents.current);
+    return () => {
+      observer.disconnect();
+      element?.close();
+    };
   }, []);
   return (
     <dialog ref={dialog} aria-labelledby={heading} onCancel={close}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          submit();
+          if (!disabled) submit();
         }}
         onKeyDown={(event) => {
           if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
         }}
       >
-        <h2 id={heading}>{title}</h2>
-        {children}
+        <div ref={contents} class="contents">
+          <h2 id={heading}>{title}</h2>
+          {children}
+        </div>
+        {notice}
         <div class="row">
           <Button press={close}>Close</Button>
-          <Button look="primary">{action}</Button>
+          <Button look="primary" disabled={disabled}>
+            {action}
+          </Button>
         </div>
       </form>
     </dialog>

@@ -1,14 +1,11 @@
-import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { linkTo } from "../state/address";
-import { Task } from "../state/task";
+import { linkWithMoves, writeLink } from "../puzzle/link";
+import { useCopy } from "./clipboard";
 import { useModel } from "./context";
 import { Button } from "./controls";
 
-const CONFIRMATION_MS = 1500;
-
 export function Header(): VNode {
+  const { placer } = useModel();
   return (
     <header>
       <svg class="logo" viewBox="0 0 24 24" aria-hidden="true">
@@ -16,47 +13,32 @@ export function Header(): VNode {
         <path d="M5 5h5v5H5zm9 0h5v5h-5zM5 14h5v5H5z" />
       </svg>
       <h1>slided</h1>
-      <p>Play a sliding-tile puzzle, or watch it solved.</p>
+      <p>Play a sliding-tile puzzle, or solve the one in your hand.</p>
+      <Button keys="B" press={() => placer.open()}>
+        Enter a board
+      </Button>
       <CopyLink />
-      <SaveSvg />
     </header>
   );
 }
 
+/** Copies a link to the puzzle with its solution, or where there is none to the present position. */
 function CopyLink(): VNode {
-  const { games, notices } = useModel();
-  const copied = useSignal(false);
-  const copy = async () => {
-    try {
-      await navigator.clipboard.writeText(new URL(linkTo(games.current.value), location.href).href);
-      copied.value = true;
-      setTimeout(() => (copied.value = false), CONFIRMATION_MS);
-    } catch {
-      notices.fail("The browser keeps this page from the clipboard. Copy the link from the address bar.");
-    }
+  const { games, listing, notices } = useModel();
+  const { copied, copy } = useCopy(() => {
+    if (games.solution.value) listing.open("link");
+    else notices.fail("The browser keeps this page from the clipboard. Copy the link from the address bar.");
+  });
+  const press = () => {
+    const game = games.current.value;
+    const withSolution = game.solution && linkWithMoves(game);
+    if (game.solution && !withSolution)
+      notices.note("The solution is too long for a link, which has only the position.");
+    return copy(new URL(withSolution ?? writeLink(game.remainder), location.href).href);
   };
   return (
-    <Button look="quiet" press={copy}>
-      {copied.value ? "Copied" : "Copy link"}
-    </Button>
-  );
-}
-
-function SaveSvg(): VNode {
-  const { games, daemon, notices } = useModel();
-  const [task] = useState(() => new Task(notices));
-  const save = async (signal: AbortSignal) => {
-    const { board, puzzle } = games.current.value;
-    const svg = await daemon.render(board, puzzle.goal, signal);
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
-    link.download = `slided-${board.width}x${board.height}.svg`;
-    link.click();
-    URL.revokeObjectURL(link.href);
-  };
-  return (
-    <Button look="quiet" press={() => task.run({ label: "Drawing the board" }, save)}>
-      Save SVG
+    <Button look="quiet" press={press}>
+      {copied ? "Copied" : "Copy link"}
     </Button>
   );
 }

@@ -13,8 +13,11 @@ const ICONS = {
   "zoom-in": "M4 10h12M10 4v12",
   "zoom-out": "M4 10h12",
   fit: "M3 7V3h4m6 0h4v4m0 6v4h-4m-6 0H3v-4",
-  back: "M5 5v10M15 5l-7 5 7 5z",
-  forward: "M15 5v10M5 5l7 5-7 5z",
+  previous: "m12.5 4-6 6 6 6",
+  next: "m7.5 4 6 6-6 6",
+  edit: "m3 17 1-4L14 3l3 3L7 16zM12 5l3 3",
+  tick: "m3 11 5 5 9-11",
+  swap: "M3 6h14l-3-3m3 11H3l3 3",
   play: "m6 4 10 6-10 6z",
   pause: "M6 4h1v12H6zm7 0h1v12h-1z",
   close: "m5 5 10 10m0-10L5 15",
@@ -24,7 +27,7 @@ export type IconName = keyof typeof ICONS;
 
 export function Icon({ name }: { name: IconName }): VNode {
   return (
-    <svg viewBox="0 0 20 20" aria-hidden="true">
+    <svg class={name} viewBox="0 0 20 20" aria-hidden="true">
       <path d={ICONS[name]} />
     </svg>
   );

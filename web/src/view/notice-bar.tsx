@@ -12,13 +12,18 @@ const TICK_MS = 200;
 /** A failure, a note, or what the page is waiting for. It takes room of its own, and so covers nothing. */
 export function NoticeBar(): VNode | null {
   const { notices, token } = useModel();
-  const [notice, waits] = [notices.current.value, notices.waits.value];
+  const notice = notices.current.value;
+  const waits = notices.waits.value;
   const wait = waits.find(({ label }) => label) ?? waits[0];
   if (!notice) return wait && !token.open.value ? <Waiting wait={wait} /> : null;
   return (
     <div id="notice" class={notice.kind}>
       <p role="alert">{notice.text}</p>
-      {notice.retry && <Button press={notice.retry}>Try again</Button>}
+      {notice.action && (
+        <Button keys="Y" press={notice.action.run}>
+          {notice.action.label}
+        </Button>
+      )}
       <Button icon="close" label="Dismiss" look="quiet" press={() => notices.clear()} />
     </div>
   );

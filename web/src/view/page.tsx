@@ -1,9 +1,12 @@
 import type { VNode } from "preact";
+import type { Scene } from "./board/scene";
 import { useModel } from "./context";
 import { EditorDialog } from "./editor-dialog";
 import { Header } from "./header";
+import { ListingDialog } from "./listing-dialog";
 import { NoticeBar } from "./notice-bar";
 import { ObstacleCard } from "./obstacle-card";
+import { PlacerDialog } from "./placer-dialog";
 import { PuzzleCard } from "./puzzle-card";
 import { ReviewCard } from "./review-card";
 import { SolverCard } from "./solver-card";
@@ -18,28 +21,34 @@ const KEYS = Object.entries({
   solve: "S",
   play: "P",
   step: ",.",
+  list: "L",
+  enter: "B",
   edit: "E",
   "see goal": "V",
-  "set goal": "G",
   review: "W",
 });
 
-export function Page(): VNode {
-  const { editor, token, obstacle, reviewer } = useModel();
+const DIALOGS = { editor: EditorDialog, placer: PlacerDialog, listing: ListingDialog };
+
+export function Page({ scene }: { scene: Scene }): VNode {
+  const { dialogs, token, solvability, reviewer } = useModel();
+  const obstacle = solvability.obstacle.value;
+  const review = reviewer.current.value;
+  // A dialog covers the page, and so shows any notice itself.
+  const DialogOrNotice = dialogs.current.value ? DIALOGS[dialogs.current.value] : NoticeBar;
   return (
     <>
       <main>
         <Header />
-        <Table />
+        <Table scene={scene} />
         <div class="cards">
-          {obstacle.value && <ObstacleCard obstacle={obstacle.value} />}
-          {reviewer.current.value && <ReviewCard review={reviewer.current.value} />}
-          <SolverCard />
+          {obstacle && <ObstacleCard obstacle={obstacle} />}
+          {review ? <ReviewCard review={review} /> : <SolverCard />}
           <PuzzleCard />
         </div>
         <Footer />
       </main>
-      {editor.open.value ? <EditorDialog /> : <NoticeBar />}
+      <DialogOrNotice />
       {token.open.value && <TokenDialog />}
     </>
   );

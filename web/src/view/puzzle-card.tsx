@@ -2,16 +2,21 @@ import type { VNode } from "preact";
 import { MAX_SIDE } from "../puzzle/board";
 import { PATTERN_NAMES, STAGE_NAMES, type GroupingName } from "../puzzle/grouping";
 import { LAYOUTS, type Layout } from "../puzzle/layout";
+import { METRICS, type Metric } from "../puzzle/metric";
 import { Thumbnail } from "./board/thumbnail";
 import { useModel } from "./context";
 import { Button, Card, Field, NumberInput, options, Select } from "./controls";
-import { focusBoard } from "./keys";
+import { focusBoard, returnToBoard } from "./focus";
+import { SaveSvg } from "./save-svg";
 import * as words from "./words";
+
+const METRIC_NAMES: Record<Metric, string> = { "single-tile": "Each tile that slides", "multi-tile": "Each click" };
 
 /** The size, the goal and the ways to enter a puzzle. */
 export function PuzzleCard(): VNode {
-  const { games, setup, editor, reviewer, obstacle } = useModel();
+  const { games, setup, editor, listing, reviewer, solver, solvability } = useModel();
   const goal = setup.goal.value;
+  const canReview = games.recorded.value.ownMoves !== "" && !solvability.obstacle.value && !solver.busy.value;
   return (
     <Card id="puzzle" title="Puzzle">
       <div class="sizes">
@@ -28,19 +33,28 @@ export function PuzzleCard(): VNode {
         <GroupingField />
         <Thumbnail goal={goal} />
       </div>
+      <Field label="One move is">
+        <Select value={games.puzzle.value.metric} choose={(metric) => setup.countIn(metric)}>
+          {options(METRICS, (metric) => METRIC_NAMES[metric])}
+        </Select>
+      </Field>
       <div class="row">
         <Button keys="G" press={() => setup.adopt()}>
           Make this the goal
         </Button>
-        <Button keys="E" press={() => editor.show()}>
+        <Button keys="E" press={() => editor.open()}>
           Paste or edit…
         </Button>
         <Button keys="A" disabled={games.line.value === ""} press={() => setup.restart()}>
           Start again
         </Button>
-        <Button keys="W" disabled={!games.begun.value || obstacle.value !== undefined} press={() => reviewer.review()}>
+        <Button keys="W" disabled={!canReview} press={() => reviewer.review()}>
           Review my moves
         </Button>
+        <Button keys="L" disabled={games.line.value === ""} press={() => listing.open()}>
+          List the moves…
+        </Button>
+        <SaveSvg />
       </div>
     </Card>
   );
@@ -63,7 +77,7 @@ function DistanceField(): VNode {
         onKeyDown={(event) => {
           if (event.key !== "Enter") return;
           focusBoard();
-          void setup.mix();
+          setup.mix();
         }}
       />
     </Field>
@@ -74,7 +88,9 @@ function LayoutField(): VNode {
   const { setup } = useModel();
   const goal = setup.goal.value;
   const name = typeof goal.arrangement === "string" ? goal.arrangement : "custom";
-  const choose = (layout: Layout | "custom") => layout === "custom" || setup.aimAt(goal.withArrangement(layout));
+  const choose = (layout: Layout | "custom") => {
+    if (layout !== "custom") setup.aimAt(goal.withArrangement(layout));
+  };
   return (
     <Field label="Goal">
       <Select value={name} choose={choose}>
@@ -91,9 +107,10 @@ function GroupingField(): VNode {
   const choose = (choice: GroupingName | "custom" | "mark") => {
     if (choice === "mark") {
       preview.beginMarking();
-      focusBoard({ preventScroll: false });
-    } else if (choice !== "custom") {
-      void setup.aimAt(goal.withGrouping(choice));
+      returnToBoard();
+    } else {
+      preview.close();
+      if (choice !== "custom") setup.aimAt(goal.withGrouping(choice));
     }
   };
   return (

@@ -1,16 +1,19 @@
 import type { VNode } from "preact";
-import { isOptimal } from "../daemon/messages";
+import { isOptimal } from "../puzzle/solution";
 import type { Search } from "../state/search";
 import { useModel } from "./context";
 import { Button, Card, Field, options, Select } from "./controls";
+import { MoveList } from "./move-list";
 import { Plot } from "./plot";
 import * as words from "./words";
 
 const LIMITS = [1, 5, 15, 60, "proof"] as const;
 
 export function SolverCard(): VNode {
-  const { solver } = useModel();
-  const [search, busy] = [solver.search.value, solver.busy.value];
+  const { games, solver } = useModel();
+  const search = solver.search.value;
+  const busy = solver.busy.value;
+  const solution = busy ? undefined : games.solution.value;
   const choose = (limit: string) => (solver.limit.value = limit === "proof" ? limit : Number(limit));
   const time = (
     <Field label="Search for">
@@ -21,12 +24,28 @@ export function SolverCard(): VNode {
   );
   return (
     <Card id="solver" title="Solver" aside={time}>
-      <p id="verdict" class={search && isOptimal(search.best) ? "good" : undefined}>
-        {busy ? "Searching…" : search ? `${words.verdict(search)}.` : "Press Solve to watch the search."}
+      <p id="verdict" class={solution && isOptimal(solution) ? "good" : undefined}>
+        {busy ? "Searching…" : solution ? `${words.verdict(solution)}.` : "Press Solve to watch the search."}
       </p>
       {search && <Findings search={search} busy={busy} />}
-      {search && !busy && !isOptimal(search.best) && <Button press={() => solver.prove()}>Search for a proof</Button>}
+      {solution && !isOptimal(solution) && <Button press={() => solver.prove()}>Search for a proof</Button>}
+      {solution && <SolutionList />}
     </Card>
+  );
+}
+
+function SolutionList(): VNode {
+  const { games, listing } = useModel();
+  const game = games.current.value;
+  return (
+    <>
+      <MoveList
+        title={game.solution?.from ? "The whole game" : "The solution"}
+        game={game}
+        show={(game) => games.show(game)}
+      />
+      <Button press={() => listing.open()}>Copy the solution…</Button>
+    </>
   );
 }
 
@@ -39,7 +58,7 @@ function Findings({ search, busy }: { search: Search; busy: boolean }): VNode {
         {!isOptimal(best) && (
           <>
             <span class="upper">
-              Best found <b id="upper">{words.number(best.moves.length)}</b>
+              Best found <b id="upper">{words.number(best.length)}</b>
             </span>
             <span class="lower">
               Lower bound <b id="lower">{words.number(best.lowerBound)}</b>

@@ -1,6 +1,16 @@
-import { isOptimal, type Solution } from "../daemon/messages";
+import type { Notation } from "../daemon/messages";
+import type { GivenSolution } from "../puzzle/game";
 import { DIRECTIONS, type Move } from "../puzzle/moves";
-import type { Search } from "../state/search";
+import { isOptimal, type Bounds } from "../puzzle/solution";
+import type { Review } from "../state/reviewer";
+
+export const NOTATIONS: Record<Notation, string> = {
+  "tile-direction": "Where the tile goes",
+  "tile-runs": "Where the tile goes, with counts",
+  "blank-direction": "Where the blank goes",
+  "tile-numbers": "The tiles' numbers",
+  clicks: "The tiles to click",
+};
 
 const WHOLE = new Intl.NumberFormat("en");
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
@@ -33,24 +43,39 @@ export function nodes(value: number): string {
   return count(value, "node", COMPACT);
 }
 
-export function move({ tile, direction }: Move): string {
-  return `tile ${tile} ${DIRECTIONS[direction].name}`;
+export function move({ tile, direction, count }: Move): string {
+  return `tile ${tile} ${DIRECTIONS[direction].name}${count > 1 ? ` (${count} tiles)` : ""}`;
 }
 
 /** The distance to the goal, as a range if it is not proven. */
-export function distance(solution: Solution): string {
-  const upper = moves(solution.moves.length);
-  return isOptimal(solution) ? upper : `${number(solution.lowerBound)} to ${upper}`;
+export function distance(bounds: Bounds): string {
+  const upper = moves(bounds.length);
+  return isOptimal(bounds) ? upper : `${number(bounds.lowerBound)} to ${upper}`;
 }
 
-/** The position that a length counts from, by its place in the game. */
-export function origin(place: number): string {
-  return place === 0 ? "from the start" : `after move ${number(place)}`;
+/** The position that a length counts from. */
+function origin(movesBefore: number): string {
+  return movesBefore === 0 ? "from the start" : `after move ${number(movesBefore)}`;
 }
 
 /** It stays in view while the board moves, so it names the position that it is about. */
-export function verdict({ best, from }: Search): string {
-  return `${moves(best.moves.length)} ${origin(from)}, ${isOptimal(best) ? "proven optimal" : "not proven optimal"}`;
+export function verdict(solution: GivenSolution): string {
+  const proof = isOptimal(solution) ? "proven optimal" : "not proven optimal";
+  return `${moves(solution.length)} ${origin(solution.movesBefore)}, ${proof}`;
+}
+
+/** A review in one or two short sentences. */
+export function judgement(review: Review): { text: string; detail?: string } {
+  const { own, better, best, mistakes, complete, remaining } = review;
+  if (!better && isOptimal(best)) return { text: "Your solution is optimal." };
+  const found = `You made ${complete ? "" : "at least "}${count(mistakes.length, "mistake")}.`;
+  const text = complete || mistakes.length > 0 ? found : "No mistake could be proven.";
+  if (!own.solved)
+    return { text, detail: remaining && `The goal is ${distance(remaining)} away ${origin(own.count)}.` };
+  return {
+    text,
+    detail: better ? `${moves(own.length - best.length)} can be saved.` : "No shorter solution was found.",
+  };
 }
 
 export function duration(seconds: number): string {

@@ -3,6 +3,10 @@ export const HARDEST = "#size=3x3&board=8,6,7,2,5,4,3,0,1";
 export const HARDEST_BOARD = "8 6 7/2 5 4/3 0 1";
 export const SOLVED = "1 2 3/4 5 6/7 8 0";
 
+/** Its one optimal solution is ULL, which is two clicks. */
+export const NEAR = "#size=3x3&board=1,2,3,0,5,6,4,7,8";
+export const NEAR_BOARD = "1 2 3/0 5 6/4 7 8";
+
 /** Ten moves that are legal on the hardest board, and where they lead. */
 export const TEN_MOVES = "DDLUURRDDL";
 export const AFTER_TEN = "7 0 4/8 6 1/2 3 5";

@@ -15,7 +15,8 @@ export async function startDaemon(...flags: string[]): Promise<Daemon> {
   const binary = process.env.SLIDED;
   if (!binary) throw new Error("Set SLIDED to the path of a slided binary.");
   const tables = await mkdtemp(join(tmpdir(), "slided-page-"));
-  const options = ["--listen", "127.0.0.1:0", "--table-dir", tables, "--drain-time", "0s", "--log-format", "json"];
+  const options = ["--listen", "127.0.0.1:0", "--table-dir", tables, "--log-format", "json"];
+  if (!flags.includes("--drain-time")) options.push("--drain-time", "0s");
   const child = spawn(binary, ["serve", "--workers", "1", ...options, ...flags], {
     stdio: ["ignore", "ignore", "pipe"],
   });

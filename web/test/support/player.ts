@@ -84,6 +84,15 @@ export class Player {
     await this.page.mouse.click(x, y);
   }
 
+  /** Drags with the mouse from a tile, by some pixels. */
+  async drag(number: number, dx: number, dy: number): Promise<void> {
+    const { x, y } = await this.tile(number);
+    await this.page.mouse.move(x, y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + dx, y + dy, { steps: 4 });
+    await this.page.mouse.up();
+  }
+
   /** A small board as "1 2/3 0", as a screen reader has it. */
   async board(): Promise<string> {
     const label = await this.page.locator("#board").getAttribute("aria-label");
@@ -99,6 +108,26 @@ export class Player {
 
   async expectCount(text: string): Promise<void> {
     await expect(this.page.locator("#count")).toHaveText(text);
+  }
+
+  /** The line under the status, which has the verdict of a solution. */
+  async expectVerdict(text: string | RegExp): Promise<void> {
+    await expect(this.page.locator("#detail")).toHaveText(text);
+  }
+
+  async expectPlace(text: string | RegExp): Promise<void> {
+    await expect(this.page.locator("#place")).toHaveText(text);
+  }
+
+  /** The tiles whose colour is that of one of them. */
+  async colouredAs(number: number): Promise<number[]> {
+    const { colour } = await this.tile(number);
+    return (await this.tiles()).filter((tile) => tile.colour === colour).map(({ tile }) => tile);
+  }
+
+  /** Expects each of some parts of the page to be wholly on the screen. */
+  async expectInView(...selectors: string[]): Promise<void> {
+    for (const selector of selectors) await expect(this.page.locator(selector)).toBeInViewport({ ratio: 0.99 });
   }
 
   async expectStatus(text: string | RegExp): Promise<void> {

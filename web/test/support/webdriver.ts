@@ -15,7 +15,7 @@ export interface Engine {
   readonly capabilities: () => object;
 }
 
-export const ENGINES: Record<string, Engine> = {
+export const ENGINES: Record<"Firefox" | "WebKit", Engine> = {
   Firefox: {
     needs: ["geckodriver", "firefox-esr"],
     command: ["geckodriver"],
@@ -36,7 +36,8 @@ export async function withBrowser(
   engine: Engine,
   use: (browser: WebDriver) => Promise<void>,
 ): Promise<string | undefined> {
-  const [port, [program, ...flags]] = [await freePort(), engine.command];
+  const port = await freePort();
+  const [program, ...flags] = engine.command;
   // In a process group of its own, so that the browser and any display end with it.
   const driver = spawn(program, [...flags, `--port=${port}`], { stdio: "ignore", detached: true });
   await once(driver, "spawn");

@@ -1,7 +1,7 @@
 /** A game in the form that is stored. */
 
 import { Board } from "../../puzzle/board";
-import { Game } from "../../puzzle/game";
+import { Game, type SolutionFacts } from "../../puzzle/game";
 import { Goal } from "../../puzzle/goal";
 import { readLink, writeLink } from "../../puzzle/link";
 import { pack, unpack } from "../../puzzle/packing";
@@ -10,11 +10,13 @@ import { pack, unpack } from "../../puzzle/packing";
 const MOST_CHARACTERS = 1_600_000;
 
 export interface GameRecord {
-  /** The start and the goal. */
+  /** The puzzle. */
   readonly link: string;
   /** Packed. */
   readonly line: string;
   readonly place: number;
+  /** What is known of the end of the line, if that is a given solution. */
+  readonly solution?: SolutionFacts;
 }
 
 /** Between two saves, most games do not change. */
@@ -22,30 +24,40 @@ const records = new WeakMap<Game, GameRecord>();
 
 export function recordOf(game: Game): GameRecord {
   const { puzzle, line, place } = game;
-  const record = records.get(game) ?? { link: writeLink(puzzle.start, puzzle.goal), line: pack(line), place };
+  const solution = game.solution && {
+    from: game.solution.from,
+    ownEnd: game.solution.ownEnd,
+    lowerBound: game.solution.lowerBound,
+  };
+  const record = records.get(game) ?? { link: writeLink(puzzle), line: pack(line), place, solution };
   records.set(game, record);
   return record;
 }
 
 /** Checks the fields of what was read from storage, which other programs of the same origin can write too. */
 export function isRecord(value: unknown): value is GameRecord {
-  const { link, line, place } = (value ?? {}) as Partial<Record<string, unknown>>;
-  return typeof link === "string" && typeof line === "string" && Number.isInteger(place);
+  const fieldsOf = (object: unknown) => (object ?? {}) as Partial<Record<string, unknown>>;
+  const { link, line, place, solution } = fieldsOf(value);
+  const { from, ownEnd, lowerBound } = fieldsOf(solution);
+  const numbers = solution === undefined ? [place] : [place, from, ownEnd, lowerBound];
+  return typeof link === "string" && typeof line === "string" && numbers.every(Number.isInteger);
 }
 
 export function sameRecord(one: GameRecord, other: GameRecord): boolean {
-  return one.place === other.place && one.link === other.link && one.line === other.line;
+  const sameSolution = JSON.stringify(one.solution) === JSON.stringify(other.solution);
+  return one.place === other.place && one.link === other.link && one.line === other.line && sameSolution;
 }
 
 /** The game of a record, unless that is damaged. */
-export function restore({ link, line, place }: GameRecord, id?: string): Game | undefined {
+export function restore({ link, line, place, solution }: GameRecord, id?: string): Game | undefined {
   return unlessDamaged(() => {
-    const { size, board = "", goal, grouping } = readLink(link);
+    const { size, board = "", goal, grouping, metric } = readLink(link);
     const start = size && Board.parse(board, size);
     const arrangement = typeof goal === "string" ? goal : size && Board.parse(goal.text, size);
     if (!start || !arrangement) throw new Error("It has no start or no goal.");
-    const puzzle = { start, goal: new Goal(start, arrangement, grouping) };
-    return Game.begin(puzzle, id).planning(unpack(line)).at(place);
+    const puzzle = { start, goal: new Goal(start, arrangement, grouping), metric };
+    const game = Game.begin(puzzle, id).planning(unpack(line));
+    return (solution ? game.solvedFrom(solution) : game).at(place);
   });
 }
 

@@ -43,7 +43,7 @@ export class SavedGames {
 
   save(games: Games): void {
     const all = games.all.value;
-    const current = games.current.value;
+    const current = games.recorded.value;
     if (current === PLACEHOLDER) return;
     store("sessionStorage", KEY, writeList(all, current));
 

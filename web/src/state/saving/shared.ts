@@ -50,8 +50,8 @@ export class SharedGames {
   }
 
   /** Stores a game as the latest, in place of its `earlier` state if that is still here. Says whether it did. */
-  put({ link, line, place }: GameRecord, open: boolean, earlier?: GameRecord): boolean {
-    const record: SharedRecord = { link, line, place, open, order: (this.#entries.at(-1)?.order ?? 0) + 1 };
+  put({ link, line, place, solution }: GameRecord, open: boolean, earlier?: GameRecord): boolean {
+    const record: SharedRecord = { link, line, place, solution, open, order: (this.#entries.at(-1)?.order ?? 0) + 1 };
     const entry = { ...record, key: PREFIX + newGameId() };
     const replaced = earlier && this.find(earlier);
     const wanted = withinLimit([...this.#entries.filter((other) => other !== replaced), entry]);

@@ -13,8 +13,8 @@ const AMPLE_SCALE = 44;
 const MOST_SCALE = 96;
 /** The cells kept in view on each side of the blank's centre. */
 const MARGIN = 2;
-/** A press that wanders further than this, in pixels, pans and is no click. */
-const CLICK_DISTANCE = 6;
+/** A press that wanders further than this, in pixels, is no click. A fingertip rolls a little in any tap. */
+export const CLICK_DISTANCE = 12;
 
 /** Which part of a board a canvas shows. The wheel, a drag and a pinch change it. */
 export class Camera {
@@ -22,6 +22,8 @@ export class Camera {
   readonly transform = signal<ZoomTransform>(zoomIdentity);
   readonly zoomable = computed(() => this.#whole.value < AMPLE_SCALE);
   readonly zoomed = computed(() => this.transform.value.k > this.#whole.value * 1.001);
+  /** Whether the pointer has hold of a tile, so that dragging it must not pan. */
+  isHeld = false;
   /** The scale at which the whole board fits. */
   readonly #whole = signal(Infinity);
   readonly #zoom = zoom<HTMLCanvasElement, unknown>();
@@ -36,7 +38,7 @@ export class Camera {
     const isOurs = (event: Event & Partial<Pick<TouchEvent, "touches"> & Pick<MouseEvent, "button">>) =>
       this.zoomable.value &&
       !event.button &&
-      (this.zoomed.value || event.type === "wheel" || (event.touches?.length ?? 0) > 1);
+      ((this.zoomed.value && !this.isHeld) || event.type === "wheel" || (event.touches?.length ?? 0) > 1);
     this.#zoom
       .filter(isOurs)
       .touchable(true)
@@ -59,8 +61,8 @@ export class Camera {
 
   /** Adapts to a new size of the canvas. */
   resize(board: Size, cell: Cell): void {
-    const [wasZoomed, was] = [this.zoomed.value, this.#whole.value];
-    const chosen = was * fontShare(board) < LEAST_FONT;
+    const wasZoomed = this.zoomed.value;
+    const chosen = this.#whole.value * fontShare(board) < LEAST_FONT;
     this.#measure(board);
     if (wasZoomed && this.zoomable.value) this.zoomBy(1);
     else if (chosen) this.showWhole();
@@ -105,7 +107,8 @@ export class Camera {
   }
 
   #measure(board: Size): void {
-    const [rim, whole] = [rimOf(board), wholeScale(board, this.canvas)];
+    const rim = rimOf(board);
+    const whole = wholeScale(board, this.canvas);
     this.#whole.value = whole;
     this.#comfortable = COMFORTABLE_FONT / fontShare(board);
     this.#zoom.scaleExtent([whole, this.zoomable.value ? MOST_SCALE : whole]).translateExtent([

@@ -2,7 +2,7 @@
 
 import { BLANK, type Board, type Cell, type Size } from "../../puzzle/board";
 import type { Goal } from "../../puzzle/goal";
-import { DIRECTIONS, type Direction } from "../../puzzle/moves";
+import { DIRECTIONS, type Move } from "../../puzzle/moves";
 import { bitmap } from "./bitmap";
 import type { Colours, MarkKind, Palette } from "./palette";
 
@@ -12,19 +12,35 @@ const LARGEST_SCALE = 190;
 const LEAST_ROUNDED = 14;
 /** Numbers smaller than this, in pixels, are left out. */
 const LEAST_FONT = 7;
+/** Below this scale a tile has no room for both its number and its group's name, and shows only the name. */
+const LEAST_WITH_BOTH = 26;
+/** The height of a group's name as a share of a cell's: beside a number, and alone. */
+const NAME_SHARE = 0.22;
+const LONE_NAME_SHARE = 0.55;
 
 type Pen = CanvasRenderingContext2D;
+
+/** A text, by its middle. */
+interface Label {
+  readonly text: string;
+  readonly ink: string;
+  readonly x: number;
+  readonly y: number;
+}
 
 export interface Mark {
   readonly tile: number;
   readonly kind: MarkKind;
-  readonly direction?: Direction;
+  /** The move that pressing it makes. */
+  readonly move?: Move;
 }
 
 export interface Picture {
   readonly board: Board;
   readonly goal: Goal;
   readonly marks: readonly Mark[];
+  /** The tile, or the blank, that the keyboard is at. */
+  readonly cursor?: number;
 }
 
 /** From cells to pixels: times `k`, plus `x` and `y`. */
@@ -63,7 +79,7 @@ export function paint(
 ): void {
   const pen = prepare(canvas);
   if (!pen) return;
-  const { board, goal, marks } = picture;
+  const { board, goal, marks, cursor } = picture;
   const { k } = view;
   const rim = rimOf(board) * k;
   pen.fillStyle = palette.tray;
@@ -80,17 +96,19 @@ export function paint(
     return;
   }
 
-  const font = k * fontShare(board);
-  pen.font = `${k < 48 ? 600 : 700} ${font}px system-ui, sans-serif`;
-  pen.textAlign = "center";
+  const numbers: Label[] = [];
+  const names: Label[] = [];
+  const hasBoth = k >= LEAST_WITH_BOTH;
   const paintTile = (tile: number, colours: Colours, x: number, y: number) => {
     const [left, top] = [view.x + k * x, view.y + k * y];
     const mark = marks.find((mark) => mark.tile === tile);
     pen.fillStyle = colours.fill;
     paintFace(pen, left, top, k, colours.outline);
-    if (mark) paintMark(pen, left, top, k, colours.ink, mark.direction);
-    pen.fillStyle = colours.ink;
-    if (font >= LEAST_FONT) pen.fillText(String(tile), left + k / 2, top + k / 2 + 0.35 * font);
+    if (mark) paintMark(pen, left, top, k, colours.ink, mark.move);
+    const name = palette.names[tile];
+    const centre = { ink: colours.ink, x: left + k / 2, y: top + k / 2 };
+    if (hasBoth || !name) numbers.push({ ...centre, text: String(tile) });
+    if (name) names.push({ ...centre, text: name, ...(hasBoth && { x: left + 0.23 * k, y: top + 0.2 * k }) });
   };
 
   // A tile that is sliding may be in view though its cell is just outside.
@@ -102,10 +120,14 @@ export function paint(
     for (let x = firstX; x < endX; x++) {
       const index = y * board.width + x;
       const tile = board.tiles[index] ?? BLANK;
-      const [colours, offset] = [coloursOf(tile, index), offsets?.get(tile)];
+      const colours = coloursOf(tile, index);
+      const offset = offsets?.get(tile);
       if (tile !== BLANK && colours) paintTile(tile, colours, x + (offset?.x ?? 0), y + (offset?.y ?? 0));
     }
   }
+  paintLabels(pen, numbers, k * fontShare(board), k < 48 ? 600 : 700);
+  paintLabels(pen, names, Math.max(k * (hasBoth ? NAME_SHARE : LONE_NAME_SHARE), LEAST_FONT), 600);
+  if (cursor !== undefined) paintCursor(pen, board.find(cursor), palette, view);
 }
 
 /** Rings the blank where it is too small to notice, and shows along two edges which part of the board is in view. */
@@ -147,14 +169,35 @@ function paintFace(pen: Pen, left: number, top: number, k: number, outline?: str
   }
 }
 
-/** An arrowhead in the blank that the tile moves into or, with no direction, a dashed ring. */
-function paintMark(pen: Pen, left: number, top: number, k: number, ink: string, direction?: Direction): void {
+/** Setting the font is slow, so labels of one size are painted together. */
+function paintLabels(pen: Pen, labels: readonly Label[], size: number, weight: number): void {
+  if (size < LEAST_FONT) return;
+  pen.font = `${weight} ${size}px system-ui, sans-serif`;
+  pen.textAlign = "center";
+  for (const { text, ink, x, y } of labels) {
+    pen.fillStyle = ink;
+    pen.fillText(text, x, y + 0.35 * size);
+  }
+}
+
+function paintCursor(pen: Pen, cell: Cell, palette: Palette, { k, x, y }: Transform): void {
+  pen.strokeStyle = palette.pointer;
+  pen.lineWidth = Math.max(0.06 * k, 3);
+  pen.beginPath();
+  pen.roundRect(x + k * (cell.x + 0.03), y + k * (cell.y + 0.03), 0.94 * k, 0.94 * k, 0.11 * k);
+  pen.stroke();
+}
+
+/** An arrowhead in the blank that a move fills or, with no move, a dashed ring. */
+function paintMark(pen: Pen, left: number, top: number, k: number, ink: string, move?: Move): void {
   pen.save();
   pen.translate(left + k / 2, top + k / 2);
   pen.scale(k, k);
   pen.beginPath();
-  if (direction) {
-    pen.rotate(Math.atan2(DIRECTIONS[direction].dy, DIRECTIONS[direction].dx));
+  if (move) {
+    const { dx, dy } = DIRECTIONS[move.direction];
+    pen.rotate(Math.atan2(dy, dx));
+    pen.translate(move.count - 1, 0);
     pen.moveTo(0.8, 0);
     pen.lineTo(0.56, 0.2);
     pen.lineTo(0.56, -0.2);

@@ -7,15 +7,17 @@ export interface Colours {
   readonly outline?: string;
 }
 
-export type MarkKind = "hint" | "mistake" | "repair";
+export type MarkKind = "next" | "mistake" | "repair";
 
 export interface Palette {
   readonly tray: string;
-  /** Points out the blank and the part of the board in view. */
+  /** Points out the blank, the cursor and the part of the board in view. */
   readonly pointer: string;
   readonly marks: Record<MarkKind, Colours>;
   /** By tile, its colours where the goal accepts it and elsewhere. */
   readonly tiles: readonly { readonly home: Colours; readonly away: Colours }[];
+  /** By tile, the name of a group that it shares with others, for those who cannot tell its colour from the rest. */
+  readonly names: readonly (string | undefined)[];
 }
 
 /** The settings that choose a palette. */
@@ -30,6 +32,7 @@ const DARK_INK = "#12303f";
 const LIGHT_INK = "#f3f7f8";
 /** However many hues are taken at this step, they are well apart. */
 const GOLDEN_ANGLE = 137.5;
+const ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 export function paletteFor(goal: Goal): Palette {
   if (SCHEMES.forced.matches) return forcedPalette(goal);
@@ -67,26 +70,41 @@ export function paletteFor(goal: Goal): Palette {
   return {
     tray: dark ? "#14303f" : "#0d3f5c",
     pointer: "#ff9e42",
-    marks: { hint: { fill: "#ff9e42", ink: DARK_INK }, mistake: alarm, repair: alarm },
+    marks: { next: { fill: "#ff9e42", ink: DARK_INK }, mistake: alarm, repair: alarm },
     tiles: tiles.map((_, tile) => tileColours(tile)),
+    names: groupNames(goal),
   };
 }
 
 /** The system's two colours, which it does not force on a canvas. A marked tile is inverted. */
 function forcedPalette(goal: Goal): Palette {
   const { color: ink, backgroundColor: fill } = getComputedStyle(document.body);
-  const [bare, outlined, inverted] = [
-    { fill, ink },
-    { fill, ink, outline: ink },
-    { fill: ink, ink: fill },
-  ];
+  const bare = { fill, ink };
+  const outlined = { fill, ink, outline: ink };
+  const inverted = { fill: ink, ink: fill };
   return {
     tray: fill,
     pointer: ink,
-    marks: { hint: inverted, mistake: inverted, repair: inverted },
+    marks: { next: inverted, mistake: inverted, repair: inverted },
     tiles: goal.board.tiles.map((_, tile) => {
       const colours = goal.groupOf(tile) === FREE ? bare : outlined;
       return { home: colours, away: colours };
     }),
+    names: groupNames(goal),
   };
+}
+
+/** Where some tiles that matter are alike, each group is named by letters, in the order of the goal's cells. */
+function groupNames(goal: Goal): (string | undefined)[] {
+  const tiles = goal.markedTiles;
+  const groups = [...new Set(tiles.map((tile) => goal.groupOf(tile)))];
+  if (groups.length === tiles.length) return [];
+  const names = new Map(groups.map((group, rank) => [group, letters(rank)]));
+  return goal.board.tiles.map((_, tile) => names.get(goal.groupOf(tile)));
+}
+
+/** A to Z, and then AA, as a spreadsheet names its columns. */
+function letters(rank: number): string {
+  const { length } = ALPHABET;
+  return (rank < length ? "" : letters(Math.floor(rank / length) - 1)) + ALPHABET.charAt(rank % length);
 }

@@ -11,8 +11,8 @@ const LEAST_GLIDE_MS = 50;
 export interface Motion {
   /** How long tiles take to reach their cells. */
   readonly slideMs: number;
-  /** Whether to bring the blank into view. */
-  readonly follow: boolean;
+  /** A tile to bring into view, which may be the blank. */
+  readonly follow?: number;
 }
 
 /** A canvas that shows a board, and paints it again in each frame in which anything has changed. */
@@ -22,7 +22,8 @@ export class Scene {
   readonly #slides = new Slides();
   #picture: Picture;
   #palette: Palette;
-  /** The share of its way to the blank that the camera goes in the next frame. */
+  #followed = BLANK;
+  /** The share of its way to that tile that the camera goes in the next frame. */
   #following = 0;
   #requested = false;
 
@@ -45,12 +46,14 @@ export class Scene {
   }
 
   show(picture: Picture, { slideMs, follow }: Motion): void {
-    const [last, { board, goal }] = [this.#picture, picture];
+    const last = this.#picture;
+    const { board, goal } = picture;
     this.#picture = picture;
     if (goal !== last.goal) this.#palette = paletteFor(goal);
     if (board !== last.board) this.#slides.begin(last.board, board, slideMs);
     if (!sameSize(board, last.board)) this.camera.open(board, board.find(BLANK));
-    this.#following = !follow ? 0 : slideMs < LEAST_GLIDE_MS ? 1 : GLIDE;
+    this.#followed = follow ?? BLANK;
+    this.#following = follow === undefined ? 0 : slideMs < LEAST_GLIDE_MS ? 1 : GLIDE;
     this.#request();
   }
 
@@ -62,15 +65,15 @@ export class Scene {
 
   /** The tile under a point of the canvas. */
   tileAt(left: number, top: number): number | undefined {
-    const [{ board }, { x, y }] = [this.#picture, this.camera.cellAt(left, top)];
-    return x >= 0 && x < board.width ? board.tiles[y * board.width + x] : undefined;
+    return this.#picture.board.tileAt(this.camera.cellAt(left, top));
   }
 
   #request(): void {
     if (this.#requested) return;
     this.#requested = true;
     requestAnimationFrame(() => {
-      const moving = this.#following > 0 && this.camera.approach(this.#picture.board.find(BLANK), this.#following);
+      const moving =
+        this.#following > 0 && this.camera.approach(this.#picture.board.find(this.#followed), this.#following);
       if (!moving) this.#following = 0;
       const sliding = this.#paint();
       this.#requested = false;
@@ -80,7 +83,8 @@ export class Scene {
 
   /** Says whether any tile is still sliding. */
   #paint(): boolean {
-    const [view, offsets] = [this.camera.transform.value, this.#slides.at(performance.now())];
+    const view = this.camera.transform.value;
+    const offsets = this.#slides.at(performance.now());
     paint(this.canvas, this.#picture, this.#palette, view, offsets);
     paintBearings(this.canvas, this.#picture.board, this.#palette, view);
     return offsets.size > 0;

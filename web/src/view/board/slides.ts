@@ -18,11 +18,14 @@ export class Slides {
       offsets.clear();
     } else {
       for (const tile of moved) {
-        const [was, is, { x, y } = { x: 0, y: 0 }] = [from.find(tile), to.find(tile), offsets.get(tile)];
+        const [was, is] = [from.find(tile), to.find(tile)];
+        const { x, y } = offsets.get(tile) ?? { x: 0, y: 0 };
         offsets.set(tile, { x: x + was.x - is.x, y: y + was.y - is.y });
       }
     }
-    [this.#offsets, this.#began, this.#ms] = [offsets, performance.now(), ms];
+    this.#offsets = offsets;
+    this.#began = performance.now();
+    this.#ms = ms;
   }
 
   /** It is empty once all have arrived. */

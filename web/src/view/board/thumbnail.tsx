@@ -8,7 +8,8 @@ import { paletteFor, SCHEMES } from "./palette";
 export function Thumbnail({ goal }: { goal: Goal }): VNode {
   const ref = useRef<HTMLCanvasElement>(null);
   useEffect(() => {
-    const [canvas, { board }] = [ref.current, goal];
+    const canvas = ref.current;
+    const { board } = goal;
     if (!canvas) return undefined;
     const draw = () => {
       const k = wholeScale(board, canvas);

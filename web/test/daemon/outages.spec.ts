@@ -1,7 +1,8 @@
 import { expect } from "@playwright/test";
-import { HARDEST, HARDEST_BOARD, turned } from "./support/boards";
-import { test } from "./support/fixtures";
-import { Player } from "./support/player";
+import { HARDEST, HARDEST_BOARD, solved, turned } from "../support/boards";
+import { test } from "../support/fixtures";
+import { Player } from "../support/player";
+import { PHONE, PHONE_ON_ITS_SIDE, SMALL_PHONE } from "../support/screens";
 
 const GONE = /^The daemon does not answer\./;
 
@@ -44,6 +45,30 @@ test("a page that opened offline gets its board once the network is back", async
   await expect(page.getByRole("alert")).toHaveText(GONE);
   remote.proxy.set("clear");
   await remote.player.expectBoard(HARDEST_BOARD);
+});
+
+test("the page goes on asking for the daemon after its error is dismissed", async ({ remote: { player, proxy } }) => {
+  proxy.set("cut");
+  await player.open("#board=867/254/3x1");
+  await player.press("Dismiss");
+  proxy.set("clear");
+  await player.expectBoard(HARDEST_BOARD);
+});
+
+test("trying again in the dialog plays its moves once, and closes it", async ({ page, remote: { player, proxy } }) => {
+  await page.clock.install({ time: 0 });
+  await player.open(HARDEST);
+  // The page would otherwise find the daemon by itself, and take the error away.
+  await page.clock.pauseAt(3_600_000);
+  proxy.set("bad gateway");
+  await player.enter("DU", "Moves to play");
+  await expect(page.getByRole("alert")).toHaveText(GONE);
+  proxy.set("clear");
+  await player.press("Try again");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await player.expectPlace("2 of 2");
+  await player.press("Paste or edit…");
+  await expect(page.getByRole("textbox")).toHaveValue("");
 });
 
 test("a search that is cut off keeps its best solution", async ({ page, remote: { player, proxy } }) => {
@@ -94,7 +119,35 @@ for (const [name, abandon] of Object.entries(WAYS_TO_ABANDON)) {
     const board = await player.board();
     proxy.set("clear");
     await player.press("Solve");
-    await player.expectStatus(/^Solution: /);
+    await player.expectVerdict(/optimal$/);
     await player.expectBoard(board);
   });
 }
+
+test.describe("on a phone", () => {
+  test.use(PHONE);
+
+  test("the board and all that plays it are in view together, and an error covers none of it", async ({
+    page,
+    remote,
+  }) => {
+    const { player, proxy } = remote;
+    const sizes = [
+      SMALL_PHONE,
+      PHONE_ON_ITS_SIDE,
+      { width: 390, height: 844 },
+      { width: 844, height: 390 },
+      { width: 1024, height: 600 },
+    ];
+    for (const fragment of [HARDEST, solved(100).replace("9999,0", "0,9999")]) {
+      proxy.set("cut");
+      await player.open(fragment);
+      await expect(page.getByRole("alert")).toBeVisible();
+      for (const size of sizes) {
+        await page.setViewportSize(size);
+        await player.expectInView("#board", ".actions", ".player", ".tools");
+        expect(await page.locator("main").evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
+      }
+    }
+  });
+});

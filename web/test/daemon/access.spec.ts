@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
-import { HARDEST, HARDEST_BOARD } from "./support/boards";
-import { test } from "./support/fixtures";
-import { Player } from "./support/player";
+import { HARDEST, HARDEST_BOARD } from "../support/boards";
+import { test } from "../support/fixtures";
+import { Player } from "../support/player";
 
 test("the page is served under a policy that allows nothing from elsewhere", async ({ page, daemon }) => {
   const response = await page.goto(daemon.url);
@@ -74,7 +74,7 @@ async function expectSolving(player: Player): Promise<void> {
   await player.open(HARDEST);
   await player.choose("Search for", "60 s");
   await player.press("Solve");
-  await player.expectStatus("Solution: 31 moves from the start, proven optimal");
+  await player.expectVerdict("31 moves from the start, proven optimal");
 }
 
 async function giveToken(page: Page, token: string): Promise<void> {

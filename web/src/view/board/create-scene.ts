@@ -1,7 +1,6 @@
 import { computed } from "@preact/signals";
-import { useState } from "preact/hooks";
+import { BLANK } from "../../puzzle/board";
 import type { Model } from "../../state/model";
-import { useModel } from "../context";
 import type { Mark, Picture } from "./paint";
 import { Scene } from "./scene";
 
@@ -13,16 +12,11 @@ const TOO_FAST = 1000;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** The scene that shows the game, or the goal in its place. It lasts as long as the page. */
-export function useScene(): Scene {
-  const model = useModel();
-  return useState(() => createScene(model))[0];
-}
-
-function createScene(model: Model): Scene {
+export function createScene(model: Model): Scene {
   const { games, preview, playback } = model;
   const picture = computed((): Picture => {
     const goal = preview.goal.value;
-    if (goal) return { board: goal.board, goal, marks: [] };
+    if (goal) return { board: goal.board, goal, marks: [], cursor: preview.cursor.value };
     return { board: games.board.value, goal: games.puzzle.value.goal, marks: marks(model) };
   });
   const racing = computed(() => playback.playing.value && playback.speed.value >= TOO_FAST);
@@ -32,7 +26,9 @@ function createScene(model: Model): Scene {
     // In playback, a slide must be over before the next one starts.
     const gap = playback.playing.value ? 1000 / playback.speed.value : Infinity;
     const slideMs = stillness.matches || gap < FRAME_MS ? 0 : Math.min(gap, SLIDE_MS);
-    scene.show(picture, { slideMs, follow: !preview.goal.value && !racing.value });
+    const toPress = picture.marks.find(({ move }) => move)?.tile;
+    const follow = preview.goal.value ? picture.cursor : racing.value ? undefined : (toPress ?? BLANK);
+    scene.show(picture, { slideMs, follow });
   });
   racing.subscribe((racing) => {
     if (racing) scene.camera.showWhole();
@@ -40,9 +36,10 @@ function createScene(model: Model): Scene {
   return scene;
 }
 
-function marks({ hints, reviewer, obstacle }: Model): Mark[] {
-  const [hint, mistake] = [hints.current.value?.move, reviewer.mistake.value];
-  if (hint) return [{ ...hint, kind: "hint" }];
-  if (mistake) return [{ ...mistake, kind: "mistake" }];
-  return obstacle.value?.repair?.map((tile) => ({ tile, kind: "repair" })) ?? [];
+function marks({ games, hints, reviewer, playback, solvability }: Model): Mark[] {
+  const advised = hints.current.value?.move ?? playback.cue.value;
+  if (advised) return [{ tile: advised.tile, kind: "next", move: advised }];
+  const mistaken = reviewer.mistake.value && games.current.value.nextMove;
+  if (mistaken) return [{ tile: mistaken.tile, kind: "mistake", move: mistaken }];
+  return solvability.repair.value?.map((tile) => ({ tile, kind: "repair" })) ?? [];
 }
