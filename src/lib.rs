@@ -12,7 +12,8 @@
 //!
 //! A [`Puzzle`] is a size, a [`Goal`] and a [`Metric`]. It checks a [`Board`], and reads, writes and verifies moves. A
 //! [`Solver`] solves, lists, hints, grades and scrambles. Each of those starts a [`Search`], which blocking code waits
-//! for and async code awaits, on any executor. [`Solver::solve_many`] is the fastest way through many boards, and
+//! for and async code awaits, on any executor. [`Solver::solve_many`] is the fastest way through many boards.
+//! [`Solver::distances`], [`Solver::optimal_moves`] and [`Solver::training_set`] give true distances in bulk, and
 //! [`Settings`] say what memory and files a solver may use.
 //!
 //! The default feature `cli` adds the `slided` command with its gRPC daemon. A program that only
@@ -46,7 +47,7 @@ mod proof;
 
 mod library;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "service")]
 mod rpc;
 
 #[cfg(feature = "cli")]
@@ -54,6 +55,15 @@ mod server;
 
 #[cfg(feature = "cli")]
 mod cli;
+
+/// What the bindings to other languages are built from. It is no part of the API, and changes without notice.
+#[cfg(feature = "service")]
+#[doc(hidden)]
+pub mod binding {
+    #[cfg(feature = "cli")]
+    pub use crate::cli::{run_command, solver_from_environment};
+    pub use crate::rpc::{Code, Failure, InProcess, PUSHBACK, Replies, proto::DESCRIPTORS};
+}
 
 /// What the trainer in `xtask/` is built from.
 #[cfg(feature = "internals")]
@@ -73,6 +83,6 @@ pub use cli::main;
 pub use engine::{Loss, Progress, Quality};
 pub use library::{
     Board, BoardFile, Click, Direction, Error, FileOptions, FileRow, Goal, Grade, Metric, Notation, Proof, Puzzle,
-    Rating, Search, Settings, Solution, SolutionList, Solvability, Solver, TimeOut, Verification,
+    Rating, Search, Settings, Solution, SolutionList, Solvability, Solver, TimeOut, TrainingSet, Verification,
 };
 pub use puzzle::Grouping;

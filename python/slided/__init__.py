@@ -4,19 +4,21 @@
 >>> slided.solve("8 6 7/2 5 4/3 0 1").length
 31
 
-The functions use a private daemon, which the first call starts and which ends with the interpreter. `Client` and
-`AsyncClient` have the same calls, on any daemon.
+The functions use an engine in this process, which the first call starts. `Client` and `AsyncClient` have the same
+calls, but for those on arrays, on that engine or on any daemon.
 """
 
 import pkgutil as _pkgutil
-from importlib import metadata as _metadata
 
+from _slided import native as _native
+
+from ._arrays import TrainingSet, distances, optimal_moves, training_set
 from ._board import Board
 from ._client import AsyncClient, Client
 from ._errors import Error, InvalidArgumentError, TimeRanOutError, UnavailableError, UnsolvableError
+from ._move import Cell, Move
 from ._requests import BoardLike, Goal, GoalLike, Metric, Notation, Quality
 from ._results import (
-    Cell,
     Check,
     Click,
     Conversion,
@@ -26,7 +28,6 @@ from ._results import (
     ListedSolution,
     Loss,
     Memory,
-    Move,
     PartResult,
     Progress,
     RatedClick,
@@ -40,30 +41,30 @@ from ._results import (
 
 __all__ = [
     "AsyncClient", "Board", "BoardLike", "Cell", "Check", "Click", "Client", "Conversion", "Error", "Goal", "GoalLike",
-    "Hint", "Info", "InvalidArgumentError", "Limits", "ListedSolution", "Loss", "Memory", "Metric", "Move",
-    "Notation",
-    "PartResult", "Progress", "Quality", "RatedClick", "RatedMove", "Scramble", "Solution", "TableChecksum",
-    "TableSet", "TimeRanOutError", "UnavailableError", "UnsolvableError", "Verification", "check", "check_many",
-    "convert_moves", "get_info", "hint", "list_solutions", "render", "scramble", "search_part", "solve", "solve_many",
-    "verify",
+    "Hint", "Info", "InvalidArgumentError", "Limits", "ListedSolution", "Loss", "Memory", "Metric", "Move", "Notation",
+    "PartResult", "Progress", "Quality", "RatedClick", "RatedMove", "Scramble", "Solution", "TableChecksum", "TableSet",
+    "TimeRanOutError", "TrainingSet", "UnavailableError", "UnsolvableError", "Verification", "check", "check_many",
+    "convert_moves", "distances", "get_info", "hint", "list_solutions", "optimal_moves", "render", "scramble",
+    "search_part", "solve", "solve_many", "training_set", "verify", "verify_many",
 ]  # fmt: skip
-__version__ = _metadata.version("slided")
+__version__ = _native.VERSION
 # Stubs that a program generated from the schema are in `slided.v1`, which this package must not hide.
 __path__ = _pkgutil.extend_path(__path__, __name__)
 
-_private = Client()
-check = _private.check
-check_many = _private.check_many
-convert_moves = _private.convert_moves
-get_info = _private.get_info
-hint = _private.hint
-list_solutions = _private.list_solutions
-render = _private.render
-scramble = _private.scramble
-search_part = _private.search_part
-solve = _private.solve
-solve_many = _private.solve_many
-verify = _private.verify
+_in_process = Client()
+check = _in_process.check
+check_many = _in_process.check_many
+convert_moves = _in_process.convert_moves
+get_info = _in_process.get_info
+hint = _in_process.hint
+list_solutions = _in_process.list_solutions
+render = _in_process.render
+scramble = _in_process.scramble
+search_part = _in_process.search_part
+solve = _in_process.solve
+solve_many = _in_process.solve_many
+verify = _in_process.verify
+verify_many = _in_process.verify_many
 
 # Tracebacks and pickles then hold the public names, and not those of the modules behind them.
 for _name in __all__:

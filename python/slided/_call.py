@@ -8,26 +8,33 @@ from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
 from ._errors import Error
-from ._schema import Message, enum_words
+from ._schema import Message
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
 
-class Call(Protocol[T_co]):
+class Exchange(Protocol):
+    """What a connection runs. It ends with one call of `end` or of `fail`."""
+
     method: str
 
-    def begin(self, time_limit: float | None) -> list[Message]:
-        """Begins an attempt, and gives its requests. `time_limit` is for those that default to --max-time."""
+    def begin(self) -> list[Message]:
+        """Begins an attempt, and gives its requests."""
 
     def receive(self, reply: Message) -> bool:
         """Takes a reply, and says whether more are wanted."""
 
-    def result(self) -> T_co:
-        """The result, once an attempt has ended well."""
+    def end(self) -> None:
+        """Is told that an attempt has ended well."""
 
-    def fail(self, error: Error) -> T_co:
-        """Raises the error with which the last attempt ended, unless the call can do without the rest."""
+    def fail(self, error: Error) -> None:
+        """Raises the error with which the last attempt ended, unless the caller can do without the rest."""
+
+
+class Call(Exchange, Protocol[T_co]):
+    def result(self) -> T_co:
+        """The result, once it has ended."""
 
 
 @dataclass
@@ -40,8 +47,8 @@ class Single(Generic[T]):
     watch: Callable[[Message], object] | None = None
     _last: Message = field(default=None, init=False)
 
-    def begin(self, time_limit: float | None) -> list[Message]:
-        return [_limited(self.request, time_limit)]
+    def begin(self) -> list[Message]:
+        return [self.request]
 
     def receive(self, reply: Message) -> bool:
         if self.watch and reply.HasField("progress"):
@@ -49,10 +56,13 @@ class Single(Generic[T]):
         self._last = reply
         return True
 
+    def end(self) -> None:
+        pass
+
     def result(self) -> T:
         return self.read(self._last)
 
-    def fail(self, error: Error) -> T:
+    def fail(self, error: Error) -> None:
         raise error
 
 
@@ -65,26 +75,20 @@ class Listing(Generic[T]):
     read: Callable[[Message], T]
     _items: list[T] = field(default_factory=list, init=False)
 
-    def begin(self, time_limit: float | None) -> list[Message]:
+    def begin(self) -> list[Message]:
         self._items = []
-        return [_limited(self.request, time_limit)]
+        return [self.request]
 
     def receive(self, reply: Message) -> bool:
         self._items.append(self.read(reply))
         return True
 
+    def end(self) -> None:
+        pass
+
     def result(self) -> list[T]:
         return self._items
 
-    def fail(self, error: Error) -> list[T]:
+    def fail(self, error: Error) -> None:
         error.partial = self._items
         raise error
-
-
-def _limited(request: Message, time_limit: float | None) -> Message:
-    fields = request.DESCRIPTOR.fields_by_name
-    # A solve or a hint has a short default of its own, unless it must be optimal.
-    is_short = "quality" in fields and enum_words("Quality")[request.quality] != "optimal"
-    if time_limit and "time_limit" in fields and not is_short and not request.HasField("time_limit"):
-        request.time_limit.FromSeconds(round(time_limit))
-    return request

@@ -16,11 +16,11 @@ from ._results import (
     PartResult,
     Progress,
     Scramble,
+    ScrambleWithMoves,
     Solution,
     Verification,
     locate,
     read,
-    read_scramble,
 )
 from ._schema import Message
 
@@ -69,7 +69,7 @@ def solve(
         plan=plan,
         summary_only=True,
     )
-    return Single("Solve", request, lambda reply: read_solution(request, reply), _watch(on_progress))
+    return Single("Solve", request, partial(read_solution, request), _watch(on_progress))
 
 
 def read_solution(request: Message, reply: Message) -> Solution:
@@ -184,6 +184,7 @@ def scramble(
     *,
     count: int = 1,
     seed: int | None = None,
+    distance: int | None = None,
     min_distance: int | None = None,
     max_distance: int | None = None,
     distinct: bool = False,
@@ -194,10 +195,14 @@ def scramble(
 ) -> Listing[Scramble]:
     """Gives a list of `count` random solvable boards. With a goal board, the size may be left out.
 
-    They are uniform, unless their optimal length must be from `min_distance` to `max_distance`. With `distinct`, none
-    comes twice. One seed gives the same boards on every machine and in every release. With `notation`, each also has
-    the `moves` that make it from the goal.
+    They are uniform, unless their optimal length must be `distance`, or from `min_distance` to `max_distance`. With
+    `distinct`, none comes twice. One seed gives the same boards on every machine and in every release. With
+    `notation`, each also has the `moves` that make it from the goal.
     """
+    if distance is not None:
+        if min_distance is not None or max_distance is not None:
+            raise invalid("distance", "give it or min_distance and max_distance, not both")
+        min_distance = max_distance = distance
     request = build(
         "ScrambleRequest",
         width=width,
@@ -212,7 +217,7 @@ def scramble(
         time_limit=time_limit,
         notation=notation,
     )
-    return Listing("Scramble", request, read_scramble)
+    return Listing("Scramble", request, partial(read, Scramble if notation is None else ScrambleWithMoves))
 
 
 def verify(
@@ -225,7 +230,7 @@ def verify(
     grade: bool = False,
     time_limit: float | None = None,
 ) -> Single[Verification]:
-    """Replays moves, which are text or a list. `grade` also finds the best solution and the mistakes."""
+    """Replays moves, which are text or a list. `grade` also finds the best solution, the mistakes and the losses."""
     request = build(
         "VerifyRequest",
         board=board,
@@ -236,14 +241,14 @@ def verify(
         grade=grade,
         time_limit=time_limit,
     )
+    return Single("Verify", request, partial(read_verification, request))
 
-    def finish(reply: Message) -> Verification:
-        result = read(Verification, reply)
-        locate(result.best, request.board, request.goal)
-        locate(result.remaining, reply.board, request.goal)
-        return result
 
-    return Single("Verify", request, finish)
+def read_verification(request: Message, reply: Message) -> Verification:
+    result = read(Verification, reply)
+    locate(result.best, request.board, request.goal)
+    locate(result.remaining, reply.board, request.goal)
+    return result
 
 
 def convert_moves(
@@ -305,7 +310,7 @@ def render(
 
 
 def get_info() -> Single[Info]:
-    """Describes the daemon: its version, workers, limits and tables."""
+    """Describes the engine: its version, workers, limits and tables."""
     return Single("GetInfo", build("GetInfoRequest"), partial(read, Info))
 
 

@@ -3,22 +3,25 @@
 import asyncio
 import functools
 import inspect
+import os
+from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Coroutine, Generator, Iterable
-from contextlib import aclosing
-from typing import Any, Concatenate, Literal, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
+from itertools import islice
+from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
-from . import _batch, _calls, _endpoint
+from . import _batch, _calls, _labels
 from ._batch import Batch
 from ._call import Call
 from ._connection import AsyncConnection, Connection, Settings
-from ._endpoint import PathLike
 from ._errors import Error, invalid
-from ._requests import BoardLike, GoalLike, Metric, Notation, Quality
-from ._results import Check, Solution
+from ._requests import BoardLike, GoalLike, Metric, Moves, Notation, Quality
+from ._results import Check, Solution, Verification
 
 P = ParamSpec("P")
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., object])
+
+PathLike: TypeAlias = str | os.PathLike[str]
 
 
 class _CheckOptions(TypedDict, total=False):
@@ -32,6 +35,13 @@ class _SolveOptions(_CheckOptions, total=False):
     quality: Quality
     time_limit: float | None
     notation: Notation
+
+
+class _VerifyOptions(_CheckOptions, total=False):
+    metric: Metric
+    notation: Notation
+    grade: bool
+    time_limit: float | None
 
 
 def _described_as(call: Callable[..., object], method: F) -> F:
@@ -77,7 +87,7 @@ class _Base:
 
         Args:
             address: "host:port", or "https://host:port" for TLS. Calls take turns over all of a name's addresses.
-                With none, the client uses this process's private daemon.
+                With none, the client uses the engine in this process.
             token: One of the tokens in the daemon's --token-file.
             tls_ca: The PEM file of the authority to trust. It turns TLS on.
             tls_cert: The PEM file of a certificate to show, for mutual TLS.
@@ -89,7 +99,11 @@ class _Base:
             raise invalid("address", "a token or TLS needs one")
         if timeout is not None and not timeout > 0:
             raise invalid("timeout", f"it is {timeout}, and must be more than 0 seconds")
-        endpoint = None if address is None else _endpoint.remote(address, token, tls_ca, tls_cert, tls_key)
+        endpoint = None
+        if address is not None:
+            from . import _remote
+
+            endpoint = _remote.endpoint(address, token, tls_ca, tls_cert, tls_key)
         self._settings = Settings(endpoint, timeout, retries)
         self._connect()
 
@@ -106,7 +120,7 @@ class _Base:
 
 
 class Client(_Base):
-    """A blocking client of a daemon. Threads may share it, and Ctrl-C cancels a call."""
+    """A blocking client of a daemon, or of the engine in this process. Threads may share it, and Ctrl-C cancels a call."""
 
     def _connect(self) -> None:
         self._connection = Connection(self._settings)
@@ -144,7 +158,7 @@ class Client(_Base):
             progress: Whether to show a progress bar. By default one shows in a terminal or a notebook.
             goal, metric, quality, time_limit, notation: As for `solve`. The limit is each board's own.
         """
-        return self._many(_batch.solves(boards, return_exceptions, **options), _batch.rows("boards", boards))
+        return self._many(_batch.solves(boards, return_exceptions, **options), _labels.rows("boards", boards))
 
     @overload
     def check_many(
@@ -160,19 +174,67 @@ class Client(_Base):
         self, boards: Iterable[BoardLike], *, return_exceptions: bool = False, **options: Unpack[_CheckOptions]
     ) -> Generator[Check | Error, None, None]:
         """Yields the `Check` of each board, in order. `goal`, `goals` and `progress` are as for `solve_many`."""
-        return self._many(_batch.checks(boards, return_exceptions, **options), _batch.rows("boards", boards))
+        return self._many(_batch.checks(boards, return_exceptions, **options), _labels.rows("boards", boards))
+
+    @overload
+    def verify_many(
+        self,
+        boards: Iterable[BoardLike],
+        moves: Iterable[Moves],
+        *,
+        return_exceptions: Literal[False] = ...,
+        **options: Unpack[_VerifyOptions],
+    ) -> Generator[Verification, None, None]: ...
+
+    @overload
+    def verify_many(
+        self,
+        boards: Iterable[BoardLike],
+        moves: Iterable[Moves],
+        *,
+        return_exceptions: bool,
+        **options: Unpack[_VerifyOptions],
+    ) -> Generator[Verification | Error, None, None]: ...
+
+    def verify_many(
+        self,
+        boards: Iterable[BoardLike],
+        moves: Iterable[Moves],
+        *,
+        return_exceptions: bool = False,
+        **options: Unpack[_VerifyOptions],
+    ) -> Generator[Verification | Error, None, None]:
+        """Yields the `Verification` of each board with its answer in `moves`, in order. Several are graded at once.
+
+        `goal`, `goals` and `progress` are as for `solve_many`, and the other options as for `verify`.
+        """
+        return self._many(
+            _batch.verifications(boards, moves, return_exceptions, **options), _labels.rows("boards", boards)
+        )
 
     def _many(self, batch: Batch[T], boards: Iterable[BoardLike]) -> Generator[T | Error, None, None]:
+        running: deque[Generator[None, None, None]] = deque()
         with batch:
             source = iter(boards)
-            while not batch.has_ended:
-                with batch.reading():
-                    while not batch.is_due():
-                        batch.add(next(source))
-                while batch:
-                    if call := batch.next_call():
-                        self._connection.run(call)
-                    yield from batch.take()
+            width = 1 if batch.has_batch_call else _batch.CALLS_PER_WORKER * self.get_info().workers
+            try:
+                while not batch.has_ended:
+                    with batch.reading():
+                        while not batch.is_due():
+                            batch.add(next(source))
+                    calls = batch.calls(self._settings.timeout)
+                    while batch:
+                        yield from batch.take()
+                        for call in islice(calls, width - len(running)):
+                            running.append(self._connection.steps(call))
+                            next(running[-1], None)
+                        if running:
+                            for _ in running[0]:
+                                yield from batch.take()
+                            running.popleft()
+            finally:
+                for steps in running:
+                    steps.close()
 
     def close(self) -> None:
         """Closes the connection, which cancels the calls that are under way."""
@@ -237,18 +299,56 @@ class AsyncClient(_Base):
         """As `Client.check_many`, for `async for`. The boards may be an async iterable too."""
         return self._many(_batch.checks(boards, return_exceptions, **options), _stream(boards))
 
+    @overload
+    def verify_many(
+        self,
+        boards: _Boards,
+        moves: Iterable[Moves],
+        *,
+        return_exceptions: Literal[False] = ...,
+        **options: Unpack[_VerifyOptions],
+    ) -> AsyncGenerator[Verification, None]: ...
+
+    @overload
+    def verify_many(
+        self, boards: _Boards, moves: Iterable[Moves], *, return_exceptions: bool, **options: Unpack[_VerifyOptions]
+    ) -> AsyncGenerator[Verification | Error, None]: ...
+
+    def verify_many(
+        self,
+        boards: _Boards,
+        moves: Iterable[Moves],
+        *,
+        return_exceptions: bool = False,
+        **options: Unpack[_VerifyOptions],
+    ) -> AsyncGenerator[Verification | Error, None]:
+        """As `Client.verify_many`, for `async for`. The boards may be an async iterable too."""
+        return self._many(_batch.verifications(boards, moves, return_exceptions, **options), _stream(boards))
+
     async def _many(self, batch: Batch[T], source: AsyncGenerator[BoardLike, None]) -> AsyncGenerator[T | Error, None]:
-        async with aclosing(source):
-            with batch:
+        running: deque[AsyncGenerator[None, None]] = deque()
+        with batch:
+            width = 1 if batch.has_batch_call else _batch.CALLS_PER_WORKER * (await self.get_info()).workers
+            try:
                 while not batch.has_ended:
                     with batch.reading():
                         while not batch.is_due() and (board := await anext(source)) is not _LULL:
                             batch.add(board)
+                    calls = batch.calls(self._settings.timeout)
                     while batch:
-                        if call := batch.next_call():
-                            await self._connection.run(call)
                         for outcome in batch.take():
                             yield outcome
+                        for call in islice(calls, width - len(running)):
+                            running.append(self._connection.steps(call))
+                            await anext(running[-1], None)
+                        if running:
+                            async for _ in running[0]:
+                                for outcome in batch.take():
+                                    yield outcome
+                            running.popleft()
+            finally:
+                for generator in *running, source:
+                    await generator.aclose()
 
     async def close(self) -> None:
         """Closes the connection, which cancels the calls that are under way."""
@@ -267,7 +367,7 @@ _LULL: Any = object()
 async def _stream(boards: _Boards) -> AsyncGenerator[BoardLike, None]:
     """The boards, with `_LULL` wherever the next is slow to come, so that those before it need not wait."""
     if not isinstance(boards, AsyncIterable):
-        for board in _batch.rows("boards", boards):
+        for board in _labels.rows("boards", boards):
             yield board
         return
     source = aiter(boards)

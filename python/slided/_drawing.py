@@ -1,10 +1,10 @@
-"""Pictures for notebooks. The private daemon draws them, so they outlive the client that their result came from."""
+"""Pictures for notebooks. They are drawn in this process, so they outlive the client that their result came from."""
 
 from contextlib import suppress
 
 from . import _requests
 from ._call import Single
-from ._connection import PRIVATE
+from ._connection import IN_PROCESS
 from ._errors import InvalidArgumentError
 from ._schema import Message
 
@@ -26,10 +26,10 @@ def draw(problem: Message, moves: str = "", notation: str | None = None) -> str 
     """The board of a CheckRequest, which plays the moves unless they are too many. None if it is too large."""
     for shown in dict.fromkeys([moves, ""]):
         with suppress(InvalidArgumentError):
-            board = PRIVATE.run(Single("Check", problem, lambda reply: reply.board))
+            board = IN_PROCESS.run(Single("Check", problem, lambda reply: reply.board))
             tile_size = max(_TILE_SIZES[0], min(_TILE_SIZES[1], _SIDE // max(board.width, board.height)))
             request = _requests.build("RenderRequest", moves=shown, notation=notation, tile_size=tile_size)
             request.board.CopyFrom(board)
             request.goal.CopyFrom(problem.goal)
-            return PRIVATE.run(Single("Render", request, lambda reply: str(reply.svg)))
+            return IN_PROCESS.run(Single("Render", request, lambda reply: str(reply.svg)))
     return None

@@ -1,11 +1,12 @@
-"""The exceptions, and the one mapping from statuses to them."""
+"""The exceptions, and the one mapping from failures to them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import grpc
-from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-untyped]
+from google.rpc import code_pb2  # type: ignore[import-untyped]
+
+from _slided import native
 
 from ._schema import Message
 
@@ -16,7 +17,7 @@ class Error(Exception):
     """A call failed."""
 
     reason: str
-    """The daemon's reason, such as "UNSOLVABLE", or the name of the gRPC code if it gave none."""
+    """The service's reason, such as "UNSOLVABLE", or the name of the gRPC code if it gave none."""
     message: str
     """The cause, in words."""
 
@@ -46,7 +47,7 @@ class TimeRanOutError(Error):
 
 
 class UnavailableError(Error):
-    """The daemon could not be started or reached, or it stayed overloaded through every retry."""
+    """The engine could not be started, the daemon could not be reached, or either stayed overloaded."""
 
 
 def invalid(field: str, cause: str) -> InvalidArgumentError:
@@ -55,27 +56,22 @@ def invalid(field: str, cause: str) -> InvalidArgumentError:
 
 def of_item(error: Message) -> Error:
     """The exception for a failed item of a batch."""
-    code = next(code for code in grpc.StatusCode if code.value[0] == error.code)
-    return _exception(code, error.reason, error.message, {})
+    facts = {field.name: value for field, value in error.ListFields()}
+    if error.HasField("proof_time_left"):
+        facts["proof_time_left"] = error.proof_time_left.ToJsonString()
+    return of_failure(error.code, error.reason, error.message, facts)
 
 
-def of_status(code: grpc.StatusCode, message: str, trailers: Mapping[str, Any]) -> Error:
-    """The exception for a failed call."""
-    info = error_details_pb2.ErrorInfo()
-    for detail in status_pb2.Status.FromString(trailers.get("grpc-status-details-bin", b"")).details:
-        detail.Unpack(info)
-    return _exception(code, info.reason or code.name, message or f"the call failed with {code.name}", info.metadata)
-
-
-def _exception(code: grpc.StatusCode, reason: str, message: str, facts: Mapping[str, str]) -> Error:
+def of_failure(code: int, reason: str, message: str, facts: Mapping[str, str]) -> Error:
+    """The exception for a failed call, given its gRPC code and the parts of its ErrorInfo."""
     match code:
-        case grpc.StatusCode.INVALID_ARGUMENT:
+        case code_pb2.INVALID_ARGUMENT:
             return InvalidArgumentError(reason, message)
-        case grpc.StatusCode.FAILED_PRECONDITION:
+        case code_pb2.FAILED_PRECONDITION:
             return UnsolvableError(reason, message)
-        case grpc.StatusCode.UNAVAILABLE | grpc.StatusCode.RESOURCE_EXHAUSTED:
+        case code_pb2.UNAVAILABLE | code_pb2.RESOURCE_EXHAUSTED:
             return UnavailableError(reason, message)
-        case grpc.StatusCode.DEADLINE_EXCEEDED:
+        case code_pb2.DEADLINE_EXCEEDED:
             error = TimeRanOutError("TIME_RAN_OUT", message)
             error.lower_bound = int(facts["lower_bound"]) if "lower_bound" in facts else None
             error.best_length = int(facts["best_length"]) if "best_length" in facts else None
@@ -84,3 +80,13 @@ def _exception(code: grpc.StatusCode, reason: str, message: str, facts: Mapping[
             return error
         case _:
             return Error(reason, message)
+
+
+NATIVE = native.Failure, native.StartError
+
+
+def of_native(failure: Exception) -> Error:
+    """The exception for one of `NATIVE`."""
+    if isinstance(failure, native.StartError):
+        return UnavailableError("UNAVAILABLE", f"the engine did not start: {failure}")
+    return of_failure(*failure.args)

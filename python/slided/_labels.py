@@ -2,9 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
+
+from ._errors import invalid
+
+T = TypeVar("T")
 
 # The last number in a name, with the text before and after it.
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
@@ -33,6 +37,31 @@ def names(value: Any) -> tuple[str, ...] | None:
 def _record_names(value: object) -> tuple[str, ...] | None:
     """NumPy has the names of a record's fields in its type."""
     return getattr(getattr(value, "dtype", None), "names", None)
+
+
+def rows(name: str, values: Iterable[T]) -> Iterable[T]:
+    """The boards of a collection. Those of a DataFrame are its rows, where iterating would give its columns' names."""
+    if isinstance(values, str):
+        raise invalid(name, "it is one text. Give a list, or the lines of a file")
+    if isinstance(values, Mapping):
+        raise invalid(name, "it is a dict. Give its values() or its keys(), whichever are meant")
+    if hasattr(values, "columns"):
+        return _rows_of_table(name, values)
+    return values
+
+
+def _rows_of_table(name: str, table: Any) -> Iterable[Any]:
+    if not hasattr(table, "to_numpy"):
+        raise invalid(name, "it is a table with no to_numpy(). Give one column, an array or a DataFrame")
+    columns = names(table) or ()
+    if "board" in columns:
+        raise invalid(name, "it is a whole table. Give one column, such as frame.board")
+    try:
+        order = tile_order(columns)
+    except ValueError as error:
+        raise invalid(name, str(error)) from None
+    array: Iterable[Any] = table.to_numpy()[:, list(order)]
+    return array
 
 
 def is_table(value: Any) -> bool:

@@ -1,17 +1,20 @@
-"""From Python values to request messages. The daemon judges what they say, and this only whether they can be sent."""
+"""From Python values to request messages. The service judges what they say, and this only whether they can be sent."""
 
 import math
-import re
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
 from numbers import Real
 from typing import Any, Literal, Protocol, TypeAlias
 
+from _slided import native
+
 from . import _labels
-from ._errors import InvalidArgumentError, invalid
-from ._schema import Message, enum_number, enum_words, message_class
+from ._errors import InvalidArgumentError, invalid, of_native
+from ._move import Move
+from ._schema import Message, enum_numbers, message_class
 
 Grouping: TypeAlias = Literal["none", "rows", "fringe", "split-fringe", "diagonals", "checkerboard"]
 Layout: TypeAlias = Literal["blank-last", "blank-first", "spiral", "snake"]
@@ -30,7 +33,7 @@ class _Row(Protocol):
 
 
 BoardLike: TypeAlias = str | Sequence[int] | Sequence[Sequence[int]] | _Array | _Row
-Moves: TypeAlias = str | Iterable[str] | Iterable[int]
+Moves: TypeAlias = str | Move | Iterable[str] | Iterable[int] | Iterable[Move]
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Goal:
     """Any board, or the name of a layout."""
     _: KW_ONLY
     groups: BoardLike | None = None
-    """A number for each cell. The goal is reached when every cell holds a tile whose own cell has the same number."""
+    """A number for each cell, or in text a letter. A tile may end in any cell that has the same as its own."""
     grouping: Grouping | None = None
     """Groups by name, each of which leaves the blank's cell a group of its own."""
 
@@ -55,41 +58,67 @@ _MAX_SECONDS = 315_576_000_000
 def build(name: str, /, **values: object) -> Message:
     """A message of the schema, with each value converted to its field's type. None leaves a field out."""
     message = message_class(name)()
+    fill(message, values)
+    return message
+
+
+def fill(message: Message, values: Mapping[str, object]) -> None:
+    setters = _setters(message.DESCRIPTOR)
     for key, value in values.items():
         if value is not None:
             try:
-                _set(message, key, value)
+                setters[key](message, value)
             except InvalidArgumentError:
                 raise
             except (TypeError, ValueError, OverflowError) as error:
                 raise invalid(key, str(error)) from None
-    return message
 
 
-def _set(message: Message, key: str, value: Any) -> None:
-    field = message.DESCRIPTOR.fields_by_name[key]
+@cache
+def _setters(descriptor: Any) -> dict[str, Callable[[Message, Any], None]]:
+    return {field.name: _setter(field) for field in descriptor.fields}
+
+
+def _setter(field: Any) -> Callable[[Message, Any], None]:
+    key = field.name
     if field.enum_type:
-        setattr(message, key, _choice(field.enum_type.name, value))
-    elif field.message_type:
-        _FILL[field.message_type.name](getattr(message, key), value)
-    elif field.type == field.TYPE_STRING and not isinstance(value, str):
-        if (items := _as_list(value)) is None:
-            raise TypeError(f"it must be text or a list, and is {reprlib.repr(value)}")
-        setattr(message, key, " ".join(map(str, items)))
-    else:
-        setattr(message, key, value)
+        enum = field.enum_type.name
+        return lambda message, word: setattr(message, key, _choice(enum, word))
+    if field.message_type:
+        fill_part = _FILL[field.message_type.name]
+        return lambda message, value: fill_part(getattr(message, key), value)
+    if field.type == field.TYPE_STRING:
+        return lambda message, value: setattr(message, key, _text(value))
+    return lambda message, value: setattr(message, key, value)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if (items := [value] if isinstance(value, Move) else _as_list(value)) is None:
+        raise TypeError(f"it must be text or a list, and is {reprlib.repr(value)}")
+    # A move that says what moves means the same in every notation.
+    return " ".join(
+        f"tile {item.tile} {item.tile_direction}" if isinstance(item, Move) else str(item) for item in items
+    )
 
 
 def _choice(enum: str, word: object) -> int:
-    if number := enum_number(enum, word):
+    """The number of a word, which may be in either case and have `_` for `-`."""
+    numbers = enum_numbers(enum)
+    if number := numbers.get(text := str(word)) or numbers.get(text.strip().lower().replace("_", "-")):
         return number
-    raise ValueError(f"{reprlib.repr(word)} is not one of {', '.join(enum_words(enum).values())}")
+    raise ValueError(f"{reprlib.repr(word)} is not one of {', '.join(numbers)}")
 
 
-def _fill_duration(message: Message, seconds: Any) -> None:
-    if not (isinstance(seconds, Real) and float(seconds) >= 0):
-        raise ValueError(f"it is {reprlib.repr(seconds)}, and must be a number of seconds from 0 up")
-    message.FromNanoseconds(round(min(float(seconds), _MAX_SECONDS) * 1e9))
+def seconds(time: object) -> float:
+    if not (isinstance(time, float | int | Real) and float(time) >= 0):
+        raise ValueError(f"it is {reprlib.repr(time)}, and must be a number of seconds from 0 up")
+    return min(float(time), _MAX_SECONDS)
+
+
+def _fill_duration(message: Message, time: object) -> None:
+    message.FromNanoseconds(round(seconds(time) * 1e9))
 
 
 def _fill_board(message: Message, board: object) -> None:
@@ -101,6 +130,8 @@ def _fill_board(message: Message, board: object) -> None:
         board = board.board
     if isinstance(board, str):
         message.text = board
+    elif fill_message := getattr(type(board), "_fill_message", None):  # A Board.
+        fill_message(board, message)
     else:
         tiles, size = _grid(board)
         message.tiles.extend(tiles)
@@ -110,12 +141,18 @@ def _fill_board(message: Message, board: object) -> None:
 def _fill_goal(message: Message, goal: object) -> None:
     if isinstance(goal, Goal):
         _fill_goal(message, goal.board)
-        if goal.groups is not None:
-            cells = re.findall(r"[^\s,/]+", goal.groups) if isinstance(goal.groups, str) else goal.groups
-            message.groups.extend(_grid(cells)[0])
+        if isinstance(goal.groups, str):
+            try:
+                message.MergeFromString(native.read_groups(goal.groups))
+            except native.Failure as failure:
+                raise of_native(failure) from None
+        elif goal.groups is not None:
+            message.groups.extend(_grid(goal.groups)[0])
             if not message.groups:
                 raise ValueError("there are no groups")
         if goal.grouping is not None:
+            if message.grouping:
+                raise ValueError("give groups or a grouping, not both")
             message.grouping = _choice("Grouping", goal.grouping)
     elif isinstance(goal, str) and goal.strip().replace("-", "").replace("_", "").isalpha():
         message.layout = _choice("Layout", "spiral" if goal.strip().lower() == "snail" else goal)
@@ -123,7 +160,11 @@ def _fill_goal(message: Message, goal: object) -> None:
         _fill_board(message.board, goal)
 
 
-_FILL: Mapping[str, Any] = {"Duration": _fill_duration, "Board": _fill_board, "Goal": _fill_goal}
+_FILL: Mapping[str, Callable[[Message, Any], None]] = {
+    "Duration": _fill_duration,
+    "Board": _fill_board,
+    "Goal": _fill_goal,
+}
 
 
 def _grid(value: object) -> tuple[list[int], tuple[int, int] | None]:
@@ -131,7 +172,7 @@ def _grid(value: object) -> tuple[list[int], tuple[int, int] | None]:
     items = _in_tile_order(value)
     if items is None:
         raise TypeError(f"it must be text, a list or an array, and is {reprlib.repr(value)}")
-    if all(type(item) is int for item in items):
+    if set(map(type, items)) <= {int}:
         return items, None
     rows = [row for row in map(_in_tile_order, items) if row is not None]
     if len(rows) < len(items):
@@ -144,6 +185,8 @@ def _grid(value: object) -> tuple[list[int], tuple[int, int] | None]:
 
 def _in_tile_order(value: object) -> list[Any] | None:
     """The cells of a row, or the rows of a table. Where the columns have names, those give their order."""
+    if type(value) is list or type(value) is tuple:
+        return list(value)
     items = _as_list(value)
     columns = _labels.names(value) if items else None
     if not items or not columns:

@@ -5,39 +5,19 @@ import html
 from collections.abc import Callable, Mapping, MutableSequence
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
+from operator import attrgetter
+from typing import Any, ClassVar, Literal, TypeVar
 
 from . import _drawing
 from ._board import Board
+from ._move import Cell, Direction, Move
 from ._requests import Layout, Metric, Notation
 from ._schema import Message, enum_words, message_class
 
 T = TypeVar("T")
 
-Direction: TypeAlias = Literal["up", "down", "left", "right"]
-
 # The most characters of a solution that its caption shows.
 _CAPTION_MOVES = 400
-
-
-class Cell(NamedTuple):
-    """A place on the board, counted from 0 at the top left."""
-
-    x: int
-    y: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Move:
-    """One tile sliding into the blank."""
-
-    number: int
-    """The move's place in its sequence, from 1."""
-    tile: int
-    from_cell: Cell
-    to_cell: Cell
-    tile_direction: Direction
-    blank_direction: Direction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +38,7 @@ class Solution:
     """The search nodes generated."""
     elapsed: float
     cached: bool
-    """Whether the answer came from the daemon's cache, with no search."""
+    """Whether the answer came from the cache, with no search."""
 
     # Where it starts and ends, as the bytes of a CheckRequest. It is no field, so that it makes no column.
     _problem: ClassVar[bytes] = b""
@@ -166,10 +146,15 @@ class Scramble:
     """The proven optimal length, if a distance was asked for."""
 
     moves: ClassVar[str] = ""
-    """With `notation`, moves that make the board from the goal.
+    """With `notation`, moves that make the board from the goal. Only then is it a field, and so a column of a frame.
 
-    It is no field, so that a frame of scrambles can be joined with one of their solutions.
+    A frame of other scrambles can thus be joined with one of their solutions, which have `moves` too.
     """
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScrambleWithMoves(Scramble):
+    moves: str  # type: ignore[misc]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -262,7 +247,7 @@ class PartResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """A daemon's bounds on requests."""
+    """The bounds on requests."""
 
     max_check_side: int
     max_side: int
@@ -292,7 +277,7 @@ class TableSet:
 
 @dataclass(frozen=True, kw_only=True)
 class Memory:
-    """What a daemon's memory is used for, in MiB."""
+    """What the memory of the engine's process is used for, in MiB."""
 
     limit_mb: int
     resident_mb: int | None
@@ -307,7 +292,7 @@ class Memory:
 
 @dataclass(frozen=True, kw_only=True)
 class Info:
-    """What a daemon is and has."""
+    """What an engine is and has."""
 
     version: str
     workers: int
@@ -332,7 +317,7 @@ CLASSES: Mapping[str, type] = {
     "Progress": Progress,
     "RatedClick": RatedClick,
     "RatedMove": RatedMove,
-    "ScrambleResponse": Scramble,
+    "ScrambleResponse": ScrambleWithMoves,
     "Summary": Solution,
     "TableChecksum": TableChecksum,
     "TableSet": TableSet,
@@ -351,13 +336,12 @@ _VALUES: Mapping[str, Callable[[Any], object]] = {
 
 def read(cls: type[T], message: Message) -> T:
     """A result from its message. A field that is absent becomes None."""
-    return cls(**{name: get(message) for name, get in _getters(message.DESCRIPTOR.name)})
-
-
-def read_scramble(message: Message) -> Scramble:
-    scramble = read(Scramble, message)
-    object.__setattr__(scramble, "moves", message.moves)
-    return scramble
+    # The constructor of a frozen dataclass would take as long as solving a 3x3 board.
+    result = object.__new__(cls)
+    attributes = result.__dict__
+    for name, get in _getters(cls, message.DESCRIPTOR.name):  # type: ignore[arg-type]
+        attributes[name] = get(message)
+    return result
 
 
 def locate(solution: Solution | None, board: Message, goal: Message) -> None:
@@ -368,25 +352,24 @@ def locate(solution: Solution | None, board: Message, goal: Message) -> None:
 
 
 @cache
-def _getters(name: str) -> list[tuple[str, Callable[[Message], object]]]:
-    keys = (field.name for field in fields(CLASSES[name]))
-    return [(key, _getter(message_class(name)(), RENAMED.get(key, key))) for key in keys]
+def _getters(cls: type, kind: str) -> list[tuple[str, Callable[[Message], object]]]:
+    return [(field.name, _getter(message_class(kind)(), RENAMED.get(field.name, field.name))) for field in fields(cls)]
 
 
 def _getter(empty: Message, key: str) -> Callable[[Message], object]:
     field = empty.DESCRIPTOR.fields_by_name[key]
     convert = _converter(field)
-    if isinstance(getattr(empty, key), MutableSequence):
-        return lambda message: tuple(map(convert, getattr(message, key)))
-    if field.has_presence:
-        return lambda message: convert(getattr(message, key)) if message.HasField(key) else None
-    return lambda message: convert(getattr(message, key))
+    get = attrgetter(key)
+    if isinstance(get(empty), MutableSequence):
+        return lambda message: tuple(map(convert, get(message)) if convert else get(message))
+    converted = (lambda message: convert(get(message))) if convert else get
+    return (lambda message: converted(message) if message.HasField(key) else None) if field.has_presence else converted
 
 
-def _converter(field: Any) -> Callable[[Any], object]:
+def _converter(field: Any) -> Callable[[Any], object] | None:
     kind = field.message_type or field.enum_type
     if not kind:
-        return lambda value: value
+        return None
     if kind.name in _VALUES:
         return _VALUES[kind.name]
     if field.enum_type:

@@ -108,22 +108,3 @@ def run(program, **options):
         out, err = process.communicate(timeout=PATIENCE)
     assert process.returncode == 0, err
     return out
-
-
-def _status(pid):
-    """A process's name, state and parent, from Linux's /proc."""
-    try:
-        name, rest = Path(f"/proc/{pid}/stat").read_text().partition("(")[2].rsplit(")", 1)
-    except OSError:
-        return "", "X", 0
-    state, parent = rest.split()[:2]
-    return name, state, int(parent)
-
-
-def is_alive(pid):
-    return _status(pid)[1] not in "ZX"
-
-
-def daemons_of(parent):
-    pids = (int(path.name) for path in Path("/proc").glob("[0-9]*"))
-    return [pid for pid in pids if _status(pid)[::2] == ("slided", parent) and is_alive(pid)]

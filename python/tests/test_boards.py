@@ -8,7 +8,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 import pytest
-from support import FARTHEST, NEAR, UNSOLVABLE, picture, shown
+from support import FARTHEST, NEAR, SOLVED, UNSOLVABLE, picture, play, shown
 
 import slided
 
@@ -74,6 +74,38 @@ def test_a_board_comes_back_from_its_text_its_array_and_its_pickle(rows):
     board = slided.Board(rows)
     assert {slided.Board(str(board)), slided.Board(np.asarray(board)), pickle.loads(pickle.dumps(board))} == {board}
     assert board != slided.Board([1, 2, 0, 3])
+
+
+@pytest.mark.parametrize("size", [(3, 2), (1, 4), (4, 1), (4, 4)])
+def test_a_board_has_the_legal_moves_of_check_and_makes_each(size):
+    for scramble in slided.scramble(*size, count=30, seed=1):
+        board = scramble.board
+        assert board.legal_moves() == slided.check(board).legal_moves
+        for move in board.legal_moves():
+            letter = move.tile_direction[0].upper()
+            forms = move, [move], letter, letter.lower(), move.tile_direction
+            assert {board.after(form) for form in forms} == {board.after([move.tile], notation="tile-numbers")}
+            assert board.after(move).tiles == play(board, letter)
+
+
+def test_a_board_makes_several_moves_and_refuses_one_that_it_cannot():
+    board = slided.Board(NEAR)
+    first = board.legal_moves()[-1]
+    moves = first, board.after(first).legal_moves()[-1]
+    assert {board.after(each).tiles for each in ("LL", "L2", ["left", "left"], moves)} == {SOLVED}
+    assert board.after("RR", notation="blank-direction").tiles == SOLVED
+    assert board.after("") == board == slided.Board(NEAR)
+    assert slided.Board("1 1/0 2").after("LD") == slided.Board("1 0/2 1")
+    for illegal in "R", "LLL", moves[1], "sideways":
+        with pytest.raises(slided.InvalidArgumentError, match="moves: "):
+            board.after(illegal)
+
+
+def test_a_scramble_has_a_column_of_moves_only_if_they_are_asked_for():
+    assert list(pd.DataFrame(slided.scramble(3, 3))) == ["board", "seed", "distance"]
+    [scramble] = pickle.loads(pickle.dumps(slided.scramble(3, 3, distance=5, notation="tile-direction")))
+    assert isinstance(scramble, slided.Scramble)
+    assert play(SOLVED, pd.DataFrame([scramble]).moves[0]) == scramble.board.tiles
 
 
 def test_boards_stack_into_an_array():

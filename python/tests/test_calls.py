@@ -1,4 +1,4 @@
-"""Each call, on the private daemon."""
+"""Each call, on the engine in this process."""
 
 import pickle
 import pydoc
@@ -28,7 +28,7 @@ def test_a_solution_solves_its_board():
         ({"goal": "1 2 3/4 5 6/7 0 8", "time_limit": float("inf")}, "L", 1),
     ],
 )
-def test_options_reach_the_daemon(options, moves, length):
+def test_options_reach_the_engine(options, moves, length):
     solution = slided.solve(NEAR, quality="optimal", **options)
     assert (solution.moves, solution.length) == (moves, length)
 
@@ -83,6 +83,9 @@ def test_scrambles_follow_their_seed_and_their_distance():
     assert {(each.seed, each.distance, slided.solve(each, quality="optimal").length) for each in scrambles} == {
         (0, 9, 9)
     }
+    assert scrambles == slided.scramble(3, 2, count=5, distance=9, distinct=True, seed=0)
+    with pytest.raises(slided.InvalidArgumentError, match="not both"):
+        slided.scramble(3, 2, distance=9, max_distance=9)
     [uniform] = slided.scramble(goal="1 2/3 4/5 0")
     assert (uniform.board.width, uniform.board.height, uniform.distance) == (2, 3, None)
 
@@ -136,12 +139,12 @@ def test_a_picture_is_svg_text():
     assert "#123456" in svg
 
 
-def test_the_daemon_is_of_the_packages_release():
+def test_the_engine_is_of_the_packages_release():
     info = slided.get_info()
     assert (info.version, info.limits.max_side) == (slided.__version__, 100)
 
 
-def test_errors_carry_the_daemons_cause():
+def test_errors_carry_their_cause():
     with pytest.raises(slided.UnsolvableError, match=r"[Ss]wap") as caught:
         slided.solve(UNSOLVABLE)
     assert caught.value.reason == "UNSOLVABLE"

@@ -16,6 +16,8 @@ ROWS = [[0, 0, 0], [1, 1, 1], [2, 2, 3]]
         slided.Goal(groups=ROWS),
         slided.Goal("1 2 3/4 5 6/7 8 0", groups=np.ravel(ROWS)),
         slided.Goal("blank-last", groups="0 0 0/1 1 1/2 2 3"),
+        slided.Goal(groups="AAA/BBB/CC."),
+        slided.Goal(groups="rows"),
     ],
 )
 def test_groups_may_be_given_in_several_ways(goal):
@@ -55,7 +57,9 @@ def test_a_solution_is_drawn_in_the_colours_of_its_groups():
         (slided.Goal(groups=ROWS, grouping="rows"), "not both"),
         (slided.Goal(groups=[0, 1]), "9 cells"),
         (slided.Goal(groups=[]), "no groups"),
-        (slided.Goal(groups="a b"), "'a' is not a whole number"),
+        (slided.Goal(groups="a b"), "9 cells"),
+        (slided.Goal(groups="colums"), "neither a group for each cell nor one of"),
+        (slided.Goal(groups="rows", grouping="fringe"), "not both"),
     ],
 )
 def test_bad_groups_get_their_cause(goal, cause):

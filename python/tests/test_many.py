@@ -1,4 +1,4 @@
-"""solve_many and check_many."""
+"""solve_many, check_many and verify_many."""
 
 import itertools
 import sqlite3
@@ -66,6 +66,7 @@ def test_bad_boards_can_be_returned():
 def test_a_hard_board_gets_all_of_its_limit():
     [hard, near] = slided.solve_many([HOPELESS, NEAR], time_limit=0.3, quality="optimal", return_exceptions=True)
     assert "The limit was 300ms" in str(hard)
+    assert hard.lower_bound < hard.best_length == len(hard.best_moves)
     assert near.optimal if isinstance(near, slided.Solution) else "The limit was 300ms" in str(near)
     [best] = slided.solve_many([HOPELESS], time_limit=0.3)
     assert play(HOPELESS, best.moves) == (*range(1, 49), 0)
@@ -92,6 +93,24 @@ def test_a_mistake_in_the_call_is_raised_at_once():
     with pytest.raises(TypeError, match="plan"):
         slided.solve_many([NEAR], plan="LL")
     assert list(slided.solve_many([])) == []
+
+
+def test_answers_are_graded_in_order_as_each_would_be_alone():
+    boards = slided.scramble(3, 3, count=50, distance=12, seed=1)
+    answers = [each.moves[: 12 - number % 3] for number, each in enumerate(slided.solve_many(boards))]
+    graded = list(slided.verify_many(boards, iter(answers), grade=True))
+    assert [each.remaining.length for each in graded] == [number % 3 for number in range(50)]
+    assert [each.board for each in graded] == [slided.verify(*pair).board for pair in zip(boards, answers, strict=True)]
+
+
+def test_a_bad_answer_fails_alone_and_every_board_needs_one():
+    outcomes = slided.verify_many([NEAR] * 4, ["?!", None, ["left"] * 2, ""], return_exceptions=True)
+    assert [getattr(each, "verdict", None) for each in outcomes] == [None, None, "solved", "not-solved"]
+    for count, cause in (1, "more moves"), (3, "fewer moves"):
+        with pytest.raises(slided.InvalidArgumentError, match=cause):
+            list(slided.verify_many([NEAR] * count, ["L", "LL"]))
+    with pytest.raises(slided.InvalidArgumentError, match="one text"):
+        slided.verify_many([NEAR] * 2, "LL")
 
 
 def test_half_of_all_boards_are_solvable():

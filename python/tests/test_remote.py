@@ -85,6 +85,18 @@ def test_the_timeout_ends_a_search(call, server):
         call("solve", HOPELESS, quality="optimal", client={"address": server.address, "timeout": 0.3})
 
 
+def test_the_timeout_is_not_shared_among_hard_boards(call, server):
+    boards = slided.scramble(7, 7, count=4, seed=1)
+    options = {"quality": "optimal", "time_limit": 0.3, "return_exceptions": True}
+    errors = call("solve_many", boards, client={"address": server.address, "timeout": 1.2}, **options)
+    assert all("The limit was 300ms" in str(error) for error in errors)
+
+
+def test_many_answers_are_graded(call, server):
+    graded = call("verify_many", [NEAR] * 9, ["LL", "DULL", "R"] * 3, grade=True, client={"address": server.address})
+    assert [each.excess for each in graded] == [0, 2, None] * 3
+
+
 def test_a_daemon_that_is_not_there_is_named(call):
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
@@ -155,7 +167,6 @@ def test_ctrl_c_cancels_the_search(tmp_path, statement):
             except KeyboardInterrupt as kept: print("interrupted"); input()
         """) as python,
     ):
-        eventually(lambda: server.metric('grpc_server_started_total{.*"Solve".*}'))
         eventually(lambda: server.metric("slided_admitted_jobs"))
         os.kill(python.pid, signal.SIGINT)
         assert python.stdout.readline() == "interrupted\n"

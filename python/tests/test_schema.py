@@ -9,11 +9,13 @@ import pytest
 from support import run
 
 import slided
-from slided import _requests, _results
+from slided import _move, _requests, _results
 from slided._schema import SERVICE, enum_words, message_class
 
 # The fields of requests that have no parameter.
 NOT_OFFERED = {"summary_only"}
+# The parameters that have no field.
+CONVENIENCES = {"on_progress", "distance"}
 
 
 def fields(name):
@@ -26,14 +28,13 @@ def test_every_call_and_every_field_of_its_request_is_offered(method):
     for owner in slided, slided.Client(), slided.AsyncClient():
         parameters = set(inspect.signature(getattr(owner, name)).parameters)
         if not method.client_streaming:
-            assert parameters - {"on_progress"} == fields(method.input_type.name) - NOT_OFFERED
+            assert parameters - CONVENIENCES == fields(method.input_type.name) - NOT_OFFERED
 
 
 @pytest.mark.parametrize("name", _results.CLASSES)
 def test_every_field_of_a_reply_is_an_attribute(name):
     attributes = dataclasses.fields(_results.CLASSES[name])
-    no_column = {"moves"} if name == "ScrambleResponse" else set()
-    assert {_results.RENAMED.get(each.name, each.name) for each in attributes} | no_column == fields(name)
+    assert {_results.RENAMED.get(each.name, each.name) for each in attributes} == fields(name)
 
 
 def test_a_goal_has_every_field_of_its_message():
@@ -43,7 +44,7 @@ def test_a_goal_has_every_field_of_its_message():
 def test_every_literal_has_the_values_of_its_enum():
     literals = {name: getattr(_requests, name) for name in ("Grouping", "Layout", "Metric", "Notation", "Quality")}
     table = typing.get_type_hints(slided.TableSet)
-    literals |= {"Direction": _results.Direction, "TableKind": table["kind"], "TableState": table["state"]}
+    literals |= {"Direction": _move.Direction, "TableKind": table["kind"], "TableState": table["state"]}
     literals["Verdict"] = typing.get_type_hints(slided.Verification)["verdict"]
     for name, literal in literals.items():
         assert set(typing.get_args(literal)) == set(enum_words(name).values())

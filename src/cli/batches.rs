@@ -11,7 +11,6 @@ use std::{
 
 use anyhow::anyhow;
 use futures_util::{TryStreamExt, stream};
-use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Request, Response, Status, Streaming};
 
@@ -21,7 +20,10 @@ use super::{
     resend::Resendable,
     rows::{Row, Rows},
 };
-use crate::rpc::proto::{self, check_batch_response, solve_batch_response};
+use crate::{
+    platform::Mutex,
+    rpc::proto::{self, check_batch_response, solve_batch_response},
+};
 
 /// Batches are sized to take about this long. Of one that takes longer, what is ready is reported this often.
 const BATCH_TIME: Duration = Duration::from_millis(250);

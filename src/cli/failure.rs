@@ -1,9 +1,6 @@
 //! How a command ends, and the exit status for that.
 
-use std::{
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::io::{self, Write};
 
 use tonic::{Code, Status};
 
@@ -21,12 +18,6 @@ pub enum Outcome {
 impl Outcome {
     pub fn yes_if(holds: bool) -> Self {
         if holds { Self::Yes } else { Self::No }
-    }
-}
-
-impl From<Outcome> for ExitCode {
-    fn from(outcome: Outcome) -> Self {
-        Self::from(outcome as u8)
     }
 }
 

@@ -48,13 +48,7 @@ pub fn message(GoalSpec { form, groups }: &GoalSpec) -> proto::Goal {
         GoalForm::Layout(layout) => proto::goal::Kind::Layout(proto::Layout::from(*layout).into()),
         GoalForm::Text(text) => proto::goal::Kind::Board(proto::Board { text: text.clone(), ..Default::default() }),
     });
-    match groups {
-        GroupText::None => proto::Goal { kind, ..Default::default() },
-        GroupText::Named(name) => {
-            proto::Goal { kind, grouping: proto::Grouping::from(*name).into(), groups: Vec::new() }
-        }
-        GroupText::Cells(numbers, _) => proto::Goal { kind, groups: numbers.clone(), ..Default::default() },
-    }
+    proto::Goal { kind, ..groups.into() }
 }
 
 fn goal_file(path: PathBuf) -> Result<GoalSpec, String> {

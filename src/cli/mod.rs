@@ -12,6 +12,7 @@ mod goal;
 mod hint;
 mod input;
 mod log;
+mod long_lived;
 mod moves;
 mod output;
 mod prove;
@@ -28,11 +29,12 @@ mod tables;
 mod verify;
 mod wording;
 
-use std::{io::Write, process::ExitCode};
+use std::{ffi::OsString, io::Write, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::failure::{Failure, Outcome};
+pub use self::long_lived::solver_from_environment;
 
 /// Checks and solves sliding-tile puzzles of any shape, towards any goal.
 #[derive(Parser)]
@@ -85,14 +87,20 @@ fn arguments() -> clap::Command {
 
 /// Runs the `slided` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let command = Cli::from_arg_matches(&arguments().get_matches()).unwrap_or_else(|error| error.exit()).command;
+    run_command(std::env::args_os().collect()).into()
+}
+
+/// Runs it with any arguments, of which the first is its name, and gives its exit status. The process must then end.
+pub fn run_command(words: Vec<OsString>) -> u8 {
+    let command =
+        Cli::from_arg_matches(&arguments().get_matches_from(words)).unwrap_or_else(|error| error.exit()).command;
     crate::platform::memory::conserve_address_space();
     let outcome = tokio::runtime::Runtime::new().map_err(Failure::other).and_then(|runtime| {
         let outcome = runtime.block_on(command.run());
         runtime.shutdown_background();
         outcome
     });
-    outcome.unwrap_or_else(Failure::report).into()
+    outcome.unwrap_or_else(Failure::report) as u8
 }
 
 impl Command {

@@ -11,11 +11,10 @@ use std::{
 use clap::Args;
 use futures_util::FutureExt;
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
-use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::{Failure, Outcome, wording::rate};
-use crate::rpc::proto;
+use crate::{platform::Mutex, rpc::proto};
 
 /// The statuses that a shell gives a process that SIGINT or SIGTERM ended.
 const INTERRUPTED: i32 = 130;

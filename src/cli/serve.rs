@@ -5,16 +5,10 @@ use std::{io, net::SocketAddr, path::PathBuf, time::Duration};
 use clap::{Args, builder::BoolishValueParser, value_parser};
 use tracing::level_filters::LevelFilter;
 
-use super::{
-    Failure, Outcome,
-    flags::{self, TableUse},
-    log,
-    tables::{self, SET_HELP},
-};
+use super::{Failure, Outcome, flags, log, long_lived::EngineFlags, tables};
 use crate::{
-    engine::{self, Engine, TableSettings},
+    engine::{self, Engine},
     server::{self, Origin, Tls, Tokens, Web},
-    tables::Recipe,
 };
 
 /// Run the daemon
@@ -33,17 +27,8 @@ pub struct Serve {
     /// Also serve gRPC health and /metrics here, in plaintext and without tokens
     #[arg(long, env = "SLIDED_ADMIN_LISTEN", value_name = "ADDRESS", value_parser = address)]
     admin_listen: Option<SocketAddr>,
-    /// The search threads [default: one a core]
-    #[arg(long, env = "SLIDED_WORKERS", value_name = "N", value_parser = value_parser!(u16).range(1..=flags::MAX_WORKERS))]
-    workers: Option<u16>,
-    /// The size of the transposition cache in MiB; 0 turns it off [default: an eighth of what the process may have, up to 256]
-    #[arg(long, env = "SLIDED_CACHE_MB", value_name = "N", value_parser = value_parser!(u32).range(..1 << 24))]
-    cache_mb: Option<u32>,
     #[command(flatten)]
-    tables: TableUse,
-    #[arg(long, env = "SLIDED_PREPARE", value_name = "SET", value_delimiter = ',', value_parser = tables::recipe)]
-    #[arg(help = format!("Load full tables in the background, building them if they are missing. {SET_HELP}"))]
-    prepare: Vec<Recipe>,
+    engine: EngineFlags,
     /// Release tables that were built unasked when they have been unused for this long [default: 5m]
     #[arg(long, env = "SLIDED_TABLE_IDLE_TIME", value_name = "TIME", value_parser = positive)]
     table_idle_time: Option<Duration>,
@@ -66,10 +51,6 @@ pub struct Serve {
     /// How long calls in flight may go on after SIGTERM
     #[arg(long, env = "SLIDED_DRAIN_TIME", default_value = "10s", value_name = "TIME", value_parser = flags::duration, help_heading = "Limits")]
     drain_time: Duration,
-    /// Also stop when standard input ends. A parent that holds its other end, as the Python package does, then takes
-    /// the daemon with it even if it is killed.
-    #[arg(long, hide = true)]
-    stop_with_stdin: bool,
 
     /// Serve TLS with this PEM certificate chain
     #[arg(long, env = "SLIDED_TLS_CERT", value_name = "PATH", requires = "tls_key", help_heading = "Access")]
@@ -112,13 +93,7 @@ fn positive(text: &str) -> Result<Duration, String> {
 impl Serve {
     pub async fn run(self) -> Result<Outcome, Failure> {
         let _log = log::for_daemon(self.log_format, self.log_level);
-        let signal = stop_signal()?;
-        let stop = async {
-            tokio::select! {
-                () = signal => {}
-                () = end_of_stdin(), if self.stop_with_stdin => {}
-            }
-        };
+        let stop = stop_signal()?;
         let settings = server::Settings {
             listen: self.listen,
             admin_listen: self.admin_listen,
@@ -135,25 +110,15 @@ impl Serve {
             }),
             tokens: self.token_file.map(Tokens::reloaded).transpose().map_err(Failure::BadInput)?,
         };
-        let default = engine::Settings::default();
-        let engine = Engine::start(engine::Settings {
-            workers: self.workers.map_or(default.workers, Into::into),
-            cache_bytes: self.cache_mb.map_or(default.cache_bytes, |mebibytes| (mebibytes as usize) << 20),
-            max_jobs: self.max_jobs.into(),
-            tables: TableSettings {
-                long_lived: true,
-                idle_time: self.table_idle_time.unwrap_or(default.tables.idle_time),
-                ..self.tables.settings()
-            },
-        })?;
-        let _preparing = engine.runtime().spawn(tables::prepare(engine.clone(), self.prepare));
+        let mut engine_settings = engine::Settings { max_jobs: self.max_jobs.into(), ..self.engine.settings() };
+        if let Some(idle_time) = self.table_idle_time {
+            engine_settings.tables.idle_time = idle_time;
+        }
+        let engine = Engine::start(engine_settings)?;
+        let _preparing = engine.runtime().spawn(tables::prepare(engine.clone(), self.engine.prepare));
         server::serve(engine, settings, stop).await.map_err(Failure::Other)?;
         Ok(Outcome::Yes)
     }
-}
-
-async fn end_of_stdin() {
-    _ = tokio::task::spawn_blocking(|| io::copy(&mut io::stdin(), &mut io::sink())).await;
 }
 
 /// Completes on SIGTERM or Ctrl-C.

@@ -10,7 +10,7 @@ use super::error::Error;
 #[derive(Clone)]
 pub enum Admission {
     /// At once, or it is refused.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     Now,
     /// When there is room, as an item of a batch does. The wait counts towards its time limit.
     Queue,

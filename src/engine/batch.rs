@@ -65,7 +65,7 @@ pub enum PendingTables {
     /// It waits for them. That suits an engine with one user, whose own boards called for them.
     WaitFor,
     /// It goes on with the tables that there are.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     Ignore,
 }
 

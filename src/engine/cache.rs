@@ -9,10 +9,12 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use dashmap::{DashMap, Entry};
-use parking_lot::Mutex;
 
 use super::bounds::{Bounds, KnownSolution, Replayed};
-use crate::puzzle::{Direction, Metric, Moves, Position};
+use crate::{
+    platform::Mutex,
+    puzzle::{Direction, Metric, Moves, Position},
+};
 
 /// Enough shards that the growth of one stalls a writer for microseconds only.
 const SHARDS: usize = 256;
@@ -110,7 +112,7 @@ impl Cache {
         Self { entries: DashMap::with_shard_amount(SHARDS), queue: Mutex::default(), budget }
     }
 
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub fn bytes(&self) -> usize {
         self.queue.lock().bytes
     }

@@ -2,9 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use parking_lot::Mutex;
-
-use crate::{puzzle::Problem, search::exact::prefixes::TreeCut};
+use crate::{platform::Mutex, puzzle::Problem, search::exact::prefixes::TreeCut};
 
 /// The proofs that can take turns without their trees being cut again for each part. A cut holds a megabyte or two.
 const KEPT_CUTS: usize = 8;

@@ -140,6 +140,11 @@ impl Engine {
         &self.shared.metrics
     }
 
+    #[cfg(feature = "service")]
+    pub fn cache_bytes(&self) -> usize {
+        self.shared.cache.bytes()
+    }
+
     #[cfg(any(test, feature = "cli"))]
     pub fn load(&self) -> Usage {
         let Shared { pool, cache, permits, .. } = &*self.shared;

@@ -23,6 +23,11 @@ pub enum Error {
     PartUnfinished,
     #[error("time ran out before all boards were dealt; a far distance may be out of reach, or may not exist")]
     ScrambleUnfinished,
+    /// A time-out of one row of an array.
+    #[error("row {0}: {1}")]
+    RowUnfinished(usize, Box<Self>),
+    #[error("{wanted} different boards are wanted, and those distances have {boards}")]
+    TooFewBoards { wanted: usize, boards: usize },
     #[error(transparent)]
     OutOfMemory(OutOfMemory),
     #[error("internal fault: {0}")]
@@ -31,12 +36,23 @@ pub enum Error {
 
 impl Error {
     pub fn unproven(&self) -> Option<&Unproven> {
-        if let Self::Unproven(unproven) = self { Some(unproven) } else { None }
+        match self {
+            Self::Unproven(unproven) => Some(unproven),
+            Self::RowUnfinished(_, cause) => cause.unproven(),
+            _ => None,
+        }
     }
 
     /// Whether more time might have helped.
     pub fn is_time_out(&self) -> bool {
-        !matches!(self, Self::Overloaded | Self::ShuttingDown | Self::OutOfMemory(_) | Self::Internal(_))
+        !matches!(
+            self,
+            Self::Overloaded
+                | Self::ShuttingDown
+                | Self::TooFewBoards { .. }
+                | Self::OutOfMemory(_)
+                | Self::Internal(_)
+        )
     }
 }
 

@@ -15,11 +15,9 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
-
 use super::{job::Job, request::Quality};
 use crate::{
-    platform::Clock,
+    platform::{Clock, Mutex},
     search::exact::{self, Iteration, Sampling, StepResult, Wanted},
     tables::Tables,
 };

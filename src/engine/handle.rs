@@ -7,7 +7,6 @@ use std::{
 };
 
 use futures_util::{FutureExt, future::BoxFuture};
-use parking_lot::Mutex;
 
 use super::{
     bounds::Replayed,
@@ -16,7 +15,7 @@ use super::{
     request::{Answer, Progress},
 };
 use crate::{
-    platform::Runtime,
+    platform::{Mutex, Runtime},
     puzzle::{Problem, Solution},
 };
 

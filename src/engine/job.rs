@@ -8,7 +8,6 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{
@@ -18,7 +17,7 @@ use super::{
     request::{Progress, Quality},
 };
 use crate::{
-    platform::Instant,
+    platform::{Instant, Mutex},
     puzzle::{Metric, Moves, Position},
     tables::TableSet,
 };

@@ -4,11 +4,12 @@
 //! whose `strategy` runs on the `pool` with the `tables` that are in memory.
 //!
 //! [`solve_batch`], [`hint()`], [`grade()`], [`scramble()`] and [`list()`] build the other calls from requests.
-//! A `part` of a long proof is a job of its own.
+//! A `part` of a long proof is a job of its own, and `bulk` answers many easy boards with no jobs at all.
 
 mod admission;
 mod batch;
 mod bounds;
+mod bulk;
 mod cache;
 mod cuts;
 #[allow(clippy::module_inception)]
@@ -39,6 +40,7 @@ mod waiter;
 
 pub use admission::Admission;
 pub use batch::{BatchItem, PendingTables, solve_batch};
+pub use bulk::{MAX_TRAINING_CELLS, Rows, TrainingRequest, TrainingRows, distances, optimal_moves, training_set};
 pub use engine::{Engine, Settings};
 pub use error::{Error, Unproven};
 pub use forecast::LONGEST_FORECAST;
@@ -52,9 +54,11 @@ pub use request::{Progress, Quality, Request};
 pub use scramble::{ScrambleRequest, scramble};
 pub use tables::TableSettings;
 #[cfg(feature = "cli")]
-pub use tables::{PrepareError, TableInfo, TableKind, TableManager, TableState};
+pub use tables::{PrepareError, TableManager};
+#[cfg(feature = "service")]
+pub use tables::{TableInfo, TableKind, TableState};
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "service")]
 pub use self::offload::{Work, cost};
-#[cfg(any(test, feature = "cli"))]
+#[cfg(any(test, feature = "service"))]
 pub use self::{batch::BatchAnswer, rating::RatedHint, request::Answer};

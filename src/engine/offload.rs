@@ -28,7 +28,7 @@ pub enum Work {
     /// A call that has not been admitted. It is refused while the backlog is full.
     NewCall,
     /// An item of a batch, which waits behind the same backlog.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     BatchItem,
     /// A call with a permit, and a deadline to keep. These have threads of their own.
     Admitted,

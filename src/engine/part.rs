@@ -4,8 +4,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use parking_lot::Mutex;
-
 use super::{
     bounds::{Bounds, Replayed},
     error::Error,
@@ -17,7 +15,7 @@ use super::{
     strategy::SearchTask,
 };
 use crate::{
-    platform::Instant,
+    platform::{Instant, Mutex},
     puzzle::{Moves, Problem, Solution},
     search::exact::{
         self,

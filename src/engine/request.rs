@@ -72,7 +72,7 @@ impl Request {
 pub struct Answer {
     pub solution: Solution,
     pub nodes: u64,
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub cached: bool,
     /// A long solution keeps its request's permit, which bounds the memory of those being sent.
     pub(super) _permit: Option<Permit>,

@@ -10,14 +10,12 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
-
 use super::{
     job::{Job, search_end},
     request::Quality,
 };
 use crate::{
-    platform::{Clock, Instant, memory},
+    platform::{Clock, Instant, Mutex, memory},
     puzzle::Moves,
     search::{
         exact::Potential,

@@ -62,7 +62,7 @@ impl PendingRequest {
         let found = look_up(&shared, &request);
         let permit = match &request.admission {
             _ if found.as_ref().is_some_and(|found| is_short(&found.bounds)) => None,
-            #[cfg(any(test, feature = "cli"))]
+            #[cfg(any(test, feature = "service"))]
             Admission::Now => Some(shared.admit()?),
             Admission::Held(permit) => Some(permit.clone()),
             Admission::Queue => None,
@@ -97,7 +97,7 @@ impl PendingRequest {
         Ok(Answer {
             solution,
             nodes,
-            #[cfg(any(test, feature = "cli"))]
+            #[cfg(any(test, feature = "service"))]
             cached: source == Source::Cache,
             _permit: permit,
         })

@@ -10,8 +10,6 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use super::{
     bounds::Bounds,
     error::Error,
@@ -23,7 +21,11 @@ use super::{
     shared::Shared,
     shortening::Shorteners,
 };
-use crate::{platform::Instant, puzzle::Metric, tables::Tables};
+use crate::{
+    platform::{Instant, Mutex},
+    puzzle::Metric,
+    tables::Tables,
+};
 
 /// How a job divides its steps.
 #[derive(Clone, Copy)]

@@ -81,6 +81,7 @@ impl Error {
         match error {
             engine::Error::ShuttingDown => Self::Failed("the solver has been dropped".to_owned()),
             engine::Error::Overloaded => Self::Failed("the solver has too many searches under way".to_owned()),
+            error @ engine::Error::TooFewBoards { .. } => Self::invalid(error),
             error if error.is_time_out() => Self::TimeRanOut(TimeOut::of(error)),
             error => Self::Failed(error.to_string()),
         }

@@ -1,6 +1,7 @@
 //! The crate's public items. Each is promised to later releases, so they wrap the inner types and stay few.
 
 mod board;
+mod bulk;
 mod clicks;
 mod error;
 mod file;
@@ -16,6 +17,7 @@ mod solution;
 mod solver;
 
 pub use board::{Board, Direction};
+pub use bulk::TrainingSet;
 pub use clicks::{Click, Rating};
 pub use error::{Error, TimeOut};
 pub use file::{BoardFile, FileOptions, FileRow};

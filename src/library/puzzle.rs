@@ -90,7 +90,11 @@ impl Puzzle {
     }
 
     fn usual(shape: Shape) -> Self {
-        Self { goal: puzzle::Goal::of(Layout::BlankLast, shape), metric: puzzle::Metric::SingleTile, grouping: None }
+        Self::of_parts(puzzle::Goal::of(Layout::BlankLast, shape), puzzle::Metric::SingleTile)
+    }
+
+    pub(crate) fn of_parts(goal: puzzle::Goal, metric: puzzle::Metric) -> Self {
+        Self { goal, metric, grouping: None }
     }
 
     /// The same with another goal. It fails for a board of another size.

@@ -19,7 +19,7 @@ pub(super) const MAX_TIME_LIMIT: Duration = Duration::from_secs(u32::MAX as u64)
 /// It builds the tables that save more time than they take, and reads those that the `slided` command has saved. It
 /// writes no files unless its [`Settings`] say so. Boards may have sides up to 100.
 pub struct Solver {
-    pub(super) engine: Arc<Engine>,
+    pub(crate) engine: Arc<Engine>,
 }
 
 impl Solver {

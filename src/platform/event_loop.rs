@@ -16,9 +16,8 @@ use std::{
 };
 
 use async_task::Runnable;
-use parking_lot::Mutex;
 
-use super::{Instant, thread};
+use super::{Instant, Mutex, thread};
 
 #[derive(Clone)]
 pub struct EventLoop {

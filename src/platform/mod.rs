@@ -1,4 +1,4 @@
-//! What the crate takes from the system that it runs on: threads, the clock, timers, memory, and the syncing of folders.
+//! What the crate takes from the system that it runs on: threads, locks, the clock, timers, memory, and the syncing of folders.
 //!
 //! The folders above this one, up to `library`, reach those through it alone. Threads and timers belong to a
 //! [`Runtime`] and not to the process, so the child of a `fork` can start a new one, and a system with no threads
@@ -9,11 +9,13 @@ mod event_loop;
 mod folder;
 pub mod memory;
 mod runtime;
+mod sync;
 mod thread;
 
 pub use std::time::Instant;
 
 pub use clock::Clock;
 pub use folder::sync_folder;
-pub use runtime::{Runtime, Task, TaskError};
+pub use runtime::{Runtime, Task, TaskError, yield_now};
+pub use sync::{Lazy, Mutex, wait};
 pub use thread::{block_on, cores, spawn_scoped};

@@ -125,7 +125,7 @@ impl Runtime {
 }
 
 /// Goes to the back of the executor's queue.
-async fn yield_now() {
+pub async fn yield_now() {
     let mut has_yielded = false;
     future::poll_fn(|context| {
         if std::mem::replace(&mut has_yielded, true) {

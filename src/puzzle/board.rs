@@ -48,12 +48,10 @@ impl Board {
     /// Checks tiles given row by row. With no shape, the board must be square.
     pub fn new<T: Copy + Into<i64>>(shape: Option<Shape>, tiles: &[T]) -> Result<Self, BoardError> {
         let cells = tiles.len();
-        let shape = match (shape, cells.isqrt()) {
-            (Some(shape), _) if shape.cells() == cells => shape,
-            (Some(shape), _) => return Err(BoardError::Count { shape, found: cells }),
-            (None, 0) => return Err(BoardError::Empty),
-            (None, side) if side * side == cells => Shape::new(side as i64, side as i64)?,
-            (None, _) => return Err(BoardError::NeedsSize { cells }),
+        let shape = match shape {
+            Some(shape) if shape.cells() == cells => shape,
+            Some(shape) => return Err(BoardError::Count { shape, found: cells }),
+            None => Self::square(cells)?,
         };
         let mut seen = vec![false; cells];
         let mut repeat = None;
@@ -73,7 +71,16 @@ impl Board {
         Ok(Self { shape, tiles: tiles.iter().map(|&tile| tile.into() as u32).collect(), blank, labels: None })
     }
 
-    /// The same, where several tiles may have one number. Boards that repeat the same numbers get the same labels.
+    /// The shape of so many tiles that come with no size.
+    pub fn square(cells: usize) -> Result<Shape, BoardError> {
+        match cells.isqrt() {
+            0 => Err(BoardError::Empty),
+            side if side * side == cells => Ok(Shape::new(side as i64, side as i64)?),
+            _ => Err(BoardError::NeedsSize { cells }),
+        }
+    }
+
+    /// As [`Self::new`], where several tiles may have one number. Boards that repeat the same numbers get the same labels.
     pub fn with_repeats<T: Copy + Into<i64>>(shape: Option<Shape>, numbers: &[T]) -> Result<Self, BoardError> {
         let number = |cell: usize| numbers[cell].into();
         let missing = match Self::new(shape, numbers) {
@@ -200,7 +207,7 @@ impl Board {
     }
 
     /// The same tiles with rows and columns exchanged.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub fn transposed(&self) -> Self {
         let shape = self.shape.transposed();
         let source = |cell| {
@@ -213,7 +220,7 @@ impl Board {
     }
 
     /// The sum of the tiles' distances from their cells in `goal`.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub fn manhattan(&self, goal: &Self) -> usize {
         let homes = goal.cells_by_tile();
         let tiles = self.tiles.iter().enumerate().filter(|&(_, &tile)| tile != 0);

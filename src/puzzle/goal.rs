@@ -4,12 +4,12 @@ use std::{borrow::Cow, fmt, sync::Arc};
 
 use itertools::Itertools;
 
-#[cfg(any(test, feature = "cli"))]
+#[cfg(any(test, feature = "service"))]
 use super::matching;
 use super::{Board, Grouping, Groups, Layout, Position, Shape, Solvability, Symmetry, is_solvable};
 
 /// The comparisons that a matching may take. That is about a second, and enough for every named grouping up to 100x100.
-#[cfg(any(test, feature = "cli"))]
+#[cfg(any(test, feature = "service"))]
 const MATCHING_BUDGET: usize = 1 << 28;
 
 /// The boards that count as solved: one board, and with groups also those that differ from it only within groups.
@@ -146,7 +146,7 @@ impl Goal {
 
     /// The least sum of the tiles' distances from cells where the goal wants them. With groups of
     /// many hundreds of tiles, that may take too long to find.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub fn manhattan(&self, board: &Board) -> Option<usize> {
         let Some(groups) = self.groups() else { return Some(board.manhattan(&self.board)) };
         let by_tile = self.groups_by_tile();

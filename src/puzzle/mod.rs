@@ -15,7 +15,7 @@ pub mod scramble;
 mod shape;
 mod solution;
 mod solvability;
-#[cfg(any(test, feature = "cli"))]
+#[cfg(any(test, feature = "service"))]
 pub mod svg;
 mod symmetry;
 pub mod text;

@@ -169,7 +169,7 @@ impl Position {
     }
 
     /// The sum of the tiles' distances from their homes.
-    #[cfg(any(test, feature = "cli", feature = "internals"))]
+    #[cfg(any(test, feature = "service", feature = "internals"))]
     pub fn manhattan(&self) -> u32 {
         let tiles = self.tiles.iter().enumerate().filter(|&(cell, _)| cell != self.blank);
         tiles.map(|(cell, &home)| self.shape().distance(cell, home.into()) as u32).sum()

@@ -27,10 +27,15 @@ impl Problem {
         Ok(Self { board, goal, metric, position, symmetry })
     }
 
+    /// The same, where an unsolvable board needs no explanation.
+    pub fn if_solvable(board: Board, goal: &Goal, metric: Metric) -> Option<Self> {
+        let (position, symmetry) = goal.canonical(&board)?;
+        Some(Self { board, goal: goal.clone(), metric, position, symmetry })
+    }
+
     /// The problem that is left after some moves of the blank. Panics if one is illegal.
     pub fn after(&self, moves: impl IntoIterator<Item = Direction>) -> Self {
         let board = self.board.after(moves).expect("the moves are legal");
-        let (position, symmetry) = self.goal.canonical(&board).expect("moves can be undone");
-        Self { board, goal: self.goal.clone(), metric: self.metric, position, symmetry }
+        Self::if_solvable(board, &self.goal, self.metric).expect("moves can be undone")
     }
 }

@@ -7,7 +7,6 @@ use std::{sync::Arc, time::Duration};
 
 use async_stream::{stream, try_stream};
 use futures_util::{Stream, StreamExt};
-use tonic::{Status, Streaming};
 
 use super::{
     Fault, check, cost,
@@ -42,13 +41,16 @@ async fn read<M: Send + 'static, T: Send + 'static>(
 }
 
 /// The items, until they end or the server stops taking them, which is an error.
-fn until_cutoff<T>(engine: &Engine, items: Streaming<T>) -> impl Stream<Item = Result<T, Status>> + use<T> {
-    let mut items = items.take_until(Box::pin(engine.cutoff().clone().cancelled_owned()));
+fn until_cutoff<T, E: From<Fault>>(
+    engine: Arc<Engine>,
+    items: impl Stream<Item = Result<T, E>>,
+) -> impl Stream<Item = Result<T, E>> {
     try_stream! {
+        let mut items = Box::pin(items).take_until(Box::pin(engine.cutoff().cancelled()));
         while let Some(item) = items.next().await {
             yield item?;
             // A batch that never has to wait would keep its thread from other calls.
-            tokio::task::coop::consume_budget().await;
+            engine.runtime().cooperate().await;
         }
         if items.take_result().is_some() {
             Err(Fault::from(engine::Error::ShuttingDown))?;
@@ -56,12 +58,12 @@ fn until_cutoff<T>(engine: &Engine, items: Streaming<T>) -> impl Stream<Item = R
     }
 }
 
-pub fn check_batch(
+pub fn check_batch<E: From<Fault>>(
     engine: Arc<Engine>,
-    items: Streaming<proto::CheckBatchRequest>,
-) -> impl Stream<Item = Result<proto::CheckBatchResponse, Status>> {
+    items: impl Stream<Item = Result<proto::CheckBatchRequest, E>>,
+) -> impl Stream<Item = Result<proto::CheckBatchResponse, E>> {
     try_stream! {
-        for await item in until_cutoff(&engine, items) {
+        for await item in until_cutoff(engine.clone(), items) {
             let proto::CheckBatchRequest { id, request } = item?;
             let (id, verdict) = read(&engine, id, request, cost::check, |message| check::check(&message)).await;
             let result = match verdict {
@@ -73,12 +75,12 @@ pub fn check_batch(
     }
 }
 
-pub fn solve_batch(
+pub fn solve_batch<E: From<Fault>>(
     engine: Arc<Engine>,
-    items: Streaming<proto::SolveBatchRequest>,
+    items: impl Stream<Item = Result<proto::SolveBatchRequest, E>>,
     timing: Timing,
     pending_tables: PendingTables,
-) -> impl Stream<Item = Result<proto::SolveBatchResponse, Status>> {
+) -> impl Stream<Item = Result<proto::SolveBatchResponse, E>> {
     let answers = engine::solve_batch(engine.clone(), solve_items(engine.clone(), items, timing), pending_tables);
     try_stream! {
         let mut ending = Ok(());
@@ -87,8 +89,8 @@ pub fn solve_batch(
                 Ok(((id, reply), answer)) => (id, reply.summarise(&engine, answer).await),
                 Err(ReadError::Item { id, fault }) => (id, Err(fault)),
                 // The items that were read before it are still answered.
-                Err(ReadError::Stream(status)) => {
-                    ending = Err(status);
+                Err(ReadError::Stream(error)) => {
+                    ending = Err(error);
                     continue;
                 }
             };
@@ -103,24 +105,24 @@ pub fn solve_batch(
     }
 }
 
-enum ReadError {
+enum ReadError<E> {
     /// One item is refused, and the batch goes on.
     Item {
         id: String,
         fault: Fault,
     },
-    Stream(Status),
+    Stream(E),
 }
 
 /// Reads the items of a SolveBatch one at a time, so that it holds one large message at most. Each is tagged with
 /// its id and what its reply needs.
-fn solve_items(
+fn solve_items<E: From<Fault>>(
     engine: Arc<Engine>,
-    items: Streaming<proto::SolveBatchRequest>,
+    items: impl Stream<Item = Result<proto::SolveBatchRequest, E>>,
     timing: Timing,
-) -> impl Stream<Item = Result<((String, solve::Reply), BatchItem), ReadError>> {
+) -> impl Stream<Item = Result<((String, solve::Reply), BatchItem), ReadError<E>>> {
     stream! {
-        for await item in until_cutoff(&engine, items) {
+        for await item in until_cutoff(engine.clone(), items) {
             yield match item {
                 Ok(proto::SolveBatchRequest { id, request }) => {
                     let timing = timing.for_item();
@@ -133,7 +135,7 @@ fn solve_items(
                         (id, Err(fault)) => Err(ReadError::Item { id, fault }),
                     }
                 }
-                Err(status) => Err(ReadError::Stream(status)),
+                Err(error) => Err(ReadError::Stream(error)),
             };
         }
     }

@@ -1,4 +1,4 @@
-//! Every way in which a call can fail, and the status that it gets.
+//! Every way in which a call can fail, and what its caller is told.
 
 use std::{
     collections::HashMap,
@@ -7,8 +7,6 @@ use std::{
 };
 
 use indicatif::HumanDuration;
-use tonic::{Code, Status, metadata::MetadataValue};
-use tonic_types::{ErrorDetails, StatusExt};
 
 use super::{limit::Limit, proto};
 use crate::{
@@ -16,11 +14,11 @@ use crate::{
     puzzle::Unsolvable,
 };
 
-/// The domain of every `ErrorInfo`.
-const DOMAIN: &str = "slided";
-/// The keys of a time-out's bounds in its `ErrorInfo`.
-const LOWER_BOUND: &str = "lower_bound";
-const BEST_LENGTH: &str = "best_length";
+/// The keys of what a time-out's search had reached, among its facts.
+pub const LOWER_BOUND: &str = "lower_bound";
+pub const BEST_LENGTH: &str = "best_length";
+pub const BEST_MOVES: &str = "best_moves";
+pub const PROOF_TIME_LEFT: &str = "proof_time_left";
 /// How long a refused client should wait. At a tenth of this, refusing a crowd of ten times the
 /// capacity took nearly half of two cores from the searches.
 pub const PUSHBACK: Duration = Duration::from_secs(1);
@@ -35,14 +33,82 @@ pub enum Fault {
     Engine(#[from] engine::Error),
     #[error("{error}. The limit was {limit}{partial}")]
     TimeRanOut { error: engine::Error, limit: Limit, partial: Box<PartialResult> },
+    #[cfg(feature = "cli")]
     #[error("the call's gRPC deadline has passed")]
     DeadlinePassed,
+    #[cfg(feature = "cli")]
     #[error("requests may be compressed with gzip, or not at all")]
     UnknownEncoding,
+    #[cfg(feature = "cli")]
     #[error("the call needs a valid token, sent as `authorization: Bearer TOKEN`")]
     Unauthenticated,
+    #[cfg(feature = "cli")]
     #[error("the client sent or read nothing for {}", humantime::format_duration(*.0))]
     Stalled(Duration),
+}
+
+/// The codes of gRPC that the service uses, with their numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "gRPC defines them")]
+pub enum Code {
+    Cancelled = 1,
+    InvalidArgument = 3,
+    DeadlineExceeded = 4,
+    ResourceExhausted = 8,
+    FailedPrecondition = 9,
+    Aborted = 10,
+    Unimplemented = 12,
+    Internal = 13,
+    Unavailable = 14,
+    Unauthenticated = 16,
+}
+
+impl Code {
+    fn usual_reason(self) -> &'static str {
+        match self {
+            Self::Cancelled => "CANCELLED",
+            Self::InvalidArgument => "INVALID_ARGUMENT",
+            Self::DeadlineExceeded => "TIME_RAN_OUT",
+            Self::ResourceExhausted => "OVERLOADED",
+            Self::FailedPrecondition => "UNSOLVABLE",
+            Self::Aborted => "STALLED",
+            Self::Unimplemented => "UNKNOWN_ENCODING",
+            Self::Internal => "INTERNAL",
+            Self::Unavailable => "SHUTTING_DOWN",
+            Self::Unauthenticated => "UNAUTHENTICATED",
+        }
+    }
+}
+
+/// What a caller is told of a fault, by any transport.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// That of its status.
+    pub code: Code,
+    /// That of its `ErrorInfo`, such as `UNSOLVABLE`.
+    pub reason: &'static str,
+    /// The cause, in words.
+    pub message: String,
+    /// The metadata of its `ErrorInfo`.
+    pub facts: HashMap<String, String>,
+}
+
+impl Failure {
+    /// One with its code's usual reason, and no facts.
+    pub fn new(code: Code, message: impl Display) -> Self {
+        Self { code, reason: code.usual_reason(), message: message.to_string(), facts: HashMap::new() }
+    }
+
+    /// Adds those of some facts that are known.
+    pub(super) fn with_facts(mut self, facts: impl IntoIterator<Item = (&'static str, Option<String>)>) -> Self {
+        self.facts.extend(facts.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
+        self
+    }
+}
+
+/// A forecast, as a fact.
+pub fn whole_seconds(time: Duration) -> String {
+    format!("{}s", time.as_secs())
 }
 
 /// What a search had to show when its time ran out.
@@ -106,57 +172,41 @@ impl Fault {
 
     fn code_and_reason(&self) -> (Code, &'static str) {
         use engine::Error::*;
-        match self {
-            Self::Invalid { .. } => (Code::InvalidArgument, "INVALID_ARGUMENT"),
-            Self::Unsolvable(_) => (Code::FailedPrecondition, "UNSOLVABLE"),
-            Self::TimeRanOut { .. }
-            | Self::DeadlinePassed
-            | Self::Engine(Unproven(_) | ListUnfinished | RatingUnfinished | PartUnfinished | ScrambleUnfinished) => {
-                (Code::DeadlineExceeded, "TIME_RAN_OUT")
-            }
-            Self::UnknownEncoding => (Code::Unimplemented, "UNKNOWN_ENCODING"),
-            Self::Engine(Overloaded) => (Code::ResourceExhausted, "OVERLOADED"),
-            Self::Engine(OutOfMemory(_)) => (Code::ResourceExhausted, "OUT_OF_MEMORY"),
-            Self::Engine(ShuttingDown) => (Code::Unavailable, "SHUTTING_DOWN"),
-            Self::Engine(Internal(_)) => (Code::Internal, "INTERNAL"),
-            Self::Unauthenticated => (Code::Unauthenticated, "UNAUTHENTICATED"),
-            Self::Stalled(_) => (Code::Aborted, "STALLED"),
-        }
+        let code = match self {
+            Self::Invalid { .. } => Code::InvalidArgument,
+            Self::Unsolvable(_) => Code::FailedPrecondition,
+            Self::Engine(OutOfMemory(_)) => return (Code::ResourceExhausted, "OUT_OF_MEMORY"),
+            Self::Engine(Overloaded) => Code::ResourceExhausted,
+            Self::Engine(ShuttingDown) => Code::Unavailable,
+            Self::Engine(error) if !error.is_time_out() => Code::Internal,
+            Self::Engine(_) | Self::TimeRanOut { .. } => Code::DeadlineExceeded,
+            #[cfg(feature = "cli")]
+            Self::DeadlinePassed => Code::DeadlineExceeded,
+            #[cfg(feature = "cli")]
+            Self::UnknownEncoding => Code::Unimplemented,
+            #[cfg(feature = "cli")]
+            Self::Unauthenticated => Code::Unauthenticated,
+            #[cfg(feature = "cli")]
+            Self::Stalled(_) => Code::Aborted,
+        };
+        (code, code.usual_reason())
     }
 }
 
-impl From<Fault> for Status {
-    fn from(fault: Fault) -> Self {
+impl From<&Fault> for Failure {
+    fn from(fault: &Fault) -> Self {
         let (code, reason) = fault.code_and_reason();
-        let mut details = ErrorDetails::new();
-        let mut facts = HashMap::new();
-        match &fault {
-            Fault::Invalid { field, cause } => _ = details.add_bad_request_violation(field, cause),
-            Fault::Engine(engine::Error::Overloaded) => _ = details.set_retry_info(Some(PUSHBACK)),
-            Fault::TimeRanOut { error, limit, partial } => {
-                let unproven = error.unproven();
-                let known = [
-                    ("limit", Some(format!("{}s", limit.time.as_secs_f64()))),
-                    ("limit_source", Some(limit.source.name().to_owned())),
-                    (LOWER_BOUND, unproven.map(|unproven| unproven.lower_bound.to_string())),
-                    (BEST_LENGTH, unproven.and_then(Unproven::best_length).map(|length| length.to_string())),
-                    ("best_moves", partial.best_moves.clone()),
-                    ("proof_time_left", partial.forecast.map(|time| format!("{}s", time.as_secs()))),
-                ];
-                facts.extend(known.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
-            }
-            _ => {}
-        }
-        details.set_error_info(reason, DOMAIN, facts);
-        let mut status = Self::with_error_details(code, fault.to_string(), details);
-        if code == Code::ResourceExhausted {
-            // gRPC's own retries read this and not `RetryInfo`.
-            status.metadata_mut().insert("grpc-retry-pushback-ms", (PUSHBACK.as_millis() as u64).into());
-        }
-        if matches!(fault, Fault::UnknownEncoding) {
-            status.metadata_mut().insert("grpc-accept-encoding", MetadataValue::from_static("gzip,identity"));
-        }
-        status
+        let failure = Self { reason, ..Self::new(code, fault) };
+        let Fault::TimeRanOut { error, limit, partial } = fault else { return failure };
+        let unproven = error.unproven();
+        failure.with_facts([
+            ("limit", Some(format!("{}s", limit.time.as_secs_f64()))),
+            ("limit_source", Some(limit.source.name().to_owned())),
+            (LOWER_BOUND, unproven.map(|unproven| unproven.lower_bound.to_string())),
+            (BEST_LENGTH, unproven.and_then(Unproven::best_length).map(|length| length.to_string())),
+            (BEST_MOVES, partial.best_moves.clone()),
+            (PROOF_TIME_LEFT, partial.forecast.map(whole_seconds)),
+        ])
     }
 }
 
@@ -164,34 +214,17 @@ impl From<Fault> for proto::Error {
     fn from(fault: Fault) -> Self {
         let (code, reason) = fault.code_and_reason();
         let error =
-            Self { code: code.into(), reason: reason.to_owned(), message: fault.to_string(), ..Self::default() };
+            Self { code: code as i32, reason: reason.to_owned(), message: fault.to_string(), ..Self::default() };
         match fault {
             Fault::Invalid { field, cause } => Self { field, cause, ..error },
-            Fault::TimeRanOut { error: engine::Error::Unproven(unproven), .. } => Self {
+            Fault::TimeRanOut { error: engine::Error::Unproven(unproven), partial, .. } => Self {
                 lower_bound: Some(unproven.lower_bound as i32),
                 best_length: unproven.best_length().map(|length| length as i32),
+                best_moves: partial.best_moves.unwrap_or_default(),
+                proof_time_left: partial.forecast.map(Into::into),
                 ..error
             },
             _ => error,
-        }
-    }
-}
-
-/// What a client learns from a call's status, in the form that an item of a batch has it.
-impl From<&Status> for proto::Error {
-    fn from(status: &Status) -> Self {
-        let details = status.get_error_details();
-        let info = details.error_info();
-        let number = |key| info?.metadata.get(key)?.parse().ok();
-        let violation = details.bad_request().and_then(|request| request.field_violations.first());
-        Self {
-            code: status.code().into(),
-            reason: info.map(|info| info.reason.clone()).unwrap_or_default(),
-            message: status.message().to_owned(),
-            field: violation.map(|violation| violation.field.clone()).unwrap_or_default(),
-            cause: violation.map(|violation| violation.description.clone()).unwrap_or_default(),
-            lower_bound: number(LOWER_BOUND),
-            best_length: number(BEST_LENGTH),
         }
     }
 }

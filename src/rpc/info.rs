@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{MAX_REQUEST_BYTES, proto, reply, request};
+use super::{proto, reply, request};
 use crate::{
     engine::{Engine, MAX_GRADED_MOVES, TableInfo, TableKind, TableState},
     platform::memory::{self, Purpose},
@@ -20,7 +20,7 @@ pub fn info(engine: &Engine, max_time: Duration) -> proto::GetInfoResponse {
             max_time: Some(max_time.into()),
             max_jobs: settings.max_jobs as i32,
             cache_mb: Some((settings.cache_bytes >> 20) as i32),
-            max_request_bytes: MAX_REQUEST_BYTES as i32,
+            max_request_bytes: request::MAX_REQUEST_BYTES as i32,
             max_moves: notation::MAX_MOVES as i32,
             max_graded_moves: MAX_GRADED_MOVES as i32,
             max_animated_moves: svg::MAX_ANIMATED_MOVES as i32,
@@ -34,7 +34,7 @@ pub fn info(engine: &Engine, max_time: Duration) -> proto::GetInfoResponse {
             automata_mb: Some(mebibytes(Purpose::Automata.bytes())),
             searches_mb: Some(mebibytes(Purpose::Searches.bytes())),
             beams_mb: Some(mebibytes(Purpose::Beams.bytes())),
-            cache_mb: Some(mebibytes(engine.load().cache_bytes)),
+            cache_mb: Some(mebibytes(engine.cache_bytes())),
             code_mb: Some(mebibytes(memory::code())).filter(|&size| size > 0),
         }),
     }

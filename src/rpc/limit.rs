@@ -1,9 +1,8 @@
 //! The time limit of a call, and where it came from.
 
-use std::{
-    fmt,
-    time::{Duration, Instant},
-};
+use std::{fmt, time::Duration};
+
+use crate::platform::Instant;
 
 /// Where a time limit came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

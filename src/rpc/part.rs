@@ -50,10 +50,11 @@ impl Call {
         let Self { request, notation, limit } = self;
         let problem = request.part.problem.clone();
         let mut handle = engine.search_part(request)?;
+        let runtime = engine.runtime().clone();
         let event = |event| proto::SearchPartResponse { event: Some(event) };
         Ok(try_stream! {
             let outcome = loop {
-                match progress::next(&mut handle, limit).await {
+                match progress::next(&runtime, &mut handle, limit).await {
                     ControlFlow::Break(outcome) => break outcome,
                     ControlFlow::Continue(progress) => yield event(Event::Progress(progress)),
                 }

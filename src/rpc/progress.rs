@@ -3,15 +3,24 @@
 use std::{ops::ControlFlow, time::Duration};
 
 use super::{limit::Limit, proto};
-use crate::engine::{Error, Handle};
+use crate::{
+    engine::{Error, Handle},
+    platform::Runtime,
+};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(125);
 
 /// Waits until a request ends, or its progress is due.
-pub async fn next<T>(handle: &mut Handle<T>, limit: Limit) -> ControlFlow<Result<T, Error>, proto::Progress> {
+pub async fn next<T>(
+    runtime: &Runtime,
+    handle: &mut Handle<T>,
+    limit: Limit,
+) -> ControlFlow<Result<T, Error>, proto::Progress> {
     loop {
-        if let Ok(outcome) = tokio::time::timeout(PROGRESS_EVERY, &mut *handle).await {
-            return ControlFlow::Break(outcome);
+        tokio::select! {
+            biased;
+            outcome = &mut *handle => return ControlFlow::Break(outcome),
+            () = runtime.sleep_until(runtime.now() + PROGRESS_EVERY) => {}
         }
         if let Some(progress) = handle.progress() {
             return ControlFlow::Continue(proto::Progress {

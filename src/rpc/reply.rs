@@ -8,13 +8,14 @@ use crate::{
     puzzle::{
         Board, Click, Direction, Goal, Grouping, Layout, Metric, Move, Moves, Problem, Shape,
         notation::{self, Notation},
+        text::GroupText,
     },
 };
 
 /// The most text of moves in one reply: clients' default limit of 4 MiB, less room for the other fields.
 pub const MAX_TEXT_BYTES: usize = (4 << 20) - (64 << 10);
 /// The most text of a solution that is not yet the answer. A status holds it three times, and clients take 8 KiB of trailers.
-const MAX_BEST_BYTES: usize = 1000;
+pub const MAX_BEST_BYTES: usize = 1000;
 /// The nanoseconds that writing takes for each move.
 pub const WRITE_PER_MOVE: u64 = 10;
 
@@ -32,6 +33,17 @@ impl From<&Goal> for proto::Goal {
         let groups = goal.groups().filter(|_| goal.board().labels().is_none());
         let groups = groups.iter().flat_map(|groups| (0..goal.shape().cells()).map(|cell| groups.of(cell) as i32));
         Self { kind: Some(proto::goal::Kind::Board(goal.board().into())), groups: groups.collect(), grouping: 0 }
+    }
+}
+
+/// A goal with these groups, and neither a layout nor a board.
+impl From<&GroupText> for proto::Goal {
+    fn from(groups: &GroupText) -> Self {
+        match groups {
+            GroupText::None => Self::default(),
+            GroupText::Named(name) => Self { grouping: proto::Grouping::from(*name).into(), ..Self::default() },
+            GroupText::Cells(numbers, _) => Self { groups: numbers.clone(), ..Self::default() },
+        }
     }
 }
 

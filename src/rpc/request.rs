@@ -14,8 +14,16 @@ use crate::{
     },
 };
 
+pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 /// The most boards of a Scramble, and the most solutions of a ListSolutions.
 pub const MAX_COUNT: i32 = 1_000_000;
+
+/// Refuses a message of too many bytes.
+pub fn check_size(bytes: usize) -> Result<(), Fault> {
+    let limit = MAX_REQUEST_BYTES >> 20;
+    let refusal = || Fault::invalid("request", format_args!("it has {bytes} bytes, and the limit is {limit} MiB"));
+    (bytes <= MAX_REQUEST_BYTES).then_some(()).ok_or_else(refusal)
+}
 
 /// Reads an enum's number. prost's getters would take an unknown one for the default.
 fn known<E: TryFrom<i32>>(field: &str, number: i32) -> Result<E, Fault> {

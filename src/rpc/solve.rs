@@ -64,7 +64,7 @@ impl Call {
         Ok(try_stream! {
             let mut known_length = None;
             let answer = loop {
-                let mut progress = match progress::next(&mut handle, reply.limit).await {
+                let mut progress = match progress::next(engine.runtime(), &mut handle, reply.limit).await {
                     ControlFlow::Break(result) => break result.map_err(|error| reply.explain(error))?,
                     ControlFlow::Continue(progress) => progress,
                 };

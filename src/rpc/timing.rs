@@ -1,26 +1,24 @@
 //! When a call arrived, and when it must be answered.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use http::HeaderMap;
-use tonic::Request;
-
-use super::Fault;
-use super::limit::{Limit, LimitSource};
+use super::{
+    Fault,
+    limit::{Limit, LimitSource},
+};
+use crate::platform::Instant;
 
 /// The part of a gRPC deadline that is kept for sending: a fifth, within these bounds, and never
 /// more than half.
 const MARGINS: (Duration, Duration) = (Duration::from_millis(25), Duration::from_millis(250));
-
-/// When a request's headers came, which may be long before its message has.
-#[derive(Clone, Copy)]
-pub struct Arrival(pub Instant);
 
 /// The longest time that a service gives to a call.
 #[derive(Clone, Copy)]
 pub struct MaxTime {
     pub time: Duration,
     pub source: LimitSource,
+    /// What a call gets that has no limit and no default of its own, if that is less.
+    pub default: Option<Duration>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,10 +30,10 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub fn of<T>(request: &Request<T>, max_time: MaxTime) -> Self {
-        let arrival = request.extensions().get().map_or_else(Instant::now, |&Arrival(at)| at);
+    /// `timeout` is the time from the arrival to the client's deadline.
+    pub fn new(arrival: Instant, timeout: Option<Duration>, max_time: MaxTime) -> Self {
         let usable = |timeout: Duration| timeout - (timeout / 5).clamp(MARGINS.0, MARGINS.1).min(timeout / 2);
-        let client = grpc_timeout(request.metadata().as_ref()).and_then(|timeout| arrival.checked_add(usable(timeout)));
+        let client = timeout.and_then(|timeout| arrival.checked_add(usable(timeout)));
         Self { arrival, max_time, client }
     }
 
@@ -60,29 +58,13 @@ impl Timing {
             }
         });
         let limits = [
-            given.transpose()?.or(default.map(|time| (time, LimitSource::Default))),
+            given.transpose()?.or(default.or(self.max_time.default).map(|time| (time, LimitSource::Default))),
             Some((self.max_time.time, self.max_time.source)),
             self.client.map(|client| (client.saturating_duration_since(self.arrival), LimitSource::GrpcDeadline)),
         ];
         let (time, source) = limits.into_iter().flatten().min_by_key(|&(time, _)| time).expect("there is a maximum");
         Ok(Limit { arrival: self.arrival, time, source, latest: self.client })
     }
-}
-
-/// Reads the `grpc-timeout` header: up to eight digits and a unit.
-pub fn grpc_timeout(headers: &HeaderMap) -> Option<Duration> {
-    let header = headers.get("grpc-timeout")?.to_str().ok()?;
-    let (count, unit) = header.split_at_checked(header.len().checked_sub(1)?)?;
-    let unit = match unit {
-        "H" => Duration::from_secs(3600),
-        "M" => Duration::from_secs(60),
-        "S" => Duration::from_secs(1),
-        "m" => Duration::from_millis(1),
-        "u" => Duration::from_micros(1),
-        "n" => Duration::from_nanos(1),
-        _ => return None,
-    };
-    unit.checked_mul(count.parse().ok()?)
 }
 
 #[cfg(test)]
@@ -93,9 +75,8 @@ mod tests {
     fn the_least_of_the_limits_is_in_force_and_is_named() {
         use LimitSource::*;
         let millis = |timeout: Option<u64>, given: Option<u64>, default: Option<u64>| {
-            let mut request = Request::new(());
-            timeout.inspect(|&timeout| request.set_timeout(Duration::from_millis(timeout)));
-            let timing = Timing::of(&request, super::MaxTime { time: Duration::from_secs(60), source: MaxTime });
+            let max_time = super::MaxTime { time: Duration::from_secs(60), source: MaxTime, default: None };
+            let timing = Timing::new(Instant::now(), timeout.map(Duration::from_millis), max_time);
             let given = given.map(|given| Duration::from_millis(given).into());
             let limit = timing.limit(given, default.map(Duration::from_millis)).unwrap();
             (limit.time.as_millis(), limit.source)

@@ -8,11 +8,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::metrics::Method;
-use crate::engine::{Engine, Error};
+use crate::{
+    engine::{Engine, Error},
+    platform::Mutex,
+};
 
 /// The calls that may be open for each job that may be admitted. Many need no search.
 const CALLS_PER_JOB: usize = 4;

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use tonic::Status;
 
 use super::capacity::Lease;
-use crate::rpc::{Fault, MAX_REQUEST_BYTES};
+use crate::rpc::{Fault, MAX_REQUEST_BYTES, check_size};
 
 /// Before each message: a byte that says whether it is compressed, and four for its length.
 pub const PREFIX_BYTES: usize = 5;
@@ -68,10 +68,7 @@ impl Inbound {
     }
 
     async fn make_room(&self, bytes: usize) -> Result<(), Fault> {
-        if bytes > MAX_REQUEST_BYTES {
-            let limit = MAX_REQUEST_BYTES >> 20;
-            return Err(Fault::invalid("request", format_args!("it has {bytes} bytes, and the limit is {limit} MiB")));
-        }
+        check_size(bytes)?;
         Ok(self.lease.hold_request(bytes).await?)
     }
 

@@ -22,7 +22,6 @@ use dashmap::DashMap;
 use http::HeaderMap;
 use http_body::{Body as _, Frame};
 use itertools::Itertools;
-use parking_lot::Mutex;
 use tokio::time::Sleep;
 use tonic::Status;
 
@@ -32,7 +31,7 @@ use super::{
     inbound::{PREFIX_BYTES, message_length},
     listener::Peer,
 };
-use crate::rpc::Fault;
+use crate::{platform::Mutex, rpc::Fault};
 
 /// The most that is handed to the transport at once. It would buffer a whole message, out of reach.
 const PIECE_BYTES: usize = 64 << 10;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use crate::platform::Mutex;
 
 /// One line in this time stands for all events of its kind.
 const LINE_EVERY: Duration = Duration::from_secs(1);

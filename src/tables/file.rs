@@ -124,6 +124,7 @@ pub fn write(set: &TableSet, mut file: impl Write) -> io::Result<u64> {
         file.write_all(chunk)?;
     }
     file.write_all(&checksum.digest128().to_le_bytes())?;
+    file.flush()?;
     Ok(checksum.digest128() as u64)
 }
 

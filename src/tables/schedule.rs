@@ -5,7 +5,7 @@
 
 use std::{future, io, task::Poll};
 
-use parking_lot::Mutex;
+use crate::platform::Mutex;
 
 /// Runs a build's steps, each of which takes a fraction of a millisecond.
 pub trait Schedule {

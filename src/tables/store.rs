@@ -20,7 +20,7 @@ use super::{
     set::TableSet,
     subject::Subject,
 };
-use crate::platform::memory::Version;
+use crate::platform::memory::{HugePageWriter, Version};
 
 /// The most that the `auto` folder holds. The least recently used files make room.
 const AUTO_BYTES: u64 = 4 << 30;
@@ -75,7 +75,14 @@ pub struct StoredFile {
 pub struct Claim {
     store: Store,
     origin: Origin,
-    _lock: File,
+    lock: File,
+}
+
+impl Drop for Claim {
+    /// Closing the file would not be enough if the process has forked meanwhile, since the child has it open too.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
+    }
 }
 
 /// The usual folder of tables, if the user has a cache folder.
@@ -150,7 +157,7 @@ impl Store {
             Err(TryLockError::WouldBlock) if wait() => lock.lock().map_err(writing(&lock_path))?,
             Err(TryLockError::WouldBlock) => return Ok(None),
         }
-        Ok(Some(Claim { store: self.clone(), origin, _lock: lock }))
+        Ok(Some(Claim { store: self.clone(), origin, lock }))
     }
 
     /// Removes what was saved unasked, and the files that were set aside. Returns them.
@@ -186,7 +193,7 @@ impl StoredFile {
     }
 
     /// Whether the file's name says that it holds a recipe.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub fn is_labelled(&self, recipe: &Recipe) -> bool {
         self.path.with_extension("").extension().is_some_and(|label| *label == *recipe.label())
     }
@@ -252,7 +259,7 @@ impl Claim {
                 make_room(&self.store.folder(self.origin), set.bytes() as u64, AUTO_BYTES)?;
             }
             let created = File::create(&partial)?;
-            let checksum = file::write(set, &created)?;
+            let checksum = file::write(set, HugePageWriter::new(&created))?;
             set.contents().checksum().get_or_init(|| checksum);
             // A file that a crash leaves torn fails its checksum. That costs a build, which no one asked for.
             if self.origin == Origin::Requested {

@@ -9,7 +9,6 @@ use anyhow::anyhow;
 use clap::{Args, ValueEnum, value_parser};
 use futures_util::stream;
 use hdrhistogram::Histogram;
-use parking_lot::Mutex;
 use serde_json::json;
 use tokio::task::JoinSet;
 use tonic::Code;
@@ -22,6 +21,7 @@ use crate::{
         flags::{self, Effort, Notation, Quality},
         output::{Output, Printer},
     },
+    platform::Mutex,
     puzzle::{Board, Goal, Grouping, Layout, Shape, scramble::Random},
     rpc::{self, proto},
 };

@@ -15,13 +15,11 @@ use std::{
     io,
     panic::{self, AssertUnwindSafe},
     sync::{
-        Arc,
+        Arc, Condvar,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
 };
-
-use parking_lot::{Condvar, Mutex};
 
 use self::loan::Lend;
 use self::queue::{Owner, Queued, Shard, TimeSinceTurn};
@@ -31,7 +29,7 @@ pub use self::{
     task::{Slice, Task},
 };
 use super::{error::Error, metrics::Metrics};
-use crate::platform::{Clock, Runtime, memory::OutOfMemory};
+use crate::platform::{self, Clock, Mutex, Runtime, memory::OutOfMemory};
 
 pub struct Pool {
     clock: Clock,
@@ -158,9 +156,9 @@ impl Pool {
         let mut since_turn = TimeSinceTurn::default();
         while !self.stopped.load(Relaxed) {
             if !self.run_next(index, &mut since_turn) {
-                let mut asleep = self.sleep.lock();
+                let asleep = self.sleep.lock();
                 if !self.has_queued() && !self.stopped.load(Relaxed) {
-                    self.wake.wait(&mut asleep);
+                    platform::wait(&self.wake, asleep);
                 }
             }
         }

@@ -13,10 +13,8 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
-
 use super::task::{SLICE, Task};
-use crate::platform::Instant;
+use crate::platform::{Instant, Mutex};
 
 /// Jobs that have had this much time rank equal and take turns. Without a cap, each new long job
 /// would hold up all older ones until it had caught up with them.

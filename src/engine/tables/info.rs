@@ -21,6 +21,7 @@ pub enum TableState {
     Ready,
 }
 
+#[cfg(any(test, feature = "cli"))]
 impl TableKind {
     pub fn name(self) -> &'static str {
         match self {
@@ -31,6 +32,7 @@ impl TableKind {
     }
 }
 
+#[cfg(any(test, feature = "cli"))]
 impl TableState {
     pub fn name(self) -> &'static str {
         match self {

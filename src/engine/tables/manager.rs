@@ -6,7 +6,6 @@ use std::sync::{
 };
 
 use itertools::Itertools;
-use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
@@ -20,7 +19,7 @@ use super::{
 };
 use crate::{
     engine::pool::Pool,
-    platform::{Runtime, Task, memory},
+    platform::{Mutex, Runtime, Task, memory},
     puzzle::{Metric, Position},
     tables::{Origin, Recipe, Subject, Tables, additive},
 };
@@ -242,7 +241,7 @@ impl TableManager {
         Recipe::all(&subject).into_iter().filter(may_come).map(time_with).fold(seconds, f64::min)
     }
 
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub fn inventory(&self) -> Vec<super::TableInfo> {
         super::info::inventory(&self.context)
     }

@@ -7,7 +7,7 @@
 
 mod candidates;
 mod history;
-#[cfg(any(test, feature = "cli"))]
+#[cfg(any(test, feature = "service"))]
 mod info;
 mod manager;
 mod policy;
@@ -17,7 +17,7 @@ mod state;
 mod tidy;
 mod update;
 
-#[cfg(any(test, feature = "cli"))]
+#[cfg(any(test, feature = "service"))]
 pub use self::info::{TableInfo, TableKind, TableState};
 #[cfg(feature = "cli")]
 pub use self::manager::PrepareError;

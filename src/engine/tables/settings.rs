@@ -19,6 +19,8 @@ pub struct TableSettings {
     pub memory: Option<usize>,
     /// Whether the work so far is a sample of much more to come, as a server's is.
     pub long_lived: bool,
+    /// Whether other processes are likely to use the same tables, so that one copy in the system's cache should serve all.
+    pub shares_files: bool,
     /// Whether a build is begun that only a series of short-lived processes would gain from.
     pub builds_for_later_runs: bool,
     /// How long a set that no one asked for stays in memory without being used.
@@ -32,6 +34,7 @@ impl Default for TableSettings {
             save: false,
             memory: None,
             long_lived: false,
+            shares_files: false,
             builds_for_later_runs: false,
             idle_time: Duration::from_secs(5 * 60),
         }

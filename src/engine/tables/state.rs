@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tokio::sync::Notify;
 
@@ -12,7 +11,7 @@ use super::{
 };
 use crate::{
     engine::pool::Pool,
-    platform::{Instant, Runtime},
+    platform::{Instant, Mutex, Runtime},
     tables::{Origin, Recipe, StoredFile, Subject, TableSet},
 };
 

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     engine::pool::BuildShare,
-    platform,
+    platform::{self, memory::MappedFile},
     tables::{Claim, Loading, Origin, Recipe, Store, StoreError, StoredFile, Subject, TableSet},
 };
 
@@ -28,8 +28,8 @@ const BRIEF_BUILD: f64 = 0.1;
 const SECONDS_PER_WORKER: f64 = 0.02;
 /// A build that no one asked for is announced if it takes this much memory.
 const ANNOUNCED_BYTES: usize = 256 << 20;
-/// A mapped file is ready sooner, but may lack huge pages. So it serves only so many searches, and only boards of so
-/// many cells, whose searches are short.
+/// A mapped file is ready sooner, but may lack huge pages. So it serves only so many searches, unless it is to be shared,
+/// and only boards of so many cells, whose searches are short.
 const MOST_MAPPED_SEARCHES: usize = 10_000;
 const MOST_MAPPED_CELLS: usize = 16;
 /// How many times as fast a search is with a copy, on 4x4.
@@ -38,8 +38,9 @@ const COPY_SPEEDUP: f64 = 1.2;
 /// How a subject's files are loaded.
 pub fn loading(context: &Context, state: &State, subject: &Subject) -> Loading {
     let searches = state.entries.get(subject).map_or(0, |entry| entry.searches).max(state.expected_boards);
-    let is_brief = subject.space.shape.cells() <= MOST_MAPPED_CELLS && searches <= MOST_MAPPED_SEARCHES;
-    if is_brief && !context.settings.long_lived { Loading::Map } else { Loading::Copy }
+    let is_brief = searches <= MOST_MAPPED_SEARCHES && !context.settings.long_lived;
+    let is_small = subject.space.shape.cells() <= MOST_MAPPED_CELLS;
+    if is_small && (is_brief || context.settings.shares_files) { Loading::Map } else { Loading::Copy }
 }
 
 /// The sole right to change a subject's tables.
@@ -184,7 +185,14 @@ impl Update {
         }
     }
 
+    fn is_sharing(&self) -> bool {
+        self.context.settings.shares_files && self.loading == Loading::Map
+    }
+
     fn load(&self, file: &StoredFile, candidate: &Candidate) {
+        if self.is_sharing() {
+            MappedFile::wait_until_old_enough(&file.path);
+        }
         if let Some(set) = self.usable(file, file.load(self.loading)) {
             self.install(set, candidate);
             if self.context.settings.save {
@@ -225,6 +233,12 @@ impl Update {
             // Even if the set cannot be saved, or each later command would build it again.
             History::read(&store, &self.subject).clear();
             drop(claim.save(&set).inspect_err(|error| self.warn_unsaved(error)));
+            // The file then takes the place of this process's own copy.
+            if self.is_sharing()
+                && let Some(file) = self.file_of(recipe)
+            {
+                self.load(&file, candidate);
+            }
         }
     }
 
@@ -242,7 +256,11 @@ impl Update {
             candidate.wanted.is_some()
         };
         let claim = store.claim(recipe, candidate.origin(), waits)?;
-        Ok(claim.filter(|_| !self.sources().iter().any(|source| source.recipe == *recipe && source.file.is_some())))
+        Ok(claim.filter(|_| self.file_of(recipe).is_none()))
+    }
+
+    fn file_of(&self, recipe: &Recipe) -> Option<StoredFile> {
+        self.sources().into_iter().find(|source| source.recipe == *recipe)?.file
     }
 
     fn install(&self, set: TableSet, candidate: &Candidate) {

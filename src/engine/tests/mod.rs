@@ -1,6 +1,7 @@
 //! The engine as a whole, against breadth-first search.
 
 mod batches;
+mod bulk;
 mod distinct;
 mod grades;
 mod groups;

@@ -3,12 +3,11 @@
 
 use std::{
     ffi::{c_int, c_void},
-    mem, ptr,
-    sync::{
-        LazyLock, OnceLock,
-        atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::SeqCst},
-    },
+    mem, process, ptr,
+    sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize, Ordering::SeqCst},
 };
+
+use once_cell::race::OnceBox;
 
 /// The most mappings at once. A set of tables has one for each table, and at most 128.
 const SLOTS: usize = 1024;
@@ -24,19 +23,36 @@ struct Slot {
 static WATCHED: [Slot; SLOTS] =
     [const { Slot { start: AtomicUsize::new(0), end: AtomicUsize::new(0), flag: AtomicPtr::new(ptr::null_mut()) } };
         SLOTS];
-static EARLIER_ACTION: OnceLock<libc::sigaction> = OnceLock::new();
+/// The action that was there before the handler, and one that the child of a `fork` had put in the handler's place.
+static EARLIER_ACTION: OnceBox<libc::sigaction> = OnceBox::new();
+static CHILDS_ACTION: AtomicPtr<libc::sigaction> = AtomicPtr::new(ptr::null_mut());
+/// The process that last installed the handler.
+static INSTALLER: AtomicU32 = AtomicU32::new(0);
 
-/// Installs the handler the first time, and returns whether it is still in place.
+/// Installs the handler the first time in each process, and returns whether it is still in place.
+///
+/// A forked worker often sets up its signals afresh, as those of PyTorch do, and should still share its tables.
 pub fn are_handled() -> bool {
-    static HANDLER: LazyLock<libc::sighandler_t> = LazyLock::new(|| {
-        let mut action = *EARLIER_ACTION.get_or_init(present_action);
-        action.sa_sigaction = on_fault as *const () as libc::sighandler_t;
+    let handler = on_fault as *const () as libc::sighandler_t;
+    if INSTALLER.load(SeqCst) != process::id() {
+        install(handler);
+    }
+    present_action().sa_sigaction == handler
+}
+
+/// Threads that meet here all install the same handler, and none takes that for an earlier one.
+fn install(handler: libc::sighandler_t) {
+    let mut action = present_action();
+    if action.sa_sigaction != handler {
+        if EARLIER_ACTION.get_or_init(|| action.into()).sa_sigaction != action.sa_sigaction {
+            CHILDS_ACTION.store(Box::into_raw(action.into()), SeqCst);
+        }
+        action.sa_sigaction = handler;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
         // SAFETY: the handler has the signature that SA_SIGINFO calls for, and does only what a handler may.
         unsafe { libc::sigaction(libc::SIGBUS, &action, ptr::null_mut()) };
-        action.sa_sigaction
-    });
-    *HANDLER == present_action().sa_sigaction
+    }
+    INSTALLER.store(process::id(), SeqCst);
 }
 
 fn present_action() -> libc::sigaction {
@@ -71,7 +87,10 @@ extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
     if replace_with_zeros(unsafe { (*info).si_addr() } as usize) {
         return;
     }
-    let Some(earlier) = EARLIER_ACTION.get() else { return };
+    // The child's handler may pass the signal back to this one, so it gets it only once.
+    // SAFETY: the pointer is null, or that of a box which is never freed.
+    let childs = unsafe { CHILDS_ACTION.swap(ptr::null_mut(), SeqCst).as_ref() };
+    let Some(earlier) = childs.or(EARLIER_ACTION.get()) else { return };
     // SAFETY: the earlier handler is called with the signature that its flags declare. If there was none, its action
     // is put back, and the signal is raised again to meet that.
     unsafe {

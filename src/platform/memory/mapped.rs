@@ -8,7 +8,8 @@
 
 use std::{
     fs::{File, Metadata},
-    io,
+    io::{self, BufWriter, Write},
+    path::Path,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
@@ -18,6 +19,7 @@ use std::{
 
 use memmap2::{MmapMut, MmapOptions};
 
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 /// File systems keep time in ticks, and a second change within one tick would not show. So a file is mapped only
 /// when its last change is this old: with times of whole seconds, and with finer ones.
 const COARSE_TICK: Duration = Duration::from_secs(2);
@@ -48,9 +50,13 @@ impl Version {
         Ok(Self { bytes: metadata.len(), changed })
     }
 
-    fn is_older_than_a_tick(&self) -> bool {
+    fn tick(&self) -> Duration {
         let is_coarse = self.changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() == 0);
-        self.changed.elapsed().is_ok_and(|age| age > if is_coarse { COARSE_TICK } else { FINE_TICK })
+        if is_coarse { COARSE_TICK } else { FINE_TICK }
+    }
+
+    fn is_older_than_a_tick(&self) -> bool {
+        self.changed.elapsed().is_ok_and(|age| age > self.tick())
     }
 }
 
@@ -60,6 +66,14 @@ impl MappedFile {
         let version = Version::of(&file.metadata().ok()?).ok().filter(Version::is_older_than_a_tick)?;
         let file = file.try_clone().ok().filter(|_| faults::are_handled())?;
         Some(Arc::new(Self { file, version, has_changed: AtomicBool::new(false) }))
+    }
+
+    /// Sleeps for a tick if a file has been written too recently to be mapped.
+    pub fn wait_until_old_enough(path: &Path) {
+        let version = path.metadata().and_then(|metadata| Version::of(&metadata));
+        if let Some(version) = version.ok().filter(|version| !version.is_older_than_a_tick()) {
+            std::thread::sleep(version.tick());
+        }
     }
 
     /// Whether all that has been read from it so far was as it was when it was opened. It costs a system call.
@@ -83,6 +97,28 @@ impl MappedFile {
         // unless the file is intact afterwards.
         let map = unsafe { MmapOptions::new().offset(offset).len(bytes).no_reserve_swap().map_copy(&self.file) }?;
         Ok((FaultGuard::new(&map, self.clone())?, map))
+    }
+}
+
+/// Writes a file a whole huge page at a time. Linux then caches it in such pages, where the file system allows, and a
+/// mapping of it is searched as fast as a copy. It must be flushed.
+pub struct HugePageWriter<W: Write>(BufWriter<W>);
+
+impl<W: Write> HugePageWriter<W> {
+    pub fn new(file: W) -> Self {
+        Self(BufWriter::with_capacity(HUGE_PAGE, file))
+    }
+}
+
+impl<W: Write> Write for HugePageWriter<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // The buffer is written when the next bytes do not fit, so it must be full by then.
+        let room = HUGE_PAGE - self.0.buffer().len() % HUGE_PAGE;
+        self.0.write(&bytes[..bytes.len().min(room)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

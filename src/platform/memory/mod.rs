@@ -9,14 +9,14 @@ mod faults;
 mod limit;
 mod mapped;
 mod pages;
-#[cfg(feature = "cli")]
+#[cfg(feature = "service")]
 mod resident;
 mod usage;
 
 pub use allocator::{conserve_address_space, release_freed};
 pub use limit::limit;
-pub use mapped::{MappedFile, Version};
+pub use mapped::{HugePageWriter, MappedFile, Version};
 pub use pages::{OutOfMemory, PagedSlice, Pages, check_room, grow, prefetch};
-#[cfg(feature = "cli")]
+#[cfg(feature = "service")]
 pub use resident::{code, resident};
 pub use usage::{Charge, Purpose};

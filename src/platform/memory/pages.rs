@@ -16,11 +16,10 @@ use bytemuck::Pod;
 use memmap2::MmapMut;
 
 use super::{
-    mapped::{FaultGuard, MappedFile},
+    mapped::{FaultGuard, HUGE_PAGE, MappedFile},
     usage::{Charge, Purpose},
 };
 
-const HUGE_PAGE: usize = 2 << 20;
 /// The address space that large allocations leave for small ones and for threads' stacks, which cannot fail gracefully.
 const HEAP_RESERVE: usize = 16 << 20;
 

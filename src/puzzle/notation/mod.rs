@@ -17,12 +17,12 @@ mod write;
 pub use error::NotationError;
 pub use parse::parse;
 pub use script::Played;
-#[cfg(feature = "cli")]
+#[cfg(feature = "service")]
 pub use script::Script;
 #[cfg(feature = "cli")]
 pub use several::may_be_several_lists;
 pub use write::write;
-#[cfg(feature = "cli")]
+#[cfg(feature = "service")]
 pub use write::write_directions;
 
 use super::{Board, Direction, Metric, Moves};
@@ -44,7 +44,7 @@ pub enum Notation {
     /// `24 9 7`: the farthest tile of each run.
     Clicks,
     /// No text is written. Any that is read is taken as `TileDirection`.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     None,
 }
 

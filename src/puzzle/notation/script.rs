@@ -90,7 +90,7 @@ impl Script {
 
     /// The moves, if they can have ended at `end` with each tile that they name moving alone. How many
     /// others a tile has pushed cannot be seen afterwards.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub fn leading_to(&self, end: &Board) -> Option<Moves> {
         // Moving a tile again takes its move back.
         let undo = |&step| match step {
@@ -106,7 +106,7 @@ impl Script {
     }
 
     /// The boards from which a few clicks can have led to `end`, since any may have pushed any number of others.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "service")]
     pub fn boards_before_clicks(&self, end: &Board) -> Vec<Board> {
         /// They bound the work on a client's text. A player asks again after a click or two.
         const MAX_CLICKS: usize = 8;
@@ -124,7 +124,7 @@ impl Script {
     }
 
     /// The moves, if they can be told with no board.
-    #[cfg(any(test, feature = "cli"))]
+    #[cfg(any(test, feature = "service"))]
     pub fn directions(&self) -> Option<Moves> {
         let mut moves = Moves::default();
         for &step in &self.steps {

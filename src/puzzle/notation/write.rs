@@ -36,7 +36,7 @@ pub fn write_directions(notation: Notation, moves: &Moves, max_bytes: usize) -> 
     let letters = moves.iter().map(|way| notation.orient(way).letter());
     let mut text = String::new();
     match notation {
-        #[cfg(any(test, feature = "cli"))]
+        #[cfg(any(test, feature = "service"))]
         Notation::None => {}
         Notation::TileDirection | Notation::BlankDirection => {
             fit(moves.len(), max_bytes)?;

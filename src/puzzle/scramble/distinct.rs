@@ -2,12 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-#[cfg(any(test, feature = "cli"))]
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-#[cfg(any(test, feature = "cli"))]
 use super::random::swap_first_two_tiles;
 use crate::puzzle::{Board, Direction, Goal, Metric};
 
@@ -42,12 +40,12 @@ impl Dealt {
     }
 
     fn hash(&self, board: &Board) -> u64 {
-        xxh3_64(&board.tiles().iter().flat_map(|&tile| self.kinds[tile as usize].to_le_bytes()).collect::<Vec<_>>())
+        let kinds = board.tiles().iter().map(|&tile| self.kinds[tile as usize].to_le_bytes()).collect_vec();
+        xxh3_64(kinds.as_flattened())
     }
 }
 
 /// The number of distinct boards that can reach a goal, unless that is too large to hold.
-#[cfg(any(test, feature = "cli"))]
 pub fn solvable_boards(goal: &Goal) -> Option<usize> {
     let shape = goal.shape();
     let mut dealt = Dealt::new(goal);
@@ -72,33 +70,58 @@ fn ends(goal: &Goal) -> impl Iterator<Item = Board> {
     })
 }
 
-/// Every board at some distances, in the order of a breadth-first search, unless that has too many to visit.
-pub(super) fn boards_at(goal: &Goal, metric: Metric, distances: &RangeInclusive<u32>) -> Option<Vec<Board>> {
-    let mut visited = Dealt::new(goal);
-    let mut first_wanted = None;
-    let most = MAX_LISTED_CELLS / goal.shape().cells();
-    let mut boards: Vec<_> = ends(goal).filter(|end| visited.insert(end)).take(most + 1).collect();
-    let longest_run = if metric == Metric::SingleTile { 1 } else { usize::MAX };
-    let mut level = 0..boards.len();
-    for distance in 0.. {
-        if distance == *distances.start() {
-            first_wanted = Some(level.start);
-        }
-        if distance == *distances.end() || level.is_empty() {
-            break;
-        }
-        for (parent, direction) in itertools::iproduct!(level.clone(), Direction::ALL) {
-            let mut board = boards[parent].clone();
+/// The boards at one distance from a goal, in the order of a breadth-first search.
+pub struct Level {
+    boards: Vec<Board>,
+    visited: Dealt,
+    metric: Metric,
+}
+
+impl Level {
+    /// Those that meet the goal, unless they are more than `most`.
+    pub fn first(goal: &Goal, metric: Metric, most: usize) -> Option<Self> {
+        let mut visited = Dealt::new(goal);
+        let boards = ends(goal).filter(|end| visited.insert(end)).take(most.saturating_add(1)).collect_vec();
+        (boards.len() <= most).then_some(Self { boards, visited, metric })
+    }
+
+    pub fn boards(&self) -> &[Board] {
+        &self.boards
+    }
+
+    /// Those that are one move farther, unless they are more than `most`.
+    pub fn next(mut self, most: usize) -> Option<Self> {
+        let longest_run = if self.metric == Metric::SingleTile { 1 } else { usize::MAX };
+        let mut boards = Vec::new();
+        for (parent, direction) in itertools::iproduct!(&self.boards, Direction::ALL) {
+            let mut board = parent.clone();
             let mut run = 0;
             while run < longest_run && board.slide(direction).is_some() {
                 run += 1;
-                boards.extend(visited.insert(&board).then(|| board.clone()));
+                boards.extend(self.visited.insert(&board).then(|| board.clone()));
             }
             if boards.len() > most {
                 return None;
             }
         }
-        level = level.end..boards.len();
+        Some(Self { boards, ..self })
     }
-    (boards.len() <= most).then(|| boards.split_off(first_wanted.unwrap_or(boards.len())))
+}
+
+/// Every board at some distances, in the order of a breadth-first search, unless that has too many to visit.
+pub(super) fn boards_at(goal: &Goal, metric: Metric, distances: &RangeInclusive<u32>) -> Option<Vec<Board>> {
+    let mut room = MAX_LISTED_CELLS / goal.shape().cells();
+    let mut level = Level::first(goal, metric, room)?;
+    let mut boards = Vec::new();
+    for distance in 0.. {
+        if distances.contains(&distance) {
+            boards.extend_from_slice(&level.boards);
+        }
+        if distance == *distances.end() || level.boards.is_empty() {
+            break;
+        }
+        room -= level.boards.len();
+        level = level.next(room)?;
+    }
+    Some(boards)
 }

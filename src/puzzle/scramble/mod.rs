@@ -12,9 +12,11 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-#[cfg(any(test, feature = "cli"))]
-pub use self::distinct::solvable_boards;
-pub use self::{diameter::farthest, distinct::Dealt, random::Random};
+pub use self::{
+    diameter::farthest,
+    distinct::{Dealt, Level, solvable_boards},
+    random::Random,
+};
 use super::{Board, Direction, Goal, Metric, Move, Moves, Problem};
 
 /// The largest distance that can be asked for.
@@ -61,6 +63,8 @@ pub struct Candidates {
     source: Supply,
     /// `None` if boards may come twice.
     dealt: Option<Dealt>,
+    /// Whether walks lead tiles away from home.
+    is_guided: bool,
     /// The candidates since the last that was accepted, and those of them that were repeats.
     rejected: usize,
     repeats: usize,
@@ -83,6 +87,7 @@ impl Candidates {
             range,
             source: Supply::Walks,
             dealt: None,
+            is_guided: shape.cells() > SMALL,
             rejected: 0,
             repeats: 0,
         }
@@ -97,6 +102,12 @@ impl Candidates {
             dealt: Some(Dealt::new(&goal)),
             ..Self::new(seed, goal, metric, range)
         }
+    }
+
+    /// An endless sequence for one distance, whose walks go anywhere. On a large board that makes the distance harder
+    /// to prove, and keeps it from being the Manhattan sum every time.
+    pub fn unguided(random: Random, goal: Goal, metric: Metric, distance: u32) -> Self {
+        Self { random, is_guided: false, ..Self::new(0, goal, metric, &(distance..=distance)) }
     }
 
     /// Takes the last candidate, and starts on the next board.
@@ -147,7 +158,7 @@ impl Candidates {
         let mut board = self.random.meeting(&self.goal);
         let mut walk = Moves::default();
         let homes = board.cells_by_tile();
-        let must_lead_away = shape.cells() > SMALL && self.repeats < REPEATS_BEFORE_FREE_WALKS;
+        let must_lead_away = self.is_guided && self.repeats < REPEATS_BEFORE_FREE_WALKS;
         for _ in 0..steps {
             let turns = |made: &Move| self.metric.may_follow(walk.last(), made.blank_direction);
             let leads_away = |made: &Move| {

@@ -16,7 +16,7 @@ impl Random {
     }
 
     /// Keys that differ at all give unrelated numbers.
-    pub(super) fn keyed(words: [u64; 4]) -> Self {
+    pub fn keyed(words: [u64; 4]) -> Self {
         Self(ChaCha8Rng::from_seed(bytemuck::cast(words.map(u64::to_le_bytes))))
     }
 

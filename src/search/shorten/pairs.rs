@@ -5,11 +5,14 @@
 //! from the other, and on each one's way home, so it holds anywhere on a board of any size. Pairs
 //! that are reflections of each other share a weight.
 
-use std::{array, sync::LazyLock};
+use std::array;
 
 use itertools::iproduct;
 
-use crate::puzzle::{Direction, Shape};
+use crate::{
+    platform::Lazy,
+    puzzle::{Direction, Shape},
+};
 
 /// How far along each axis a tile's [`code`] tells offsets apart.
 const REACH: isize = 3;
@@ -56,7 +59,7 @@ fn zeros<T: Copy + Default>() -> Box<Table<T>> {
 }
 
 /// The number of each pair's weight. The pairs that cost nothing have the first.
-pub static NUMBERS: LazyLock<Box<Table<u16>>> = LazyLock::new(|| {
+pub static NUMBERS: Lazy<Table<u16>> = Lazy::new(|| {
     let reflect = |(x_sign, y_sign, is_transposed): (isize, isize, bool)| {
         let map = |[x, y]: [isize; 2]| if is_transposed { [y_sign * y, x_sign * x] } else { [x_sign * x, y_sign * y] };
         let ways = AROUND.map(|offset| AROUND.iter().position(|&other| other == map(offset)).expect("it is listed"));

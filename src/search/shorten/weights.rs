@@ -8,9 +8,10 @@
 //! A *row* has a number for each hidden unit. Every row serves both axes, with its halves swapped
 //! for the vertical one, so a board and its transpose get the same score and teach the same thing.
 
-use std::{array, ops::Range, sync::OnceLock};
+use std::{array, ops::Range};
 
 use itertools::iproduct;
+use once_cell::race::OnceBox;
 
 use super::{
     pairs::{self, Pairs},
@@ -123,8 +124,8 @@ impl WeightSet {
     }
 
     pub fn shipped(self) -> &'static Weights {
-        static ALL: [OnceLock<Weights>; WeightSet::ALL.len()] = [const { OnceLock::new() }; _];
-        ALL[self as usize].get_or_init(|| Weights::read(self, self.file()))
+        static ALL: [OnceBox<Weights>; WeightSet::ALL.len()] = [const { OnceBox::new() }; _];
+        ALL[self as usize].get_or_init(|| Weights::read(self, self.file()).into())
     }
 }
 

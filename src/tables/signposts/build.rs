@@ -7,10 +7,11 @@
 
 use std::{array, io, iter};
 
-use parking_lot::Mutex;
-
 use super::table::{ENTRY_BYTES, bytes, stored_moves};
-use crate::platform::memory::{Pages, Purpose};
+use crate::platform::{
+    Mutex,
+    memory::{Pages, Purpose},
+};
 use crate::tables::{
     additive::{
         self, Pattern, Table, order,

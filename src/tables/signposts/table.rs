@@ -1,9 +1,7 @@
 //! One pattern's signposts, and where a position's entry lies in them.
 
-use std::sync::LazyLock;
-
 use crate::{
-    platform::memory::Pages,
+    platform::{Lazy, memory::Pages},
     puzzle::{Direction, Shape},
     tables::{
         additive::{Pattern, walk::Walk},
@@ -88,7 +86,7 @@ fn marking(places: u32) -> Sequence {
 }
 
 /// By its key: the number of smaller sets of as many places.
-static RANKS: LazyLock<Box<[u16; 1 << 15]>> = LazyLock::new(|| {
+static RANKS: Lazy<[u16; 1 << 15]> = Lazy::new(|| {
     let mut ranks = Box::new([0; _]);
     let mut counts = [0; 16];
     for places in 0..1_u32 << 15 {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -13,6 +12,7 @@ use super::{
     top::{Top, TopNode},
 };
 use crate::{
+    platform::Mutex,
     puzzle::{Moves, Position},
     search::exact::{
         iteration::StepResult,

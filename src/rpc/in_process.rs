@@ -1,0 +1,218 @@
+//! The service for a program in this process, which hands over the bytes of its requests and gets those of the replies.
+//!
+//! Bindings to other languages are made from this. It needs no socket and no async runtime: whoever wants a call's
+//! replies polls them.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::{
+    Stream, StreamExt, TryFutureExt, TryStreamExt, future,
+    stream::{self, BoxStream},
+};
+use prost::Message;
+
+use super::{
+    fault::{BEST_LENGTH, BEST_MOVES, Code, Failure, Fault, LOWER_BOUND, PROOF_TIME_LEFT, whole_seconds},
+    limit::LimitSource,
+    proto, reply, request,
+    service::Service,
+    timing::{MaxTime, Timing},
+};
+use crate::{
+    engine::PendingTables,
+    library::{self, Puzzle, Solver},
+    puzzle::{Board, Shape, text::GroupText},
+};
+
+/// The longest time limit, which keeps every deadline within the clock's range.
+const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// The encoded replies of a call, up to its failure. Dropping them cancels it.
+pub type Replies = BoxStream<'static, Result<Vec<u8>, Failure>>;
+
+/// An engine, with the service's calls and the library's.
+pub struct InProcess {
+    service: Arc<Service>,
+    solver: Solver,
+}
+
+impl InProcess {
+    /// The time limit of a search for a proof, unless it is given one.
+    pub const DEFAULT_TIME_LIMIT: Duration = Service::LOCAL_TIME_LIMIT;
+
+    /// A service with the engine of a solver.
+    pub fn new(solver: Solver) -> Self {
+        let max_time =
+            MaxTime { time: MAX_TIME, source: LimitSource::MaxTime, default: Some(Self::DEFAULT_TIME_LIMIT) };
+        let service = Service { engine: solver.engine.clone(), max_time, pending_tables: PendingTables::Ignore };
+        Self { service: Arc::new(service), solver }
+    }
+
+    /// For calls on arrays, which have no messages.
+    pub fn solver(&self) -> &Solver {
+        &self.solver
+    }
+
+    /// Makes the call that the schema names `method`. A `timeout` has the effect of a gRPC deadline.
+    ///
+    /// It begins when it is first polled. If it has one reply, it then runs whether or not it is polled again.
+    pub fn call(&self, method: String, requests: Vec<Vec<u8>>, timeout: Option<Duration>) -> Replies {
+        let service = self.service.clone();
+        let engine = service.engine.clone();
+        let timing = Timing::new(engine.runtime().now(), timeout, service.max_time);
+        let opened = async move {
+            let opening = engine.spawn(async move { Ok(open(&service, &method, requests, timing).await) });
+            opening.await?
+        };
+        opened.try_flatten_stream().map_err(|fault| Failure::from(&fault)).boxed()
+    }
+
+    /// The puzzle of a ScrambleRequest's size, goal and metric, with its width and height. If the request has no size,
+    /// that is its goal board's, or else that of a square board of so many cells.
+    pub fn puzzle(request: &[u8], cells: usize) -> Result<(Puzzle, [usize; 2]), Failure> {
+        let read = || {
+            let proto::ScrambleRequest { width, height, goal, metric, .. } = decode(request)?;
+            let has_board = matches!(goal, Some(proto::Goal { kind: Some(proto::goal::Kind::Board(_)), .. }));
+            let shape = match request::shape("", width, height)? {
+                None if !has_board => Some(square(cells)?),
+                shape => shape,
+            };
+            let goal = request::goal(&goal, shape)?;
+            let size = [goal.shape().width(), goal.shape().height()];
+            Ok((Puzzle::of_parts(goal, request::metric(metric)?), size))
+        };
+        read().map_err(|fault: Fault| Failure::from(&fault))
+    }
+
+    /// The Goal message, encoded, that has the groups of a text as the command's `--groups` reads it.
+    pub fn groups(text: &str) -> Result<Vec<u8>, Failure> {
+        let groups: GroupText = text.parse().map_err(|cause| Failure::from(&Fault::invalid("goal.groups", cause)))?;
+        Ok(proto::Goal::from(&groups).encode_to_vec())
+    }
+}
+
+fn square(cells: usize) -> Result<Shape, Fault> {
+    Board::square(cells).map_err(|cause| Fault::invalid("boards", cause))
+}
+
+async fn open(
+    service: &Service,
+    method: &str,
+    requests: Vec<Vec<u8>>,
+    timing: Timing,
+) -> Result<BoxStream<'static, Result<Vec<u8>, Fault>>, Fault> {
+    Ok(match method {
+        "Check" => single(service.check(only(&requests)?, timing).await?),
+        "Solve" => encoded(service.solve(only(&requests)?, timing).await?),
+        "CheckBatch" => encoded(service.check_batch(items(requests))),
+        "SolveBatch" => encoded(service.solve_batch(items(requests), timing)),
+        "ListSolutions" => encoded(service.list_solutions(only(&requests)?, timing).await?),
+        "SearchPart" => encoded(service.search_part(only(&requests)?, timing).await?),
+        "Hint" => single(service.hint(only(&requests)?, timing).await?),
+        "Scramble" => encoded(service.scramble(only(&requests)?, timing).await?),
+        "Verify" => single(service.verify(only(&requests)?, timing).await?),
+        "ConvertMoves" => single(service.convert_moves(only(&requests)?, timing).await?),
+        "Render" => single(service.render(only(&requests)?, timing).await?),
+        "GetInfo" => single(service.get_info(only(&requests)?)),
+        _ => return Err(Fault::invalid("method", "the service has no such call")),
+    })
+}
+
+fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M, Fault> {
+    request::check_size(bytes.len())?;
+    M::decode(bytes).map_err(|cause| Fault::invalid("request", cause))
+}
+
+fn only<M: Message + Default>(requests: &[Vec<u8>]) -> Result<M, Fault> {
+    match requests {
+        [request] => decode(request),
+        _ => Err(Fault::invalid("request", "this call takes exactly one")),
+    }
+}
+
+fn items<M: Message + Default>(requests: Vec<Vec<u8>>) -> impl Stream<Item = Result<M, Fault>> {
+    stream::iter(requests).map(|request| decode(&request))
+}
+
+fn single(reply: impl Message + 'static) -> BoxStream<'static, Result<Vec<u8>, Fault>> {
+    encoded(stream::once(future::ok(reply)))
+}
+
+fn encoded<M: Message>(
+    replies: impl Stream<Item = Result<M, Fault>> + Send + 'static,
+) -> BoxStream<'static, Result<Vec<u8>, Fault>> {
+    replies.map_ok(|reply| reply.encode_to_vec()).boxed()
+}
+
+impl From<library::Error> for Failure {
+    fn from(error: library::Error) -> Self {
+        let message = error.to_string();
+        let failure = |code: Code| Self::new(code, message);
+        match error {
+            library::Error::Invalid(_) => failure(Code::InvalidArgument),
+            library::Error::Unsolvable(_) => failure(Code::FailedPrecondition),
+            library::Error::Failed(_) => failure(Code::Internal),
+            library::Error::TimeRanOut(library::TimeOut { lower_bound, best, proof_time_left, .. }) => {
+                failure(Code::DeadlineExceeded).with_facts([
+                    (LOWER_BOUND, lower_bound.map(|bound| bound.to_string())),
+                    (BEST_LENGTH, best.as_ref().map(|best| best.length.to_string())),
+                    (BEST_MOVES, best.map(|best| best.moves).filter(|moves| moves.len() <= reply::MAX_BEST_BYTES)),
+                    (PROOF_TIME_LEFT, proof_time_left.map(whole_seconds)),
+                ])
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Settings, platform::block_on};
+
+    fn replies<R: Message + Default>(
+        method: &str,
+        requests: &[impl Message],
+        timeout: Option<Duration>,
+    ) -> Result<Vec<R>, Failure> {
+        let service =
+            InProcess::new(Solver::with_settings(Settings { table_dir: None, ..Settings::default() }).unwrap());
+        let replies = service.call(method.to_owned(), requests.iter().map(Message::encode_to_vec).collect(), timeout);
+        block_on(replies.map_ok(|reply| R::decode(&*reply).unwrap()).try_collect())
+    }
+
+    fn solve(text: &str) -> proto::SolveRequest {
+        let board = Some(proto::Board { text: text.to_owned(), ..Default::default() });
+        proto::SolveRequest { board, quality: proto::Quality::Optimal.into(), ..Default::default() }
+    }
+
+    #[test]
+    fn every_call_of_the_schema_is_there() {
+        let schema = include_str!("../../proto/slided/v1/solver.proto");
+        let methods: Vec<_> =
+            schema.lines().filter_map(|line| line.strip_prefix("  rpc ")?.split('(').next()).collect();
+        let is_unknown = |method| replies::<()>(method, &[()], None).is_err_and(|it| it.message.starts_with("method"));
+        assert!(methods.contains(&"Solve") && is_unknown("Dissolve"));
+        assert!(!methods.into_iter().any(is_unknown));
+    }
+
+    #[test]
+    fn a_batch_is_answered_with_no_async_runtime() {
+        let item = |text| proto::SolveBatchRequest { id: String::new(), request: Some(solve(text)) };
+        let replies: Vec<proto::SolveBatchResponse> =
+            replies("SolveBatch", &[item("8 6 7/2 5 4/3 0 1")], None).unwrap();
+        let [proto::SolveBatchResponse { result: Some(proto::solve_batch_response::Result::Summary(summary)), .. }] =
+            &replies[..]
+        else {
+            panic!("{replies:?}")
+        };
+        assert_eq!(summary.length, Some(31));
+    }
+
+    #[test]
+    fn a_timeout_ends_a_search_with_its_bounds() {
+        let hopeless = solve(&Puzzle::new(9, 9).unwrap().shuffle(1).to_string());
+        let failure = replies::<()>("Solve", &[hopeless], Some(Duration::from_millis(50))).unwrap_err();
+        assert_eq!((failure.reason, &*failure.facts["limit_source"]), ("TIME_RAN_OUT", "grpc_deadline"));
+        assert!(failure.facts.contains_key(LOWER_BOUND));
+    }
+}
