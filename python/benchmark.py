@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -81,12 +82,16 @@ def arrays() -> None:
     print(f"distances, 3x3: {len(small) / seconds(lambda: slided.distances(small)):,.0f} a second")
     load_tables()
     large = np.array(uniform(4, 10_000, seed=1))
-    ratios = []
+    workers = slided.get_info().workers
     for _ in range(ROUNDS):
-        rate = len(large) / seconds(lambda: slided.distances(large)) / slided.get_info().workers
-        ratios.append(rate * bench("4x4", "--count=10000", "--seed=1"))
-        print(f"distances, 4x4: {rate:,.0f} a second for each worker, which is {ratios[-1]:.2f} of bench's rate")
-    print(f"the median is {statistics.median(ratios):.2f}")
+        rate = len(large) / seconds(lambda: slided.distances(large)) / workers
+        alone = bench("4x4", "--count=10000")
+        with ThreadPoolExecutor(workers) as pool:
+            together = statistics.mean(pool.map(lambda _: bench("4x4", "--count=10000"), range(workers)))
+        print(
+            f"distances, 4x4: {rate:,.0f} a second for each worker. That is {rate * together:.2f} of the rate of a "
+            f"bench on each core, and {rate * alone:.2f} of that of one alone"
+        )
 
 
 def training() -> None:

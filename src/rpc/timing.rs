@@ -88,4 +88,16 @@ mod tests {
         let shortened = [20, 500, 9000].map(|timeout| millis(Some(timeout), Some(30_000), None));
         assert_eq!(shortened, [10, 400, 8750].map(|time| (time, GrpcDeadline)));
     }
+
+    #[test]
+    fn a_services_default_gives_way_to_a_calls_own_and_to_any_limit_that_is_asked_for() {
+        let default = Some(Duration::from_secs(60));
+        let max_time = MaxTime { time: Duration::from_secs(9000), source: LimitSource::MaxTime, default };
+        let seconds = |given: Option<u64>, default: Option<u64>| {
+            let given = given.map(|given| Duration::from_secs(given).into());
+            let limit = Timing::new(Instant::now(), None, max_time).limit(given, default.map(Duration::from_secs));
+            limit.unwrap().time.as_secs()
+        };
+        assert_eq!([seconds(None, None), seconds(None, Some(1)), seconds(Some(3600), None)], [60, 1, 3600]);
+    }
 }
