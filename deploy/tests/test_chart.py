@@ -64,7 +64,10 @@ def test_the_workers_fit_in_a_given_cpu_limit(limit: str, workers: int) -> None:
 
 @pytest.mark.parametrize(
     "name",
-    ["4x4:spiral", "4x4:blank-first", "4x4:home-1-1-single-tile", "4x4:spiral:compact", "4x4:spiral:multi-tile:large"],
+    [
+        *("4x4:spiral", "4x4:blank-first", "4x4:home-1-1-single-tile", "4x4:spiral:compact"),
+        *("4x4:spiral:multi-tile:large", "5x5:multi-tile:home-1-2", "5x4:multi-tile:home-1-1"),
+    ],
 )
 def test_the_memory_covers_a_set_under_any_name(name: str, tmp_path: Path) -> None:
     needed = build_memory(name, tmp_path)
@@ -86,7 +89,7 @@ def test_the_memory_covers_every_set_and_one_build() -> None:
 
 
 def test_the_chart_has_a_size_for_exactly_the_sets_that_the_daemon_has(tmp_path: Path) -> None:
-    shapes = [f"{width}x{height}" for width in range(2, 6) for height in range(width, 14) if 12 <= width * height <= 28]
+    shapes = [f"{width}x{height}" for width in range(2, 6) for height in range(width, 18) if 12 <= width * height <= 35]
     kinds = "", ":multi-tile", ":compact", ":large", ":multi-tile:large"
     for name in [*(shape + kind for shape in shapes for kind in kinds), *(f"4x4:home-1-0{kind}" for kind in kinds)]:
         if table_file(name, tmp_path):

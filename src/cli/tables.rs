@@ -20,7 +20,7 @@ use crate::{
 
 pub const SET_HELP: &str = "A set is WxH, then any of :LAYOUT or :home-X-Y for another place of the blank, and \
                             :multi-tile. 4x4 takes 1.4 GiB of disk and memory, and the slower 4x4:compact 190 MiB. \
-                            4x4:multi-tile takes 363 MiB, and the faster 4x4:multi-tile:large 2.1 GiB";
+                            4x4:multi-tile takes 424 MiB, and the faster 4x4:multi-tile:large 2.2 GiB";
 
 /// Build, list, verify or clean the tables on disk
 #[derive(Args)]

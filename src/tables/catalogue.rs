@@ -89,8 +89,7 @@ impl Recipe {
                 let cuts = [&[6; 6][..], &[3, 6, 6, 6, 6, 6]].map(|sizes| Partitioning::cut(space, sizes).partitions);
                 Self::Additive(AdditiveRecipe(Partitioning { space, partitions: cuts.concat() }))
             }
-            // Classes that are rows, with the transposed view's columns, beat square ones by far.
-            (Metric::MultiTile, 4, 16) => drawn(&[".AAA BBBB CCCC DEDE"]),
+            (Metric::MultiTile, 4, 16) => drawn(&[".AAA BBBB CCCC DEDE", QUARTERS]),
             (Metric::MultiTile, _, ..=sequence::MAX_CELLS) => Self::Merged(MergedRecipe(Partitioning::even(space, 5))),
             (Metric::MultiTile, _, ..=MAX_CELLS_FOR_THREE_CLASSES) => {
                 tiled(&[&THREE_CLASSES, &TWO_CLASSES[..5]].concat())
@@ -119,7 +118,8 @@ impl Recipe {
     pub fn large(subject: &Subject) -> Option<Self> {
         let has_one =
             subject.space.shape == Shape::of(4, 4) && subject.metric == Metric::MultiTile && subject.groups.is_none();
-        has_one.then(|| Self::Merged(MergedRecipe(Partitioning::drawn(subject.space, &[".AAA BBBB CDCD EFEF"]))))
+        has_one
+            .then(|| Self::Merged(MergedRecipe(Partitioning::drawn(subject.space, &[".AAA BBBB CDCD EFEF", QUARTERS]))))
     }
 
     /// The kind that a metric has unless another is chosen: additive tables, or merged ones.
@@ -167,12 +167,19 @@ fn quick_classes(space: Space) -> Vec<Partitioning> {
     match space.shape.cells() {
         cells @ ..=9 => vec![even(cells - 1)],
         10..=12 => vec![even(3), even(6)],
+        16 if space.shape.width() == 4 => {
+            vec![even(3), even(4), Partitioning::drawn(space, &[".AAA BBBB CCCC DDDD", QUARTERS])]
+        }
         13..=sequence::MAX_CELLS => vec![even(3), even(4)],
         17..=MAX_CELLS_FOR_THREE_CLASSES => vec![tiled(1), tiled(TWO_CLASSES.len())],
         21..=MAX_CELLS_FOR_TWO_CLASSES => vec![tiled(1), tiled(4)],
         _ => vec![],
     }
 }
+
+/// On 4x4, classes that are rows, with the transposed view's columns, beat these by far. But these know what both of
+/// those miss, and so save two thirds of their nodes.
+const QUARTERS: &str = ".ABB AABB CCDD CCDD";
 
 /// The most cells at which a merged table takes a few hundred megabytes with three classes, and some twenty with two.
 const MAX_CELLS_FOR_THREE_CLASSES: usize = 20;
