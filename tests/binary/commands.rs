@@ -29,7 +29,7 @@ fn the_exit_status_tells_no_from_bad_input_from_failure() {
         (&["check", "--file", "absent"], 2, "absent"),
         (&["check", "1 2/\x1b[2J 0"], 2, "line 1"),
         (&["scramble", "3x3", "--distance", "32"], 2, "31"),
-        (&["tables", "build", "9x9"], 2, "25 cells"),
+        (&["tables", "build", "9x9"], 2, "32 cells"),
         (&["tables", "build", "5x4:compact"], 2, "only single-tile 4x4 and 5x5"),
         (&["tables", "build", "4x4:large"], 2, "only multi-tile 4x4"),
         (&["tables", "verify", "2x7-home-0-0-single-tile"], 1, "is missing"),
