@@ -164,7 +164,7 @@ impl<T: Send + 'static> Batch<T> {
     /// Gives the answer if it needed no waiting, as one from the cache or from a table of the whole board does not.
     fn start_trial(&mut self, tag: T, item: BatchItem) -> Option<(T, BatchAnswer)> {
         let began = item.arrival;
-        let time = item.trial_time().min(self.spare_time.unwrap_or(Duration::MAX));
+        let time = trial_time(item.time_limit).min(self.spare_time.unwrap_or(Duration::MAX));
         let request = Request { is_trial: !item.time_limit.is_zero(), ..item.request(began + time) };
         let ended = move |result| Attempt::Trial(tag, item, BatchAnswer { began, result });
         self.is_trial_alone = self.running.is_empty();
@@ -203,7 +203,7 @@ impl<T: Send + 'static> Batch<T> {
             }
         };
         // The trial may have ended long before the stream was polled.
-        let trial_time = item.trial_time();
+        let trial_time = trial_time(item.time_limit);
         let time = || (self.engine.runtime().now() - answer.began).min(trial_time);
         self.spare_time = self.spare_time.map(|spare| spare.saturating_sub(time()));
         match answer.result {
@@ -220,11 +220,12 @@ impl<T: Send + 'static> Batch<T> {
     }
 }
 
-impl BatchItem {
-    fn trial_time(&self) -> Duration {
-        (self.time_limit / TRIAL_DIVISOR).min(LONGEST_TRIAL)
-    }
+/// How long a board with a time limit is tried beside others.
+pub(super) fn trial_time(time_limit: Duration) -> Duration {
+    (time_limit / TRIAL_DIVISOR).min(LONGEST_TRIAL)
+}
 
+impl BatchItem {
     fn request(&self, deadline: Instant) -> Request {
         let deadline = self.latest.map_or(deadline, |latest| latest.min(deadline));
         Request::new(self.problem.clone(), self.quality, deadline, Admission::Queue).with_plan(self.plan.clone())

@@ -5,6 +5,7 @@ use std::{ops::RangeInclusive, sync::Arc, time::Duration};
 use crate::{
     engine::{
         admission::Admission,
+        batch,
         bounds::{Bounds, KnownSolution, Replayed},
         cache::Key,
         engine::Engine,
@@ -18,16 +19,12 @@ use crate::{
     tables::{Subject, Tables},
 };
 
-/// A search on one worker has this fraction of the time limit, up to a longest time. After that its board is hard, and
-/// is better served by all of the workers and by the shorteners.
-const TRIAL_DIVISOR: u32 = 10;
-const LONGEST_TRIAL: Duration = Duration::from_millis(100);
 /// How long tables are used before the manager is asked for better ones, which takes its lock.
 const TABLES_INTERVAL: Duration = Duration::from_millis(1);
 
 /// Why a prover gave no answer.
 pub enum Stop {
-    /// The search outlasted its trial.
+    /// The search outlasted its trial, and is better served by all of the workers and by the shorteners.
     Hard,
     Failed(Error),
 }
@@ -79,7 +76,7 @@ impl Prover {
     pub fn direct(shared: Arc<Shared>, time_limit: Duration, uses_cache: bool) -> Self {
         let search = DirectSearch {
             shared: shared.clone(),
-            trial: (time_limit / TRIAL_DIVISOR).min(LONGEST_TRIAL),
+            trial: batch::trial_time(time_limit),
             uses_cache,
             in_use: None,
             nodes: 0,
