@@ -13,7 +13,7 @@ use super::{
     request::{Answer, Quality},
     solve::REPLAY_PER_MOVE,
 };
-use crate::puzzle::{Click, Direction, Metric, Moves, Problem, Solution};
+use crate::puzzle::{Click, Direction, Moves, Problem, Solution};
 
 /// The passes over a solution that each rated move adds: to go through it, to come back from it, and to replay that.
 const PASSES_PER_RATING: usize = 3;
@@ -55,7 +55,7 @@ pub async fn rated_hint(engine: &Engine, mut request: HintRequest) -> Result<Rat
     // The plan that the others start from must come first, and costs no time if there is an old one.
     let first = request.solve(engine, problem.clone(), Quality::First, request.old_moves()).await?.solution;
     let first = Arc::new(first);
-    let longest = if problem.metric == Metric::MultiTile { usize::MAX } else { 1 };
+    let longest = problem.metric.longest_run();
     let clicks = Direction::ALL.into_iter().flat_map(|way| problem.board.clicks(way).take(longest));
     let searches_all = problem.board.shape().cells() <= MAX_CELLS_TO_SEARCH_CLICKS || *quality == Quality::Optimal;
     let (searched, others): (Vec<_>, Vec<_>) = clicks.partition(|click| click.count == 1 || searches_all);

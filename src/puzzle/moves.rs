@@ -59,6 +59,11 @@ impl Metric {
         })
     }
 
+    /// The most tiles that one move may slide.
+    pub fn longest_run(self) -> usize {
+        if self == Self::MultiTile { usize::MAX } else { 1 }
+    }
+
     pub fn length(self, moves: &Moves) -> u32 {
         match self {
             Self::SingleTile => moves.len() as u32,

@@ -149,3 +149,9 @@ fn read_drawing(drawing: &str) -> Partition {
 pub fn arrangements(cells: usize, tiles: usize) -> f64 {
     (cells + 1 - tiles..=cells).map(|factor| factor as f64).product()
 }
+
+/// The orders of some tiles, given how many there are of each kind. Tiles of one kind are not told apart.
+pub fn permutations(counts: impl Iterator<Item = usize> + Clone) -> f64 {
+    let orders = |tiles| arrangements(tiles, tiles);
+    orders(counts.clone().sum()) / counts.map(orders).product::<f64>()
+}

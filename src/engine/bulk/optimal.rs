@@ -3,7 +3,7 @@
 use super::prover::{Optimum, Prover, Stop};
 use crate::{
     engine::error::Error,
-    puzzle::{Direction, Metric, Problem},
+    puzzle::{Direction, Problem},
 };
 
 /// A move of the metric that brings the goal nearer, and what is left after it.
@@ -26,7 +26,7 @@ pub async fn find(
     let Problem { board, metric, .. } = problem;
     let mut found = Vec::new();
     let Some(length) = optimum.length.checked_sub(1) else { return Ok(found) };
-    let longest = if *metric == Metric::MultiTile { usize::MAX } else { 1 };
+    let longest = metric.longest_run();
     for blank_direction in Direction::ALL.into_iter().filter(|&next| metric.may_follow(last, next)) {
         let known_count = optimum.moves.iter().take(longest).take_while(|&way| way == blank_direction).count();
         for click in board.clicks(blank_direction).take(longest) {

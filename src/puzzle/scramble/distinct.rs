@@ -91,7 +91,7 @@ impl Level {
 
     /// Those that are one move farther, unless they are more than `most`.
     pub fn next(mut self, most: usize) -> Option<Self> {
-        let longest_run = if self.metric == Metric::SingleTile { 1 } else { usize::MAX };
+        let longest_run = self.metric.longest_run();
         let mut boards = Vec::new();
         for (parent, direction) in itertools::iproduct!(&self.boards, Direction::ALL) {
             let mut board = parent.clone();

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::{
     puzzle::{Groups, Metric, Space},
-    tables::subject::Subject,
+    tables::{partition::permutations, subject::Subject},
 };
 
 /// Centres of groups are compared in this fraction of a cell.
@@ -48,9 +48,8 @@ impl GroupedGoal {
 
     /// The number of boards of some classes.
     pub(super) fn entries(&self, classes: &[u8]) -> f64 {
-        let factorial = |number: usize| (1..=number).map(|factor| factor as f64).product::<f64>();
-        let alike: f64 = self.tiles_by_class(classes).into_iter().map(factorial).product();
-        factorial(self.groups.shape().cells()) / alike
+        // The blank is one more kind of tile.
+        permutations(self.tiles_by_class(classes).into_iter().chain([1]))
     }
 
     /// The groups that have tiles, but for the background: from each of the four sides inwards.

@@ -29,7 +29,7 @@ use table::{Merging, Table};
 
 use super::{
     kind::{Contents, Costs, EntryCosts, EntrySource, Kind, Sizes},
-    partition::{Partition, Partitioning, arrangements},
+    partition::{Partition, Partitioning, permutations},
     schedule::Schedule,
     subject::Subject,
     view::View,
@@ -90,8 +90,8 @@ impl Kind for MergedRecipe {
     }
 
     fn costs(&self) -> Costs {
-        let orders = |tiles| arrangements(tiles, tiles);
-        let boards = |classes: &Partition| orders(classes.0.len()) / classes.sizes().map(orders).product::<f64>();
+        // The blank is one more kind of tile.
+        let boards = |classes: &Partition| permutations(classes.sizes().chain([1]).collect_vec().into_iter());
         let shape = self.0.space.shape;
         let bytes = Packing::word_bytes(shape) as f64 / shape.cells() as f64;
         let entry = EntryCosts { relative_speed: 1.0, build_seconds: BUILD_SECONDS, bytes };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     platform::memory::{self, Charge, OutOfMemory, Purpose},
-    tables::{partition::arrangements, sequence::Sequence},
+    tables::{partition::permutations, sequence::Sequence},
 };
 
 /// More of the heap than making a ranking takes, for each number that the low half can be.
@@ -36,13 +36,10 @@ pub struct Ranking {
 impl Ranking {
     /// Whether the sequences with so many tiles of each class can be numbered.
     pub fn suits(counts: &[usize]) -> bool {
-        let orders = |tiles| arrangements(tiles, tiles);
-        let tiles = counts.iter().sum();
-        let sequences = orders(tiles) / counts.iter().copied().map(orders).product::<f64>();
+        let sequences = permutations(counts.iter().copied());
         // The most low halves that can have the same classes: those with as even a share of each as can be.
-        let low_tiles = tiles.div_ceil(2);
-        let shares = (0..counts.len()).map(|class| orders((low_tiles + class) / counts.len()));
-        let longest_list = orders(low_tiles) / shares.product::<f64>();
+        let low_tiles = counts.iter().sum::<usize>().div_ceil(2);
+        let longest_list = permutations((0..counts.len()).map(|class| (low_tiles + class) / counts.len()));
         (counts.len() as f64).powi(low_tiles as i32) <= MAX_HALVES
             && longest_list <= u16::MAX.into()
             && sequences <= u32::MAX.into()

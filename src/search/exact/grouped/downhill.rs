@@ -3,7 +3,7 @@
 use std::iter;
 
 use crate::{
-    puzzle::{Direction, Metric, Moves, Position, Shape},
+    puzzle::{Direction, Moves, Position, Shape},
     tables::grouped::{GroupedSet, MAX_CELLS, Place, Table},
 };
 
@@ -28,7 +28,7 @@ pub fn read_off(position: &Position, set: &GroupedSet) -> Option<Moves> {
     let blank = position.blank();
     let place = table.index.place(|cell| classes[cell], blank);
     let mut walk = Walk { table, shape: position.shape(), classes, blank, place };
-    let longest_run = if goal.metric == Metric::MultiTile { usize::MAX } else { 1 };
+    let longest_run = goal.metric.longest_run();
     let mut moves = Moves::default();
     for distance in (0..walk.distance()).rev() {
         let back = moves.last().map(Direction::opposite);
