@@ -126,16 +126,27 @@ python_stubs() {
     export PYTHONPATH=$stubs MYPYPATH=$stubs
 }
 
+# A standard library works only with its own compiler, so for other targets both come from conda-forge.
+# This is also the oldest Rust that the crate supports.
+CROSS_RUST=1.94.0
+
 # cross_check TARGET [ARGUMENT...]
 # Runs `cargo check` for another target, where a warning is an error.
 cross_check() {
-    # A standard library works only with its own compiler, so both come from conda-forge. This is also
-    # the oldest Rust that the crate supports.
-    local version=1.94.0
-    conda_install "rust=$version"
-    conda_install "rust-std-$1=$version"
-    RUSTC=$TOOLS/conda/rust-$version/bin/rustc cargo check --quiet --locked --target-dir "$TOOLS/cross-target" \
-        --config "target.$1.rustflags=['--sysroot=$TOOLS/conda/rust-std-$1-$version', '--deny=warnings']" --target "$@"
+    conda_install "rust=$CROSS_RUST"
+    conda_install "rust-std-$1=$CROSS_RUST"
+    RUSTC=$TOOLS/conda/rust-$CROSS_RUST/bin/rustc cargo check --quiet --locked --target-dir "$TOOLS/cross-target" \
+        --config "target.$1.rustflags=['--sysroot=$TOOLS/conda/rust-std-$1-$CROSS_RUST', '--deny=warnings']" --target "$@"
+}
+
+# Puts a Rust that compiles to WebAssembly on PATH. Its target folder is shared, so the engine is compiled once.
+wasm_install() {
+    local target=wasm32-unknown-unknown rust=$TOOLS/conda/rust-$CROSS_RUST
+    conda_install "rust=$CROSS_RUST"
+    conda_install "rust-std-$target=$CROSS_RUST"
+    alone ln -sfn "$TOOLS/conda/rust-std-$target-$CROSS_RUST/lib/rustlib/$target" "$rust/lib/rustlib/$target"
+    PATH=$rust/bin:$PATH
+    export CARGO_TARGET_DIR=$TOOLS/wasm-target
 }
 
 # start_daemon BINARY [FLAG...]

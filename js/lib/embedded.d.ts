@@ -1,0 +1,3 @@
+/** The type of "#worker" and "#wasm", which scripts/engine.ts writes. */
+declare const text: string;
+export default text;

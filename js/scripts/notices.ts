@@ -1,0 +1,49 @@
+/** Gathers the licence notices of what the package embeds. */
+
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { rust, TARGET } from "./programs.js";
+
+interface Crate {
+  name: string;
+  version: string;
+  license: string;
+  authors: string[];
+  /** Null for the crates of this workspace. */
+  source: string | null;
+  manifest_path: string;
+}
+
+export const RULE = `\n\n${"=".repeat(80)}\n\n`;
+
+const STANDARD_LIBRARY = `Rust's standard library, with its allocator and its mathematics: MIT OR Apache-2.0
+
+Copyright (c) The Rust Project Contributors`;
+
+/** The notices of the crates in the WebAssembly module. Each text stands once, under all the crates that have it. */
+export function crateNotices(): string {
+  const holders = new Map<string, string[]>();
+  for (const crate of linkedCrates()) {
+    for (const text of licenceTexts(crate)) {
+      holders.set(text, [...(holders.get(text) ?? []), `${crate.name} ${crate.version}: ${crate.license}`]);
+    }
+  }
+  return [STANDARD_LIBRARY, ...[...holders].map(([text, crates]) => `${crates.join("\n")}\n\n${text}`)].join(RULE);
+}
+
+function linkedCrates(): Crate[] {
+  const tree = ["--package=slided-js", `--target=${TARGET}`, "--edges=normal,no-proc-macro", "--prefix=none"];
+  const linked = rust("cargo", "tree", "--locked", ...tree).split("\n");
+  const metadata = rust("cargo", "metadata", "--locked", "--format-version=1", `--filter-platform=${TARGET}`);
+  return (JSON.parse(metadata) as { packages: Crate[] }).packages.filter(
+    ({ name, version, source }) => source && linked.includes(`${name} v${version}`),
+  );
+}
+
+/** A crate that is published with no licence file has its authors named. */
+function licenceTexts({ manifest_path, authors }: Crate): string[] {
+  const folder = dirname(manifest_path);
+  const files = readdirSync(folder).filter((name) => /^(licen[cs]e|copying|copyright|notice)/i.test(name));
+  if (files.length === 0) return [`By ${authors.join(", ")}`];
+  return files.sort().map((name) => readFileSync(join(folder, name), "utf8").trimEnd());
+}
