@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { notices } from "./notices";
 
 const { outputFiles, metafile } = await build({
-  entryPoints: ["src/app.tsx", "src/app.css"],
+  entryPoints: [{ in: "src/served.ts", out: "app" }, "src/app.css"],
   outdir: "dist",
   bundle: true,
   format: "esm",

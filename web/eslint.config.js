@@ -17,7 +17,7 @@ export default defineConfig(globalIgnores(["dist", "src/generated", "test-result
       "error",
       ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
         property,
-        message: "Text from people and from the daemon stays text: use textContent.",
+        message: "Text from people and from the service stays text: use textContent.",
       })),
     ],
   },

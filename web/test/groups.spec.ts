@@ -102,7 +102,7 @@ test("each stage leads to the next, by rows or by rows and columns", () => {
 
 test("after a mix at a distance, a stage keeps its par and going on swaps no tiles", async ({ page, player }) => {
   await player.open(`${HARDEST}&grouping=first-row`);
-  // Half of the daemon's boards could not reach the whole goal.
+  // Half of the service's boards could not reach the whole goal.
   for (let mix = 0; mix < 8; mix++) {
     await player.type("Mix distance", "4");
     await player.settle();

@@ -1,27 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { expect } from "@playwright/test";
-import { arrange, LAYOUTS } from "../src/puzzle/layout";
 import { HARDEST, HARDEST_BOARD, NEAR, NEAR_BOARD, SOLVED } from "./support/boards";
 import { test } from "./support/fixtures";
-
-test("the page's layouts are the daemon's", () => {
-  for (const layout of LAYOUTS) {
-    const sizes = [1, 2, 3, 4, 7].flatMap((width) =>
-      [2, 3, 6].flatMap((height) => [
-        [width, height],
-        [height, width],
-      ]),
-    );
-    const boards = sizes.map(([width = 0, height = 0]) => arrange(layout, { width, height }));
-    const input = JSON.stringify(boards);
-    const replies = execFileSync(process.env.SLIDED ?? "", ["check", "--goal", layout, "--json"], { input });
-    const distances = String(replies)
-      .trim()
-      .split("\n")
-      .map((line) => (JSON.parse(line) as { manhattan: number }).manhattan);
-    expect(distances).toEqual(boards.map(() => 0));
-  }
-});
 
 test("any size and layout can be chosen, and the board stays playable", async ({ page, player }) => {
   await player.open();

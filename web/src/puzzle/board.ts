@@ -3,7 +3,7 @@ import { placeAfter, type Metric } from "./metric";
 import { DIRECTIONS, directions, type Direction, type Move, type Moves } from "./moves";
 
 export const BLANK = 0;
-/** The longest side that the daemon plays. */
+/** The longest side that the service plays. */
 export const MAX_SIDE = 100;
 export const DEFAULT_SIZE: Size = { width: 4, height: 4 };
 
@@ -41,7 +41,7 @@ export class Board implements Size {
     readonly tiles: readonly number[],
   ) {}
 
-  /** Reads tiles parted by commas, as the page writes them. Any other text is for the daemon to read. */
+  /** Reads tiles parted by commas, as the page writes them. Any other text is for the service to read. */
   static parse(text: string, size: Size): Board | undefined {
     const tiles = /^\d+(,\d+)*$/.test(text) ? text.split(",").map(Number) : [];
     const cells = size.width * size.height;

@@ -57,7 +57,7 @@ export function followAddress({ games, setup, connection }: Model, saved: SavedG
     setup.cancel();
     arrive();
   });
-  // This is the first arrival, and another each time the daemon comes back while there is no game.
+  // This is the first arrival, and another each time the service comes back while there is no game.
   connection.recoveries.subscribe(() => {
     if (games.recorded.value === PLACEHOLDER && !setup.busy.value) arrive();
   });

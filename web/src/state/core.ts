@@ -1,4 +1,4 @@
-import type { Daemon } from "../daemon/daemon";
+import type { Service } from "../service/service";
 import type { Dialogs } from "./dialogs";
 import type { Games } from "./games";
 import type { Notices } from "./notices";
@@ -6,7 +6,7 @@ import type { Notices } from "./notices";
 /** What each of the model's other parts is built on. */
 export interface Core {
   readonly games: Games;
-  readonly daemon: Daemon;
+  readonly service: Service;
   readonly notices: Notices;
   readonly dialogs: Dialogs;
 }

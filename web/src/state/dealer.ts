@@ -1,5 +1,5 @@
-import type { Daemon } from "../daemon/daemon";
-import { TimeRanOut } from "../daemon/failure";
+import type { Service } from "../service/service";
+import { TimeRanOut } from "../service/failure";
 import { BadInput } from "../puzzle/bad-input";
 import { sameSize, type Board } from "../puzzle/board";
 import type { Puzzle } from "../puzzle/game";
@@ -18,7 +18,7 @@ export interface Deal {
 /** Finds boards that can reach a goal. A mixed one can reach it without its groups too, so that play can go on after a stage. */
 export class Dealer {
   constructor(
-    private readonly daemon: Daemon,
+    private readonly service: Service,
     private readonly goal: Goal,
     private readonly metric: Metric,
     private readonly signal: AbortSignal,
@@ -27,7 +27,7 @@ export class Dealer {
   /** The board, or the nearest to it that can reach the goal. */
   async from(board: Board): Promise<Deal> {
     if (!sameSize(board, this.goal.board)) return this.mixed();
-    const obstacle = await this.daemon.check(this.#puzzle(board), this.signal);
+    const obstacle = await this.service.check(this.#puzzle(board), this.signal);
     if (!obstacle) return { puzzle: this.#puzzle(board) };
     if (obstacle.repair) {
       const note = `Tiles ${obstacle.repair.join(" and ")} were swapped, so that the board can reach this goal.`;
@@ -40,23 +40,23 @@ export class Dealer {
   async mixed(): Promise<Deal> {
     const whole = this.goal.withGrouping("none");
     for (let tries = 1; ; tries++) {
-      const start = await this.daemon.scramble(whole, this.metric, undefined, this.signal);
+      const start = await this.service.scramble(whole, this.metric, undefined, this.signal);
       if (!this.goal.isMetBy(start) || tries === MOST_MIXES) return { puzzle: this.#puzzle(start) };
     }
   }
 
   async atDistance(distance: number): Promise<Deal> {
-    const { daemon, goal, metric, signal } = this;
+    const { service, goal, metric, signal } = this;
     const whole = goal.withGrouping("none");
     const alike = goal.alikeTiles();
     for (let tries = 1; ; tries++) {
-      const dealt = await daemon.scramble(goal, metric, distance, signal).catch((error: unknown) => {
+      const dealt = await service.scramble(goal, metric, distance, signal).catch((error: unknown) => {
         throw error instanceof TimeRanOut ? new BadInput("distance", "no such board was found in time") : error;
       });
       if (!goal.grouped || tries === MOST_MIXES) return { puzzle: this.#puzzle(dealt) };
       // Swapping two tiles of one group changes the board's parity, and not its distance.
       for (const start of alike ? [dealt, dealt.swapping(alike)] : [dealt]) {
-        if (!(await daemon.check({ start, goal: whole, metric }, signal))) return { puzzle: this.#puzzle(start) };
+        if (!(await service.check({ start, goal: whole, metric }, signal))) return { puzzle: this.#puzzle(start) };
       }
     }
   }

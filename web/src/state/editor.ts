@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { Notation } from "../daemon/messages";
+import type { Notation } from "../service/messages";
 import { boardText, goalText } from "../puzzle/text";
 import type { Core } from "./core";
 import type { Setup, Subject } from "./setup";

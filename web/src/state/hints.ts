@@ -25,7 +25,7 @@ export class Hints {
   ask(): void {
     this.#task.run({ label: "Looking for a hint" }, async (signal) => {
       const game = this.core.games.current.value;
-      this.#last.value = { game, plan: await this.core.daemon.hint(game.remainder, this.#since(game), signal) };
+      this.#last.value = { game, plan: await this.core.service.hint(game.remainder, this.#since(game), signal) };
     });
   }
 

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Notation } from "../daemon/messages";
+import type { Notation } from "../service/messages";
 import { BadInput } from "../puzzle/bad-input";
 import type { Game } from "../puzzle/game";
 import { linkWithMoves, MOST_LINKED } from "../puzzle/link";
@@ -45,6 +45,6 @@ export class Listing {
       return new URL(fragment, location.href).href;
     }
     const { board, ahead } = game.at(game.solution?.from ?? 0);
-    return form === "tile-direction" ? ahead : this.core.daemon.writeMoves(ahead, form, board, signal);
+    return form === "tile-direction" ? ahead : this.core.service.writeMoves(ahead, form, board, signal);
   }
 }

@@ -4,9 +4,9 @@ import type { Core } from "./core";
 import { PLACEHOLDER } from "./games";
 import { Task } from "./task";
 
-/** A fact about the current puzzle that only the daemon knows. It is asked for whenever it is missing. */
+/** A fact about the current puzzle that only the service knows. It is asked for whenever it is missing. */
 export function lookUp<T>(
-  { games, notices, daemon }: Core,
+  { games, notices, service }: Core,
   ask: (puzzle: Puzzle, signal: AbortSignal, meanwhile: (fact: T) => void) => Promise<T | undefined>,
 ): ReadonlySignal<T | undefined> {
   const task = new Task(notices);
@@ -23,7 +23,7 @@ export function lookUp<T>(
     });
   };
   games.puzzle.subscribe(refresh);
-  daemon.connection.recoveries.subscribe(() => {
+  service.connection.recoveries.subscribe(() => {
     if (!task.busy.value) refresh();
   });
   return computed(() => (known.value?.puzzle === games.puzzle.value ? known.value.fact : undefined));

@@ -1,5 +1,5 @@
-import { Connection } from "../daemon/connection";
-import { Daemon } from "../daemon/daemon";
+import { Connection, type Backend } from "../service/connection";
+import { Service } from "../service/service";
 import type { Game } from "../puzzle/game";
 import { Dialogs } from "./dialogs";
 import { Editor } from "./editor";
@@ -21,12 +21,12 @@ import { TokenPrompt } from "./token";
 export type Model = ReturnType<typeof createModel>;
 
 /** All that the page knows. `games` is the record of play, and every other part reads it or adds to it. */
-export function createModel(baseUrl: string, saved: readonly Game[]) {
+export function createModel(backend: Backend, saved: readonly Game[]) {
   const token = new TokenPrompt();
-  const connection = new Connection(baseUrl, token);
+  const connection = new Connection(backend, token);
   const games = new Games(saved);
   const notices = new Notices(games, connection);
-  const core = { games, daemon: new Daemon(connection), notices, dialogs: new Dialogs(notices) };
+  const core = { games, service: new Service(connection), notices, dialogs: new Dialogs(notices) };
 
   const setup = new Setup(core);
   const editor = new Editor(core, setup);

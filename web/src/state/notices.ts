@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
-import type { Connection } from "../daemon/connection";
-import { Outage } from "../daemon/failure";
+import type { Connection } from "../service/connection";
+import { Outage } from "../service/failure";
 import { BadInput, type TextPlace } from "../puzzle/bad-input";
 import type { Games } from "./games";
 
@@ -12,16 +12,16 @@ export interface Action {
 export interface Notice {
   readonly kind: "note" | "failure" | "outage";
   readonly text: string;
-  /** What it goes with: the position on the board, the game, or the loss of the daemon. */
-  readonly cause: "position" | "game" | "daemon";
+  /** What it goes with: the position on the board, the game, or the loss of the service. */
+  readonly cause: "position" | "game" | "service";
   readonly action?: Action;
   /** Where the fault is, in a text that was refused. */
   readonly place?: TextPlace;
 }
 
-/** Work that waits for the daemon. */
+/** Work that waits for the service. */
 export interface Wait {
-  /** Without one, the wait is shown only if the daemon is slow. */
+  /** Without one, the wait is shown only if the service is slow. */
   readonly label?: string;
   /** The most that it should take. */
   readonly seconds?: number;
@@ -40,7 +40,7 @@ export class Notices {
     };
     games.current.subscribe(end("position"));
     computed(() => games.current.value.id).subscribe(end("game"));
-    connection.recoveries.subscribe(end("daemon"));
+    connection.recoveries.subscribe(end("service"));
   }
 
   note(text: string, action?: Action): void {
@@ -56,7 +56,7 @@ export class Notices {
     const message = error instanceof Error ? error.message : String(error);
     const text = message.charAt(0).toUpperCase() + message.slice(1) + (/[.?!]$/.test(message) ? "" : ".");
     const action = retry && { label: "Try again", run: retry };
-    if (error instanceof Outage) this.current.value = { kind: "outage", text, cause: "daemon", action };
+    if (error instanceof Outage) this.current.value = { kind: "outage", text, cause: "service", action };
     else if (error instanceof BadInput)
       this.current.value = { kind: "failure", text, cause: "position", place: error.place };
     else this.current.value = { kind: "failure", text, cause: "position", action };

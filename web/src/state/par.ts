@@ -7,9 +7,9 @@ import { lookUp } from "./lookup";
 import type { Reviewer } from "./reviewer";
 
 const FIRST_SECONDS = 1;
-/** Enough for a daemon to build the tables of a stage that is new to it. */
+/** Enough for the service to build the tables of a stage that is new to it. */
 const PROOF_SECONDS = 15;
-/** A longer solution is seldom proven in that time, so the daemon is spared the work. */
+/** A longer solution is seldom proven in that time, so the service is spared the work. */
 const LONGEST_PROVABLE = 80;
 
 /**
@@ -42,15 +42,15 @@ export function followPar(core: Core, hints: Hints, reviewer: Reviewer): Readonl
 }
 
 function search(core: Core): ReadonlySignal<Bounds | undefined> {
-  const { daemon } = core;
+  const { service } = core;
   return lookUp<Bounds>(core, async (puzzle, signal, meanwhile) => {
     const { start, goal, metric } = puzzle;
     const hasPar = goal.grouped || metric === "multi-tile";
-    if (!hasPar || goal.isMetBy(start) || (await daemon.check(puzzle, signal))) return undefined;
-    const first = await daemon.solve(puzzle, { effort: FIRST_SECONDS }, signal);
+    if (!hasPar || goal.isMetBy(start) || (await service.check(puzzle, signal))) return undefined;
+    const first = await service.solve(puzzle, { effort: FIRST_SECONDS }, signal);
     if (isOptimal(first) || first.length > LONGEST_PROVABLE) return first;
     meanwhile(first);
-    return daemon.solve(puzzle, { effort: PROOF_SECONDS, plan: first.moves }, signal);
+    return service.solve(puzzle, { effort: PROOF_SECONDS, plan: first.moves }, signal);
   });
 }
 

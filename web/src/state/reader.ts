@@ -1,4 +1,4 @@
-import type { Daemon } from "../daemon/daemon";
+import type { Service } from "../service/service";
 import { BadInput } from "../puzzle/bad-input";
 import { Board, DEFAULT_SIZE, type Size } from "../puzzle/board";
 import type { Game } from "../puzzle/game";
@@ -8,10 +8,10 @@ import type { Link } from "../puzzle/link";
 import type { Moves } from "../puzzle/moves";
 import { fillWildcards } from "../puzzle/text";
 
-/** Reads what a person gave. The page's own links need no daemon, and any other form of a board or of moves does. */
+/** Reads what a person gave. The page's own links need no service, and any other form of a board or of moves does. */
 export class Reader {
   constructor(
-    private readonly daemon: Daemon,
+    private readonly service: Service,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -25,7 +25,7 @@ export class Reader {
   }
 
   async board(text: string, size: Size | undefined): Promise<Board> {
-    const board = (size && Board.parse(text, size)) ?? (await this.daemon.readBoard(text, size, this.signal));
+    const board = (size && Board.parse(text, size)) ?? (await this.service.readBoard(text, size, this.signal));
     this.signal.throwIfAborted();
     return board;
   }
@@ -42,7 +42,7 @@ export class Reader {
 
   async #moves(text: string, board: Board): Promise<Moves> {
     const isPlain = /^[UDLR]*$/.test(text) && board.allows(text);
-    return isPlain ? text : this.daemon.readMoves(text, "tile-direction", board, this.signal);
+    return isPlain ? text : this.service.readMoves(text, "tile-direction", board, this.signal);
   }
 }
 

@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import { GRADE_SECONDS, type Grade } from "../daemon/daemon";
+import { GRADE_SECONDS, type Grade } from "../service/service";
 import { Game } from "../puzzle/game";
 import type { Core } from "./core";
 import { Task } from "./task";
@@ -35,9 +35,9 @@ export class Reviewer {
 
   review(): void {
     this.#task.run({ label: "Reviewing your moves", seconds: GRADE_SECONDS }, async (signal) => {
-      const { games, daemon } = this.core;
+      const { games, service } = this.core;
       const { puzzle, ownMoves } = games.recorded.value;
-      const grade = await daemon.grade(puzzle, ownMoves, signal);
+      const grade = await service.grade(puzzle, ownMoves, signal);
       const own = Game.begin(puzzle).playing(ownMoves);
       const better = !own.solved || grade.best.length < own.length ? Game.begin(puzzle).solving(grade.best) : undefined;
       batch(() => {

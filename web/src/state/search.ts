@@ -1,4 +1,4 @@
-import type { Report } from "../daemon/messages";
+import type { Report } from "../service/messages";
 import { bestOf, type Solution } from "../puzzle/solution";
 
 /** The bounds on the shortest solution, at some time into a search. */

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
-import { MIX_SECONDS } from "../daemon/daemon";
-import type { Notation } from "../daemon/messages";
+import { MIX_SECONDS } from "../service/service";
+import type { Notation } from "../service/messages";
 import { BadInput } from "../puzzle/bad-input";
 import { playable, sameSize, type Board, type Size } from "../puzzle/board";
 import { Game, newGameId, type Puzzle } from "../puzzle/game";
@@ -168,7 +168,7 @@ export class Setup {
   }
 
   #dealer(goal: Goal, signal: AbortSignal, metric = this.core.games.puzzle.value.metric): Dealer {
-    return new Dealer(this.core.daemon, goal, metric, signal);
+    return new Dealer(this.core.service, goal, metric, signal);
   }
 
   async #towards(goal: Goal, signal: AbortSignal): Promise<Outcome> {
@@ -183,7 +183,7 @@ export class Setup {
 
   async #linked(address: string, signal: AbortSignal, id?: string): Promise<Outcome> {
     const link = readLink(address);
-    const reader = new Reader(this.core.daemon, signal);
+    const reader = new Reader(this.core.service, signal);
     const start = link.board === undefined ? undefined : await reader.board(link.board, link.size);
     const goal = await reader.goal(link.goal, start ?? link.size, link.grouping);
     if (!start) return begun(await this.#dealer(goal, signal, link.metric).mixed(), id);
@@ -191,7 +191,7 @@ export class Setup {
   }
 
   async #read({ subject, text, notation = "tile-direction" }: Entry, signal: AbortSignal): Promise<Outcome> {
-    const { daemon, games } = this.core;
+    const { service, games } = this.core;
     const game = games.current.value;
     const { board } = game.puzzle.goal;
     switch (subject) {
@@ -200,9 +200,9 @@ export class Setup {
       case "goal":
         return this.#towards(await this.#readGoal(text, signal), signal);
       case "scramble":
-        return this.#startingFrom(board.after(await daemon.readMoves(text, notation, board, signal)));
+        return this.#startingFrom(board.after(await service.readMoves(text, notation, board, signal)));
       case "moves":
-        return { game: game.playing(await daemon.readMoves(text, notation, game.board, signal)) };
+        return { game: game.playing(await service.readMoves(text, notation, game.board, signal)) };
     }
   }
 
@@ -210,7 +210,7 @@ export class Setup {
   async #readBoard(text: string, signal: AbortSignal): Promise<Outcome> {
     const size = impliedSize(text, this.core.games.board.value);
     try {
-      return this.#startingFrom(await new Reader(this.core.daemon, signal).board(text, size));
+      return this.#startingFrom(await new Reader(this.core.service, signal).board(text, size));
     } catch (error) {
       if (!(error instanceof BadInput) || !MOVE_LETTERS.test(text)) throw error;
       const note = "Read as a scramble from the goal, in which each letter says where a tile goes.";
@@ -224,7 +224,7 @@ export class Setup {
     const given = readGoal(text);
     if (typeof given === "string") return goal.withArrangement(given);
     const pattern = isPattern(goal.grouping) ? goal.grouping : undefined;
-    return new Reader(this.core.daemon, signal).goal(given, goal.board, pattern);
+    return new Reader(this.core.service, signal).goal(given, goal.board, pattern);
   }
 }
 

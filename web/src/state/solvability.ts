@@ -16,7 +16,7 @@ export class Solvability {
   readonly #confirmed = signal<Puzzle | undefined>(undefined);
 
   constructor(private readonly core: Core) {
-    this.obstacle = lookUp(core, (puzzle, signal) => core.daemon.check(puzzle, signal));
+    this.obstacle = lookUp(core, (puzzle, signal) => core.service.check(puzzle, signal));
   }
 
   confirm(): void {

@@ -1,7 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
-import { LONGEST_REPORTED, type Effort } from "../daemon/daemon";
-import { TimeRanOut } from "../daemon/failure";
-import type { Report } from "../daemon/messages";
+import { LONGEST_REPORTED, type Effort } from "../service/service";
+import { TimeRanOut } from "../service/failure";
+import type { Report } from "../service/messages";
 import type { Game } from "../puzzle/game";
 import { isOptimal } from "../puzzle/solution";
 import type { Core } from "./core";
@@ -9,10 +9,10 @@ import type { Playback } from "./playback";
 import { beginSearch, extendSearch, type Search } from "./search";
 import { Task } from "./task";
 
-/** They grow as the daemon's own attempts do, so they take little from the last and longest call. */
+/** They grow as the service's own attempts do, so they take little from the last and longest call. */
 const BRIEF_SECONDS = [1, 8];
-/** The daemon keeps back a little of a search's time for its reply. One that used less than this share was cut short. */
-const LEAST_TIME_USED = 0.9;
+/** The time that a search leaves unused is worth another call only if it is more than this. */
+const LEAST_SECONDS = 1;
 
 /** Seconds, or as long as a proof takes. */
 export type Limit = number | "proof";
@@ -63,53 +63,49 @@ export class Solver {
     this.#task.cancel();
   }
 
-  /** Says why the search ended early, if it did so with no proof. */
+  /** Says so if the service's own limit ended the search with no proof. */
   async #search(game: Game, limit: Limit, signal: AbortSignal): Promise<string | undefined> {
-    const { daemon } = this.core;
+    const { service } = this.core;
     const puzzle = game.remainder;
-    const allowed = await daemon.longestSearch(signal);
+    const allowed = await service.longestSearch(signal);
     const began = performance.now();
     const elapsed = () => (performance.now() - began) / 1000;
 
     const plan = game.at(game.line.length).solved ? game.ahead : undefined;
-    let search = beginSearch(await daemon.solve(puzzle, { effort: "first", plan }, signal), elapsed());
+    let search = beginSearch(await service.solve(puzzle, { effort: "first", plan }, signal), elapsed());
     this.#last.value = { game, search };
 
-    /** Says whether the call had all of its time. */
-    const searchOn = async (effort: Exclude<Effort, "first">) => {
+    const searchOn = async (effort: Effort) => {
       const { best, nodes } = search;
-      const calledAt = elapsed();
       const progress = (report: Report) => {
         search = extendSearch(search, { ...report, nodes: nodes + report.nodes }, elapsed());
         this.#last.value = { game, search };
       };
       try {
-        const found = await daemon.solve(puzzle, { effort, plan: best.moves, progress }, signal);
+        const found = await service.solve(puzzle, { effort, plan: best.moves, progress }, signal);
         progress({ ...found, best: found });
       } catch (error) {
         if (!(error instanceof TimeRanOut)) throw error;
       }
-      return effort === "proof" || elapsed() - calledAt >= effort * LEAST_TIME_USED;
     };
+
+    const end = elapsed() + (limit === "proof" ? allowed : Math.min(limit, allowed));
+    const left = () => end - elapsed();
+    const mayGoOn = (seconds: number) => !isOptimal(search.best) && left() > seconds;
+    const isLong = () => search.best.moves.length > LONGEST_REPORTED;
+    // A call for a proof fails when its time runs out, and a long solution would be lost with it.
+    const searchToEnd = () => searchOn(limit === "proof" && !isLong() ? { proofWithin: left() } : left());
 
     // Progress brings the best solution only if it is short. So that Stop has a long one to keep too,
     // brief calls come first, and each starts from the last one's answer.
-    const isLong = () => search.best.moves.length > LONGEST_REPORTED;
-    let left = limit === "proof" ? allowed : Math.min(limit, allowed);
-    let hadItsTime = true;
-    for (const seconds of BRIEF_SECONDS) {
-      if (!hadItsTime || isOptimal(search.best) || !isLong() || seconds > left / 4) break;
-      hadItsTime = await searchOn(seconds);
-      left -= seconds;
-    }
-    // A call for a proof fails when its time runs out, and a long solution would be lost with it.
-    if (hadItsTime && !isOptimal(search.best))
-      hadItsTime = await searchOn(limit === "proof" && !isLong() ? limit : left);
+    for (const seconds of BRIEF_SECONDS) if (isLong() && mayGoOn(4 * seconds)) await searchOn(seconds);
+    if (mayGoOn(0)) await searchToEnd();
+    // A daemon that is stopping answers early. It refuses the next call, unless a proxy gives that to another.
+    if (mayGoOn(LEAST_SECONDS)) await searchToEnd();
 
     if (isOptimal(search.best)) return undefined;
-    if (!hadItsTime) return "The search was cut short, because the daemon is stopping.";
-    if (limit === "proof") return `No proof was found in the ${allowed} s that the daemon allows.`;
-    return limit > allowed ? `The daemon ends a search after ${allowed} s.` : undefined;
+    if (limit === "proof") return `No proof was found in the ${allowed} s that a search may take.`;
+    return limit > allowed ? `A search may take only ${allowed} s here.` : undefined;
   }
 
   #keepBest(game: Game): void {

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Credentials } from "../daemon/connection";
+import type { Credentials } from "../service/connection";
 import { load, store } from "./storage";
 
 const KEY = "slided-token";

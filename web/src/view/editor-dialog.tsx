@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Notation } from "../daemon/messages";
+import type { Notation } from "../service/messages";
 import type { TextPlace } from "../puzzle/bad-input";
 import type { Subject } from "../state/setup";
 import { useModel } from "./context";

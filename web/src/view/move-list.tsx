@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import type { Mistake } from "../daemon/daemon";
+import type { Mistake } from "../service/service";
 import type { Game } from "../puzzle/game";
 import { DIRECTIONS, type Move } from "../puzzle/moves";
 import { useModel } from "./context";

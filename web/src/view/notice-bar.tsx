@@ -41,7 +41,7 @@ function Waiting({ wait }: { wait: Wait }): VNode | null {
   if (!slow && (!wait.label || waited < PATIENCE_MS)) return null;
   return (
     <div id="notice" class="wait">
-      <p role="status">{slow ? "The daemon is slow to answer…" : `${wait.label ?? ""}…`}</p>
+      <p role="status">{slow ? "The solver is slow to answer…" : `${wait.label ?? ""}…`}</p>
       {wait.seconds && !slow ? <progress max={wait.seconds} value={waited / 1000} aria-label="Time used" /> : null}
       <Button keys="Escape" press={wait.cancel}>
         Cancel

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Obstacle } from "../daemon/daemon";
+import type { Obstacle } from "../service/service";
 import { useModel } from "./context";
 import { Card } from "./controls";
 

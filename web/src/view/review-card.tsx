@@ -9,7 +9,7 @@ import { revealBoard } from "./focus";
 import { MoveList } from "./move-list";
 import * as words from "./words";
 
-/** The player's moves with their mistakes marked, beside the best that the daemon found. */
+/** The player's moves with their mistakes marked, beside the best that the service found. */
 export function ReviewCard({ review }: { review: Review }): VNode {
   const { games } = useModel();
   const { own, better, best, mistakes, complete } = review;

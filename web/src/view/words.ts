@@ -1,4 +1,4 @@
-import type { Notation } from "../daemon/messages";
+import type { Notation } from "../service/messages";
 import type { GivenSolution } from "../puzzle/game";
 import { DIRECTIONS, type Move } from "../puzzle/moves";
 import { isOptimal, type Bounds } from "../puzzle/solution";
@@ -18,7 +18,7 @@ const ROUGH = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
 
 /** In seconds. */
 const YEAR = 365 * 86_400;
-/** The daemon forecasts no more than this. */
+/** The service forecasts no more than this. */
 const MOST_YEARS = 10_000;
 /** Largest first. */
 const UNITS = Object.entries({ year: YEAR, day: 86_400, hour: 3600, minute: 60 });

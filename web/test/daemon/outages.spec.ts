@@ -91,7 +91,7 @@ test("a hung daemon is called slow, and then given up", async ({ page, remote: {
   proxy.set("hung");
   await player.press("Solve");
   await page.clock.runFor(4000);
-  await expect(page.locator("#notice p")).toHaveText("The daemon is slow to answer…");
+  await expect(page.locator("#notice p")).toHaveText("The solver is slow to answer…");
   await page.clock.runFor(17_000);
   await expect(page.getByRole("alert")).toHaveText(GONE);
   await expect(player.button("Solve")).toBeEnabled();

@@ -14,7 +14,7 @@ const FIELDS: Partial<Record<string, string>> = {
   max_distance: "distance",
 };
 
-/** The daemon is gone, hung or cut off. */
+/** The service is gone, hung or cut off. */
 export class Outage extends Error {}
 
 /** What was asked for could not be proven within the call's time. */
@@ -24,16 +24,15 @@ export function isUnauthenticated(error: unknown): boolean {
   return error instanceof ConnectError && error.code === Code.Unauthenticated;
 }
 
-export function explain(error: unknown): Error {
+/** `outage` is what to say if the call did not get through. */
+export function explain(error: unknown, outage: string): Error {
   const { code, rawMessage, cause } = ConnectError.from(error);
   // `fetch` reports every failure of the network as a TypeError, and a proxy's 502 becomes Unavailable.
-  if (cause instanceof TypeError || code === Code.Unavailable) {
-    return new Outage("The daemon does not answer. Check that it is running. You can still play.");
-  }
+  if (cause instanceof TypeError || code === Code.Unavailable) return new Outage(outage);
   if (code === Code.Unauthenticated) return new Error("This daemon needs a token.");
-  if (code === Code.DeadlineExceeded) return new TimeRanOut("The daemon ran out of time.");
+  if (code === Code.DeadlineExceeded) return new TimeRanOut("The solver ran out of time.");
 
-  // The daemon begins a refusal with the field's path, such as "board.text: ".
+  // The service begins a refusal with the field's path, such as "board.text: ".
   const [, field = "", reason = ""] = /^(\w+)[\w.]*: (.*)$/s.exec(rawMessage) ?? [];
   if (field === "to_notation") return new BadInput("notation", "there are too many moves to write so");
   const subject = code === Code.InvalidArgument ? FIELDS[field] : undefined;

@@ -35,8 +35,6 @@ export const LONGEST_REPORTED = 1000;
 /** Sending a longer plan, and having it replayed, would use up the time to search. */
 const LONGEST_PLAN = 100_000;
 
-const QUALITIES = { first: Quality.FIRST, proof: Quality.OPTIMAL };
-
 /** Why a board cannot reach its goal. */
 export interface Obstacle {
   readonly explanation: string;
@@ -44,8 +42,8 @@ export interface Obstacle {
   readonly repair?: readonly [number, number];
 }
 
-/** How long to search: not at all, for some seconds, or until there is a proof. The daemon's own limit ends any. */
-export type Effort = "first" | number | "proof";
+/** How long to search: not at all, for some seconds, or for a proof, which fails if its seconds do not suffice. */
+export type Effort = "first" | number | { readonly proofWithin: number };
 
 export interface SolveOptions {
   readonly effort: Effort;
@@ -71,8 +69,8 @@ export interface Grade {
   readonly remaining?: Solution;
 }
 
-/** The daemon's calls, in the page's own types. */
-export class Daemon {
+/** The service's calls, in the page's own types. */
+export class Service {
   constructor(readonly connection: Connection) {}
 
   /** Reads a board as a person typed it. */
@@ -96,7 +94,7 @@ export class Daemon {
     return reply.moves;
   }
 
-  /** The most seconds that the daemon gives to a search. */
+  /** The most seconds that the service gives to a search. */
   async longestSearch(signal: AbortSignal): Promise<number> {
     const { limits } = await this.connection.call(0, signal, (client, options) => client.getInfo({}, options));
     return readSeconds(required(limits?.maxTime, "time limit"));
@@ -132,9 +130,8 @@ export class Daemon {
   /** The shortest solution that a search finds in its time. */
   solve(puzzle: Puzzle, search: SolveOptions, signal: AbortSignal): Promise<Solution & Report> {
     const { effort, plan, progress } = search;
-    const limit = typeof effort === "number" ? { timeLimit: timeMessage(effort) } : { quality: QUALITIES[effort] };
     const sent = plan && plan.length <= LONGEST_PLAN ? plan : undefined;
-    const request = { ...puzzleMessage(puzzle), ...limit, plan: sent, summaryOnly: true };
+    const request = { ...puzzleMessage(puzzle), ...effortMessage(effort), plan: sent, summaryOnly: true };
     return this.connection.call(0, signal, async (client, options, heard) => {
       let summary;
       for await (const { event } of client.solve(request, options)) {
@@ -147,7 +144,7 @@ export class Daemon {
     });
   }
 
-  /** Judges legal moves. Of more than the daemon grades, it gives the best solution alone. */
+  /** Judges legal moves. Of more than the service grades, it gives the best solution alone. */
   async grade(puzzle: Puzzle, moves: Moves, signal: AbortSignal): Promise<Grade> {
     if (moves.length > MOST_GRADED) {
       const plan = puzzle.goal.isMetBy(puzzle.start.after(moves)) ? moves : undefined;
@@ -172,4 +169,10 @@ export class Daemon {
     const reply = await this.connection.call(0, signal, (client, options) => client.render(request, options));
     return reply.svg;
   }
+}
+
+function effortMessage(effort: Effort) {
+  if (effort === "first") return { quality: Quality.FIRST };
+  if (typeof effort === "number") return { timeLimit: timeMessage(effort) };
+  return { quality: Quality.OPTIMAL, timeLimit: timeMessage(effort.proofWithin) };
 }

@@ -1,5 +1,4 @@
-import { Code, ConnectError, createClient, type CallOptions, type Client, type Interceptor } from "@connectrpc/connect";
-import { createGrpcWebTransport } from "@connectrpc/connect-web";
+import { Code, ConnectError, createClient, type CallOptions, type Client, type Transport } from "@connectrpc/connect";
 import { computed, signal } from "@preact/signals";
 import { SolverService } from "../generated/slided/v1/solver_pb";
 import { explain, isUnauthenticated, Outage } from "./failure";
@@ -8,7 +7,7 @@ import { explain, isUnauthenticated, Outage } from "./failure";
 const SLOW_SECONDS = 3;
 /** After this much longer it is given up. That is enough for a daemon to load its tables. */
 const HUNG_SECONDS = 20;
-/** How often a daemon that is gone is asked whether it is back. */
+/** How often a service that is gone is asked whether it is back. */
 const PROBE_MS = 2000;
 
 export interface Credentials {
@@ -17,12 +16,19 @@ export interface Credentials {
   renew(): Promise<boolean>;
 }
 
+/** Where the service runs. Each build of the page has one. */
+export interface Backend {
+  connect(credentials: Credentials): Transport;
+  /** What a person is told when it does not answer. */
+  readonly outage: string;
+}
+
 /** One attempt at a call. A stream calls `heard` for each message. */
 type Attempt<T> = (client: Client<typeof SolverService>, options: CallOptions, heard: () => void) => Promise<T>;
 
-/** What all calls share: gRPC-Web, the token, and noticing that the daemon is slow, gone or back. */
+/** What all calls share: asking for a token, and noticing that the service is slow, gone or back. */
 export class Connection {
-  /** Counts the times that the daemon has answered after a call failed to get through. */
+  /** Counts the times that the service has answered after a call failed to get through. */
   readonly recoveries = signal(0);
   readonly slow = computed(() => this.#slowCalls.value > 0);
   readonly #slowCalls = signal(0);
@@ -31,16 +37,10 @@ export class Connection {
   #probing = false;
 
   constructor(
-    baseUrl: string,
+    private readonly backend: Backend,
     private readonly credentials: Credentials,
   ) {
-    const addHeaders: Interceptor = (next) => (request) => {
-      // A proxy may rewrite Host, and the daemon would then take its own page for a foreign one.
-      request.header.set("x-forwarded-host", new URL(request.url).host);
-      if (credentials.token) request.header.set("authorization", `Bearer ${credentials.token}`);
-      return next(request);
-    };
-    this.#client = createClient(SolverService, createGrpcWebTransport({ baseUrl, interceptors: [addHeaders] }));
+    this.#client = createClient(SolverService, backend.connect(credentials));
   }
 
   /**
@@ -59,7 +59,7 @@ export class Connection {
         signal.throwIfAborted();
         if (isUnauthenticated(error) && (token !== this.credentials.token || (await this.credentials.renew())))
           continue;
-        const failure = explain(error);
+        const failure = explain(error, this.backend.outage);
         this.#lost ||= failure instanceof Outage || isUnauthenticated(error);
         if (failure instanceof Outage) void this.#probe();
         throw failure;
@@ -67,7 +67,7 @@ export class Connection {
     }
   }
 
-  /** Asks until the daemon is back, for `recoveries`. A refusal for want of a token is an answer too. */
+  /** Asks until the service is back, for `recoveries`. A refusal for want of a token is an answer too. */
   async #probe(): Promise<void> {
     if (this.#probing) return;
     this.#probing = true;
@@ -85,7 +85,7 @@ export class Connection {
     signal.throwIfAborted();
     const controller = new AbortController();
     const cancel = () => controller.abort();
-    const giveUp = () => controller.abort(new ConnectError("the daemon does not answer", Code.Unavailable));
+    const giveUp = () => controller.abort(new ConnectError("the service does not answer", Code.Unavailable));
     let stopWatching = this.#expect(seconds, giveUp);
     const heard = () => {
       signal.throwIfAborted();

@@ -35,7 +35,7 @@ export function boardMessage({ width, height, tiles }: Board) {
   return { width, height, tiles: [...tiles] };
 }
 
-/** A goal goes cell by cell, never by name, so that the daemon aims at just what the page shows. */
+/** A goal goes cell by cell, never by name, so that the service aims at just what the page shows. */
 export function goalMessage({ board, grouped, groups }: Goal) {
   return { kind: { case: "board" as const, value: boardMessage(board) }, groups: grouped ? [...groups] : [] };
 }
@@ -79,6 +79,6 @@ export function readProgress({ bestMoves, lowerBound, nodes, proofTimeLeft }: Pr
 
 /** A field that the API always sets, though protobuf cannot promise it. */
 export function required<T>(value: T | undefined, name: string): T {
-  if (value === undefined) throw new Error(`The daemon's reply has no ${name}.`);
+  if (value === undefined) throw new Error(`The solver's reply has no ${name}.`);
   return value;
 }
