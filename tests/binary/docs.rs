@@ -1,4 +1,4 @@
-//! The README and the docs: their links lead somewhere, and their commands work.
+//! The manual and the pages beside the README: their links lead somewhere, and their commands work.
 
 use std::{
     fs,
@@ -69,8 +69,9 @@ fn files_in(folder: PathBuf) -> Vec<PathBuf> {
 }
 
 fn pages() -> impl Iterator<Item = (PathBuf, Page)> {
-    let docs = files_in(root().join("docs")).into_iter().filter(|path| path.extension().is_some_and(|it| it == "md"));
-    docs.chain([root().join("README.md")]).map(|path| (path.clone(), Page::read(&path)))
+    let at_root = fs::read_dir(root()).unwrap().map(|entry| entry.unwrap().path());
+    let paths = files_in(root().join("docs")).into_iter().chain(at_root);
+    paths.filter(|path| path.extension().is_some_and(|it| it == "md")).map(|path| (path.clone(), Page::read(&path)))
 }
 
 #[test]
