@@ -1,6 +1,6 @@
 """Usage: benchmark.py [calls] [steps] [arrays] [training]
 
-Measures the installed package, for docs/python.md. Build the 4x4 tables first, with `slided tables build`.
+Measures the installed package, for docs/performance.md. Build the 4x4 tables first, with `slided tables build`.
 """
 
 import json

@@ -1,4 +1,4 @@
-//! The record of how an output is made, which is kept beside it as JSON. `docs/data-sets.md` has the format.
+//! The record of how an output is made, which is kept beside it as JSON. `docs/files.md` has the format.
 
 use std::{
     io::{self, BufRead, BufReader, Read},
