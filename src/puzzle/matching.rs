@@ -17,7 +17,7 @@ pub fn least_distance(groups: &Groups, tiles: impl Iterator<Item = Option<usize>
     astray.sort_unstable();
     open.sort_unstable();
     let by_group = || astray.chunk_by(|a, b| a.0 == b.0);
-    if by_group().map(|tiles| tiles.len().pow(2)).sum::<usize>() > budget {
+    if by_group().map(|tiles| (tiles.len() as u64).pow(2)).sum::<u64>() > budget as u64 {
         return None;
     }
     let sums = by_group().map(|tiles| {

@@ -304,7 +304,9 @@ impl<R: BufRead> Boards<R> {
             _ if self.options.pairs && self.starts > self.goals => {
                 Err(Cause::Unpaired("file ends with a start").into())
             }
-            Some((stated, line)) if stated > 0 && 2 * stated == found => Err(Cause::CountOfPairs { stated }.at(line)),
+            Some((stated, line)) if stated > 0 && stated.checked_mul(2) == Some(found) => {
+                Err(Cause::CountOfPairs { stated }.at(line))
+            }
             Some((stated, line)) if stated != found => Err(Cause::Count { stated, found }.at(line)),
             _ => Ok(()),
         }

@@ -53,11 +53,11 @@ pub fn solvable_boards(goal: &Goal) -> Option<usize> {
         return Some(shape.cells() * ends(goal).filter(|end| dealt.insert(&end.with_blank_at(0))).count());
     }
     // A multinomial coefficient, a factor at a time so that each quotient is whole.
-    let places = dealt.kinds.iter().counts().into_values().flat_map(|alike| 1..=alike);
-    let orders = places.zip(1..).try_fold(1_usize, |orders, (place, all)| Some(orders.checked_mul(all)? / place))?;
+    let places = dealt.kinds.iter().counts().into_values().flat_map(|alike| 1..=alike as u64);
+    let orders = places.zip(1..).try_fold(1_u64, |orders, (place, all)| Some(orders.checked_mul(all)? / place))?;
     let mut odd = goal.board().clone();
     swap_first_two_tiles(&mut odd);
-    Some(if goal.is_reachable_from(&odd) { orders } else { orders / 2 })
+    usize::try_from(if goal.is_reachable_from(&odd) { orders } else { orders / 2 }).ok()
 }
 
 /// A board that meets the goal for each cell that the blank may end in.
