@@ -1,6 +1,9 @@
 //! What a title, a label or a comment says of the boards near it.
 
+use std::io::{self, BufRead, Read};
+
 use super::{
+    MAX_RECORD_BYTES,
     error::Cause,
     names::{self, Role},
     options::Options,
@@ -8,7 +11,11 @@ use super::{
 };
 use crate::puzzle::{
     Layout, Metric, Shape,
-    text::{self, GroupText, line::FEWEST_CELLS, word::words},
+    text::{
+        self, GroupText,
+        line::{self, FEWEST_CELLS},
+        word::words,
+    },
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +36,7 @@ pub(super) enum Meaning {
 
 /// Fails if the caption gives groups or a metric that no flag overrules, since only columns and keys can give those.
 pub(super) fn meaning(text: &str, options: &Options) -> Result<Option<Meaning>, Cause> {
-    let text = text.trim_matches(|c: char| c.is_whitespace() || ",;#/".contains(c));
+    let text = line::without_timestamp(text).trim_matches(|c: char| c.is_whitespace() || ",;#/".contains(c));
     let (label, value) = text.rsplit_once([':', '=']).map_or((text, ""), |(label, value)| (label, value.trim()));
     let value = value.trim_matches(['"', '\'', ',', ';', '\t']);
     match Role::of(label) {
@@ -104,4 +111,31 @@ pub(super) fn board_in(text: &str) -> Option<usize> {
     let cells = text[start..end].trim_start_matches([':', '=', ',', ';', ' ', '\t']);
     let is_long = cells.matches(char::is_numeric).count() + 1 >= FEWEST_CELLS;
     is_long.then(|| text::read_goal(cells, None).ok())?.map(|goal| goal.shape().cells())
+}
+
+/// Whether that board is too large to be a figure, such as the year 2031.
+pub(super) fn has_large_board(text: &str) -> bool {
+    board_in(text).is_some_and(|cells| cells > FEWEST_CELLS)
+}
+
+/// Whether a comment begins as the number of a board would, as in `Puzzle #1: ..`.
+pub(super) fn begins_with_number(comment: &str) -> bool {
+    comment.trim_start().strip_prefix('#').is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()))
+}
+
+/// The first line of a text that is a comment with a board in it.
+pub(super) fn first_commented_board(mut text: impl BufRead) -> io::Result<Option<usize>> {
+    let mut bytes = Vec::new();
+    let mut line = 1;
+    while text.by_ref().take(MAX_RECORD_BYTES as u64).read_until(b'\n', &mut bytes)? > 0 {
+        if let [b'#', ..] | [b'/', b'/', ..] = bytes.trim_ascii_start() {
+            let comment = String::from_utf8_lossy(bytes.trim_ascii());
+            if !begins_with_number(&comment) && has_large_board(comment.trim_start_matches(['#', '/'])) {
+                return Ok(Some(line));
+            }
+        }
+        line += usize::from(bytes.ends_with(b"\n"));
+        bytes.clear();
+    }
+    Ok(None)
 }

@@ -18,7 +18,8 @@ const MAX_GOAL_CHARS: usize = 70;
 
 pub struct Census {
     options: Options,
-    dialect_note: Option<String>,
+    /// What there is to say of the file apart from its rows.
+    file_notes: Vec<String>,
     rows: usize,
     /// The rows that have no board, and the line of the first.
     empty_rows: Option<(usize, usize)>,
@@ -64,10 +65,10 @@ impl SettingColumn {
 }
 
 impl Census {
-    pub(super) fn new(options: &Options, dialect_note: Option<String>) -> Self {
+    pub(super) fn new(options: &Options, file_notes: Vec<String>) -> Self {
         Self {
             options: options.clone(),
-            dialect_note,
+            file_notes,
             rows: 0,
             empty_rows: None,
             shapes: Vec::new(),
@@ -140,9 +141,14 @@ impl Census {
         });
         let summary = (self.boards() > 1).then(|| self.summary());
         let overruled = self.is_overruled.then(|| overruled.to_owned());
-        [summary, self.dialect_note.clone(), overruled, self.groups.note(), self.metric.note(), empty_rows]
-            .into_iter()
-            .flatten()
+        itertools::chain!(
+            summary,
+            self.file_notes.clone(),
+            overruled,
+            self.groups.note(),
+            self.metric.note(),
+            empty_rows
+        )
     }
 
     /// How many boards there are, their size, and their goal with where it came from.

@@ -79,6 +79,8 @@ pub(super) enum Cause {
     CountOfPairs { stated: usize },
     #[error("this title may hold a board; write the board on a line of its own, or make the title a # comment")]
     BoardInTitle,
+    #[error("# may number this board or make it a comment; remove it, or put a space after it")]
+    NumberOrComment,
     #[error(
         "a short line may be a size, a count or a row of a board; write each board on one line, with / between rows"
     )]
@@ -106,7 +108,7 @@ pub(super) enum Cause {
     StrayQuote,
     #[error("the row begins as a comment does; with --header it is read as any other")]
     Comment,
-    #[error("this row has {found} cells, but the others have {width}")]
+    #[error("this row has {}, but the others have {width}", text::cells(*found))]
     Cells { found: usize, width: usize },
     #[error("a tile's cell is empty, and the board has a blank already")]
     EmptyTile,
@@ -135,6 +137,8 @@ pub(super) enum Cause {
     NoObject,
     #[error("an object needs \"tiles\", \"text\", \"board\" or \"start\"; name another key with --board-columns")]
     NoBoardKey,
+    #[error("this object has settings and no board; put them in the first object, or into each that they are for")]
+    LateSettings,
 
     #[error("it is neither a board nor one of {0}")]
     UnknownGoal(String),

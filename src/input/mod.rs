@@ -7,8 +7,8 @@
 //!    would otherwise pass over. The last two share the [`roles`] of their fields.
 //! 4. A record and the user's [`Options`] make a [`Row`]: a board, its goal and its metric.
 //!
-//! A file is never held in memory. It is read once for a [`Census`], so that a refusal comes before any work, and again
-//! for its answers.
+//! A file is never held in memory. It is read for a [`Census`], so that a refusal comes before any work, and again for
+//! its answers.
 
 mod caption;
 mod census;
@@ -86,7 +86,10 @@ impl Input {
 
     /// Reads the whole file, and shows each row to `look`.
     pub fn census(&self, mut look: impl FnMut(&Row) -> Result<(), Error>) -> Result<Census, FileError> {
-        let mut census = Census::new(&self.options, self.dialect.note());
+        let commented_board = self.source.text().and_then(caption::first_commented_board);
+        let commented_board = commented_board.map_err(|error| self.source.explain(error.into()))?;
+        let commented_board = commented_board.map(|line| format!("line {line} is a comment, so its board is left out"));
+        let mut census = Census::new(&self.options, self.dialect.note().into_iter().chain(commented_board).collect());
         for row in self.rows()? {
             let row = row?;
             census.add(&row).and_then(|()| look(&row)).map_err(|error| self.source.explain(error))?;

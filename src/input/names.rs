@@ -74,6 +74,11 @@ impl Role {
     }
 }
 
+/// Whether a name is that of what tells rows apart. No board is called so.
+pub(super) fn is_index(name: &str) -> bool {
+    ["", "id", "index", "name", "label"].iter().any(|index| index.eq_ignore_ascii_case(name.trim()))
+}
+
 /// The words of a text in lower case, with a name such as `goalBoard` or `GOAL_STATE` taken apart.
 pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
     let letters = text.split(|c: char| !c.is_ascii_alphabetic()).map(str::as_bytes);

@@ -82,6 +82,7 @@ impl Field {
 struct Other {
     field: Field,
     name: String,
+    sounds_like_goal: bool,
     may_name_layout: bool,
 }
 
@@ -130,7 +131,12 @@ impl Roles {
             let is_settled = options.goal.is_some()
                 || options.goal_column.is_some()
                 || (options.board_columns.is_some() && !sounds_like_goal);
-            (!is_settled).then(|| Other { field: field.clone(), name: field.name(names), may_name_layout })
+            (!is_settled).then(|| Other {
+                field: field.clone(),
+                name: field.name(names),
+                sounds_like_goal,
+                may_name_layout,
+            })
         };
         // A lone `height` or `rows` is more likely a figure of the user's own.
         let sides = columns(Role::Width).next().zip(columns(Role::Height).next());
@@ -187,10 +193,11 @@ impl Roles {
         given.board(&text, size, options)
     }
 
-    /// Refuses a row that has a second board or a layout's name with no role, or is itself called a goal. A copy of its own is harmless.
+    /// Refuses a row that has a second board or a layout's name with no role, or is itself called a goal. A copy of its
+    /// goal is harmless, and so is one of its board that cannot be meant as a goal.
     pub fn check_others(&self, cells: Cells, board: &Board, given: &Given) -> Result<(), Cause> {
         let shape = board.shape();
-        for Other { field, name, may_name_layout } in &self.others {
+        for Other { field, name, sounds_like_goal, may_name_layout } in &self.others {
             let text = field.text(cells);
             let label = text.trim_matches([' ', '(', ')']);
             if !self.are_pairs && label.starts_with(['g', 'G']) && Role::of(label) == Some(Role::Goal) {
@@ -201,9 +208,9 @@ impl Roles {
                 None if has_digits_for(&text, shape) => text::read_board(&text, Some(shape)).ok(),
                 None => None,
             };
-            let Some(other) = other.filter(|other| other != board && Some(text.trim()) != given.goal.as_deref()) else {
-                continue;
-            };
+            let is_copy =
+                |other: &Board| (other == board && !sounds_like_goal) || Some(text.trim()) == given.goal.as_deref();
+            let Some(other) = other.filter(|other| !is_copy(other)) else { continue };
             let goal = given.goal.as_deref().map_or(Ok(GoalSpec::default()), str::parse);
             if !goal.and_then(|goal| goal.resolve(Some(shape))).is_ok_and(|goal| *goal.board() == other) {
                 return Err(Cause::OtherBoard(name.clone()));

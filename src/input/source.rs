@@ -109,19 +109,21 @@ impl Source {
 
     /// Says which file an error is in, and whether its encoding may be the cause.
     pub(super) fn explain(&self, error: Error) -> FileError {
+        let head = self.head(ENCODING_HEAD_BYTES).unwrap_or_default();
         let is_garbled = match error.cause {
             Cause::NotText { .. } => false,
             #[cfg(any(test, feature = "cli"))]
             Cause::Garbled(_) => true,
-            _ => self.head(ENCODING_HEAD_BYTES).is_ok_and(|head| Self::is_garbled(&head)),
+            _ => Self::is_garbled(&head),
         };
-        FileError { path: self.path.clone(), error: error.into(), advice: is_garbled.then(|| self.advice()) }
+        FileError { path: self.path.clone(), error: error.into(), advice: is_garbled.then(|| self.advice(&head)) }
     }
 
     /// What to say where some text [is garbled](Self::is_garbled).
-    fn advice(&self) -> String {
+    fn advice(&self, head: &str) -> String {
         let name = self.encoding.unwrap_or(UTF_8).name();
-        format!("This is not {name} text; if it is text, give its encoding, as in --encoding windows-1252")
+        let example = if head.contains('\0') { "utf-16le" } else { "windows-1252" };
+        format!("This is not {name} text; if it is text, give its encoding, as in --encoding {example}")
     }
 
     /// Whether a text shows that it was decoded by the wrong encoding.

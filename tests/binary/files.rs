@@ -54,7 +54,7 @@ fn the_encoding_comes_from_a_byte_order_mark_or_a_flag() {
         assert_eq!(lengths(bytes, &["--encoding=latin1"]).0, "1");
     }
     assert_eq!(lengths(utf16(text, u16::to_le_bytes), &["--encoding=utf-16le"]).0, "1");
-    assert!(lengths(utf16(text, u16::to_le_bytes), &[]).1.contains("--encoding"));
+    assert!(lengths(utf16(text, u16::to_le_bytes), &[]).1.contains("--encoding utf-16le"));
     assert_eq!(lengths(b"Gr\xF6\xDFe\n1 2\n\xB7 3\n", &[]).0, "1");
 }
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use crate::{
     input::{
-        names::{Role, select},
+        names::{self, Role, select},
         options::Options,
         table::{CsvRow, filled},
     },
@@ -19,9 +19,6 @@ use crate::{
         },
     },
 };
-
-/// The names that a header of numbers may have for its first column. No board is called so.
-const INDEX_NAMES: [&str; 5] = ["", "id", "index", "name", "label"];
 
 pub struct Header {
     pub kind: Kind,
@@ -114,8 +111,7 @@ fn of_numbers(rows: &[CsvRow], size: Option<Shape>) -> Kind {
         return Kind::None;
     }
     let is_name = |(name, cell): (&str, &str)| {
-        let is_usual = INDEX_NAMES.iter().any(|usual| usual.eq_ignore_ascii_case(name.trim()));
-        number(name).is_none() && !cell.is_empty() && (is_usual || cell.trim().parse::<f64>().is_ok())
+        number(name).is_none() && !cell.is_empty() && (names::is_index(name) || cell.trim().parse::<f64>().is_ok())
     };
     let has_name = first.cells.iter().zip(&second.cells).any(is_name);
     let has_size_of_board = size.map_or(numbers.len().isqrt().pow(2), Shape::cells) == numbers.len();

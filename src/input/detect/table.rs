@@ -256,8 +256,8 @@ impl<'a> TableHead<'a> {
             let marks = |row: &StringRecord| columns.clone().map(|at| mark(row.get(at)?)).collect::<Option<Vec<_>>>();
             self.data().all(|row| marks(row).is_some_and(|marks| misplaced(&marks) == 0))
         };
-        let mut larger = starts.cartesian_product(ends).map(|(start, end)| start..end).filter(|columns| columns != run);
-        match larger.find(has_each_tile_once) {
+        let larger = starts.cartesian_product(ends).map(|(start, end)| start..end).filter(|columns| columns != run);
+        match larger.filter(has_each_tile_once).max_by_key(Range::len) {
             Some(columns) if self.options.size.is_none() => Err(needs_size(columns.len()).at(self.first_line()).into()),
             Some(columns) => {
                 Err(Cause::WhichColumn(self.name(&Field::unnamed(run.clone())), self.name(&Field::unnamed(columns)))

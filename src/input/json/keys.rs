@@ -8,7 +8,7 @@ use itertools::Itertools;
 use crate::{
     input::{
         error::Cause,
-        names::Role,
+        names::{self, Role},
         options::Options,
         roles::{Field, Roles},
     },
@@ -17,6 +17,9 @@ use crate::{
         message::{self, MAX_DEPTH, Object},
     },
 };
+
+/// The most keys of one object that are tried as its board. Each try looks at every key.
+const MAX_TRIED: usize = 64;
 
 /// The values that are set in an object, by their paths.
 pub struct Keys<'a> {
@@ -107,7 +110,11 @@ impl<'a> Keys<'a> {
         let rank = |field: &&Field| (self.parent(field.columns[0]).matches('.').count(), field.role);
         let named = fields.iter().filter(|field| field.role.is_some_and(Role::is_board) && digits(field) > 0);
         let named = named.sorted_by_key(rank).collect_vec();
-        let unnamed = fields.iter().filter(|field| matches!(field.role, None | Some(Role::Scramble)));
+        // With no name for it, `2031` is a figure. An index counts up as a board may.
+        let is_figure =
+            |field: &&Field| field.text(&cells).len() <= FEWEST_CELLS || names::is_index(&self.paths[field.columns[0]]);
+        let unnamed =
+            fields.iter().filter(|field| matches!(field.role, None | Some(Role::Scramble)) && !is_figure(field));
         // A bad board under a board's name is not made good by another key. A puzzle's number is no such board.
         let is_meant = |field: &&Field| digits(field) + 1 >= FEWEST_CELLS;
         let mut found = named.iter().copied().take(MAX_TRIED).filter(|field| is_board(&beside(field))).collect_vec();
@@ -129,6 +136,3 @@ impl<'a> Keys<'a> {
         }
     }
 }
-
-/// The most keys of one object that are tried as its board. Each try looks at every key.
-const MAX_TRIED: usize = 64;

@@ -1,5 +1,9 @@
-//! JSON as a container: a record an object. An object may instead hold many, in an array or under their names.
+//! JSON as a container, in which each object is a record.
+//!
+//! An object may instead hold many, in an array, under their names or as the rows of a [`frame`]. A first object that
+//! has only settings, such as a goal, gives those of all the others.
 
+mod frame;
 mod keys;
 mod values;
 
@@ -14,7 +18,11 @@ use csv::StringRecord;
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
-use self::{keys::Keys, values::TopValues};
+use self::{
+    frame::Frame,
+    keys::Keys,
+    values::{TopValue, TopValues},
+};
 use super::{
     error::{Cause, Error},
     names::Role,
@@ -34,6 +42,9 @@ use crate::puzzle::{
     },
 };
 
+/// The first rows of a frame, of which most must have a board. Otherwise the frame may be the grid of one.
+const ROWS_TRIED: usize = 32;
+
 #[derive(Clone, Copy)]
 pub(super) struct JsonDialect {
     /// Whether it was copied from a page, and has that page's spaces between its values.
@@ -41,7 +52,7 @@ pub(super) struct JsonDialect {
 }
 
 /// What an object says of all the boards within it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Outer {
     given: Given,
     size: Option<Shape>,
@@ -67,11 +78,16 @@ struct Reader<R> {
     options: Options,
     /// What `--board-columns` names at the top.
     board_key: Option<String>,
-    /// The present value, and a place in it with its line.
+    /// What holds for every value at the top.
+    outer: Outer,
+    /// The number of those that have been begun.
+    top_values: usize,
+    /// The present one.
     text: String,
+    is_alone: bool,
+    /// The bytes of it whose line breaks have been counted, and the line that they end in.
     counted: usize,
     line: usize,
-    is_alone: bool,
     /// The innermost last.
     collections: Vec<Collection>,
     /// The last object's keys, and its paths with their roles. The next most likely has the same.
@@ -98,13 +114,11 @@ impl<R: Read> Reader<R> {
                         let text = serde_json::json!(value.text).to_string();
                         return Ok(Some(record(Container::Json, value.line, [("line", &text)], Err(fault))));
                     }
-                    self.options.board_columns.clone_from(&self.board_key);
-                    self.text = value.text;
-                    self.counted = 0;
-                    self.line = value.line;
-                    self.is_alone = value.is_alone;
-                    let outer = Outer { size: self.options.size, ..Outer::default() };
-                    (Member { name: None, place: 0..self.text.len() }, outer)
+                    self.begin(value);
+                    if self.is_alone && self.open_frame() {
+                        continue;
+                    }
+                    (Member { name: None, place: 0..self.text.len() }, self.outer.clone())
                 }
             };
             self.line += self.text[self.counted..member.place.start].matches('\n').count();
@@ -116,6 +130,27 @@ impl<R: Read> Reader<R> {
                 return Ok(Some(record));
             }
         }
+    }
+
+    fn begin(&mut self, value: TopValue) {
+        self.options.board_columns.clone_from(&self.board_key);
+        self.top_values += 1;
+        self.text = value.text;
+        self.is_alone = value.is_alone;
+        self.counted = 0;
+        self.line = value.line;
+    }
+
+    /// Opens the present value as a collection if it is a frame of boards, and returns whether it is.
+    fn open_frame(&mut self) -> bool {
+        let Some(Frame { text, rows }) = Object::parse(&self.text).as_ref().and_then(Frame::of) else { return false };
+        let first_rows = rows.iter().take(ROWS_TRIED).filter_map(|row| Object::parse(&text[row.place.clone()]));
+        if 2 * first_rows.filter(|row| self.has_board(row, &self.outer)).count() <= rows.len().min(ROWS_TRIED) {
+            return false;
+        }
+        self.text = text;
+        self.collections.push(Collection { members: rows.into_iter(), outer: self.outer.clone(), is_chosen: false });
+        true
     }
 
     /// The record of a member, unless it is a collection, which is then opened.
@@ -162,7 +197,14 @@ impl<R: Read> Reader<R> {
             None => {
                 let roles = keys.roles(|roles| read(roles).0.is_ok_and(|it| is_large(&it)), &self.options);
                 let found = roles.as_ref().map_or_else(|cause| (Err(cause.clone()), Given::default()), read);
-                if found.0.is_err()
+                // Beside a list of boards, one that no name vouches for may as well be their numbers.
+                let is_doubtful = roles.as_ref().is_ok_and(|roles| roles.board.role.is_none())
+                    && Roles::told(&keys.paths, &self.options).is_none()
+                    && object
+                        .0
+                        .iter()
+                        .any(|(_, value)| self.is_list(value, outer) && self.holds_boards(value, outer, 1));
+                if (found.0.is_err() || is_doubtful)
                     && let Some(collection) = self.collection(whole, object, outer)?
                 {
                     self.options.board_columns.take_if(|_| collection.is_chosen);
@@ -170,6 +212,12 @@ impl<R: Read> Reader<R> {
                     return Ok(None);
                 } else if let Err(cause @ Cause::WhichColumn(..)) = roles {
                     return Err(cause);
+                } else if let Some(settings) = self.lone_settings(object) {
+                    if self.top_values > 1 {
+                        return Err(Cause::LateSettings);
+                    }
+                    self.outer = settings;
+                    return Ok(None);
                 }
                 self.roles = roles.ok().map(|roles| (keys.paths.clone(), roles));
                 found
@@ -193,20 +241,42 @@ impl<R: Read> Reader<R> {
         }))
     }
 
+    /// An object's keys that hold no boards, and then an empty one that stands for the boards.
+    fn keys_beside_boards<'a>(&self, object: &Object<'a>, outer: &Outer) -> Keys<'a> {
+        let is_beside = |(key, value): &&(String, &str)| {
+            is_setting(key) || (value.starts_with('{') && !self.holds_boards(value, outer, 1))
+        };
+        Keys::of(&Object(object.0.iter().filter(is_beside).cloned().chain([Default::default()]).collect()))
+    }
+
+    /// What such keys say of the boards, unless their size is bad.
+    fn outer_of(&self, keys: &Keys, outer: &Outer) -> Option<Outer> {
+        let roles = keys.roles_beside(Field::unnamed([keys.paths.len() - 1]), false, &self.options);
+        let cells = |at| keys.cell(at);
+        Some(Outer { given: roles.given(&cells).or(&outer.given), size: roles.size(&cells, outer.size).ok()? })
+    }
+
+    /// The settings of an object that has nothing else, and stands among others at the top.
+    fn lone_settings(&self, object: &Object) -> Option<Outer> {
+        // `rows` may be a board.
+        let is_lone = |(key, value): &(String, &str)| {
+            is_remark(key) || (is_setting(key) && !(Role::of(key) == Some(Role::Height) && value.starts_with('[')))
+        };
+        if self.is_alone || !self.collections.is_empty() || !object.0.iter().all(is_lone) {
+            return None;
+        }
+        let none = Outer { size: self.options.size, ..Outer::default() };
+        let keys = self.keys_beside_boards(object, &none);
+        self.outer_of(&keys, &none).filter(|settings| *settings != none && keys.inner_goal().is_none())
+    }
+
     /// The boards that an object holds under one key, or under a name each, if it has no board of its own.
     fn collection(&self, whole: &str, object: &Object, outer: &Outer) -> Result<Option<Collection>, Cause> {
         if self.collections.len() == MAX_DEPTH {
             return Ok(None);
         }
-        let is_beside = |(key, value): &&(String, &str)| {
-            is_setting(key) || (value.starts_with('{') && !self.holds_boards(value, outer, 1))
-        };
-        // The last key stands for the boards.
-        let keys = Keys::of(&Object(object.0.iter().filter(is_beside).cloned().chain([Default::default()]).collect()));
-        let roles = keys.roles_beside(Field::unnamed([keys.paths.len() - 1]), false, &self.options);
-        let cells = |at| keys.cell(at);
-        let Ok(size) = roles.size(&cells, outer.size) else { return Ok(None) };
-        let outer = Outer { given: roles.given(&cells).or(&outer.given), size };
+        let keys = self.keys_beside_boards(object, outer);
+        let Some(outer) = self.outer_of(&keys, outer) else { return Ok(None) };
 
         let is_told =
             |key: &str| self.options.board_columns.as_ref().is_some_and(|told| told.eq_ignore_ascii_case(key));
@@ -222,14 +292,11 @@ impl<R: Read> Reader<R> {
             let start = value.as_ptr().addr() - whole.as_ptr().addr();
             Member { name, place: start..start + value.len() }
         };
-        let is_list = |value: &str| value.starts_with('[') && self.bare_board(value, &outer).is_err();
+        let is_list = |value: &str| self.is_list(value, &outer);
         let has_board_key = object.0.iter().any(|(key, _)| Role::of(key).is_some_and(Role::is_board));
         let members = match holders[..] {
             [(_, list)] if is_list(list) => elements(list).into_iter().map(|value| member(None, value)).collect_vec(),
-            [(key, inner)]
-                if inner.starts_with('{') && (!has_board_key || is_indexed(inner))
-                    || key.eq_ignore_ascii_case("boards") =>
-            {
+            [(key, inner)] if (inner.starts_with('{') && !has_board_key) || key.eq_ignore_ascii_case("boards") => {
                 vec![member(None, inner)]
             }
             [(one, _), (other, _), ..] if holders.iter().any(|(_, value)| is_list(value)) => {
@@ -251,24 +318,34 @@ impl<R: Read> Reader<R> {
         Ok(Some(Collection { members: members.into_iter(), outer, is_chosen }))
     }
 
+    /// Whether a value is an array, and not one board.
+    fn is_list(&self, value: &str, outer: &Outer) -> bool {
+        value.starts_with('[') && self.bare_board(value, outer).is_err()
+    }
+
+    /// Whether an object has a board of its own.
+    fn has_board(&self, object: &Object, outer: &Outer) -> bool {
+        let keys = Keys::of(object);
+        let cells = |at| keys.cell(at);
+        let is_board = |roles: &Roles| {
+            roles.board(&cells, &roles.given(&cells).or(&outer.given), outer.size, &self.options).is_ok()
+        };
+        keys.roles(is_board, &self.options).is_ok_and(|roles| is_board(&roles))
+    }
+
     /// Whether a value is a board, or has one within it.
     fn holds_boards(&self, value: &str, outer: &Outer, depth: usize) -> bool {
         let holds = |value: &str| depth < MAX_DEPTH && self.holds_boards(value, outer, depth + 1);
         match Object::parse(value) {
             Some(object) => {
-                let keys = Keys::of(&object);
-                let cells = |at| keys.cell(at);
-                let is_board = |roles: &Roles| {
-                    roles.board(&cells, &roles.given(&cells).or(&outer.given), outer.size, &self.options).is_ok()
-                };
-                keys.roles(is_board, &self.options).is_ok_and(|roles| is_board(&roles))
-                    || object.0.iter().any(|(key, value)| !is_setting(key) && holds(value))
+                self.has_board(&object, outer) || object.0.iter().any(|(key, value)| !is_setting(key) && holds(value))
             }
             None if !value.starts_with(['[', '"']) => false,
+            None if self.bare_board(value, outer).is_ok_and(|board| is_large(&board)) => true,
             None => {
-                self.bare_board(value, outer).is_ok_and(|board| is_large(&board))
-                    || 2 * elements(value).into_iter().take(3).filter(|it| holds(it)).count()
-                        > elements(value).len().min(2)
+                // Most of the first three decide, so one of them may be bad.
+                let first = elements(value).into_iter().take(3).collect_vec();
+                2 * first.iter().filter(|element| holds(element)).count() > first.len()
             }
         }
     }
@@ -279,11 +356,7 @@ fn is_setting(key: &str) -> bool {
     Role::of(key).is_some_and(|role| role.is_goal() || role >= Role::Width)
 }
 
-/// Whether an object is a column as pandas writes one, with a key for each row's number.
-fn is_indexed(value: &str) -> bool {
-    Object::parse(value).is_some_and(|column| column.0.iter().all(|(key, _)| key.parse::<usize>().is_ok()))
-}
-
+/// Whether a key is about the file, and not about its boards.
 fn is_remark(key: &str) -> bool {
     ["meta", "metadata", "info", "version", "date", "title"].contains(&&*key.to_lowercase())
 }
@@ -318,10 +391,12 @@ pub(super) fn records(source: &Source, dialect: JsonDialect, options: &Options) 
         values: Some(TopValues::new(text)),
         options: options.clone(),
         board_key: options.board_columns.clone(),
+        outer: Outer { size: options.size, ..Outer::default() },
+        top_values: 0,
         text: String::new(),
+        is_alone: false,
         counted: 0,
         line: 1,
-        is_alone: false,
         collections: Vec::new(),
         names: Arc::default(),
         roles: None,

@@ -1,4 +1,6 @@
-//! The rows at the front of a text, scanned as far ahead as is needed. Memory follows the size of a board, and not that of the file.
+//! The rows at the front of a text, scanned as far ahead as is needed.
+//!
+//! Memory follows the size of a board, and not that of the file.
 
 use std::{
     borrow::Cow,
@@ -127,6 +129,9 @@ impl<R: BufRead> ScannedRows<R> {
         let meaning = meaning(&caption.text, &self.options).map_err(|cause| cause.at(caption.line))?;
         if let Some(cells) = caption::board_in(&caption.text).filter(|_| caption.kind == CaptionKind::Title) {
             self.board_in_title = Some((caption.line, cells));
+        }
+        if caption::begins_with_number(&caption.text) && caption::has_large_board(&caption.text) {
+            return Err(Cause::NumberOrComment.at(caption.line));
         }
         if let Some(meaning) = meaning {
             self.scanner.stars_are_cells = meaning == Meaning::Goal;

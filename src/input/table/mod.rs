@@ -18,12 +18,7 @@ use super::{
 };
 use crate::puzzle::{
     Board,
-    text::{
-        self,
-        fold::normalise,
-        line::{self, FEWEST_CELLS},
-        quote,
-    },
+    text::{self, fold::normalise, line, quote},
 };
 
 /// What a spreadsheet's row of sums is called.
@@ -176,11 +171,10 @@ impl Reader {
         self.caption(cells)
     }
 
-    /// Refuses a title that holds a board. One of four digits is a figure, such as the year 2031.
+    /// Refuses a title that holds a board.
     fn title(&mut self, cells: &StringRecord) -> Result<(), Cause> {
         self.caption(cells)?;
-        let board = caption::board_in(&normalise(&cells.iter().join(" ")));
-        if board.is_some_and(|cells| cells > FEWEST_CELLS) { Err(Cause::BoardInTitle) } else { Ok(()) }
+        if caption::has_large_board(&normalise(&cells.iter().join(" "))) { Err(Cause::BoardInTitle) } else { Ok(()) }
     }
 
     /// Takes a layout that a title or a comment names above the first row.

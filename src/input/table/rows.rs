@@ -55,7 +55,7 @@ impl<R> Recorder<R> {
     }
 }
 
-/// The rows, but for empty ones and rules.
+/// The rows, but for empty ones, rules and the fences of Markdown.
 pub struct CsvRows<R> {
     reader: csv::Reader<Recorder<R>>,
     delimiter: u8,
@@ -116,7 +116,8 @@ impl<R: Read> Iterator for CsvRows<R> {
     fn next(&mut self) -> Option<Self::Item> {
         let has_text = |row: &CsvRow| {
             let text = row.cells.as_slice().trim_matches(|c: char| c.is_whitespace() || c.is_control());
-            !text.is_empty() && !line::is_rule(text)
+            let is_fence = text.strip_prefix("```").is_some_and(|language| language.chars().all(char::is_alphabetic));
+            !text.is_empty() && !line::is_rule(text) && !is_fence
         };
         std::iter::from_fn(|| self.read().transpose()).find(|row| row.as_ref().map_or(true, has_text))
     }

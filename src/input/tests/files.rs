@@ -191,6 +191,7 @@ fn a_bad_record_spoils_no_other() {
         ("board,note\n1 2 0 3,a\n1 2 3 0,\"open\n1 0 3 2,b\n", "line 3: a quote is opened here"),
         ("1,2,3,4,5,6,7,9,0\n1,2,3,4,5,6,7,9,0", "line 1: tile 9 is out of range"),
         ("1,2,3,0,5,4\n1,2,3,0,4,5", "6 cells do not make a square"),
+        ("a,b,c,d,e,f\n1,2,3,0,4,5", "6 cells do not make a square"),
     ]);
 }
 
@@ -247,7 +248,9 @@ fn a_second_board_is_never_a_goal_unasked_and_never_ignored() {
         let options = Options { goal_column: Some(name.into()), ..Options::default() };
         all_give(&format!("{EIGHT} -> 1 2 3/8 0 4/7 6 5"), &options, &[text]);
     }
-    all_name("line 102", &[&format!("board,end\n{}413705826,123804765", "413705826,\n".repeat(100))]);
+    for end in ["123804765", "413705826"] {
+        all_name("line 102", &[&format!("board,end\n{}413705826,{end}", "413705826,\n".repeat(100))]);
+    }
     all_give(EIGHT, &Options::default(), &["start,copy,reached\n413705826,413705826,123456780"]);
 }
 
@@ -443,4 +446,72 @@ fn the_flag_that_a_refusal_of_json_names_settles_it() {
     all_name("\"config.goal\" also holds", &[nested]);
     let told = Options { goal_column: Some("config.goal".into()), ..Options::default() };
     all_give("1 0/2 3 -> 0 1/2 3 & 1 3/2 0 -> 0 1/2 3", &told, &[nested]);
+}
+
+#[test]
+fn a_board_may_follow_a_logs_prefix_and_have_its_length_after_it() {
+    let prefixes = [
+        "2031-02-01 10:30:00 ",
+        "2031-02-01 10:30:00,123 INFO ",
+        "2031-02-01T10:30:00.5Z [main] [INFO] ",
+        "[2031-02-01 10:30:00.123] ",
+        "[INFO] ",
+    ];
+    for board in [EIGHT, "4 1 3 7 0 5 8 2 6"] {
+        all_read_as(&[EIGHT], &prefixes.map(|prefix| format!("{prefix}{board}")).each_ref().map(|line| &**line));
+        all_read_as(&[EIGHT; 2], &[&format!("{board} (14 moves)\n").repeat(2)]);
+    }
+    all_read_as(&[EIGHT], &["4 1 3\n7 0 5\n8 2 6 (14 moves, optimal)"]);
+    assert_eq!(first(&format!("{}{EIGHT}", prefixes[1])).named("name").unwrap(), prefixes[1].trim());
+    all_name("may or may not mark a goal", &[&format!("{0}start {EIGHT}\n{0}goal {SOLVED}", prefixes[1])]);
+    let table = "2031-02-01 10:30:00,4,1,3,7,0,5,8,2,6,fine day\n".repeat(2);
+    assert_eq!(first(&table).text(0), "2031-02-01 10:30:00");
+}
+
+#[test]
+fn a_board_in_a_comment_is_never_left_out_in_silence() {
+    for boards in [SOLVED, "id,board\na,123456780", r#"{"board": "123456780"}"#] {
+        assert_eq!(notes(&format!("# 2031\n# {EIGHT}\n{boards}")), "line 2 is a comment, so its board is left out");
+    }
+    let numbered = ["Puzzle #1 (easy): ", "#1 easy "].map(|label| format!("{label}{EIGHT}\n{SOLVED}"));
+    all_name("line 1: # may number this board", &numbered.each_ref().map(|text| &**text));
+}
+
+#[test]
+fn a_table_may_stand_between_the_fences_of_markdown() {
+    all_give(&format!("{EIGHT} & {SOLVED}"), &Options::default(), &["```csv\nid,board\na,413705826\nb,123456780\n```"]);
+}
+
+#[test]
+fn a_frame_of_pandas_is_read_by_its_rows() {
+    let split = r#"{"columns": ["board", "goal", "metric"], "index": [0, 1, 2, 3],
+        "data": [["1 0/2 3", "spiral", "mtm"], [[1, 3, 2, 0], null, null], ["1023", null, null], ["1320", null, null]]}"#;
+    let columns = r#"{"board": {"0": "1 0/2 3", "1": [1, 3, 2, 0], "2": "1023", "3": "1320"},
+        "goal": {"0": "spiral", "1": null, "2": null, "3": null}, "metric": {"0": "mtm", "1": "", "2": "", "3": ""}}"#;
+    all_give("1 0/2 3 -> spiral (multi-tile) & 1 3/2 0 & 1 0/2 3 & 1 3/2 0", &Options::default(), &[split, columns]);
+    let tiles = [
+        r#"{"columns": [0, 1, 2, 3], "data": [[1, 0, 2, 3], [1, 3, 2, 0]]}"#,
+        r#"{"0": {"0": 1, "1": 1}, "1": {"0": 0, "1": 3}, "2": {"0": 2, "1": 2}, "3": {"0": 3, "1": 0}}"#,
+    ];
+    all_give("1 0/2 3 & 1 3/2 0", &Options::default(), &tiles);
+    let grid = r#"{"columns": [0, 1, 2, 3], "index": [0, 1, 2, 3],
+        "data": [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 0, 15]]}"#;
+    all_give("1 2 3 4/5 6 7 8/9 10 11 12/13 14 0 15", &Options::default(), &[grid]);
+}
+
+#[test]
+fn figures_beside_the_boards_of_an_object_are_not_taken_for_them() {
+    let years = [r#"{"year": 2031, "levels": ["413705826"]}"#, r#"{"year": "2031", "levels": {"a": "413705826"}}"#];
+    all_give(EIGHT, &Options::default(), &years);
+    let numbered = r#"{"numbers": [1, 2, 3, 4], "levels": ["413705826", "123456780"]}"#;
+    all_name("--board-columns", &[numbered]);
+    all_give(&format!("{EIGHT} & {SOLVED}"), &columns("levels", None), &[numbered]);
+}
+
+#[test]
+fn a_first_object_with_no_board_gives_the_settings_of_the_others() {
+    let boards = "{\"board\": \"1023\"}\n{\"board\": \"1320\", \"goal\": \"snake\"}";
+    let goal = r#"{"version": 1, "goal": [0, 1, 2, 3]}"#;
+    all_give("1 0/2 3 -> 0 1/2 3 & 1 3/2 0 -> snake", &Options::default(), &[&format!("{goal}\n{boards}")]);
+    all_name("line 3: this object has settings and no board", &[&format!("{boards}\n{goal}")]);
 }

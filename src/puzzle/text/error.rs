@@ -74,7 +74,8 @@ impl Cause {
     }
 }
 
-fn cells(count: usize) -> String {
+/// `1 cell`, `2 cells`.
+pub fn cells(count: usize) -> String {
     format!("{count} cell{}", if count == 1 { "" } else { "s" })
 }
 

@@ -28,6 +28,15 @@ pub fn uncommented(line: &str, hash_is_blank: bool) -> &str {
     &line[..(0..bytes.len()).find(opens_comment).unwrap_or(bytes.len())]
 }
 
+/// A line up to a figure in brackets at its end, as in `1 2/0 3 (1 move)`.
+pub(super) fn without_figure(line: &str) -> &str {
+    let Some((before, inside)) = line.trim_end().strip_suffix(')').and_then(|line| line.rsplit_once(" (")) else {
+        return line;
+    };
+    let is_figure = inside.split_once(' ').is_some_and(|(number, _)| number.parse::<u32>().is_ok()) && is_title(inside);
+    if is_figure && !before.trim().is_empty() && !is_title(line) { before } else { line }
+}
+
 /// Whether a line's first `#` could be the blank: there is no other, and no letter follows.
 pub(super) fn hash_may_be_blank(line: &str) -> bool {
     line.split_once('#').is_some_and(|(_, rest)| !rest.contains(|c: char| c == '#' || c.is_alphabetic()))
@@ -137,6 +146,49 @@ fn is_time(word: &str) -> bool {
     word.split_once(':').is_some_and(|(hours, rest)| {
         hours.len() <= 2 && hours.parse::<u8>().is_ok() && rest.splitn(2, ':').all(is_two_digits)
     })
+}
+
+/// The same as a log has it, perhaps with a fraction and a zone: `10:30:00,123` or `10:30:00.5+01:00`.
+fn is_logged_time(word: &str) -> bool {
+    let time = word.split(['Z', '+']).next().unwrap_or(word);
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    match (time.split_once('.'), time.split_once(',')) {
+        (Some((time, fraction)), _) => is_time(time) && is_digits(fraction),
+        // Any other digits after a comma are the next cell of a table.
+        (_, Some((time, milliseconds))) => is_time(time) && is_digits(milliseconds) && milliseconds.len() == 3,
+        _ => is_time(time),
+    }
+}
+
+/// A line without the date, and any time, that it begins with.
+pub fn without_timestamp(line: &str) -> &str {
+    let (stamp, rest) = line.split_once(' ').unwrap_or((line, ""));
+    let is_time = |word: &str| is_logged_time(word.trim_end_matches(']'));
+    match stamp.split_once('T') {
+        _ if !is_date(stamp) => line,
+        Some((_, time)) => {
+            if is_time(time) {
+                rest
+            } else {
+                line
+            }
+        }
+        None => Some(rest.split_once(' ').unwrap_or((rest, "")))
+            .filter(|(time, _)| is_time(time))
+            .map_or(rest, |(_, rest)| rest),
+    }
+}
+
+/// Where what a log puts before its message ends: a timestamp, and tags such as `[INFO]`.
+pub(super) fn log_prefix_end(line: &str) -> usize {
+    let is_tag = |tag: &str| is_title(tag) || (!tag.is_empty() && without_timestamp(tag).is_empty());
+    let mut rest = if line.starts_with('[') { line } else { without_timestamp(line) };
+    while let Some((tag, after)) = rest.strip_prefix('[').and_then(|rest| rest.split_once("] "))
+        && is_tag(tag)
+    {
+        rest = after;
+    }
+    line.len() - rest.len()
 }
 
 /// The parts of a line that each begin with a label, as in `start = [..], goal = [..]`.

@@ -176,6 +176,7 @@ impl Scanner {
         } else if self.prose > MAX_PROSE {
             return Err(Cause::Prose(MAX_PROSE).at(self.next.line));
         } else if !line.trim_ascii().is_empty() {
+            let line = line::without_figure(line);
             self.line(line).map_err(|cause| cause.at(self.next.line))?;
             if whole[line.len()..].contains(char::is_alphabetic) && self.room.is_none() {
                 self.caption(&whole[line.len()..], CaptionKind::Remark);
@@ -259,10 +260,15 @@ impl Scanner {
     }
 
     fn labelled(&mut self, line: &str) -> Result<(), Cause> {
-        let sign_end = line::sign_end(line).or_else(|| line::number_end(line));
-        let words_start = sign_end.unwrap_or(0);
+        let start = line::log_prefix_end(line);
+        let message = &line[start..];
+        let sign_end = line::sign_end(message).or_else(|| line::number_end(message)).map(|end| start + end);
+        let words_start = sign_end.unwrap_or(start);
         let words_end = line::words_end(&line[words_start..]).map(|end| words_start + end);
-        let Some(end) = words_end.or(sign_end) else { return self.cells(line) };
+        let end = words_end.unwrap_or(words_start);
+        if end == 0 {
+            return self.cells(line);
+        }
         let label = line[..end].trim_end_matches([':', '=']);
         self.next.size = match label.parse() {
             Ok(shape) => Some(shape),
