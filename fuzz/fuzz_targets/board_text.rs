@@ -32,7 +32,8 @@ fn boards(text: &str, size: Option<Shape>) -> Vec<Board> {
 }
 
 fn check_forms(board: &Board) {
-    let (shape, list) = (board.shape(), board.tiles().iter().join(","));
+    let shape = board.shape();
+    let list = board.tiles().iter().join(",");
     let rows = board.tiles().chunks(shape.width());
     let cell = |&tile: &u32| if tile == 0 { " ".to_owned() } else { tile.to_string() };
     let drawn = rows.map(|row| format!("│{}│", row.iter().map(cell).join("│"))).join("\r\n");

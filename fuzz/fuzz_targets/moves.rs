@@ -16,7 +16,8 @@ const NOTATIONS: [Notation; 4] =
     [Notation::TileDirection, Notation::BlankDirection, Notation::TileRuns, Notation::TileNumbers];
 
 fuzz_target!(|input: ([u8; 4], &str)| {
-    let ([notation, width, height, seed], text) = (input.0.map(usize::from), input.1);
+    let (choices, text) = input;
+    let [notation, width, height, seed] = choices.map(usize::from);
     let notation = NOTATIONS[notation % NOTATIONS.len()];
     let start = Random::new(seed as u64).uniform(&Layout::BlankLast.board(Shape::of(1 + width % 12, 1 + height % 12)));
 

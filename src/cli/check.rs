@@ -7,22 +7,26 @@ use serde_json::Value;
 use super::{
     Failure, Outcome, batches,
     client::Connection,
-    data_set::{Answers, DataSet},
-    flags::{Metric, Notation},
+    data_set::{Answers, DataSetFlags},
+    flags::Notation,
     goal::GoalFlags,
-    input::Input,
-    output::Output,
+    input::InputFlags,
+    output::OutputFlags,
     report::Report,
     wording,
 };
 use crate::{
-    data_set::{Columns, Settings},
+    data_set::{Columns, Counted, Settings},
+    puzzle::Metric,
     rpc::proto,
 };
 
 const COLUMNS: Columns = Columns {
     names: &["solvable", "inversions", "manhattan", "repair"],
-    counted: &[("solvable", "true", "solvable"), ("solvable", "false", "unsolvable")],
+    counted: &[
+        Counted { column: "solvable", value: "true", called: "solvable" },
+        Counted { column: "solvable", value: "false", called: "unsolvable" },
+    ],
     mean: None,
     yes: Some(("solvable", "true")),
     best_length: "",
@@ -35,16 +39,16 @@ const COLUMNS: Columns = Columns {
   slided check --file boards.csv --goal spiral --json")]
 pub struct Check {
     #[command(flatten)]
-    input: Input,
+    input: InputFlags,
     #[command(flatten)]
     goal: GoalFlags,
     /// How scrambles are written
     #[arg(long, default_value = "tile-direction")]
     notation: Notation,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
-    data_set: DataSet,
+    data_set: DataSetFlags,
     #[command(flatten)]
     connection: Connection,
 }

@@ -17,7 +17,7 @@ use serde_json::Value;
 use tonic::Code;
 
 use super::{
-    Failure, Outcome, output,
+    Failure, Outcome, interrupt, output,
     rows::{Boards, Rows},
     wording,
 };
@@ -32,7 +32,7 @@ const SHOW_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 #[command(next_help_heading = "Data sets")]
-pub struct DataSet {
+pub struct DataSetFlags {
     /// Write each row of the input and its answer to a .csv, .tsv or .jsonl file. A bad row gets its error there
     #[arg(long, short, value_name = "PATH", conflicts_with = "json", value_parser = PathBufValueParser::new().try_map(with_format))]
     output: Option<(PathBuf, Format)>,
@@ -66,7 +66,7 @@ impl From<data_set::Error> for Failure {
     }
 }
 
-impl DataSet {
+impl DataSetFlags {
     /// The rows that are left to answer and their run, if there is to be an output.
     pub fn open(&self, boards: &Boards, answers: Answers) -> Result<Option<(Rows, Run)>, Failure> {
         let Some((path, format)) = self.output.clone() else { return Ok(None) };
@@ -94,7 +94,7 @@ impl DataSet {
         let progress = output::progress_bar((writer.kept() + writer.left()) as u64, template);
         progress.set_position(writer.kept() as u64);
         progress.reset_eta();
-        output::say_on_interrupt(unfinished(writer.working_path()));
+        interrupt::set_last_words(unfinished(writer.working_path()));
         let now = Instant::now();
         let run = Run { path, writer, progress, next_show: now, next_status: now + output::FIRST_STATUS };
         Ok(Some((Rows::new(rows).read_ahead(), run)))
@@ -203,7 +203,7 @@ fn outcome(tally: &Tally) -> Outcome {
 fn summary(tally: &Tally) -> String {
     let rows = |count: usize| wording::count(count as i64, "row");
     let counts = tally.counts.iter().zip(tally.columns.counted);
-    let counts = counts.map(|(&count, (.., name))| format!("{} {name}", HumanCount(count)));
+    let counts = counts.map(|(&count, counted)| format!("{} {}", HumanCount(count), counted.called));
     let failed: usize = tally.failures.values().map(|failures| failures.count).sum();
     let failed = (failed > 0).then(|| format!("{} with an error", HumanCount(failed as u64)));
     let mut text = format!("Of {}: {}.", rows(tally.rows), counts.chain(failed).format(", "));

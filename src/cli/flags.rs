@@ -2,9 +2,17 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::{Args, ValueEnum, builder::BoolishValueParser};
+use clap::{
+    Args, ValueEnum,
+    builder::{BoolishValueParser, PossibleValue},
+};
 
-use crate::{engine::TableSettings, puzzle, rpc::proto, tables};
+use crate::{
+    engine::TableSettings,
+    puzzle::{Metric, notation},
+    rpc::{self, proto},
+    tables,
+};
 
 /// The longest time that a flag takes. It keeps every deadline within the clock's range.
 pub const MAX_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -52,35 +60,24 @@ impl TableUse {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Metric {
-    /// Each tile moved counts as one
-    #[value(alias = "single")]
-    SingleTile,
-    /// A run of moves in one direction counts as one
-    #[value(alias = "multi")]
-    MultiTile,
-}
+impl ValueEnum for Metric {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
 
-impl Metric {
-    /// What follows a length, where the usual metric goes without saying.
-    pub fn remark(self) -> &'static str {
-        if matches!(self, Self::MultiTile) { " (multi-tile)" } else { "" }
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let value = PossibleValue::new(self.name());
+        Some(match self {
+            Self::SingleTile => value.alias("single").help("Each tile moved counts as one"),
+            Self::MultiTile => value.alias("multi").help("A run of moves in one direction counts as one"),
+        })
     }
 }
 
-impl From<Metric> for puzzle::Metric {
-    fn from(metric: Metric) -> Self {
-        match metric {
-            Metric::SingleTile => Self::SingleTile,
-            Metric::MultiTile => Self::MultiTile,
-        }
-    }
-}
-
+/// Its number in a request.
 impl From<Metric> for i32 {
     fn from(metric: Metric) -> Self {
-        proto::Metric::from(puzzle::Metric::from(metric)).into()
+        proto::Metric::from(metric).into()
     }
 }
 
@@ -125,6 +122,12 @@ impl Notation {
             Self::TileNumbers => "the tiles to move",
             Self::Clicks => "the tiles to click",
         }
+    }
+}
+
+impl From<Notation> for notation::Notation {
+    fn from(flag: Notation) -> Self {
+        rpc::notation(flag as i32).expect("each flag has the number of a notation")
     }
 }
 

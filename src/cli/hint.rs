@@ -7,20 +7,20 @@ use serde_json::Value;
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
-    data_set::{Answers, DataSet},
-    flags::{Effort, Metric, Notation, Quality},
+    data_set::{Answers, DataSetFlags},
+    flags::{Effort, Notation, Quality},
     goal::GoalFlags,
-    input::Input,
-    output::Output,
+    input::InputFlags,
+    output::OutputFlags,
     report::Report,
     solve, wording,
 };
 use crate::{
     data_set::{Columns, Settings},
+    puzzle::{Direction, Metric},
     rpc::proto,
 };
 
-/// The last four are there only with `--rate-moves`.
 const NAMES: [&str; 10] = [
     "tile",
     "tile_direction",
@@ -33,7 +33,9 @@ const NAMES: [&str; 10] = [
     "after_left",
     "after_right",
 ];
-const COLUMNS: Columns = Columns { names: NAMES.split_at(6).0, ..solve::COLUMNS };
+const WITH_RATINGS: Columns = Columns { names: &NAMES, ..solve::COLUMNS };
+/// Without `--rate-moves`, there is no column for each direction.
+const COLUMNS: Columns = Columns { names: NAMES.split_at(NAMES.len() - Direction::ALL.len()).0, ..WITH_RATINGS };
 
 /// Give the next move
 #[derive(Args)]
@@ -42,7 +44,7 @@ const COLUMNS: Columns = Columns { names: NAMES.split_at(6).0, ..solve::COLUMNS 
   slided hint '1 2 3/4 0 6/7 5 8' --plan L --played D")]
 pub struct Hint {
     #[command(flatten)]
-    input: Input,
+    input: InputFlags,
     #[command(flatten)]
     goal: GoalFlags,
     /// The plan of an earlier hint, so that the new one is never worse
@@ -63,9 +65,9 @@ pub struct Hint {
     #[arg(long, default_value = "tile-direction")]
     notation: Notation,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
-    data_set: DataSet,
+    data_set: DataSetFlags,
     #[command(flatten)]
     connection: Connection,
 }
@@ -81,7 +83,7 @@ impl Hint {
             quality: self.quality as i32,
             ..Default::default()
         };
-        let columns = if self.rate_moves { Columns { names: &NAMES, ..COLUMNS } } else { COLUMNS };
+        let columns = if self.rate_moves { WITH_RATINGS } else { COLUMNS };
         let boards = self.input.open(&self.goal, self.notation, self.effort.metric)?;
         let settings = Settings::default()
             .with("quality", self.quality.name())
@@ -132,7 +134,7 @@ impl Hint {
     fn describe(&self, hint: &proto::HintResponse, metric: Metric) -> String {
         let (Some(made), Some(plan)) = (&hint.r#move, &hint.summary) else { return "The board is solved.".to_owned() };
         let rating = |action: String, length: i32, lower_bound: i32| {
-            let left = format!("{}{}", wording::count(length, "move"), metric.remark());
+            let left = format!("{}{}", wording::count(length, "move"), wording::metric(metric));
             if lower_bound == length {
                 format!("\n  {action} leaves {left}, proven")
             } else {

@@ -7,23 +7,16 @@ use clap::Args;
 use encoding_rs::Encoding;
 use same_file::Handle;
 
-use super::{
-    Failure,
-    flags::{Metric, Notation},
-    goal::GoalFlags,
-    rows::Boards,
-    source,
-};
+use super::{Failure, flags::Notation, goal::GoalFlags, rows::Boards, source};
 use crate::{
-    input::{self, Options},
-    puzzle::Shape,
-    rpc,
+    input::{self, Input, Options},
+    puzzle::{Metric, Shape},
 };
 
 const FILES: &str = "How a file is read";
 
 #[derive(Args)]
-pub struct Input {
+pub struct InputFlags {
     /// The board, such as '1 2 3/4 0 6/7 5 8'. With none, boards are read from --file or standard input
     #[arg(conflicts_with = "file")]
     board: Vec<String>,
@@ -63,7 +56,7 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or("it is no label of the WHATWG Encoding Standard")
 }
 
-impl Input {
+impl InputFlags {
     /// The notation is that of scrambles. A metric overrules any that the input gives.
     pub fn open(&self, goal: &GoalFlags, notation: Notation, metric: Option<Metric>) -> Result<Boards, Failure> {
         let options = Options {
@@ -72,9 +65,9 @@ impl Input {
             board_columns: self.board_columns.clone(),
             goal_column: self.goal_column.clone(),
             scramble_column: self.scramble_column.clone(),
-            notation: rpc::notation(notation as i32).map_err(|fault| Failure::Call(fault.into()))?,
+            notation: notation.into(),
             pairs: self.pairs,
-            metric: metric.map(Into::into),
+            metric,
             ..goal.options()
         };
         match (&self.board[..], &self.file, &self.scramble) {
@@ -97,12 +90,12 @@ impl Input {
         } else {
             path.is_file().then(|| Handle::from_path(path).ok()).flatten()
         };
-        Ok(Boards { input: input::Input::open(source, options)?, file })
+        Ok(Boards { input: Input::open(source, options)?, file })
     }
 }
 
 fn of_text(text: &str, options: Options) -> Result<Boards, Failure> {
-    Ok(Boards { input: input::Input::open(text.into(), options)?, file: None })
+    Ok(Boards { input: Input::open(text.into(), options)?, file: None })
 }
 
 /// A shell may have split one board into words, or each may be a board.

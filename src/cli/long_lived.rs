@@ -7,13 +7,13 @@ use clap::{Args, Command, FromArgMatches, value_parser};
 
 use super::{
     flags::{self, TableUse},
-    tables::{self, SET_HELP},
+    set_name,
 };
 use crate::{
-    engine::{self, Engine, TableSettings},
+    engine::{self, Engine, PrepareError, TableSettings},
     library::Solver,
     platform::{self, Runtime},
-    tables::Recipe,
+    tables::{Origin, Recipe},
 };
 
 #[derive(Args)]
@@ -26,8 +26,8 @@ pub struct EngineFlags {
     cache_mb: Option<u32>,
     #[command(flatten)]
     tables: TableUse,
-    #[arg(long, env = "SLIDED_PREPARE", value_name = "SET", value_delimiter = ',', value_parser = tables::recipe)]
-    #[arg(help = format!("Load full tables in the background, building them if they are missing. {SET_HELP}"))]
+    #[arg(long, env = "SLIDED_PREPARE", value_name = "SET", value_delimiter = ',', value_parser = set_name::recipe)]
+    #[arg(help = format!("Load full tables in the background, building them if they are missing. {}", set_name::HELP))]
     pub prepare: Vec<Recipe>,
 }
 
@@ -48,10 +48,24 @@ impl EngineFlags {
         settings.tables.shares_files = true;
         let engine = Engine::start_on(Runtime::start()?, settings)?;
         if !self.prepare.is_empty() {
-            let preparing = tables::prepare(engine.clone(), self.prepare);
+            let preparing = prepare(engine.clone(), self.prepare);
             engine.runtime().spawn_thread("prepare", || platform::block_on(preparing))?;
         }
         Ok(engine)
+    }
+}
+
+/// Gets the sets that `--prepare` names, one after another.
+pub async fn prepare(engine: Arc<Engine>, recipes: Vec<Recipe>) {
+    for recipe in recipes {
+        let subject = recipe.subject();
+        let has_compact_form = Recipe::compact(&subject).is_some_and(|compact| compact != recipe);
+        if let Err(PrepareError::TooLarge { needed, budget }) = engine.tables().prepare(recipe, Origin::Requested).await
+        {
+            let [needed, budget] = [needed, budget].map(|bytes| bytes >> 20);
+            let advice = if has_compact_form { "; their :compact form is smaller" } else { "" };
+            tracing::error!(tables = %subject, "the tables to prepare need {needed} MiB, and do not fit in a --table-mb of {budget}{advice}");
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod flags;
 mod goal;
 mod hint;
 mod input;
+mod interrupt;
 mod log;
 mod long_lived;
 mod moves;
@@ -22,6 +23,7 @@ mod resend;
 mod rows;
 mod scramble;
 mod serve;
+mod set_name;
 mod solve;
 mod source;
 mod table_progress;
@@ -110,7 +112,7 @@ impl Command {
         let _ = tokio::signal::unix::signal(rustix::process::Signal::XFSZ.as_raw().into())?;
         if !matches!(self, Self::Serve(_)) {
             log::for_commands();
-            output::exit_on_interrupt();
+            interrupt::exit_on_signal();
         }
         match self {
             Self::Solve(command) => command.run().await,

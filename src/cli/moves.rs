@@ -9,12 +9,12 @@ use super::{
     Failure, Outcome,
     client::{Connection, unary},
     flags::Notation,
-    output::{Output, Printer},
+    output::{OutputFlags, Printer},
     source, wording,
 };
 use crate::{
     puzzle::{Shape, notation, text},
-    rpc::{self, proto},
+    rpc::proto,
 };
 
 /// Write moves in another notation, and invert, transpose or simplify them
@@ -58,7 +58,7 @@ pub struct MovesCommand {
     #[arg(long)]
     simplify: bool,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
     connection: Connection,
 }
@@ -101,8 +101,7 @@ impl MovesCommand {
             let has_moves = |line: &&str| !line.is_empty() && !line.starts_with("# ") && !line.starts_with("//");
             return Ok(text.split(['\n', '\r']).map(str::trim).filter(has_moves).collect());
         }
-        let notation = rpc::notation(self.notation as i32).map_err(|fault| Failure::Call(fault.into()))?;
-        if !self.join && notation::may_be_several_lists(notation, text) {
+        if !self.join && notation::may_be_several_lists(self.notation.into(), text) {
             let cause =
                 "several lines have several moves each; give --each-line if each is a list, or --join if all are one";
             return Err(Failure::bad_input(anyhow::anyhow!(cause)));
@@ -112,7 +111,8 @@ impl MovesCommand {
 
     /// The moves and then a comment, so that the whole reads back as those moves.
     fn describe(&self, converted: &proto::ConvertMovesResponse) -> String {
-        let (single, multi) = (wording::count(converted.single_tile_length(), "move"), converted.multi_tile_length());
+        let single = wording::count(converted.single_tile_length(), "move");
+        let multi = converted.multi_tile_length();
         let lengths = format!("# {single}, or {multi} in the multi-tile metric");
         match self.to_notation {
             Notation::None => lengths,

@@ -9,26 +9,21 @@ use std::{
 };
 
 use clap::Args;
-use futures_util::FutureExt;
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use serde::Serialize;
 
 use super::{Failure, Outcome, wording::rate};
-use crate::{platform::Mutex, rpc::proto};
+use crate::rpc::proto;
 
-/// The statuses that a shell gives a process that SIGINT or SIGTERM ended.
-const INTERRUPTED: i32 = 130;
-#[cfg(unix)]
-const TERMINATED: i32 = 143;
 /// Where there is no terminal, progress gets a line after this long, and then at this interval.
 pub const FIRST_STATUS: Duration = Duration::from_secs(10);
 pub const STATUS_EVERY: Duration = Duration::from_secs(60);
 
-/// What is printed if Ctrl-C or SIGTERM ends the process.
-static ON_INTERRUPT: Mutex<String> = Mutex::new(String::new());
+/// How often a bar is redrawn while nothing moves it.
+const TICK: Duration = Duration::from_millis(120);
 
 #[derive(Args)]
-pub struct Output {
+pub struct OutputFlags {
     /// Print each result as a line of JSON
     #[arg(long)]
     pub json: bool,
@@ -37,7 +32,7 @@ pub struct Output {
 /// Prints a command's results, one for each board.
 pub struct Printer {
     json: bool,
-    many: bool,
+    is_brief: bool,
     printed: usize,
     outcome: Outcome,
     pub progress: ProgressBar,
@@ -45,16 +40,16 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn new(output: &Output, boards: usize) -> Self {
-        let many = boards > 1;
-        let template = if many {
+    pub fn new(output: &OutputFlags, boards: usize) -> Self {
+        let is_brief = boards > 1;
+        let template = if is_brief {
             "{bar:30} {human_pos}/{human_len} boards, {rate} a second, {eta} left"
         } else {
             "{spinner} {elapsed} {msg}"
         };
         Self {
             json: output.json,
-            many,
+            is_brief,
             printed: 0,
             outcome: Outcome::Yes,
             progress: progress_bar(boards as u64, template),
@@ -78,7 +73,7 @@ impl Printer {
 
     /// Whether there are several boards, so that each gets one line and no picture.
     pub fn is_brief(&self) -> bool {
-        self.many
+        self.is_brief
     }
 
     pub fn line(&self, text: impl Display) -> Result<(), Failure> {
@@ -109,10 +104,10 @@ impl Printer {
             Err(Failure::Call(mut error)) => {
                 if self.json {
                     self.line(serde_json::json!({ "error": error }))?;
-                } else if self.many {
+                } else if self.is_brief {
                     self.line(format_args!("error: {}", error.reason))?;
                 }
-                if self.many {
+                if self.is_brief {
                     let message = format!("board {}: {}", self.printed, error.message);
                     error = proto::Error { code: error.code, message, ..Default::default() };
                 }
@@ -141,47 +136,9 @@ pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate);
     let bar = ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear);
     if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(120));
+        bar.enable_steady_tick(TICK);
     }
     bar
-}
-
-/// Sets what there is to show for the work so far, should Ctrl-C or SIGTERM end it.
-pub fn say_on_interrupt(text: String) {
-    *ON_INTERRUPT.lock() = text + "\n";
-}
-
-/// Ends the process on Ctrl-C or SIGTERM, whatever it is doing, without leaving a progress bar behind.
-pub fn exit_on_interrupt() {
-    let mut watch = Box::pin(async {
-        if let Ok(status) = interrupt().await {
-            if io::stderr().is_terminal() {
-                eprint!("\r\x1b[2K");
-            }
-            let _ = write!(io::stderr(), "{}", plain(&ON_INTERRUPT.lock()));
-            std::process::exit(status);
-        }
-    });
-    // The first poll installs the handler, which must be there before the command prints anything.
-    if watch.as_mut().now_or_never().is_none() {
-        tokio::spawn(watch);
-    }
-}
-
-/// Waits for a signal to stop, and gives the exit status for it. As process 1, in a container, a command gets only the
-/// signals that it handles.
-async fn interrupt() -> io::Result<i32> {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let mut terminate = signal(SignalKind::terminate())?;
-        tokio::select! {
-            handled = tokio::signal::ctrl_c() => handled.map(|()| INTERRUPTED),
-            _ = terminate.recv() => Ok(TERMINATED),
-        }
-    }
-    #[cfg(not(unix))]
-    tokio::signal::ctrl_c().await.map(|()| INTERRUPTED)
 }
 
 /// Text with no control characters but line breaks. It may come from a file or another machine.

@@ -1,16 +1,21 @@
 //! `slided render`.
 
+use std::time::Duration;
+
 use clap::Args;
 
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
-    flags::{Metric, Notation},
+    flags::Notation,
     goal::GoalFlags,
-    input::Input,
-    output::{Output, Printer},
+    input::InputFlags,
+    output::{OutputFlags, Printer},
 };
-use crate::rpc::proto;
+use crate::{puzzle::Metric, rpc::proto};
+
+/// How long `--solve` searches.
+const SOLVE_TIME: Duration = Duration::from_secs(1);
 
 /// Draw a board as SVG, animated along some moves
 #[derive(Args)]
@@ -19,7 +24,7 @@ use crate::rpc::proto;
   slided render '1 2 3/4 5 6/0 7 8' --moves LL --tile-color '#fd8' > solution.svg")]
 pub struct Render {
     #[command(flatten)]
-    input: Input,
+    input: InputFlags,
     /// Moves to animate
     #[arg(long, conflicts_with = "solve")]
     moves: Option<String>,
@@ -41,14 +46,15 @@ pub struct Render {
     #[arg(long, value_name = "COLOR")]
     tile_color: Option<String>,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
     connection: Connection,
 }
 
 impl Render {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let (rows, boards) = self.input.open(&self.goal, self.notation, Some(Metric::SingleTile))?.checked()?;
+        let (rows, census) = self.input.open(&self.goal, self.notation, Some(Metric::SingleTile))?.checked()?;
+        let boards = census.boards();
         if boards > 1 && !self.output.json {
             return Err(Failure::bad_input(anyhow::anyhow!(
                 "there are {boards} boards, and a picture shows one; --json takes many"
@@ -62,11 +68,10 @@ impl Render {
                 let (board, goal) = row.puzzle()?;
                 let mut moves = self.moves.clone().unwrap_or_default();
                 if self.solve {
-                    let time_limit = Some(std::time::Duration::from_secs(1).into());
                     let request = proto::HintRequest {
                         board: board.clone(),
                         goal: goal.clone(),
-                        time_limit,
+                        time_limit: Some(SOLVE_TIME.into()),
                         ..Default::default()
                     };
                     moves = unary(session.client.hint(request).await)?.summary.unwrap_or_default().moves;

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::{
     Failure, Outcome,
-    data_set::{Answers, DataSet, Run},
-    output::{Output, Printer},
+    data_set::{Answers, DataSetFlags, Run},
+    output::{OutputFlags, Printer},
     rows::{Boards, Row, Rows},
 };
 use crate::puzzle::Metric;
@@ -25,14 +25,14 @@ impl Report {
     /// Gives the rows that are to be answered too.
     pub fn open(
         boards: &Boards,
-        output: &Output,
-        data_set: &DataSet,
+        output: &OutputFlags,
+        data_set: &DataSetFlags,
         answers: Answers,
     ) -> Result<(Rows, Self), Failure> {
         if let Some((rows, run)) = data_set.open(boards, answers)? {
             return Ok((rows, Self::Written(Box::new(run))));
         }
-        let (rows, census) = boards.with_census()?;
+        let (rows, census) = boards.checked()?;
         let printer = Printer::new(output, census.boards());
         Ok((rows, Self::Printed { printer, rows: census.boards(), metric: census.metric() }))
     }
@@ -43,10 +43,6 @@ impl Report {
             Self::Printed { rows, .. } => *rows,
             Self::Written(run) => run.rows(),
         }
-    }
-
-    pub fn printer(&mut self) -> Option<&mut Printer> {
-        if let Self::Printed { printer, .. } = self { Some(printer) } else { None }
     }
 
     /// Takes the next row's result, which `describe` puts into words and `cells` into the columns.

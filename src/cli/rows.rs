@@ -7,14 +7,14 @@ use itertools::Itertools;
 use same_file::Handle;
 use tonic::Code;
 
-use super::{Failure, flags::Metric, goal, output};
+use super::{Failure, goal, output};
 use crate::{
     input::{self, Census, FileError, Record},
-    puzzle,
+    puzzle::Metric,
     rpc::proto,
 };
 
-/// Rows go between threads in chunks of about this weight, and so many chunks may wait.
+/// Rows go between threads in chunks of about this [weight](Row::weight), and so many chunks may wait.
 const CHUNK_WEIGHT: usize = 1 << 16;
 const CHUNKS_AHEAD: usize = 16;
 /// The weight of a row with no text.
@@ -36,10 +36,7 @@ impl Row {
     }
 
     pub fn metric(&self) -> Metric {
-        match self.0.metric {
-            puzzle::Metric::SingleTile => Metric::SingleTile,
-            puzzle::Metric::MultiTile => Metric::MultiTile,
-        }
+        self.0.metric
     }
 
     /// The text in a column, or under a key.
@@ -47,7 +44,7 @@ impl Row {
         self.record().field(name).map_err(refusal)
     }
 
-    /// Roughly a quarter of the bytes that it takes.
+    /// A measure of its memory: roughly a quarter of the bytes that it takes.
     fn weight(&self) -> usize {
         ROW_WEIGHT + self.record().values.as_slice().len()
     }
@@ -121,16 +118,11 @@ pub struct Boards {
 
 impl Boards {
     /// The rows that hold boards, and what is known of them. If any is bad, there are none.
-    pub fn with_census(&self) -> Result<(Rows, Census), Failure> {
+    pub fn checked(&self) -> Result<(Rows, Census), Failure> {
         let census = self.input.check()?;
         census.notes().for_each(|note| output::note(format_args!("slided: {note}")));
         let rows = Rows::new(self.input.rows()?.filter_ok(|row| !row.has_no_board()));
         Ok((if census.boards() > 1 { rows.read_ahead() } else { rows }, census))
-    }
-
-    /// The same, with their number.
-    pub fn checked(&self) -> Result<(Rows, usize), Failure> {
-        self.with_census().map(|(rows, census)| (rows, census.boards()))
     }
 
     /// Refuses a column's name, which a flag gave, unless one of the first rows has it.

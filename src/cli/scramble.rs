@@ -7,7 +7,7 @@ use super::{
     client::Connection,
     flags::{Effort, Notation},
     goal::GoalFlags,
-    output::{Output, Printer},
+    output::{OutputFlags, Printer},
     wording,
 };
 use crate::{
@@ -53,7 +53,7 @@ pub struct Scramble {
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
     connection: Connection,
 }
@@ -85,7 +85,9 @@ impl Scramble {
             let board = Board::with_repeats(Some(self.size), tiles).map_err(Failure::other)?;
             let distance = dealt
                 .distance
-                .map(|distance| format!(" # {}{}", wording::count(distance, "move"), self.effort.metric().remark()))
+                .map(|distance| {
+                    format!(" # {}{}", wording::count(distance, "move"), wording::metric(self.effort.metric()))
+                })
                 .unwrap_or_default();
             let sign = if distance.is_empty() { " #" } else { ":" };
             let moves = if dealt.moves.is_empty() { String::new() } else { format!("{sign} {}", dealt.moves) };

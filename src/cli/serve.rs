@@ -5,7 +5,10 @@ use std::{io, net::SocketAddr, path::PathBuf, time::Duration};
 use clap::{Args, builder::BoolishValueParser, value_parser};
 use tracing::level_filters::LevelFilter;
 
-use super::{Failure, Outcome, flags, log, long_lived::EngineFlags, tables};
+use super::{
+    Failure, Outcome, flags, log,
+    long_lived::{self, EngineFlags},
+};
 use crate::{
     engine::{self, Engine},
     server::{self, Origin, Tls, Tokens, Web},
@@ -115,7 +118,7 @@ impl Serve {
             engine_settings.tables.idle_time = idle_time;
         }
         let engine = Engine::start(engine_settings)?;
-        let _preparing = engine.runtime().spawn(tables::prepare(engine.clone(), self.engine.prepare));
+        let _preparing = engine.runtime().spawn(long_lived::prepare(engine.clone(), self.engine.prepare));
         server::serve(engine, settings, stop).await.map_err(Failure::Other)?;
         Ok(Outcome::Yes)
     }

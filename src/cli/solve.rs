@@ -6,23 +6,27 @@ use serde_json::{Value, json};
 use super::{
     Failure, Outcome, batches,
     client::{self, Client, Connection},
-    data_set::{Answers, DataSet},
+    data_set::{Answers, DataSetFlags},
     flags::{Effort, Notation, Quality},
     goal::GoalFlags,
-    input::Input,
-    output::{self, Output, Printer},
+    input::InputFlags,
+    interrupt,
+    output::{OutputFlags, Printer},
     report::Report,
     wording,
 };
 use crate::{
-    data_set::{Columns, Settings},
+    data_set::{Columns, Counted, Settings},
     puzzle::Metric,
     rpc::proto::{self, solve_response::Event},
 };
 
 pub const COLUMNS: Columns = Columns {
     names: &["length", "lower_bound", "optimal", "moves"],
-    counted: &[("optimal", "true", "proven optimal"), ("optimal", "false", "not proven")],
+    counted: &[
+        Counted { column: "optimal", value: "true", called: "proven optimal" },
+        Counted { column: "optimal", value: "false", called: "not proven" },
+    ],
     mean: Some("length"),
     yes: None,
     best_length: "length",
@@ -41,7 +45,7 @@ pub const COLUMNS: Columns = Columns {
   slided scramble 4x4 --count 100 | slided solve --json")]
 pub struct Solve {
     #[command(flatten)]
-    input: Input,
+    input: InputFlags,
     #[command(flatten)]
     goal: GoalFlags,
     /// How good the solution must be
@@ -68,9 +72,9 @@ pub struct Solve {
     #[arg(long, requires = "list", default_value = "1000", value_name = "N", value_parser = clap::value_parser!(i32).range(1..=1_000_000))]
     limit: i32,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
-    data_set: DataSet,
+    data_set: DataSetFlags,
     #[command(flatten)]
     connection: Connection,
 }
@@ -98,7 +102,7 @@ impl Solve {
                 let (board, goal) = row.puzzle()?;
                 let request = proto::SolveRequest { board, goal, metric: row.metric().into(), ..request };
                 if lists {
-                    self.list(&mut session.client, request, row.metric().remark(), printer).await?;
+                    self.list(&mut session.client, request, row.metric(), printer).await?;
                 } else {
                     let summary = self.follow(&mut session.client, request, printer).await;
                     printer.result(summary, |summary| (Outcome::Yes, wording::solution(summary, self.notation)))?;
@@ -109,11 +113,7 @@ impl Solve {
                 return Err(Failure::bad_input(anyhow::anyhow!("--all, --within, --plan and --steps take one board")));
             }
             Report::Printed { printer, metric, .. } if !self.output.json => {
-                let metric = match metric {
-                    Some(Metric::SingleTile) => "",
-                    Some(Metric::MultiTile) => " (multi-tile)",
-                    None => " (in each board's metric)",
-                };
+                let metric = metric.map_or(" (in each board's metric)", wording::metric);
                 let convention = self.notation.convention();
                 printer.line(format_args!("# Length{metric}, lower bound, and moves ({convention})"))?;
             }
@@ -146,7 +146,7 @@ impl Solve {
                         progress.best_moves = std::mem::take(&mut latest.best_moves);
                     }
                     printer.status(wording::progress(&progress));
-                    output::say_on_interrupt(wording::unproven(&progress, self.notation));
+                    interrupt::set_last_words(wording::unproven(&progress, self.notation));
                     latest = progress;
                 }
                 Event::Move(made) => {
@@ -171,14 +171,14 @@ impl Solve {
         client::solve(client, request, show).await
     }
 
-    /// `metric` is what follows a length.
     async fn list(
         &self,
         client: &mut Client,
         request: proto::SolveRequest,
-        metric: &str,
+        metric: Metric,
         printer: &Printer,
     ) -> Result<(), Failure> {
+        let metric = wording::metric(metric);
         let within = self.within.unwrap_or(0);
         let request = proto::ListSolutionsRequest {
             board: request.board,

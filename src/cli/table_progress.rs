@@ -20,12 +20,12 @@ use crate::{
 const SHOWN_AFTER: Duration = Duration::from_millis(100);
 const BAR_LENGTH: u64 = 1000;
 
-/// Shows the share of a build that is done, from the first report until this is dropped.
+/// Shows the fraction of a build that is done, from the first report until this is dropped.
 pub fn bar(purpose: &str) -> impl Fn(&Subject, f64) {
     let bar = LazyCell::new(|| output::progress_bar(BAR_LENGTH, "{msg} {bar:30} {percent}% {elapsed}"));
-    move |subject, share| {
+    move |subject, fraction| {
         bar.set_message(format!("Building tables{purpose}: {subject}"));
-        bar.set_position((share * BAR_LENGTH as f64) as u64);
+        bar.set_position((fraction * BAR_LENGTH as f64) as u64);
     }
 }
 
@@ -37,7 +37,7 @@ pub fn wait<T>(tables: &TableManager, work: impl Future<Output = T>, report: imp
         match platform::block_on(future::select(&mut work, pin!(tables.changed()))) {
             Either::Left((value, _)) => return value,
             Either::Right(_) if began.elapsed() < SHOWN_AFTER => {}
-            Either::Right(_) => tables.building().iter().for_each(|(subject, share)| report(subject, *share)),
+            Either::Right(_) => tables.building().iter().for_each(|(subject, fraction)| report(subject, *fraction)),
         }
     }
 }
@@ -49,7 +49,7 @@ pub async fn show_awaited_builds(engine: Arc<Engine>) {
     loop {
         tokio::time::sleep(SHOWN_AFTER).await;
         match tables.building().filter(|_| tables.is_awaited()) {
-            Some((subject, share)) => shown.get_or_insert_with(|| bar(""))(&subject, share),
+            Some((subject, fraction)) => shown.get_or_insert_with(|| bar(""))(&subject, fraction),
             None => shown = None,
         }
     }

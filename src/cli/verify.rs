@@ -8,17 +8,17 @@ use serde_json::Value;
 use super::{
     Failure, Outcome,
     client::{Connection, unary},
-    data_set::{Answers, DataSet},
+    data_set::{Answers, DataSetFlags},
     flags::{Effort, Notation},
     goal::GoalFlags,
-    input::Input,
-    output::{self, Output},
+    input::InputFlags,
+    output::{self, OutputFlags},
     report::Report,
     rows::Row,
     wording,
 };
 use crate::{
-    data_set::{Columns, Settings},
+    data_set::{Columns, Counted, Settings},
     puzzle::Metric,
     rpc::proto,
 };
@@ -42,10 +42,10 @@ const WITH_LOSSES: Columns = Columns {
         "losses",
     ],
     counted: &[
-        ("verdict", "solved", "solved"),
-        ("verdict", "not_solved", "not solved"),
-        ("verdict", "illegal_move", "illegal"),
-        ("optimal", "true", "optimal"),
+        Counted { column: "verdict", value: "solved", called: "solved" },
+        Counted { column: "verdict", value: "not_solved", called: "not solved" },
+        Counted { column: "verdict", value: "illegal_move", called: "illegal" },
+        Counted { column: "optimal", value: "true", called: "optimal" },
     ],
     mean: Some("excess"),
     yes: Some(("verdict", "solved")),
@@ -64,7 +64,7 @@ const REPLAYED: Columns =
   slided verify --file answers.csv --moves-column answer --grade --output graded.csv")]
 pub struct Verify {
     #[command(flatten)]
-    input: Input,
+    input: InputFlags,
     #[command(flatten)]
     goal: GoalFlags,
     /// The moves to replay
@@ -85,9 +85,9 @@ pub struct Verify {
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
-    data_set: DataSet,
+    data_set: DataSetFlags,
     #[command(flatten)]
     connection: Connection,
 }
@@ -135,11 +135,11 @@ impl Verify {
         let mut replies = replies.buffered(if self.grade { 1 } else { REPLAYS_AT_ONCE });
         while let Some((reply, row)) = replies.next().await.transpose()? {
             let describe = |reply: &proto::VerifyResponse| {
-                (Outcome::yes_if(reply.verdict() == proto::Verdict::Solved), self.describe(reply, row.metric().into()))
+                (Outcome::yes_if(reply.verdict() == proto::Verdict::Solved), self.describe(reply, row.metric()))
             };
             report.add(&row, reply, describe, |reply| self.cells(reply))?;
         }
-        let is_data_set = report.printer().is_none();
+        let is_data_set = matches!(report, Report::Written(_));
         let outcome = report.finish()?;
         if is_data_set && !self.grade {
             output::note("With --grade, it also counts the optimal solutions and gives their mean excess.");
@@ -147,55 +147,28 @@ impl Verify {
         Ok(outcome)
     }
 
-    fn describe(&self, report: &proto::VerifyResponse, metric: Metric) -> String {
+    fn describe(&self, reply: &proto::VerifyResponse, metric: Metric) -> String {
         let convention = self.notation.convention();
-        let length = format!("{} in the {} metric", wording::count(report.length(), "move"), metric.name());
-        let reached = report.board.as_ref().map(wording::draw).unwrap_or_default();
-        let mut lines = vec![match report.verdict() {
+        let length = format!("{} in the {} metric", wording::count(reply.length(), "move"), metric.name());
+        let reached = reply.board.as_ref().map(wording::draw).unwrap_or_default();
+        let mut lines = vec![match reply.verdict() {
             proto::Verdict::Solved => format!("Solved in {length} ({convention})."),
             proto::Verdict::IllegalMove => {
-                format!("{reached}Move {} ({convention}) cannot be made from here.", report.illegal_move())
+                format!("{reached}Move {} ({convention}) cannot be made from here.", reply.illegal_move())
             }
             _ => format!("{reached}Not solved: this is the board after {length} ({convention})."),
         }];
-        if report.solves_if_reversed() {
+        if reply.solves_if_reversed() {
             let other = if self.notation == Notation::BlankDirection { "tile-direction" } else { "blank-direction" };
             lines.push(format!("The same letters solve it under the other convention: try --notation {other}."));
         }
-        if report.illegal_move.is_some() && self.notation == Notation::TileNumbers && metric == Metric::SingleTile {
+        if reply.illegal_move.is_some() && self.notation == Notation::TileNumbers && metric == Metric::SingleTile {
             lines.push(
                 "A tile must be beside the blank. With --metric multi-tile it may be anywhere in line with it."
                     .to_owned(),
             );
         }
-        if let Some(best) = &report.best {
-            lines.push(format!("Best found: {}: {}", wording::verdict(best), best.moves));
-            lines
-                .extend(report.excess.map(|excess| format!("Over the optimum by {}.", wording::count(excess, "move"))));
-            lines.push(match (report.mistakes.iter().join(", move ").as_str(), report.mistakes_complete()) {
-                ("", true) => "No move leads away from the goal.".to_owned(),
-                ("", false) => {
-                    "No move is proven to lead away from the goal, but time ran out before all were judged.".to_owned()
-                }
-                (numbers, true) => format!("Proven to lead away from the goal: move {numbers}. No other does."),
-                (numbers, false) => {
-                    format!("Proven to lead away from the goal: move {numbers}. Time ran out before all were judged.")
-                }
-            });
-            // Losses are left unsaid where they only repeat the mistakes.
-            let is_mistake = |loss: &proto::Loss| loss.lost == 2 && loss.first_move == loss.last_move;
-            if report.losses.len() != report.mistakes.len() || !report.losses.iter().all(is_mistake) {
-                lines.push(describe_losses(&report.losses));
-            }
-            if metric == Metric::MultiTile && !(report.mistakes.is_empty() && report.losses.is_empty()) {
-                lines.push("Those numbers count every tile that moves.".to_owned());
-            }
-            let remaining = report.remaining.iter().filter(|remaining| remaining.length() > 0);
-            lines.extend(
-                remaining
-                    .map(|remaining| format!("Left from there: {}: {}", wording::verdict(remaining), remaining.moves)),
-            );
-        }
+        lines.extend(reply.best.iter().flat_map(|best| describe_grade(reply, best, metric)));
         lines.join("\n")
     }
 
@@ -223,6 +196,34 @@ impl Verify {
         }
         cells
     }
+}
+
+/// The lines that `--grade` adds.
+fn describe_grade(reply: &proto::VerifyResponse, best: &proto::Summary, metric: Metric) -> Vec<String> {
+    let mut lines = vec![format!("Best found: {}: {}", wording::verdict(best), best.moves)];
+    lines.extend(reply.excess.map(|excess| format!("Over the optimum by {}.", wording::count(excess, "move"))));
+    lines.push(match (reply.mistakes.iter().join(", move ").as_str(), reply.mistakes_complete()) {
+        ("", true) => "No move leads away from the goal.".to_owned(),
+        ("", false) => {
+            "No move is proven to lead away from the goal, but time ran out before all were judged.".to_owned()
+        }
+        (numbers, true) => format!("Proven to lead away from the goal: move {numbers}. No other does."),
+        (numbers, false) => {
+            format!("Proven to lead away from the goal: move {numbers}. Time ran out before all were judged.")
+        }
+    });
+    // Losses are left unsaid where they only repeat the mistakes.
+    let is_mistake = |loss: &proto::Loss| loss.lost == 2 && loss.first_move == loss.last_move;
+    if reply.losses.len() != reply.mistakes.len() || !reply.losses.iter().all(is_mistake) {
+        lines.push(describe_losses(&reply.losses));
+    }
+    if metric == Metric::MultiTile && !(reply.mistakes.is_empty() && reply.losses.is_empty()) {
+        lines.push("Those numbers count every tile that moves.".to_owned());
+    }
+    if let Some(remaining) = reply.remaining.as_ref().filter(|remaining| remaining.length() > 0) {
+        lines.push(format!("Left from there: {}: {}", wording::verdict(remaining), remaining.moves));
+    }
+    lines
 }
 
 fn describe_losses(losses: &[proto::Loss]) -> String {

@@ -6,8 +6,8 @@ use indicatif::HumanCount;
 use itertools::Itertools;
 
 use super::flags::Notation;
-use crate::rpc::proto;
 pub use crate::rpc::rough;
+use crate::{puzzle::Metric, rpc::proto};
 
 /// Wider or higher boards would not fit a terminal.
 const MAX_DRAWN_SIDE: i32 = 30;
@@ -46,9 +46,14 @@ pub fn tile_direction(made: &proto::Move) -> String {
     made.tile_direction().as_str_name().trim_start_matches("DIRECTION_").to_lowercase()
 }
 
+/// What follows a length. The usual metric goes without saying.
+pub fn metric(metric: Metric) -> &'static str {
+    if metric == Metric::MultiTile { " (multi-tile)" } else { "" }
+}
+
 /// A solution's length and what is proven of it.
 pub fn verdict(summary: &proto::Summary) -> String {
-    let metric = if summary.metric() == proto::Metric::MultiTile { " (multi-tile)" } else { "" };
+    let metric = if summary.metric() == proto::Metric::MultiTile { metric(Metric::MultiTile) } else { "" };
     let proof = if summary.optimal() {
         "optimal".to_owned()
     } else {

@@ -21,14 +21,21 @@ pub const ERROR_NAMES: [&str; 2] = ["error", "error_message"];
 #[derive(Clone, Copy)]
 pub struct Columns {
     pub names: &'static [&'static str],
-    /// Each is a column, a value to count in it, and what such rows are called.
-    pub counted: &'static [(&'static str, &'static str, &'static str)],
+    pub counted: &'static [Counted],
     /// A column whose mean is given.
     pub mean: Option<&'static str>,
     /// The column and the value that mean yes, where an answer can mean no.
     pub yes: Option<(&'static str, &'static str)>,
     /// The column for the length of the best solution, in a row that ran out of time.
     pub best_length: &'static str,
+}
+
+/// Rows that the summary counts: those with a value in a column.
+#[derive(Clone, Copy)]
+pub struct Counted {
+    pub column: &'static str,
+    pub value: &'static str,
+    pub called: &'static str,
 }
 
 impl Columns {

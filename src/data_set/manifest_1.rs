@@ -4,7 +4,7 @@
 //!
 //! ```text
 //! GoalFlags { goal: Some("spiral"), goal_file: None, grouping: Some(Named(Some(Rows))), groups: None }
-//! Options { size: Some(Shape { width: 3, height: 3 }), repeats: false, header: None, board_columns: None, goal_column: None }
+//! Options { size: Some(Shape { width: 3, height: 3 }), repeats: false, header: None, board_columns: None, .. }
 //! ```
 
 use itertools::Itertools;

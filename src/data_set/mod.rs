@@ -20,8 +20,10 @@ mod writer;
 
 use std::{path::PathBuf, time::Duration};
 
+use itertools::Itertools;
+
 pub use self::{
-    answer::{Columns, RowError},
+    answer::{Columns, Counted, RowError},
     columns::Format,
     error::Error,
     settings::Settings,
@@ -81,10 +83,14 @@ pub fn open(input: &Input, request: Request) -> Result<Opened, Error> {
         }
     }
 
-    let mut places = earlier.retries.iter().map(|retry| retry.row).collect::<Vec<_>>().into_iter().peekable();
-    let last_retry = earlier.retries.last().map_or(0, |retry| retry.row + 1);
-    let is_retried = move |(at, row): &(usize, Result<Row, FileError>)| row.is_err() || places.next_if_eq(at).is_some();
-    let retried = all_rows()?.take(last_retry).enumerate().filter(is_retried).map(|(_, row)| row);
+    let places = earlier.retries.iter().map(|retry| retry.row).collect_vec();
+    let retried = if places.is_empty() { None } else { Some(rows_at(places, all_rows()?)) };
     let writer = Writer::start(files, columns, manifest, request.time_limit, earlier, tally, end - first)?;
-    Ok(Opened { rows: Box::new(rest.chain(retried)), writer, notes })
+    Ok(Opened { rows: Box::new(rest.chain(retried.into_iter().flatten())), writer, notes })
+}
+
+/// The rows at some places, which are in order, and any error before the last of them.
+fn rows_at<R: Iterator<Item = Result<Row, FileError>>>(places: Vec<usize>, rows: R) -> impl Iterator<Item = R::Item> {
+    let rows = rows.take(places.last().map_or(0, |last| last + 1)).enumerate();
+    rows.filter(move |(at, row)| row.is_err() || places.binary_search(at).is_ok()).map(|(_, row)| row)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::answer::Columns;
+use super::answer::{Columns, Counted};
 
 /// The rows that have one reason for their error.
 pub struct Failures {
@@ -52,8 +52,8 @@ impl Tally {
             return;
         }
         let cell = |name| names.iter().position(|&other| other == name).map_or("", |at| cells[at].as_ref());
-        for (count, &(name, value, _)) in self.counts.iter_mut().zip(counted) {
-            *count += u64::from(cell(name) == value);
+        for (count, &Counted { column, value, .. }) in self.counts.iter_mut().zip(counted) {
+            *count += u64::from(cell(column) == value);
         }
         if let Some(value) = mean.and_then(|name| cell(name).parse::<u32>().ok()) {
             self.sum += u64::from(value);

@@ -74,7 +74,7 @@ pub(super) fn meaning(text: &str, options: &Options) -> Result<Option<Meaning>, 
 
 /// The same for a comment after cells. It labels nothing, since it may be about any of the lines near it.
 pub(super) fn meaning_of_remark(text: &str, options: &Options) -> Result<Option<Meaning>, Cause> {
-    // A quick test, since every line of a long file may have a remark.
+    // A quick test for "goal" or "target" in any usual case, since every line of a long file may have a remark.
     if !text.contains([':', '=']) && !["oal", "OAL", "arget", "ARGET"].iter().any(|word| text.contains(word)) {
         return Ok(None);
     }

@@ -166,7 +166,7 @@ impl Census {
         let goal = match self.first_goal.as_ref().filter(|_| !self.goals_differ) {
             Some(GoalSpec { form, groups }) => {
                 let form = one_line(&GoalSpec::from(form.clone()).to_string());
-                let groups = (*groups != GroupText::None).then(|| format!(" and the groups {}", groups));
+                let groups = (*groups != GroupText::None).then(|| format!(" and the groups {groups}"));
                 format!("the goal {form} {origin}{}", one_line(&groups.unwrap_or_default()))
             }
             None => "goals that the input gives".to_owned(),

@@ -9,7 +9,7 @@ use crate::puzzle::{
     text::{GroupText, Numbering, Rules},
 };
 
-/// Columns are given as names or numbers from 1, and ranges such as `first:last`, parted by commas.
+/// Columns are given as names or numbers from 1, and ranges such as `first:last`, separated by commas.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub size: Option<Shape>,

@@ -23,6 +23,8 @@ use crate::puzzle::{
     },
 };
 
+const TILES_OF_3X3: usize = 8;
+
 /// The text of a row's or an object's cell, by its place.
 pub(super) type Cells<'a> = &'a dyn Fn(usize) -> Cow<'a, str>;
 
@@ -189,7 +191,6 @@ impl Roles {
         if text.trim() == "0" && size.is_none() {
             return Err(text::Cause::Lone(quote(&text)).into());
         }
-
         given.board(&text, size, options)
     }
 
@@ -242,7 +243,8 @@ fn is_goal(role: Option<Role>, value: &str) -> bool {
     match value.parse::<f64>() {
         // A number is a goal if it has a digit for each tile of 3x3, or is a smaller board.
         Ok(_) => {
-            !value.contains('.') && (cells >= 8 || (cells >= FEWEST_CELLS && text::read_board(value, None).is_ok()))
+            !value.contains('.')
+                && (cells >= TILES_OF_3X3 || (cells >= FEWEST_CELLS && text::read_board(value, None).is_ok()))
         }
         Err(_) if role == Some(Role::Goal) => words(value).next().is_some(),
         Err(_) => Layout::named(value).is_some() || (cells + 1 >= FEWEST_CELLS && has_no_words()),

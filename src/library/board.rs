@@ -21,8 +21,7 @@ use crate::puzzle::{self, Moves, Shape, text};
 pub struct Board(pub(super) puzzle::Board);
 
 pub(super) fn shape(width: usize, height: usize) -> Result<Shape, Error> {
-    let side = |side: usize| i64::try_from(side).unwrap_or(i64::MAX);
-    Shape::new(side(width), side(height)).map_err(Error::invalid)
+    Shape::counted(width, height).map_err(Error::invalid)
 }
 
 impl Board {

@@ -6,12 +6,9 @@ use encoding_rs::Encoding;
 use itertools::Itertools;
 
 use super::{Board, Error, Metric, Puzzle, board};
-use crate::{
-    input::{Input, Options, Row, Source},
-    puzzle,
-};
+use crate::input::{Input, Options, Row, Source};
 
-/// How a file is read. Each is what the command's flag of that name gives, so a refusal that names a flag means its field here.
+/// How a file is read. Each field is the command's flag of that name, and refusals call it by the flag.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FileOptions {
@@ -39,6 +36,7 @@ pub struct FileOptions {
 
 impl FileOptions {
     fn for_input(&self) -> Result<Options, Error> {
+        let goal = self.goal.as_deref().map(str::parse).transpose();
         Ok(Options {
             size: self.size.map(|(width, height)| board::shape(width, height)).transpose()?,
             header: self.header,
@@ -46,17 +44,9 @@ impl FileOptions {
             goal_column: self.goal_column.clone(),
             scramble_column: self.scramble_column.clone(),
             pairs: self.pairs,
-            goal: self
-                .goal
-                .as_deref()
-                .map(str::parse)
-                .transpose()
-                .map_err(|it| Error::invalid(format_args!("goal: {it}")))?,
+            goal: goal.map_err(|error| Error::invalid(format_args!("goal: {error}")))?,
             groups: self.grouping.as_deref().map(str::parse).transpose().map_err(Error::invalid)?,
-            metric: self.metric.map(|metric| match metric {
-                Metric::SingleTile => puzzle::Metric::SingleTile,
-                Metric::MultiTile => puzzle::Metric::MultiTile,
-            }),
+            metric: self.metric.map(Metric::inner),
             ..Options::default()
         })
     }
@@ -131,11 +121,7 @@ impl FileRow {
         if board.labels() != goal.board().labels() {
             return Err(refuse(&"it must have the same tiles as the board"));
         }
-        let board = Board(board.clone());
-        let mut puzzle = Puzzle::of(&board);
-        puzzle.goal = goal;
-        puzzle.metric = row.metric;
-        Ok(Self { board, puzzle, row })
+        Ok(Self { board: Board(board.clone()), puzzle: Puzzle::of_parts(goal, row.metric), row })
     }
 
     /// The line on which it begins, counted from 1.

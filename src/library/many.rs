@@ -42,17 +42,8 @@ impl Solver {
         self.engine.tables().expect_boards(boards.size_hint().0);
         let mut items = boards.enumerate().map(move |(index, board)| {
             let problem = puzzle.problem(board.borrow()).map_err(|error| (index, error))?.into();
-            Ok((
-                index,
-                BatchItem {
-                    problem,
-                    quality,
-                    plan: None,
-                    arrival: self.engine.runtime().now(),
-                    time_limit,
-                    latest: None,
-                },
-            ))
+            let arrival = self.engine.runtime().now();
+            Ok((index, BatchItem { problem, quality, plan: None, arrival, time_limit, latest: None }))
         });
 
         let ahead = Rc::new(Cell::new(0));

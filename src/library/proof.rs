@@ -135,9 +135,8 @@ mod tests {
         let puzzle = Puzzle::of(&board);
         let prove = |board, time_limit| solver.prove(&puzzle, board, folder.path(), time_limit);
 
-        assert!(
-            matches!(prove(&board, Duration::ZERO).wait(), Err(Error::TimeRanOut(time_out)) if time_out.lower_bound == Some(40) && time_out.best.as_ref().unwrap().length == 64)
-        );
+        let Err(Error::TimeRanOut(time_out)) = prove(&board, Duration::ZERO).wait() else { panic!("it had no time") };
+        assert_eq!((time_out.lower_bound, time_out.best.unwrap().length), (Some(40), 64));
         let dropped = prove(&board, Duration::MAX);
         while dropped.progress().is_none_or(|progress| progress.nodes == 0) {
             thread::sleep(Duration::from_millis(1));

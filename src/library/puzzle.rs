@@ -31,6 +31,15 @@ pub enum Metric {
     MultiTile,
 }
 
+impl Metric {
+    pub(super) fn inner(self) -> puzzle::Metric {
+        match self {
+            Self::SingleTile => puzzle::Metric::SingleTile,
+            Self::MultiTile => puzzle::Metric::MultiTile,
+        }
+    }
+}
+
 /// A size, a goal and a metric.
 ///
 /// ```
@@ -147,10 +156,7 @@ impl Puzzle {
 
     /// The same with another metric.
     pub fn with_metric(self, metric: Metric) -> Self {
-        match metric {
-            Metric::SingleTile => Self { metric: puzzle::Metric::SingleTile, ..self },
-            Metric::MultiTile => Self { metric: puzzle::Metric::MultiTile, ..self },
-        }
+        Self { metric: metric.inner(), ..self }
     }
 
     /// Says whether a board can be solved, and why.
@@ -181,9 +187,13 @@ impl Puzzle {
     /// The same as [`Self::verify`], where a move that cannot be made is an error.
     pub(super) fn verify_legal(&self, board: &Board, moves: &[Direction]) -> Result<Verification, Error> {
         let played = self.verify(board, moves)?;
-        played.illegal_move.map_or(Ok(played), |index| Err(illegal_move(index)))
+        match played.illegal_move {
+            Some(index) => Err(Error::invalid(format_args!("move {} cannot be made", index + 1))),
+            None => Ok(played),
+        }
     }
 
+    /// A board, if it has the puzzle's size.
     pub(super) fn fitting<'a>(&self, Board(board): &'a Board) -> Result<&'a puzzle::Board, Error> {
         let (found, wanted) = (board.shape(), self.goal.shape());
         let misfit = || Error::invalid(format_args!("the board is {found}, and the puzzle is {wanted}"));
@@ -200,8 +210,4 @@ impl Puzzle {
         self.searchable()?;
         Problem::new(self.fitting(board)?.clone(), self.goal.clone(), self.metric).map_err(Error::unsolvable)
     }
-}
-
-pub(super) fn illegal_move(index: usize) -> Error {
-    Error::invalid(format_args!("move {} cannot be made", index + 1))
 }

@@ -40,7 +40,7 @@ pub trait Backend {
         report: impl FnMut(Option<Duration>),
     ) -> Result<PartResult, Self::Error>;
 
-    /// Loads or builds the full tables for a problem, and reports the share of their build that is done. Returns false
+    /// Loads or builds the full tables for a problem, and reports the fraction of their build that is done. Returns false
     /// if there are none to get: a goal with groups has none, and a daemon looks after its own.
     async fn get_full_tables(&mut self, problem: &Problem, report: impl FnMut(f64)) -> bool;
 }
@@ -98,8 +98,8 @@ impl Backend for &Engine {
         let Some(recipe) = Recipe::full_for(problem) else { return false };
         let preparing = pin!(self.tables().prepare(recipe, Origin::Automatic));
         let prepared = follow(self, preparing, |_| {
-            if let Some((_, share)) = self.tables().building() {
-                report(share);
+            if let Some((_, fraction)) = self.tables().building() {
+                report(fraction);
             }
         });
         // Where the full set does not fit, the manager has got the fastest that does, and the proof goes on with that.

@@ -68,7 +68,7 @@ pub async fn make<B: Backend>(
 
 /// Gets the full tables for a problem, and returns whether there were any to get.
 pub async fn get_full_tables(backend: &mut impl Backend, problem: &Problem, reporter: &mut Reporter<'_>) -> bool {
-    backend.get_full_tables(problem, |share| reporter.show(Activity::BuildingTables(share))).await
+    backend.get_full_tables(problem, |fraction| reporter.show(Activity::BuildingTables(fraction))).await
 }
 
 struct Planner<'a, 'r, B> {

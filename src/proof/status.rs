@@ -20,7 +20,7 @@ pub enum Activity {
     #[default]
     Solving,
     Forecasting,
-    /// With the share of the build that is done.
+    /// With the fraction of the build that is done.
     BuildingTables(f64),
     /// With the parts that are left in this process's share.
     Searching(usize),
@@ -52,7 +52,7 @@ impl fmt::Display for Activity {
         match self {
             Self::Solving => f.write_str("finding a solution to beat"),
             Self::Forecasting => f.write_str("making a forecast"),
-            Self::BuildingTables(share) => write!(f, "building tables, {:.0}% done", 100.0 * share),
+            Self::BuildingTables(fraction) => write!(f, "building tables, {:.0}% done", 100.0 * fraction),
             Self::Searching(1) => f.write_str("1 part to do"),
             Self::Searching(parts) => write!(f, "{parts} parts to do"),
         }

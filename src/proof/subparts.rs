@@ -8,7 +8,7 @@ use crate::search::exact::prefixes::Subpart;
 
 /// The time limit of each search.
 pub const LONGEST_SEARCH: Duration = Duration::from_secs(50);
-/// Subparts are halved after a search that takes more than the first share of its limit, and doubled after one that
+/// Subparts are halved after a search that takes more than the first fraction of its limit, and doubled after one that
 /// takes less than the second. The gap is wide because parts differ several times in size.
 const TOO_SLOW: f64 = 1.0 / 2.0;
 const TOO_FAST: f64 = 1.0 / 16.0;

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use itertools::Itertools;
 
-use super::{Click, Direction, Move, Shape, ShapeError};
+use super::{Click, Direction, Move, Moves, Shape, ShapeError};
 
 /// Every tile from 1 to `cells - 1` and the blank, 0, each in one cell.
 ///
@@ -36,9 +36,7 @@ pub enum BoardError {
 
 /// The shapes that a flat list could have, as the end of a sentence.
 fn list_shapes(cells: usize) -> String {
-    let widths = (1..=Shape::MAX_SIDE).filter(|&width| cells.is_multiple_of(width));
-    let mut shapes = widths.filter_map(|width| Shape::new(width as i64, (cells / width) as i64).ok());
-    match shapes.join(", ") {
+    match Shape::with_cells(cells).join(", ") {
         none if none.is_empty() => format!("; no board with sides up to {} has so many", Shape::MAX_SIDE),
         list => format!(": it could be {list} (width x height)"),
     }
@@ -75,12 +73,12 @@ impl Board {
     pub fn square(cells: usize) -> Result<Shape, BoardError> {
         match cells.isqrt() {
             0 => Err(BoardError::Empty),
-            side if side * side == cells => Ok(Shape::new(side as i64, side as i64)?),
+            side if side * side == cells => Ok(Shape::counted(side, side)?),
             _ => Err(BoardError::NeedsSize { cells }),
         }
     }
 
-    /// As [`Self::new`], where several tiles may have one number. Boards that repeat the same numbers get the same labels.
+    /// As [`Self::new`], where tiles may share a number. Boards that repeat the same numbers get the same labels.
     pub fn with_repeats<T: Copy + Into<i64>>(shape: Option<Shape>, numbers: &[T]) -> Result<Self, BoardError> {
         let number = |cell: usize| numbers[cell].into();
         let missing = match Self::new(shape, numbers) {
@@ -165,7 +163,7 @@ impl Board {
     }
 
     /// The first run of some legal moves.
-    pub fn first_click(&self, moves: &super::Moves) -> Option<Click> {
+    pub fn first_click(&self, moves: &Moves) -> Option<Click> {
         let direction = moves.get(0)?;
         self.clicks(direction).zip(moves.iter()).take_while(|&(_, way)| way == direction).last().map(|(click, _)| click)
     }

@@ -46,7 +46,8 @@ fn assign(tiles: &[Point], cells: &[Point], budget: &mut usize) -> Option<usize>
         // Dijkstra's search from the new tile, through taken cells and their owners, to a free cell.
         let mut lengths = vec![i32::MAX; cells.len()];
         let mut came_from = vec![None; cells.len()];
-        let (mut unsettled, mut settled): (Vec<_>, _) = ((0..cells.len()).collect(), Vec::new());
+        let mut unsettled: Vec<_> = (0..cells.len()).collect();
+        let mut settled = Vec::new();
         let mut tile = newcomer;
         let mut through = None;
         let mut offset = 0;

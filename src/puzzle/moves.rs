@@ -44,6 +44,9 @@ pub enum Metric {
 }
 
 impl Metric {
+    #[cfg(feature = "cli")]
+    pub const ALL: [Self; 2] = [Self::SingleTile, Self::MultiTile];
+
     pub const fn name(self) -> &'static str {
         match self {
             Self::SingleTile => "single-tile",

@@ -69,6 +69,18 @@ impl Shape {
         Ok(Self { width: check("width", width)?, height: check("height", height)? })
     }
 
+    /// The same for sides that have been counted.
+    pub fn counted(width: usize, height: usize) -> Result<Self, ShapeError> {
+        let side = |side: usize| i64::try_from(side).unwrap_or(i64::MAX);
+        Self::new(side(width), side(height))
+    }
+
+    /// Every shape that has so many cells, from the narrowest.
+    pub fn with_cells(cells: usize) -> impl Iterator<Item = Self> {
+        let widths = (1..=cells.min(Self::MAX_SIDE)).filter(move |&width| cells.is_multiple_of(width));
+        widths.filter_map(move |width| Self::counted(width, cells / width).ok())
+    }
+
     /// A shape whose sides are known to be in range. Panics if one is not.
     pub const fn of(width: usize, height: usize) -> Self {
         assert!(1 <= width && width <= Self::MAX_SIDE && 1 <= height && height <= Self::MAX_SIDE);

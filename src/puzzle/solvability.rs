@@ -15,15 +15,16 @@ use super::{Board, Goal, Groups, Layout, layout::snake};
 pub struct Solvability {
     /// For a goal without groups, the pairs of tiles that are in opposite order along the snake.
     pub inversions: Option<u64>,
-    /// For an unsolvable board, two tiles whose swap makes it solvable, if there are such. They are as shown.
+    /// For an unsolvable board, two tiles whose swap makes it solvable, if there are such. These are labels.
     pub repair: Option<[u32; 2]>,
     reason: Reason,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Reason {
-    /// The inversions along the snake, or along a single row or column.
+    /// The inversions along the snake.
     Snake(u64),
+    /// Those along a single row or column.
     Line(u64),
     /// Two tiles of one group.
     Alike([u32; 2]),
@@ -111,7 +112,8 @@ impl Reason {
 
 /// The reason and the repair for one goal board.
 fn by_inversions(board: &Board, goal: &Board) -> (Reason, Option<[u32; 2]>) {
-    let ((order, wanted), is_line) = (order(board, goal), board.shape().is_line());
+    let (order, wanted) = order(board, goal);
+    let is_line = board.shape().is_line();
     let reason = if is_line { Reason::Line } else { Reason::Snake }(inversions(&order));
     if reason.allows_solution() {
         return (reason, None);

@@ -26,7 +26,7 @@ const BORDER: usize = 6;
 
 // Times, in milliseconds.
 const MOVE: usize = 300;
-/// The part of a move in which the tile is under way.
+/// The time within a move for which the tile is under way.
 const SLIDE: usize = 220;
 /// How long the first and the last position are shown before the animation goes on.
 const REST: usize = 1200;
@@ -55,9 +55,11 @@ impl Color {
     /// One of a series of hues that take the same ink as this colour. Each is far from those just before it.
     fn variant(self, number: usize) -> Self {
         const GOLDEN_ANGLE: f64 = 2.399_963;
-        let (middle, swing) = if self.ink() == Self([0; 3]) { (205.0, 50.0) } else { (65.0, 50.0) };
+        /// Each channel stays this near to a middle value, which is light under black ink and dark under white.
+        const SWING: f64 = 50.0;
+        let middle = if self.ink() == Self([0; 3]) { 205.0 } else { 65.0 };
         let phase = |channel: f64| GOLDEN_ANGLE * number as f64 - channel * std::f64::consts::TAU / 3.0;
-        Self([0.0, 1.0, 2.0].map(|channel| (middle + swing * phase(channel).cos()) as u8))
+        Self([0.0, 1.0, 2.0].map(|channel| (middle + SWING * phase(channel).cos()) as u8))
     }
 }
 
@@ -102,7 +104,7 @@ pub fn render(board: &Board, goal: &Goal, moves: &Moves, style: &Style) -> Strin
     let mut slides = vec![Vec::new(); board.tiles().len()];
     for (index, way) in moves.iter().enumerate() {
         let Some(Move { from, to, .. }) = now.slide(way) else { break };
-        slides[now.tiles()[to] as usize].push(Motion { start: REST + index * MOVE, from, to });
+        slides[now.tiles()[to] as usize].push(Slide { start: REST + index * MOVE, from, to });
     }
     let groups = goal.groups_by_tile();
     let shared: FxHashMap<_, _> = groups[1..].iter().sorted().duplicates().zip(0..).collect();
@@ -115,14 +117,14 @@ struct Picture<'a> {
     board: &'a Board,
     style: &'a Style,
     /// Both are indexed by tile.
-    slides: Vec<Vec<Motion>>,
+    slides: Vec<Vec<Slide>>,
     colors: Vec<Color>,
     duration: usize,
 }
 
 /// When a tile sets off, and between which cells.
 #[derive(Clone, Copy)]
-struct Motion {
+struct Slide {
     start: usize,
     from: usize,
     to: usize,
@@ -130,7 +132,8 @@ struct Motion {
 
 impl fmt::Display for Picture<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (shape, Style { tile_size, board_color, tile_color }) = (self.board.shape(), *self.style);
+        let shape = self.board.shape();
+        let Style { tile_size, board_color, tile_color } = *self.style;
         let [width, height] = [shape.width(), shape.height()].map(|side| side * CELL + 2 * BORDER);
         let pixels = |units: usize| (units * tile_size as usize + CELL / 2) / CELL;
         // The origin is the middle of the first cell.
@@ -167,7 +170,7 @@ impl Picture<'_> {
         fmt::from_fn(move |f| write!(f, "{} {}", x * CELL, y * CELL))
     }
 
-    fn animate(&self, f: &mut fmt::Formatter<'_>, slides: &[Motion]) -> fmt::Result {
+    fn animate(&self, f: &mut fmt::Formatter<'_>, slides: &[Slide]) -> fmt::Result {
         let (Some(first), Some(last)) = (slides.first(), slides.last()) else { return Ok(()) };
         let cells = slides.iter().flat_map(|slide| [slide.from, slide.to]);
         let times = slides.iter().flat_map(|slide| [slide.start, slide.start + SLIDE]);

@@ -39,12 +39,12 @@ fn is_scarce(used: usize, size: usize) -> bool {
     100 * used as u64 >= SCARCE_PERCENT * size as u64
 }
 
-struct Quota {
+struct Budget {
     free: Arc<Semaphore>,
     size: usize,
 }
 
-impl Quota {
+impl Budget {
     fn new(size: usize) -> Self {
         Self { free: Arc::new(Semaphore::new(size)), size }
     }
@@ -72,9 +72,9 @@ enum CallKind {
 pub struct Capacity {
     engine: Arc<Engine>,
     /// By [`CallKind`].
-    slots: [Quota; 3],
-    large_requests: Quota,
-    large_replies: Quota,
+    slots: [Budget; 3],
+    large_requests: Budget,
+    large_replies: Budget,
     /// When the next large request may be decoded.
     next_decoding: Mutex<Instant>,
 }
@@ -82,9 +82,9 @@ pub struct Capacity {
 impl Capacity {
     pub fn new(engine: Arc<Engine>) -> Arc<Self> {
         Arc::new(Self {
-            slots: [CALLS_PER_JOB * engine.settings().max_jobs, BATCHES, SUPPORT_CALLS].map(Quota::new),
-            large_requests: Quota::new(LARGE_REQUEST_BYTES),
-            large_replies: Quota::new(LARGE_REPLY_BYTES),
+            slots: [CALLS_PER_JOB * engine.settings().max_jobs, BATCHES, SUPPORT_CALLS].map(Budget::new),
+            large_requests: Budget::new(LARGE_REQUEST_BYTES),
+            large_replies: Budget::new(LARGE_REPLY_BYTES),
             next_decoding: Mutex::new(Instant::now()),
             engine,
         })

@@ -91,22 +91,22 @@ impl Gate {
 }
 
 async fn pass(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
-    let mut record = CallLog::begin(gate.metrics.clone(), &request);
-    request.extensions_mut().insert(Arrival(record.began));
-    let deadline = grpc_timeout(request.headers()).and_then(|timeout| record.began.checked_add(timeout));
-    let opening = gate.open(record.method(), request, next);
+    let mut log = CallLog::begin(gate.metrics.clone(), &request);
+    request.extensions_mut().insert(Arrival(log.began));
+    let deadline = grpc_timeout(request.headers()).and_then(|timeout| log.began.checked_add(timeout));
+    let opening = gate.open(log.method(), request, next);
     let opened = match deadline {
         Some(deadline) => timeout_at(deadline.into(), opening).await.unwrap_or(Err(Fault::DeadlinePassed)),
         None => opening.await,
     };
     match opened {
         Ok((response, lease)) if !response.headers().contains_key(Status::GRPC_STATUS) => {
-            response.map(|body| gate.watchdog.watch(body, lease, record, deadline))
+            response.map(|body| gate.watchdog.watch(body, lease, log, deadline))
         }
         // A call that fails at once has its status in the headers, and no body.
         failed => {
             let response = failed.map_or_else(|fault| Status::from(fault).into_http(), |(response, _)| response);
-            record.note_status(response.headers());
+            log.note_status(response.headers());
             response
         }
     }

@@ -52,7 +52,7 @@ const BACKLOG: u32 = 1024;
 const TLS_HANDSHAKE: Duration = Duration::from_secs(10);
 /// The pause after a failure to accept, which is mostly a lack of file descriptors.
 const ACCEPT_RETRY: Duration = Duration::from_millis(250);
-/// Each connection's age limit is spread by this share either way, as gRFC A9 asks.
+/// Each connection's age limit is spread by this fraction either way, as gRFC A9 asks.
 const AGE_JITTER: f64 = 0.1;
 
 /// What a call knows of its connection.

@@ -15,7 +15,6 @@ use prometheus_client::{
     },
     registry::Registry,
 };
-use prost_reflect::MethodDescriptor;
 use tonic::Code;
 
 use super::schema::SCHEMA;
@@ -26,6 +25,9 @@ use crate::{
 };
 
 const HEALTH: &str = tonic_health::pb::health_server::SERVICE_NAME;
+/// The times of calls fall into buckets that each end at twice the last, from 0.1 ms to 105 s.
+const FIRST_BUCKET_SECONDS: f64 = 0.0001;
+const BUCKETS: u16 = 21;
 
 /// The names that other gRPC servers give to codes in metrics, by number.
 const CODES: [&str; 17] = [
@@ -96,22 +98,42 @@ pub struct Metrics {
 
 impl Metrics {
     pub fn new(engine: Arc<Engine>) -> Self {
-        let (started, handled) = (Family::<Labels, Counter>::default(), Family::<CodeLabels, Counter>::default());
-        let seconds =
-            Family::<Labels, Histogram>::new_with_constructor(|| Histogram::new(exponential_buckets(0.0001, 2.0, 21)));
-        let method = |(service, name, streams): (String, String, (bool, bool))| {
-            let grpc_type = ["unary", "server_stream", "client_stream", "bidi_stream"]
-                [2 * usize::from(streams.0) + usize::from(streams.1)];
-            let path = format!("/{service}/{name}");
-            let labels = Labels { grpc_service: service, grpc_method: name, grpc_type };
-            let started = started.get_or_create_owned(&labels);
-            let seconds = seconds.get_or_create_owned(&labels);
-            let handled =
-                CODES.map(|grpc_code| handled.get_or_create_owned(&CodeLabels { grpc_code, method: labels.clone() }));
-            Method { path, streams_requests: streams.0, streams_replies: streams.1, labels, started, seconds, handled }
+        let started = Family::<Labels, Counter>::default();
+        let handled = Family::<CodeLabels, Counter>::default();
+        let seconds = Family::<Labels, Histogram>::new_with_constructor(|| {
+            Histogram::new(exponential_buckets(FIRST_BUCKET_SECONDS, 2.0, BUCKETS))
+        });
+        let method = |service: &str, name: &str, streams_requests: bool, streams_replies: bool| {
+            let grpc_type = match (streams_requests, streams_replies) {
+                (false, false) => "unary",
+                (false, true) => "server_stream",
+                (true, false) => "client_stream",
+                (true, true) => "bidi_stream",
+            };
+            let labels = Labels { grpc_service: service.to_owned(), grpc_method: name.to_owned(), grpc_type };
+            let with_code = |grpc_code| CodeLabels { grpc_code, method: labels.clone() };
+            Method {
+                path: format!("/{service}/{name}"),
+                streams_requests,
+                streams_replies,
+                started: started.get_or_create_owned(&labels),
+                seconds: seconds.get_or_create_owned(&labels),
+                handled: CODES.map(|code| handled.get_or_create_owned(&with_code(code))),
+                labels,
+            }
         };
-        let unknown = ("unknown".to_owned(), "unknown".to_owned(), (false, false));
-        let methods = schema_methods().chain([unknown]).map(method).collect();
+        let mut methods = Vec::new();
+        for service in SCHEMA.services() {
+            methods.extend(service.methods().map(|declared| {
+                method(
+                    service.full_name(),
+                    declared.name(),
+                    declared.is_client_streaming(),
+                    declared.is_server_streaming(),
+                )
+            }));
+        }
+        methods.push(method("unknown", "unknown", false, false));
 
         let mut registry = Registry::default();
         registry.register("grpc_server_started", "Calls begun", started);
@@ -146,15 +168,6 @@ impl Metrics {
     }
 }
 
-/// Each method's service, name, and whether its requests and its replies are streams.
-fn schema_methods() -> impl Iterator<Item = (String, String, (bool, bool))> {
-    let describe = |method: MethodDescriptor| {
-        let streams = (method.is_client_streaming(), method.is_server_streaming());
-        (method.parent_service().full_name().to_owned(), method.name().to_owned(), streams)
-    };
-    SCHEMA.services().flat_map(move |service| service.methods().map(describe).collect::<Vec<_>>())
-}
-
 /// Reads the engine's state at each scrape.
 struct EngineMetrics(Arc<Engine>);
 
@@ -176,15 +189,11 @@ impl Collector for EngineMetrics {
             ("slided_answers", "Positions solved.", &counted.answers),
             ("slided_optimal_answers", "Positions solved with a proof of optimality.", &counted.optimal_answers),
         ] {
-            ConstCounter::new(counter.get()).encode(encoder.encode_descriptor(
-                name,
-                help,
-                None,
-                MetricType::Counter,
-            )?)?;
+            let series = encoder.encode_descriptor(name, help, None, MetricType::Counter)?;
+            ConstCounter::new(counter.get()).encode(series)?;
         }
 
-        // One division gives the nearest number, whose label is then short.
+        // `as_secs_f64` rounds twice, which would give a bucket a label such as 1.6383999999999999.
         let in_seconds = |(end, count): (Option<Duration>, u64)| {
             (end.map_or(f64::INFINITY, |end| end.as_micros() as f64 / 1e6), count)
         };
@@ -196,21 +205,16 @@ impl Collector for EngineMetrics {
             .encode_histogram::<NoLabelSet>(counted.queue_wait.sum().as_secs_f64(), count, &buckets, None)?;
 
         let load = self.0.load();
-        for (name, help, value) in [
+        let gauges = [
             ("slided_workers", "Search threads", self.0.settings().workers),
             ("slided_busy_workers", "Search threads that have a task", load.busy_workers),
             ("slided_queue_depth", "Tasks that are waiting for a search thread", load.waiting_tasks),
             ("slided_admitted_jobs", "Calls that hold a permit to search", load.admitted),
             ("slided_cache_bytes", "Memory charged to the transposition cache", load.cache_bytes),
-        ] {
-            ConstGauge::new(value as i64).encode(encoder.encode_descriptor(name, help, None, MetricType::Gauge)?)?;
-        }
+        ];
         let resident = memory::resident().map(|bytes| ("process_resident_memory_bytes", "Resident memory", bytes));
-        for (name, help, value) in resident.into_iter().chain([(
-            "slided_memory_limit_bytes",
-            "The memory that the process may use",
-            memory::limit(),
-        )]) {
+        let limit = ("slided_memory_limit_bytes", "The memory that the process may use", memory::limit());
+        for (name, help, value) in itertools::chain!(gauges, resident, [limit]) {
             ConstGauge::new(value as i64).encode(encoder.encode_descriptor(name, help, None, MetricType::Gauge)?)?;
         }
         let mut family =

@@ -46,7 +46,7 @@ type Polled = Poll<Option<Result<Frame<Bytes>, axum::Error>>>;
 struct OpenCall {
     body: Body,
     lease: Arc<Lease>,
-    record: CallLog,
+    log: CallLog,
     /// The client's gRPC deadline.
     deadline: Option<Pin<Box<Sleep>>>,
     /// The rest of a large frame.
@@ -79,14 +79,14 @@ impl Watchdog {
         watchdog
     }
 
-    pub fn watch(self: &Arc<Self>, body: Body, lease: Arc<Lease>, record: CallLog, deadline: Option<Instant>) -> Body {
+    pub fn watch(self: &Arc<Self>, body: Body, lease: Arc<Lease>, log: CallLog, deadline: Option<Instant>) -> Body {
         let id = self.next_id.fetch_add(1, Relaxed);
-        let peer = record.peer.clone();
+        let peer = log.peer.clone();
         let deadline = deadline.map(|deadline| Box::pin(tokio::time::sleep_until(deadline.into())));
         let open = OpenCall {
             body,
             lease,
-            record,
+            log,
             deadline,
             unsent: Bytes::new(),
             replies: 0,
@@ -109,8 +109,8 @@ impl Watchdog {
                 open.stalled_since(self.stall_time) == Some(since) && open.lease.is_needed(open.asking.is_some())
             };
             if let Some(mut open) = call.take_if(gives_way) {
-                open.record.note_status(&trailers(Fault::Stalled(self.stall_time)));
-                open.record.peer.iter().for_each(|peer| peer.dropped_calls.send_modify(|calls| *calls += 1));
+                open.log.note_status(&trailers(Fault::Stalled(self.stall_time)));
+                open.log.peer.iter().for_each(|peer| peer.dropped_calls.send_modify(|calls| *calls += 1));
                 open.asking.take().into_iter().for_each(Waker::wake);
             }
         }
@@ -148,14 +148,14 @@ impl OpenCall {
                     self.unsent = bytes;
                 }
                 Some(Err(frame)) => {
-                    frame.trailers_ref().inspect(|trailers| self.record.note_status(trailers));
+                    frame.trailers_ref().inspect(|trailers| self.log.note_status(trailers));
                     return Poll::Ready(Some(Ok(frame)));
                 }
                 None => return Poll::Ready(None),
             }
         }
         let piece = self.unsent.split_to(self.unsent.len().min(PIECE_BYTES));
-        self.record.sent_bytes += piece.len() as u64;
+        self.log.sent_bytes += piece.len() as u64;
         self.last_sent = Instant::now();
         self.asking = None;
         // A copy, because a slice would keep the whole of a large message alive.

@@ -25,13 +25,15 @@ fn check(daemon: &Daemon, scheme: &str, flags: &[&str]) -> Ran {
 
 /// A folder with an authority, a server and a client that it signed, and a stranger that it did not.
 fn folder_with_certificates() -> Folder {
-    let (folder, mut authority) = (Folder::new(), CertificateParams::default());
+    let folder = Folder::new();
+    let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority.distinguished_name.push(rcgen::DnType::CommonName, "test authority");
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     fs::write(folder.path("ca.pem"), authority.pem()).unwrap();
     for name in ["server", "client", "stranger"] {
-        let (params, key) = (CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(), KeyPair::generate().unwrap());
+        let params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+        let key = KeyPair::generate().unwrap();
         let certificate =
             if name == "stranger" { params.self_signed(&key) } else { params.signed_by(&key, &authority) };
         fs::write(folder.path(format!("{name}.pem")), certificate.unwrap().pem()).unwrap();
@@ -104,8 +106,8 @@ fn tls_serves_http_1_and_logs_a_failed_handshake() {
     let mut config = rustls::ClientConfig::builder().with_root_certificates(authorities).with_no_client_auth();
     config.alpn_protocols = vec![b"http/1.1".to_vec()];
     let client = rustls::ClientConnection::new(Arc::new(config), "127.0.0.1".try_into().unwrap()).unwrap();
-    let (mut stream, mut status) =
-        (rustls::StreamOwned::new(client, TcpStream::connect(&daemon.address).unwrap()), [0; 12]);
+    let mut stream = rustls::StreamOwned::new(client, TcpStream::connect(&daemon.address).unwrap());
+    let mut status = [0; 12];
     stream.write_all(b"GET / HTTP/1.1\r\nhost: x\r\n\r\n").unwrap();
     stream.read_exact(&mut status).unwrap();
     assert_eq!(&status, b"HTTP/1.1 200");

@@ -10,7 +10,8 @@ use crate::harness::*;
 
 #[test]
 fn other_origins_are_refused_unless_allowed() {
-    let (game, other) = ("origin: https://game.example\r\n", "origin: https://other.example\r\n");
+    let game = "origin: https://game.example\r\n";
+    let other = "origin: https://other.example\r\n";
     let daemon = Daemon::start(&[]);
     assert!(web_call(&daemon, &format!("origin: http://{}\r\n", daemon.address)).contains("grpc-status:0"));
     assert!(web_call(&daemon, game).starts_with("HTTP/1.1 403"));
@@ -64,7 +65,8 @@ fn with_tokens_the_daemons_own_page_is_served_behind_a_proxy_that_rewrites_host(
 #[test]
 fn a_deadline_that_passes_is_named_in_a_reply_that_the_page_may_read() {
     let daemon = Daemon::start(&["--allow-origin=*"]);
-    let (mut socket, mut reply) = (TcpStream::connect(&daemon.address).unwrap(), [0; 4096]);
+    let mut socket = TcpStream::connect(&daemon.address).unwrap();
+    let mut reply = [0; 4096];
     // The request's message never comes.
     let headers = "content-type: application/grpc-web+proto\r\norigin: https://game.example\r\ngrpc-timeout: 20m";
     write!(socket, "POST /{SERVICE}/Check HTTP/1.1\r\nhost: x\r\ncontent-length: 9\r\n{headers}\r\n\r\n").unwrap();

@@ -92,7 +92,8 @@ async fn solve_streams_closing_bounds_then_moves_then_a_summary() {
     let mut client = daemon.client().await;
     let mut board = random(&mut client, 7, 1).await.unwrap();
     let events = all(client.solve(request(Some(board.clone()), Quality::Best)).await).await.unwrap();
-    let (mut bounds, mut letters) = ((0, i32::MAX), String::new());
+    let mut bounds = (0, i32::MAX);
+    let mut letters = String::new();
     for event in events.iter().dropping_back(1) {
         match event.event.as_ref().unwrap() {
             Event::Progress(progress) => {
@@ -148,8 +149,9 @@ async fn a_text_past_the_reply_limit_fails_before_any_move() {
 async fn hints_lead_a_straying_player_home_across_replicas() {
     let daemons = [(); 2].map(|()| Daemon::start(&["--cache-mb=0"]));
     let mut clients = [daemons[0].client().await, daemons[1].client().await];
-    let (mut board, mut plan, mut played) =
-        (random(&mut clients[0], 5, 4).await.unwrap(), String::new(), String::new());
+    let mut board = random(&mut clients[0], 5, 4).await.unwrap();
+    let mut plan = String::new();
+    let mut played = String::new();
     for turn in 0.. {
         let request = HintRequest {
             board: Some(board.clone()),

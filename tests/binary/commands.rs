@@ -50,8 +50,8 @@ fn scrambles_pipe_into_solve_in_order_here_and_on_a_daemon() {
     let daemon = Daemon::start(&[]);
     let folder = &daemon.folder;
     let deal = ["scramble", "4x3", "--count=40", "--seed=1", "--min-distance=5", "--max-distance=30"];
-    let (plain, json) =
-        (folder.run(&deal), folder.run(&[&deal[..], &["--json", "--server", &daemon.address]].concat()));
+    let plain = folder.run(&deal);
+    let json = folder.run(&[&deal[..], &["--json", "--server", &daemon.address]].concat());
     let distances: Vec<_> = json.json().iter().map(|line| line["distance"].clone()).collect();
     for (boards, flag) in [(&plain.out, "--workers=3".to_owned()), (&json.out, format!("--server={}", daemon.address))]
     {

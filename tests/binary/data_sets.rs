@@ -32,7 +32,8 @@ fn column(folder: &Folder, name: &str, column: &str) -> String {
 
 #[test]
 fn every_row_gets_its_answer_or_its_error_here_and_on_a_daemon() {
-    let (folder, daemon) = (folder_with("in.csv", BOARDS), Daemon::start(&[]));
+    let folder = folder_with("in.csv", BOARDS);
+    let daemon = Daemon::start(&[]);
     for flag in ["--workers=2".to_owned(), format!("--server={}", daemon.address)] {
         let ran = folder.run(&["solve", "--file=in.csv", "--output=out.csv", &flag]);
         let summary =
@@ -116,7 +117,8 @@ fn a_run_that_is_cut_anywhere_resumes_to_the_same_rows() {
     let summary = |ran: &Ran| ran.err.split_once("\nOf ").unwrap().1.to_owned();
     for name in ["out.csv", "out.jsonl"] {
         let run = || folder.run(&["solve", "--file=in.csv", "--resume", "--output", name]);
-        let (whole, bytes) = (run(), fs::read(folder.path(name)).unwrap());
+        let whole = run();
+        let bytes = fs::read(folder.path(name)).unwrap();
         let line_ends = bytes.iter().positions(|&byte| byte == b'\n').flat_map(|at| [at, at + 1]);
         for length in line_ends.chain([2, 20, bytes.len() / 2]) {
             fs::write(folder.path(name), &bytes[..length]).unwrap();

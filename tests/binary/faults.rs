@@ -11,7 +11,8 @@ async fn overload_is_refused_before_headers_with_pushback_and_ends_when_callers_
     let daemon = Daemon::start(&["--max-jobs=3"]);
     let mut client = daemon.client().await;
     solve(&mut client, request(board(FARTHEST_3X3), Quality::Optimal)).await.unwrap();
-    let (hard, mut open) = (request(random(&mut client, 6, 1).await, Quality::Optimal), Vec::new());
+    let hard = request(random(&mut client, 6, 1).await, Quality::Optimal);
+    let mut open = Vec::new();
     for _ in 0..3 {
         open.push(client.solve(hard.clone()).await.unwrap());
     }
@@ -36,7 +37,8 @@ async fn overload_is_refused_before_headers_with_pushback_and_ends_when_callers_
 #[tokio::test(flavor = "multi_thread")]
 async fn many_large_requests_on_one_connection_are_each_answered_or_refused() {
     let daemon = Daemon::start(&["--stall-time=1h"]);
-    let (client, padded) = (daemon.client().await, board(&(" ".repeat(9 << 20) + FARTHEST_3X3)));
+    let client = daemon.client().await;
+    let padded = board(&(" ".repeat(9 << 20) + FARTHEST_3X3));
     let check = async |mut client: Client| client.check(CheckRequest { board: padded.clone(), goal: None }).await;
     let replies = join_all((0..12).map(|_| check(client.clone()))).await;
     let refusals: Vec<_> = replies.iter().filter_map(|reply| reply.as_ref().err()).collect();
@@ -49,8 +51,8 @@ async fn many_large_requests_on_one_connection_are_each_answered_or_refused() {
 #[tokio::test(flavor = "multi_thread")]
 async fn work_outside_the_pool_is_admitted_by_its_cost() {
     let daemon = Daemon::start(&[]);
-    let (client, row) =
-        (daemon.client().await, Board { width: 100, height: 1, tiles: (0..100).collect(), text: String::new() });
+    let client = daemon.client().await;
+    let row = Board { width: 100, height: 1, tiles: (0..100).collect(), text: String::new() };
     let verify = async |mut client: Client, board, moves| {
         client.verify(VerifyRequest { board, moves, ..Default::default() }).await
     };
@@ -75,7 +77,8 @@ async fn a_large_reply_is_refused_before_its_headers() {
     let board = random(&mut daemon.client().await, 100, 1).await;
     let blank = board.as_ref().unwrap().tiles.iter().position(|&tile| tile == 0).unwrap();
     let moves = if blank < 100 { "UD" } else { "DU" }.repeat(7500);
-    let (message, mut unread) = (framed(&RenderRequest { board, moves, ..Default::default() }), Vec::new());
+    let message = framed(&RenderRequest { board, moves, ..Default::default() });
+    let mut unread = Vec::new();
     let refusal = loop {
         let head = http::Request::post(format!("http://x/{SERVICE}/Render")).header("content-type", "application/grpc");
         let (reply, mut body) = calls.send_request(head.body(()).unwrap(), false).unwrap();
@@ -148,8 +151,8 @@ async fn a_request_that_never_comes_is_dropped() {
     let daemon = Daemon::start(&["--stall-time=200ms"]);
     let mut grpc = tonic::client::Grpc::new(connect(&daemon.address).await);
     grpc.ready().await.unwrap();
-    let (silence, path) =
-        (futures_util::stream::pending::<CheckRequest>(), format!("/{SERVICE}/Check").parse().unwrap());
+    let silence = futures_util::stream::pending::<CheckRequest>();
+    let path = format!("/{SERVICE}/Check").parse().unwrap();
     let codec = tonic_prost::ProstCodec::<CheckRequest, CheckResponse>::default();
     assert_eq!(
         grpc.client_streaming(tonic::Request::new(silence), path, codec).await.unwrap_err().code(),

@@ -18,7 +18,8 @@ async fn wildcards_and_groups_are_one_goal() {
     let mut client = daemon.client().await;
     let groups = Goal { groups: vec![7, 8, 9, 0, 0, 0, 0, 0, 0], ..Default::default() };
     for (goal, is_cached) in [(goal(FIRST_ROW), false), (groups, true)] {
-        let (board, goal) = (board(ROW_NEARLY_DONE), Some(goal));
+        let board = board(ROW_NEARLY_DONE);
+        let goal = Some(goal);
         let check = client.check(CheckRequest { board: board.clone(), goal: goal.clone() }).await.unwrap().into_inner();
         assert_eq!((check.solvability(), check.inversions, check.manhattan), (Solvability::Solvable, None, Some(1)));
         assert!(check.explanation.contains("may end in each other's cells"), "{}", check.explanation);
@@ -31,7 +32,8 @@ async fn wildcards_and_groups_are_one_goal() {
 async fn repeated_numbers_are_shown_as_they_were_sent() {
     let daemon = Daemon::start(&[]);
     let mut client = daemon.client().await;
-    let (board, goal) = (board("1 1 4/0 1 4"), Some(goal("1 1 4/1 4 0")));
+    let board = board("1 1 4/0 1 4");
+    let goal = Some(goal("1 1 4/1 4 0"));
     let check = client.check(CheckRequest { board: board.clone(), goal: goal.clone() }).await.unwrap().into_inner();
     assert_eq!(check.board.unwrap().tiles, [1, 1, 4, 0, 1, 4]);
     assert_eq!(check.legal_moves.iter().map(|made| made.tile).collect_vec(), [1, 1]);
@@ -64,7 +66,8 @@ async fn repeated_numbers_are_shown_as_they_were_sent() {
 async fn goals_that_make_no_sense_name_their_field() {
     let daemon = Daemon::start(&[]);
     let mut client = daemon.client().await;
-    let (rows, none) = (Grouping::Rows.into(), Goal::default());
+    let rows = Grouping::Rows.into();
+    let none = Goal::default();
     for (text, goal, field, cause) in [
         ("1 2/3 0", Goal { groups: vec![1, 1, 2], ..none.clone() }, "goal.groups", "4 cells, but 3"),
         ("1 2/3 0", Goal { groups: vec![1, 1, 2, -2], ..none.clone() }, "goal.groups", "-2"),

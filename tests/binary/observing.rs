@@ -10,7 +10,8 @@ use crate::{harness::*, proto::*};
 
 #[tokio::test]
 async fn one_line_covers_a_whole_stream_and_carries_its_trace_id() {
-    let (daemon, trace) = (Daemon::start(&[]), "4bf92f3577b34da6a3ce929d0e0e4736");
+    let daemon = Daemon::start(&[]);
+    let trace = "4bf92f3577b34da6a3ce929d0e0e4736";
     let mut client = daemon.client().await;
     let mut call = Request::new(SolveRequest {
         time_limit: millis(300),

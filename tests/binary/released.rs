@@ -16,6 +16,26 @@ fn with_samples(samples: &str, to: &str) -> Folder {
 }
 
 #[test]
+fn table_files_of_version_1_open_whole_and_guide_the_search() {
+    let folder = with_samples("tables", "tables");
+    let verified = folder.run(&["tables", "verify"]);
+    assert_eq!((verified.status, verified.out.matches("is whole").count()), (0, 3), "{verified:?}");
+
+    let daemon = Daemon::start_in(folder, &["--cache-mb=0", "--no-table-writes"], &[]);
+    for (size, metric, set) in
+        [("4x2", "single-tile", "2x4"), ("4x2", "multi-tile", "2x4"), ("3x3", "single-tile", "3x3")]
+    {
+        let mean = |flags: &[&str]| {
+            let ran = daemon.folder.run(&[&["bench", size, "--json", "--metric", metric], flags].concat());
+            ran.json().pop().unwrap()["total"]["meanLength"].as_f64().unwrap()
+        };
+        mean(&["--count=1", "--server", &daemon.address]);
+        assert_eq!(daemon.logged(&format!("{set}-home-0-0-{metric}"))["message"], "full tables are in use");
+        assert_eq!(mean(&["--server", &daemon.address]), mean(&["--table-mb=0"]));
+    }
+}
+
+#[test]
 fn table_files_of_version_2_open_whole_and_guide_the_search() {
     let folder = with_samples("tables-version-2", "tables");
     let verified = folder.run(&["tables", "verify"]);

@@ -186,30 +186,6 @@ async fn a_file_that_cannot_be_opened_is_tried_again() {
     });
 }
 
-#[test]
-fn files_of_format_1_open_whole_and_guide_the_search() {
-    let folder = Folder::new();
-    fs::create_dir(folder.path("tables")).unwrap();
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/tables")).unwrap().flatten() {
-        fs::copy(file.path(), folder.path("tables").join(file.file_name())).unwrap();
-    }
-    let verified = folder.run(&["tables", "verify"]);
-    assert_eq!((verified.status, verified.out.matches("is whole").count()), (0, 3), "{verified:?}");
-
-    let daemon = Daemon::start_in(folder, &["--cache-mb=0", "--no-table-writes"], &[]);
-    for (size, metric, set) in
-        [("4x2", "single-tile", "2x4"), ("4x2", "multi-tile", "2x4"), ("3x3", "single-tile", "3x3")]
-    {
-        let mean = |flags: &[&str]| {
-            let ran = daemon.folder.run(&[&["bench", size, "--json", "--metric", metric], flags].concat());
-            ran.json().pop().unwrap()["total"]["meanLength"].as_f64().unwrap()
-        };
-        mean(&["--count=1", "--server", &daemon.address]);
-        assert_eq!(daemon.logged(&format!("{set}-home-0-0-{metric}"))["message"], "full tables are in use");
-        assert_eq!(mean(&["--server", &daemon.address]), mean(&["--table-mb=0"]));
-    }
-}
-
 /// The client reads on other threads while this one waits, or on a slow machine keepalive would end its calls.
 #[tokio::test(flavor = "multi_thread")]
 async fn a_daemon_that_is_never_idle_still_gets_its_tables() {

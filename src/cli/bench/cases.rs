@@ -7,11 +7,13 @@ use itertools::Itertools;
 
 use super::Bench;
 use crate::{
-    cli::{Failure, flags::Metric, source},
+    cli::{Failure, source},
     input::{Input, Options, Row},
-    puzzle::{Board, Goal, Shape, scramble::Random},
+    puzzle::{Board, Goal, Metric, Shape, scramble::Random},
     rpc,
 };
+
+const DEFAULT_COUNT: u32 = 100;
 
 pub struct Case {
     pub id: String,
@@ -34,13 +36,13 @@ fn uniform(bench: &Bench, shape: Shape) -> Result<Vec<Case>> {
     let mut random = Random::new(bench.seed as u64);
     let case =
         |id: u32| Case { id: id.to_string(), board: random.uniform_for(&goal), goal: goal.clone(), optimal: None };
-    Ok((1..=bench.count.unwrap_or(100)).map(case).collect())
+    Ok((1..=bench.count.unwrap_or(DEFAULT_COUNT)).map(case).collect())
 }
 
 /// Leaves out the boards that the file marks as unsolvable.
 fn of_file(bench: &Bench) -> Result<Vec<Case>, Failure> {
     let source = source::open(Path::new(&bench.source), None).map_err(Failure::BadInput)?;
-    let input = Input::open(source, Options { metric: Some(bench.effort.metric().into()), ..bench.goal.options() })?;
+    let input = Input::open(source, Options { metric: Some(bench.effort.metric()), ..bench.goal.options() })?;
     input.census(|_| Ok(()))?;
     let refuse = |error: anyhow::Error| Failure::BadInput(error.context(bench.source.clone()));
     let mut cases = Vec::new();
@@ -61,7 +63,7 @@ fn case(bench: &Bench, row: &Row, number: usize) -> Result<Option<Case>> {
     if listed("optimal").is_some_and(|length| length == "unsolvable") {
         return Ok(None);
     }
-    let column = if matches!(bench.effort.metric(), Metric::MultiTile) { "optimal_multi" } else { "optimal" };
+    let column = if bench.effort.metric() == Metric::MultiTile { "optimal_multi" } else { "optimal" };
     // In the output of `solve`, that column says whether a length is proven.
     let optimal = listed(column).filter(|cell| cell.parse::<bool>().is_err());
     Ok(Some(Case {

@@ -19,10 +19,11 @@ use crate::{
         Failure, Outcome,
         client::{self, Client, Connection, Transport},
         flags::{self, Effort, Notation, Quality},
-        output::{Output, Printer},
+        output::{OutputFlags, Printer},
+        wording,
     },
     platform::Mutex,
-    puzzle::{Board, Goal, Grouping, Layout, Shape, scramble::Random},
+    puzzle::{Board, Goal, Grouping, Layout, Metric, Shape, scramble::Random},
     rpc::{self, proto},
 };
 
@@ -74,7 +75,7 @@ pub struct Load {
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
     connection: Connection,
 }
@@ -107,12 +108,12 @@ impl Caller {
                 Some(&grouping) => (&Goal::with_grouping(goal.clone(), grouping)).into(),
                 None => (&Goal::from(goal.clone())).into(),
             });
-            request.metric = [proto::Metric::SingleTile, proto::Metric::MultiTile][self.random.below(2)].into();
+            request.metric = Metric::ALL[self.random.below(Metric::ALL.len())].into();
         }
         proto::SolveRequest { board: Some((&self.random.uniform(&goal)).into()), ..request }
     }
 
-    async fn run(mut self, transport: Transport, tally: Arc<Mutex<Measurements>>) -> Result<(), Failure> {
+    async fn run(mut self, transport: Transport, measured: Arc<Mutex<Measurements>>) -> Result<(), Failure> {
         let mut client = Client::new(transport.clone());
         let mut health = HealthClient::new(transport);
         loop {
@@ -120,7 +121,7 @@ impl Caller {
             let began = Instant::now();
             let mut moves = 0;
             let outcome = match self.call {
-                Call::Batch => return self.batch(client, &tally).await,
+                Call::Batch => return self.batch(client, &measured).await,
                 Call::Health => health.check(HealthCheckRequest::default()).await.map(|_| 1).map_err(Failure::from),
                 Call::Check => client
                     .check(proto::CheckRequest { board: request.board, goal: None })
@@ -140,22 +141,22 @@ impl Caller {
             };
             match outcome {
                 Err(Failure::Call(error)) if Code::from(error.code) == Code::ResourceExhausted => {
-                    tally.lock().refused += 1;
+                    measured.lock().refused += 1;
                     tokio::time::sleep(rpc::PUSHBACK).await;
                 }
-                outcome => tally.lock().add(outcome?, began.elapsed()),
+                outcome => measured.lock().add(outcome?, began.elapsed()),
             }
         }
     }
 
-    async fn batch(mut self, mut client: Client, tally: &Mutex<Measurements>) -> Result<(), Failure> {
+    async fn batch(mut self, mut client: Client, measured: &Mutex<Measurements>) -> Result<(), Failure> {
         let items =
             stream::repeat_with(move || proto::SolveBatchRequest { id: String::new(), request: Some(self.request()) });
         let mut replies = client.solve_batch(items).await?.into_inner();
         while let Some(reply) = replies.message().await? {
             match reply.result {
                 Some(proto::solve_batch_response::Result::Summary(summary)) => {
-                    tally.lock().add(1, crate::cli::wording::elapsed(&summary))
+                    measured.lock().add(1, wording::elapsed(&summary))
                 }
                 Some(proto::solve_batch_response::Result::Error(error)) => return Err(Failure::Call(error)),
                 None => {}
@@ -168,14 +169,14 @@ impl Caller {
     async fn search_in_background(
         mut self,
         transport: Transport,
-        tally: Arc<Mutex<Measurements>>,
+        measured: Arc<Mutex<Measurements>>,
     ) -> Result<(), Failure> {
         let mut client = Client::new(transport);
         loop {
             let mut counted = 0;
             let count = |event| {
                 if let proto::solve_response::Event::Progress(progress) = event {
-                    tally.lock().background_nodes +=
+                    measured.lock().background_nodes +=
                         (progress.nodes - std::mem::replace(&mut counted, progress.nodes)) as u64;
                 }
                 Ok(())
@@ -220,7 +221,7 @@ impl Load {
         };
         let random = |number: usize| Random::new(u64::from(self.seed) << 32 | number as u64);
         let printer = Printer::new(&self.output, 1);
-        let tally = Arc::new(Mutex::new(Measurements::new()));
+        let measured = Arc::new(Mutex::new(Measurements::new()));
         let mut tasks = JoinSet::new();
 
         let mut transport = connect().await?;
@@ -229,7 +230,7 @@ impl Load {
                 proto::SolveRequest { quality: Quality::Optimal as i32, summary_only: true, ..Default::default() };
             tasks.spawn(
                 Caller { call: Call::Solve, size: HARD, template, random: random(number) }
-                    .search_in_background(transport.clone(), tally.clone()),
+                    .search_in_background(transport.clone(), measured.clone()),
             );
         }
         for number in 0..usize::from(self.callers) {
@@ -238,21 +239,21 @@ impl Load {
             }
             let caller =
                 Caller { call: self.call, size: self.size, template: template.clone(), random: random(number) };
-            tasks.spawn(caller.run(transport.clone(), tally.clone()));
+            tasks.spawn(caller.run(transport.clone(), measured.clone()));
         }
         // Callers end only by failing.
         if let Ok(Some(ended)) = tokio::time::timeout(self.duration, tasks.join_next()).await {
             ended.map_err(Failure::other)??;
         }
-        printer.line(self.report(&tally.lock()))?;
+        printer.line(self.report(&measured.lock()))?;
         Ok(printer.finish())
     }
 
-    fn report(&self, tally: &Measurements) -> String {
-        let [done, refused, nodes] =
-            [tally.done, tally.refused, tally.background_nodes].map(|count| count as f64 / self.duration.as_secs_f64());
+    fn report(&self, measured: &Measurements) -> String {
+        let [done, refused, nodes] = [measured.done, measured.refused, measured.background_nodes]
+            .map(|count| count as f64 / self.duration.as_secs_f64());
         let [p50, p90, p99, max] =
-            [0.5, 0.9, 0.99, 1.0].map(|share| Duration::from_micros(tally.micros.value_at_quantile(share)));
+            [0.5, 0.9, 0.99, 1.0].map(|quantile| Duration::from_micros(measured.micros.value_at_quantile(quantile)));
         if self.output.json {
             let [p50, p90, p99, max] = [p50, p90, p99, max].map(|time| time.as_secs_f64());
             let rates = json!({ "done": done, "refused": refused, "backgroundNodes": nodes });
@@ -260,7 +261,8 @@ impl Load {
                 .to_string();
         }
         format!(
-            "A second: {done:.0} done, {refused:.0} refused, {nodes:.0} background nodes\nLatency: p50 {p50:.2?}, p90 {p90:.2?}, p99 {p99:.2?}, max {max:.2?}"
+            "A second: {done:.0} done, {refused:.0} refused, {nodes:.0} background nodes\n\
+             Latency: p50 {p50:.2?}, p90 {p90:.2?}, p99 {p99:.2?}, max {max:.2?}"
         )
     }
 }

@@ -16,7 +16,7 @@ use super::{
     client::{self, Client, Connection},
     flags::{Effort, Notation, Quality},
     goal::GoalFlags,
-    output::{Output, Printer},
+    output::{OutputFlags, Printer},
     wording,
 };
 use crate::{
@@ -59,7 +59,7 @@ pub struct Bench {
     #[command(flatten)]
     effort: Effort,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
     connection: Connection,
 }
@@ -84,19 +84,7 @@ impl Bench {
         for case in &cases {
             let summary = self.solve(&mut client, case).await;
             solved.extend(summary.iter().map(|summary| (case, summary.clone())));
-            printer.result(summary, |summary| {
-                let id = &case.id;
-                let length = summary.length();
-                let bound = summary.lower_bound();
-                let nodes = summary.nodes;
-                (
-                    Outcome::Yes,
-                    format!(
-                        "{id}\t{length}\t{bound}\t{nodes}\t{:.3}",
-                        wording::elapsed(summary).as_secs_f64() * 1000.0
-                    ),
-                )
-            })?;
+            printer.result(summary, |summary| (Outcome::Yes, line(case, summary)))?;
         }
         if !solved.is_empty() {
             printer.line(self.totals(&solved, &tables))?;
@@ -115,7 +103,7 @@ impl Bench {
         // Its figures are those of a process that has been running for some time.
         settings.tables.long_lived = true;
         let engine = Engine::start(settings)?;
-        let metric = self.effort.metric().into();
+        let metric = self.effort.metric();
         let subject = |case: &Case| {
             let (position, _) = Position::fits(case.goal.shape()).then(|| case.goal.canonical(&case.board))??;
             Subject::of(&position, metric)
@@ -159,10 +147,8 @@ impl Bench {
         let time = times.iter().sum::<Duration>();
         let median = times[boards / 2];
         let worst = times[boards - 1];
-        let (nodes, moves): (i64, f64) = (
-            summaries().map(|summary| summary.nodes).sum(),
-            summaries().map(|summary| f64::from(summary.length())).sum(),
-        );
+        let nodes: i64 = summaries().map(|summary| summary.nodes).sum();
+        let moves: f64 = summaries().map(|summary| f64::from(summary.length())).sum();
         let manhattan: usize = solved.iter().filter_map(|(case, _)| case.goal.manhattan(&case.board)).sum();
         let mean = moves / boards as f64;
         let ratio = moves / manhattan.max(1) as f64;
@@ -179,4 +165,9 @@ impl Bench {
              # {nodes} nodes in {time:.2?}; median {median:.2?}, worst {worst:.2?}"
         )
     }
+}
+
+fn line(case: &Case, summary: &proto::Summary) -> String {
+    let millis = wording::elapsed(summary).as_secs_f64() * 1000.0;
+    format!("{}\t{}\t{}\t{}\t{millis:.3}", case.id, summary.length(), summary.lower_bound(), summary.nodes)
 }

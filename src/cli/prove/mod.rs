@@ -12,19 +12,19 @@ use std::{
 use anyhow::anyhow;
 use clap::Args;
 
-use self::report::Report;
+use self::report::ProofReport;
 use super::{
     Failure, Outcome,
     client::Connection,
-    flags::{self, Metric, Notation},
+    flags::{self, Notation},
     goal::GoalFlags,
-    input::Input,
-    output::{Output, Printer},
+    input::InputFlags,
+    output::{OutputFlags, Printer},
 };
 use crate::{
     platform::Runtime,
     proof::{self, Backend, Share},
-    puzzle::Problem,
+    puzzle::{Metric, Problem},
     rpc::{self, Fault},
 };
 
@@ -36,7 +36,7 @@ use crate::{
   seq 0 63 | parallel -j 4 slided prove --file board.txt --journal board.journal --part {}/64")]
 pub struct Prove {
     #[command(flatten)]
-    input: Input,
+    input: InputFlags,
     #[command(flatten)]
     goal: GoalFlags,
     /// How moves are counted [default: single-tile, unless the file has a metric]
@@ -58,16 +58,17 @@ pub struct Prove {
     #[arg(long, default_value = "tile-direction")]
     notation: Notation,
     #[command(flatten)]
-    output: Output,
+    output: OutputFlags,
     #[command(flatten)]
     connection: Connection,
 }
 
 impl Prove {
     pub async fn run(self) -> Result<Outcome, Failure> {
-        let (rows, 1) = self.input.open(&self.goal, self.notation, self.metric)?.checked()? else {
+        let (rows, census) = self.input.open(&self.goal, self.notation, self.metric)?.checked()?;
+        if census.boards() != 1 {
             return Err(Failure::bad_input(anyhow!("prove takes one board")));
-        };
+        }
         let row = rows.first()?;
         let (board, goal) = row.puzzle()?;
         let problem = rpc::problem(&board, &goal, row.metric().into());
@@ -86,7 +87,7 @@ impl Prove {
         problem: &Arc<Problem>,
         failure_of: impl Fn(B::Error) -> Failure,
     ) -> Result<Outcome, Failure> {
-        let mut report = Report::new(Printer::new(&self.output, 1), problem, self.notation)?;
+        let mut report = ProofReport::new(Printer::new(&self.output, 1), problem, self.notation);
         let Some(journal) = self.journal.as_ref().filter(|_| !self.estimate) else {
             let began = Instant::now();
             let plan = proof::estimate(backend, problem, |status| report.status(status)).await;
@@ -110,7 +111,7 @@ impl Prove {
 
 /// Prints what a proof that has stopped still has to show, and chooses its exit status. A scheduler gives the whole
 /// proof up at bad input, so that is kept for what would fail again.
-fn failure<E>(error: proof::Error<E>, report: &Report, failure_of: impl Fn(E) -> Failure) -> Failure {
+fn failure<E>(error: proof::Error<E>, report: &ProofReport, failure_of: impl Fn(E) -> Failure) -> Failure {
     if !matches!(error, proof::Error::Unsound(_)) {
         report.unproven();
     }

@@ -36,7 +36,7 @@ impl Backend for Client {
         let request = proto::SolveRequest {
             board: Some((&problem.board).into()),
             goal: Some((&problem.goal).into()),
-            metric: proto::Metric::from(problem.metric).into(),
+            metric: problem.metric.into(),
             notation: NOTATION.into(),
             quality: proto::Quality::Best.into(),
             time_limit: Some(time_limit.into()),
@@ -70,7 +70,7 @@ impl Backend for Client {
         let request = proto::SearchPartRequest {
             board: Some((&problem.board).into()),
             goal: Some((&problem.goal).into()),
-            metric: proto::Metric::from(problem.metric).into(),
+            metric: problem.metric.into(),
             notation: NOTATION.into(),
             max_length: Some(max_length as i32),
             part: index as i32,

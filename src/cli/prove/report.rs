@@ -2,32 +2,24 @@
 
 use std::time::Duration;
 
-use super::super::{
-    Failure, Outcome,
-    flags::Notation,
-    output::{self, Printer},
-    wording,
-};
+use super::super::{Failure, Outcome, flags::Notation, interrupt, output::Printer, wording};
 use crate::{
     proof::{Coverage, Plan, Share, Status},
     puzzle::{Problem, Solution, notation},
-    rpc::{self, proto},
+    rpc::proto,
 };
 
-pub struct Report<'a> {
+pub struct ProofReport<'a> {
     printer: Printer,
     problem: &'a Problem,
-    /// How moves are written: as the flag has it, and as the puzzle does.
-    flag: Notation,
-    notation: notation::Notation,
+    notation: Notation,
     /// The bounds and the best solution, as they would be printed if the proof were stopped now.
     unproven: Option<String>,
 }
 
-impl<'a> Report<'a> {
-    pub fn new(printer: Printer, problem: &'a Problem, flag: Notation) -> Result<Self, Failure> {
-        let notation = rpc::notation(flag as i32).map_err(Failure::bad_input)?;
-        Ok(Self { printer, problem, flag, notation, unproven: None })
+impl<'a> ProofReport<'a> {
+    pub fn new(printer: Printer, problem: &'a Problem, notation: Notation) -> Self {
+        Self { printer, problem, notation, unproven: None }
     }
 
     /// Shows what is known, and what is being done. A signal prints those bounds from now on.
@@ -36,8 +28,8 @@ impl<'a> Report<'a> {
         let Some(best) = &status.best else { return self.printer.status(activity) };
         let proof_time_left = status.time_left.map(Into::into);
         let progress = proto::Progress { nodes: status.nodes as i64, proof_time_left, ..self.bounds(best) };
-        let unproven = wording::unproven(&progress, self.flag);
-        output::say_on_interrupt(unproven.clone());
+        let unproven = wording::unproven(&progress, self.notation);
+        interrupt::set_last_words(unproven.clone());
         self.unproven = Some(unproven);
         self.printer.status(format_args!("{}; {activity}", wording::progress(&progress)));
     }
@@ -80,21 +72,21 @@ impl<'a> Report<'a> {
             lower_bound: totals.lower_bound,
             optimal: Some(coverage.best().is_optimal()),
             moves: totals.best_moves,
-            notation: self.flag as i32,
-            metric: proto::Metric::from(self.problem.metric).into(),
+            notation: self.notation as i32,
+            metric: self.problem.metric.into(),
             nodes: totals.nodes,
             elapsed: totals.elapsed,
             cached: Some(false),
         };
         let text = match coverage.time() {
-            Duration::ZERO => wording::verdict(&summary) + &wording::moves_line(&summary.moves, self.flag),
-            _ => wording::solution(&summary, self.flag),
+            Duration::ZERO => wording::verdict(&summary) + &wording::moves_line(&summary.moves, self.notation),
+            _ => wording::solution(&summary, self.notation),
         };
         self.finish(summary, text)
     }
 
     fn bounds(&self, best: &Solution) -> proto::Progress {
-        let moves = notation::write(self.notation, &self.problem.board, best.moves(), usize::MAX);
+        let moves = notation::write(self.notation.into(), &self.problem.board, best.moves(), usize::MAX);
         proto::Progress {
             lower_bound: Some(best.lower_bound() as i32),
             best_length: Some(best.length() as i32),

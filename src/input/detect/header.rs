@@ -45,7 +45,7 @@ impl Header {
         let width = usual(rows[wordy..].iter().map(|row| filled(&row.cells)));
         let is_full = |row: &StringRecord| {
             let named = row.iter().filter(|cell| !cell.is_empty()).count();
-            // Spaces part the words of any title.
+            // Spaces separate the words of any title.
             let fits = if delimiter == b' ' { row.len() == width } else { filled(row) >= width };
             fits && (row[0].is_empty() || 2 * named > width)
         };
@@ -114,7 +114,7 @@ fn of_numbers(rows: &[CsvRow], size: Option<Shape>) -> Kind {
         number(name).is_none() && !cell.is_empty() && (names::is_index(name) || cell.trim().parse::<f64>().is_ok())
     };
     let has_name = first.cells.iter().zip(&second.cells).any(is_name);
-    let has_size_of_board = size.map_or(numbers.len().isqrt().pow(2), Shape::cells) == numbers.len();
+    let has_size_of_board = text::size::fits(numbers.len(), size);
     match (numbers[0], has_name, has_size_of_board) {
         (_, true, true) | (0, true, _) => Kind::Sure,
         (0, _, false) if numbers.len() == first.cells.len() => Kind::Sure,

@@ -81,7 +81,7 @@ impl Detector<'_> {
         if let Some(sample) = agreed(readings(&delimited)?)? {
             return Ok(sample);
         }
-        // Spaces part the words of any title, so one is a header only above a faultless table that has no labels.
+        // Spaces separate the words of any title, so one is a header only above a faultless table that has no labels.
         let has_labels = self.mentions_goal && whole.iter().any(Sample::is_clean);
         if !has_labels && let Some(sample) = readings(&spaced)?.into_iter().find(Sample::is_clean) {
             return Ok(sample);

@@ -18,6 +18,7 @@ use crate::{
 /// The records that are compared. Fewer do once they have so many bytes, as a few 100x100 boards have.
 pub const RECORDS: usize = 32;
 pub const BYTES: usize = 1 << 18;
+/// The records that are compared however large they are.
 const FEWEST_RECORDS: usize = 4;
 
 /// The first of some records, each of which has `bytes`.

@@ -37,6 +37,10 @@ pub const DELIMITERS: [u8; 5] = *b"\t;,| ";
 const MAX_EXTENSION: usize = 32;
 /// The most fields that are looked for, since two are enough to refuse.
 const MAX_FOUND: usize = 8;
+/// The most lines that are read in search of a table's first rows, which may follow comments.
+const MAX_HEAD_LINES: usize = 100_000;
+/// The rows in which a field with no role must have a board, to be tried as the board's.
+const QUICK_TEST_ROWS: usize = 4;
 
 /// The head of a file, cut at one delimiter.
 pub struct TableHead<'a> {
@@ -51,7 +55,7 @@ pub struct TableHead<'a> {
 
 impl<'a> TableHead<'a> {
     pub fn read(source: &Source, delimiter: u8, options: &'a Options) -> Result<Option<Self>, Error> {
-        let rows = CsvRows::new(source.text()?, delimiter, true).take(MAX_COMMENTS).map_while(Result::ok);
+        let rows = CsvRows::new(source.text()?, delimiter, true).take(MAX_HEAD_LINES).map_while(Result::ok);
         let rows = sample::head(rows.filter(|row| !row.is_comment), |row| row.cells.as_slice().len());
         if rows.is_empty() {
             return Ok(None);
@@ -114,7 +118,7 @@ impl<'a> TableHead<'a> {
     pub fn whole_rows(&self) -> Option<Sample> {
         let width = self.header.width;
         let has_labels = self.data().any(|row| row[0].contains([':', '=']));
-        let has_width = self.options.size.map_or(width.isqrt().pow(2), Shape::cells) == width;
+        let has_width = text::size::fits(width, self.options.size);
         (has_width && !has_labels).then(|| self.sample(Field::unnamed(0..width), false))
     }
 
@@ -212,7 +216,7 @@ impl<'a> TableHead<'a> {
             let needs_size = |error: text::TextError| has_size && matches!(error.cause, text::Cause::NeedsSize { .. });
             text.trim().len() >= shortest && board().map(|_: Board| true).unwrap_or_else(needs_size)
         };
-        field.role.is_some() || self.data().take(FEWEST_CELLS).any(may_be_board)
+        field.role.is_some() || self.data().take(QUICK_TEST_ROWS).any(may_be_board)
     }
 
     /// The columns that the delimiter has cut a list into, such as `[1, 2, 3, 0]`, if there are others beside them.
@@ -271,9 +275,6 @@ impl<'a> TableHead<'a> {
         self.rows.get(self.header.skipped).map_or(1, |row| row.line)
     }
 }
-
-/// The most lines that are read in search of a table's first rows.
-const MAX_COMMENTS: usize = 100_000;
 
 fn text_in(row: &StringRecord, field: &Field) -> String {
     field.text(&|at| row.get(at).unwrap_or_default().into()).into_owned()

@@ -139,7 +139,7 @@ impl<R: BufRead> Boards<R> {
         let is_goal = self.is_goal(label)?;
         // Two lists on a line, as two columns of a table have, may be a start and its goal.
         let row = &self.rows.all()[0];
-        let is_beside = !row.begins_line && row.frame == Enclosure::List;
+        let is_beside = !row.begins_line && row.enclosure == Enclosure::List;
         if is_beside && row.caption.is_none() && !self.options.pairs {
             return Err(Cause::SideBySide.at(row.line));
         }
@@ -218,8 +218,8 @@ impl<R: BufRead> Boards<R> {
     fn board(&mut self, is_goal: bool, is_labelled: bool, has_own_size: bool) -> Result<(usize, Item), Error> {
         let first_line = extent::rows_of(self.rows.all(), 1);
         let first_cells = extent::cells(self.rows.front(first_line));
-        let is_parted = self.rows.begins_block(0) || is_labelled || self.rows.all()[0].caption.is_some();
-        let previous = self.previous.filter(|_| !is_parted);
+        let is_separated = self.rows.begins_block(0) || is_labelled || self.rows.all()[0].caption.is_some();
+        let previous = self.previous.filter(|_| !is_separated);
         let mut cutter = Cutter {
             rows: &mut self.rows,
             rules: self.options.rules(),

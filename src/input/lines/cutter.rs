@@ -24,7 +24,7 @@ use crate::{
 /// The most rows that are looked at for the end of a board with a mistake in it.
 const MAX_BLOCK: usize = 10_000;
 
-/// The board before, if nothing parts it from the next.
+/// The board before, if nothing separates it from the next.
 #[derive(Clone, Copy)]
 pub struct Previous {
     pub lines: usize,
@@ -161,7 +161,7 @@ impl<R: BufRead> Cutter<'_, R> {
         rows[at].marks = words(rest).map(|word| word.mark).collect();
         rows[at].text = rest.to_owned();
         rows.retain(|row| !row.marks.is_empty());
-        let is_figure = matches!(row.frame, Enclosure::Bare | Enclosure::Drawn)
+        let is_figure = matches!(row.enclosure, Enclosure::Bare | Enclosure::Drawn)
             && !word.mark.is_blank()
             && (figure == Figure::Before || word.mark.is_number() || word.text.parse::<f64>().is_ok());
         // `7 1230` is two figures.

@@ -17,6 +17,9 @@ use crate::puzzle::{
     },
 };
 
+/// Room for a 5x5 board, which spares most files a reallocation for each.
+const USUAL_CELLS: usize = 32;
+
 /// The cells of a line.
 pub fn cells(line: &[TextRow]) -> Vec<Mark> {
     line.iter().flat_map(|row| row.cells().into_owned()).collect()
@@ -29,7 +32,7 @@ pub fn rows_of(block: &[TextRow], count: usize) -> usize {
 
 /// The rows before the first line that repeats a tile, is a size, or is too wide or narrow to be of the same grid.
 pub fn before_repeat(block: &[TextRow]) -> usize {
-    let mut seen = FxHashSet::with_capacity_and_hasher(32, Default::default());
+    let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_CELLS, Default::default());
     let mut end = 0;
     let mut width = None;
     for line in lines(block) {

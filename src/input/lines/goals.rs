@@ -14,7 +14,7 @@ use crate::input::{
 
 /// The text of the starts that are held back, in case their goal follows.
 const MAX_HELD_BYTES: usize = 1 << 17;
-/// What a refused start counts for in that. A refusal should not wait, but it may repeat tiles as its goal does.
+/// What a refused start counts for in that. Its goal may yet let it repeat tiles, so it is held too, but not for long.
 const REFUSED_BYTES: usize = MAX_HELD_BYTES / 2;
 
 /// A goal that came before its starts.

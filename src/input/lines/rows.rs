@@ -101,7 +101,7 @@ impl<R: BufRead> ScannedRows<R> {
             match source.take(MAX_RECORD_BYTES as u64 + 1).read_line(&mut self.text)? {
                 0 => self.source = None,
                 1..=MAX_RECORD_BYTES => {}
-                _ => return Err(Cause::TooLong.at(self.scanner.place())),
+                _ => return Err(Cause::TooLong.at(self.scanner.next_line())),
             }
             if let Cow::Owned(folded) = normalise(&self.text) {
                 self.text = folded;
@@ -165,7 +165,7 @@ impl<R: BufRead> ScannedRows<R> {
             self.fill(wanted)?;
             let whole = if self.source.is_some() { self.scanner.whole_rows() } else { self.scanner.rows.len() };
             let rows = self.all();
-            // Rows that are parted by slashes go together.
+            // Rows that are separated by slashes go together.
             let limit = (wanted..whole).find(|&at| rows[at].after != Break::Slash).unwrap_or(whole);
             let block = (1..limit).find(|&at| self.begins_block(at)).unwrap_or(limit);
             let end = extent(&self.all()[..block]);

@@ -125,7 +125,8 @@ fn look_alike_characters_are_folded() {
 
 #[test]
 fn a_size_may_be_written_before_the_board() {
-    let (flat, grid) = (ELEVEN.replace('/', " "), ELEVEN.replace('/', "\n"));
+    let flat = ELEVEN.replace('/', " ");
+    let grid = ELEVEN.replace('/', "\n");
     for size in
         ["4x3:", "4 X 3: ", "4×3\n", "4 x 3\n\n", "4x3 ", "Easy (4x3): ", "Size: 4x3\n", "width: 4\nheight: 3\n"]
     {

@@ -201,7 +201,8 @@ fn boards_with_nothing_between_them_are_parted_where_the_most_of_them_read() {
     all_give("1 2 3 4/5 6 7 0 & 1 0/2 3/4 5", &none, &["1 2 3 4\n5 6 7 0\n1 0\n2 3\n4 5"]);
     all_give("5 1 2/3 4 0 & 1 2 3/4 5 0", &none, &["Puzzle 1: 5 1 2/3 4 0\nPuzzle 2: 1 2 3\n4 5 0"]);
     all_give("0/1/2 & 1/0/2", &none, &["2\n0\n1\n2\n1\n0\n2"]);
-    let (spaced, solved) = ("1,2,3,4\n\n5,6,7,8\n\n9,10,11,0\n", "1 2 3 4/5 6 7 8/9 10 11 0");
+    let spaced = "1,2,3,4\n\n5,6,7,8\n\n9,10,11,0\n";
+    let solved = "1 2 3 4/5 6 7 8/9 10 11 0";
     all_give(&[solved; 3].join(" & "), &none, &[&spaced.repeat(3)]);
 }
 

@@ -37,9 +37,9 @@ pub enum Cause {
          A count is written as in R2"
     )]
     MixedForms,
-    #[error("arrows are mixed with letters or words, so an arrow may be a move or may only part two")]
+    #[error("arrows are mixed with letters or words, so an arrow may be a move or may only separate two")]
     MixedArrows,
-    #[error("\"->\" parts two moves, and there is none before it: a move to the right is R or →")]
+    #[error("\"->\" separates two moves, and there is none before it: a move to the right is R or →")]
     StrayLink,
     #[error("a prime may mean the opposite move or a quote: write the direction itself")]
     Prime,

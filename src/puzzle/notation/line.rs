@@ -1,4 +1,4 @@
-//! Parts the moves of a line from what is written round them: a label before, and a comment after.
+//! Separates the moves of a line from what is written round them: a label before, and a comment after.
 
 use itertools::Itertools;
 

@@ -1,7 +1,7 @@
 //! From text to a [`Script`].
 //!
 //! Much of what people write could mean two things: a number may be a tile, a count or a place in the list, and an
-//! arrow may be a move or only part two. So all the moves of a text must have one [`MoveForm`], and a text in which
+//! arrow may be a move or only separate two. So all the moves of a text must have one [`MoveForm`], and a text in which
 //! that does not settle the matter is refused.
 
 use super::{
@@ -57,7 +57,7 @@ struct Parser {
     form: Option<MoveForm>,
     has_arrows: Option<bool>,
     /// With its offset.
-    subject: Option<(usize, Mover)>,
+    mover: Option<(usize, Mover)>,
     previous: Option<Token>,
     links: usize,
     has_later_brackets: bool,
@@ -74,7 +74,7 @@ impl Parser {
             moves: 0,
             form: None,
             has_arrows: None,
-            subject: None,
+            mover: None,
             previous: None,
             links: 0,
             has_later_brackets: false,
@@ -127,12 +127,12 @@ impl Parser {
             self.token(offset, token)?;
             self.previous = Some(token);
         }
-        self.end_subject()
+        self.end_mover()
     }
 
     fn token(&mut self, offset: usize, token: Token) -> Result<(), Misreading> {
         let here = |cause| (offset, cause);
-        match (token, self.subject) {
+        match (token, self.mover) {
             (Token::Arrow(Direction::Right), _) if self.arrows_are_links => self.link(offset)?,
             (Token::Link, _) => self.link(offset)?,
             (Token::Direction(direction), _) => self.direction(offset, direction, false).map_err(here)?,
@@ -140,20 +140,20 @@ impl Parser {
             (Token::Count(count), _) => self.count(count).map_err(here)?,
             (Token::Number(tile), _) => {
                 self.script.has_bare_numbers |= !matches!(self.previous, Some(Token::Tile | Token::Verb));
-                self.begin_subject(
+                self.begin_mover(
                     offset,
                     if self.has_later_brackets { Mover::Doubtful(tile) } else { Mover::Tile(tile) },
                 )?;
             }
             // `the empty space`, `the blank tile`
             (Token::Blank | Token::Tile, Some((_, Mover::Blank))) => {}
-            (Token::Blank, _) => self.begin_subject(offset, Mover::Blank)?,
-            (Token::Tile, _) => self.begin_subject(offset, Mover::SomeTile)?,
+            (Token::Blank, _) => self.begin_mover(offset, Mover::Blank)?,
+            (Token::Tile, _) => self.begin_mover(offset, Mover::SomeTile)?,
             (Token::Connective, Some((offset, Mover::Tile(tile)))) => {
-                self.subject = Some((offset, Mover::Doubtful(tile)))
+                self.mover = Some((offset, Mover::Doubtful(tile)))
             }
             (Token::AnswerBegins, _) => self.begin_answer(offset)?,
-            (Token::OpeningBracket, subject) => self.has_later_brackets |= subject.is_some() || self.moves > 0,
+            (Token::OpeningBracket, mover) => self.has_later_brackets |= mover.is_some() || self.moves > 0,
             (Token::Connective | Token::Verb | Token::ClosingBracket, _) => {}
         }
         Ok(())
@@ -161,22 +161,22 @@ impl Parser {
 
     /// An answer has all the moves, unless each move is an answer of its own. Otherwise it may repeat those before it.
     fn begin_answer(&mut self, offset: usize) -> Result<(), Misreading> {
-        self.end_subject()?;
+        self.end_mover()?;
         let steps = self.script.steps.len();
         let most = self.steps_before_answer.replace(steps).map_or(0, |before| before + 1);
         (steps <= most).then_some(()).ok_or((offset, Cause::SecondAnswer))
     }
 
-    fn begin_subject(&mut self, offset: usize, subject: Mover) -> Result<(), Misreading> {
-        self.end_subject()?;
-        self.subject = Some((offset, subject));
+    fn begin_mover(&mut self, offset: usize, mover: Mover) -> Result<(), Misreading> {
+        self.end_mover()?;
+        self.mover = Some((offset, mover));
         Ok(())
     }
 
-    /// Takes a subject that no direction has followed.
-    fn end_subject(&mut self) -> Result<(), Misreading> {
-        let Some((offset, subject)) = self.subject.take() else { return Ok(()) };
-        let outcome = match subject {
+    /// Takes a mover that no direction has followed.
+    fn end_mover(&mut self) -> Result<(), Misreading> {
+        let Some((offset, mover)) = self.mover.take() else { return Ok(()) };
+        let outcome = match mover {
             Mover::SomeTile => Ok(()),
             Mover::Blank => Err(Cause::BlankGoesNowhere),
             _ if !self.notation.names_tiles() => Err(Cause::StrayNumber),
@@ -191,8 +191,8 @@ impl Parser {
             return Err(Cause::MixedArrows);
         }
         let run = |blank_direction| Instruction::Run { blank_direction, count: 1 };
-        let offset = self.subject.map_or(offset, |(start, _)| start);
-        match self.subject.take().map(|(_, subject)| subject) {
+        let offset = self.mover.map_or(offset, |(start, _)| start);
+        match self.mover.take().map(|(_, mover)| mover) {
             None if self.notation.names_tiles() => Err(Cause::DirectionAmongTiles),
             None => self.push(offset, MoveForm::Direction, run(self.notation.orient(named))),
             Some(Mover::Blank | Mover::Tile(0) | Mover::Doubtful(0)) => {
@@ -219,11 +219,11 @@ impl Parser {
 
     fn link(&mut self, offset: usize) -> Result<(), Misreading> {
         // In `7 -> left` it is a connective.
-        if let (false, Some((offset, Mover::Tile(tile)))) = (self.notation.names_tiles(), self.subject) {
-            self.subject = Some((offset, Mover::Doubtful(tile)));
+        if let (false, Some((offset, Mover::Tile(tile)))) = (self.notation.names_tiles(), self.mover) {
+            self.mover = Some((offset, Mover::Doubtful(tile)));
             return Ok(());
         }
-        self.end_subject()?;
+        self.end_mover()?;
         self.links += 1;
         let steps = self.script.steps.len();
         let follows_move = if self.arrows_are_links { steps == self.links } else { steps >= self.links };

@@ -29,7 +29,7 @@ const ANSWER_TAGS: [&str; 10] =
 /// The LaTeX that may stand within `\boxed{}` or round it.
 const LATEX: [&str; 9] = ["\\text{", "\\texttt{", "\\mathrm{", "\\(", "\\)", "\\[", "\\]", "\\,", "\\ "];
 
-/// What parts moves, beside white space. The last three are invisible, and come with pasted text.
+/// What separates moves, beside white space. The last three are invisible, and come with pasted text.
 const SEPARATORS: &str = ",;|/-–—_\"“”`*•$\u{FE0F}\u{FEFF}\u{200B}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

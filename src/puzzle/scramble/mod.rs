@@ -2,7 +2,7 @@
 //!
 //! A seed must give the same boards in every release. So only the ChaCha8 key stream, which is
 //! specified, comes from a library; how it is turned into boards is spelled out here and pinned by
-//! tests.
+//! tests. No constant of this module can change.
 
 mod diameter;
 mod distinct;
@@ -17,20 +17,26 @@ pub use self::{
     distinct::{Dealt, Level, solvable_boards},
     random::Random,
 };
-use super::{Board, Direction, Goal, Metric, Move, Moves, Problem};
+use super::{Board, Goal, Metric, Move, Moves, Problem};
 
 /// The largest distance that can be asked for.
 pub const MAX_DISTANCE: u32 = 10_000;
 
 /// On boards up to this size any distance can be proven, so candidates need not be easy.
 const SMALL: usize = 16;
+/// Walks aim no farther than this unless they must: for each cell of a small board, on a large one, and as a divisor of
+/// either in the multi-tile metric.
+const TYPICAL_DISTANCE_PER_CELL: usize = 3;
+const TYPICAL_LARGE_DISTANCE: usize = 40;
+const MOVES_PER_CLICK: usize = 3;
 
 /// After this many rejections in a row, few distinct boards may be left, and they are listed if that can be done.
 const REJECTIONS_BEFORE_LISTING: usize = 1000;
 /// After this many repeats for one board, the walks that lead away may all have been taken, and others are allowed.
 const REPEATS_BEFORE_FREE_WALKS: usize = 16;
-/// With groups, walks grow longer for this many rejections in a row.
+/// With groups, walks grow longer for this many rejections in a row, each time by their aim divided by the second.
 const MOST_STRETCHED_TRIES: usize = 256;
+const STRETCH_DIVISOR: usize = 8;
 
 pub enum Candidate {
     /// With the way back, if it came from a walk.
@@ -60,7 +66,7 @@ pub struct Candidates {
     goal: Goal,
     metric: Metric,
     range: RangeInclusive<usize>,
-    source: Supply,
+    supply: Supply,
     /// `None` if boards may come twice.
     dealt: Option<Dealt>,
     /// Whether walks lead tiles away from home.
@@ -73,19 +79,20 @@ pub struct Candidates {
 impl Candidates {
     /// An endless sequence, in which walks of about one length begin alike.
     pub fn new(seed: u64, goal: Goal, metric: Metric, range: &RangeInclusive<u32>) -> Self {
-        // Walks aim no farther than most boards lie, unless they must, and never at the goal itself.
         let min = *range.start() as usize;
         let max = *range.end() as usize;
         let shape = goal.shape();
-        let typical = if shape.cells() <= SMALL { 3 * shape.cells() } else { 40 };
-        let typical = if metric == Metric::MultiTile { typical / 3 } else { typical };
+        let typical =
+            if shape.cells() <= SMALL { TYPICAL_DISTANCE_PER_CELL * shape.cells() } else { TYPICAL_LARGE_DISTANCE };
+        let typical = if metric == Metric::MultiTile { typical / MOVES_PER_CLICK } else { typical };
+        // Walks aim at the goal itself only if nothing else is wanted.
         let range = min.max(1).min(max)..=max.min(typical.max(min));
         Self {
             random: Random::new(seed),
             goal,
             metric,
             range,
-            source: Supply::Walks,
+            supply: Supply::Walks,
             dealt: None,
             is_guided: shape.cells() > SMALL,
             rejected: 0,
@@ -98,7 +105,7 @@ impl Candidates {
         let metric_key = if metric == Metric::SingleTile { 1 } else { 2 };
         Self {
             random: Random::keyed([seed, metric_key, (*range.start()).into(), (*range.end()).into()]),
-            source: Supply::Unlisted(range.clone()),
+            supply: Supply::Unlisted(range.clone()),
             dealt: Some(Dealt::new(&goal)),
             ..Self::new(seed, goal, metric, range)
         }
@@ -120,14 +127,14 @@ impl Candidates {
 
     /// Whether the next proposal begins by listing boards, which takes far longer than a walk.
     pub fn is_due_a_listing(&self) -> bool {
-        matches!(self.source, Supply::Unlisted(_)) && self.rejected >= REJECTIONS_BEFORE_LISTING
+        matches!(self.supply, Supply::Unlisted(_)) && self.rejected >= REJECTIONS_BEFORE_LISTING
     }
 
     pub fn propose(&mut self) -> Candidate {
-        if let (true, Supply::Unlisted(range)) = (self.is_due_a_listing(), &self.source) {
-            self.source = distinct::boards_at(&self.goal, self.metric, range).map_or(Supply::Walks, Supply::Listed);
+        if let (true, Supply::Unlisted(range)) = (self.is_due_a_listing(), &self.supply) {
+            self.supply = distinct::boards_at(&self.goal, self.metric, range).map_or(Supply::Walks, Supply::Listed);
         }
-        let (board, way_back) = match &mut self.source {
+        let (board, way_back) = match &mut self.supply {
             Supply::Listed(boards) if boards.is_empty() => return Candidate::NoneLeft,
             Supply::Listed(boards) => (boards.swap_remove(self.random.below(boards.len())), None),
             Supply::Unlisted(_) | Supply::Walks => self.draw(),
@@ -147,14 +154,17 @@ impl Candidates {
         let tries = self.rejected;
         self.rejected += 1;
         let has_groups = self.goal.groups().is_some();
-        let far = shape.cells() <= SMALL && (has_groups || *self.range.start() >= 3 * shape.cells() / 2);
+        let far = shape.cells() <= SMALL
+            && (has_groups || *self.range.start() >= TYPICAL_DISTANCE_PER_CELL * shape.cells() / 2);
         if shape.is_line() || (far && tries % 2 == 1) {
             return (self.random.uniform_for(&self.goal), None);
         }
         let aim = self.range.start() + self.random.below(self.range.end() - self.range.start() + 1);
         // Moves within a group lead nowhere, so such walks may have to be many times as long as the distance.
-        let extra = if has_groups { tries.min(MOST_STRETCHED_TRIES) * aim.div_ceil(8) } else { tries.min(aim) };
-        let steps = aim + (2 - usize::from(has_groups)) * self.random.below(1 + extra);
+        let extra =
+            if has_groups { tries.min(MOST_STRETCHED_TRIES) * aim.div_ceil(STRETCH_DIVISOR) } else { tries.min(aim) };
+        // Without groups, extra moves come in twos, which keeps the parity of the aim.
+        let steps = aim + if has_groups { 1 } else { 2 } * self.random.below(1 + extra);
         let mut board = self.random.meeting(&self.goal);
         let mut walk = Moves::default();
         let homes = board.cells_by_tile();
@@ -166,7 +176,7 @@ impl Candidates {
                 must_lead_away && shape.distance(made.to, home) > shape.distance(made.from, home)
             };
             let choices = board.legal_moves().filter(turns).max_set_by_key(leads_away);
-            let way: Direction = choices[self.random.below(choices.len())].blank_direction;
+            let way = choices[self.random.below(choices.len())].blank_direction;
             board.slide(way);
             walk.push(way);
             while self.metric == Metric::MultiTile && self.random.below(2) == 1 && board.slide(way).is_some() {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{
     Cause, Numbering, Rules, TextError, goal, hole, quote,
     scan::{Break, CaptionKind, Enclosure, TextRow, lines},
-    size::{Order, Stated},
+    size::{self, Order, Stated},
     word::{self, Mark, Word, words},
 };
 use crate::puzzle::{Board, BoardError, Shape};
@@ -36,7 +36,7 @@ impl<'a> Grid<'a> {
     pub fn board(&self) -> Result<Board, TextError> {
         let (mut cells, arrangement) = self.arranged_cells()?;
         // A stray 0 between boards is not one more of them.
-        let is_meant = self.rules.size.or(self.rows[0].size).is_some() || self.rows[0].frame == Enclosure::Drawn;
+        let is_meant = self.rules.size.or(self.rows[0].size).is_some() || self.rows[0].enclosure == Enclosure::Drawn;
         if cells.len() == 1 && !is_meant && !(cells[0] == Mark::Number(0) && self.is_alone) {
             return Err(self.fault(Cause::Lone(quote(self.rows[0].text.trim()))));
         }
@@ -77,7 +77,7 @@ impl<'a> Grid<'a> {
             CaptionKind::Title => {
                 caption.line + 1 == first.line && top.len() == first.marks.len() && wrong.len() < top.len()
             }
-            CaptionKind::Name => whole.len().isqrt().pow(2) == whole.len(),
+            CaptionKind::Name => size::fits(whole.len(), None),
             CaptionKind::Label | CaptionKind::Comment | CaptionKind::Remark => false,
         };
         let word = wrong.first().filter(|_| is_in_place && misplaced(&whole) == wrong.len())?;
@@ -98,7 +98,7 @@ impl<'a> Grid<'a> {
     }
 
     fn shape(&self, width: usize, height: usize) -> Result<Shape, TextError> {
-        Shape::new(width as i64, height as i64).map_err(|error| self.fault(BoardError::from(error).into()))
+        Shape::counted(width, height).map_err(|error| self.fault(BoardError::from(error).into()))
     }
 
     fn arranged_cells(&self) -> Result<(Vec<Mark>, Arrangement), TextError> {
@@ -124,7 +124,7 @@ impl<'a> Grid<'a> {
         if let [row] = self.rows { Ok(self.list(row)) } else { self.table() }
     }
 
-    /// One cell for each character, by the word, if each word is a row or the whole board.
+    /// The cells of each word, if the words have a character for each cell and each is a row or the whole board.
     fn unpacked(&self) -> Option<Vec<Vec<Mark>>> {
         let count = self.marks().count();
         let has = |tile| self.marks().contains(&Mark::Number(tile));
@@ -140,14 +140,14 @@ impl<'a> Grid<'a> {
         let mut cells = row.marks.clone();
         // A list that has as many tiles as its highest has lost its blank, or has that tile for one.
         // A separator at its end is an empty cell only if the count needs it.
-        let is_whole = |count: usize| self.stated().next().map_or(count.isqrt().pow(2), |it| it.shape.cells()) == count;
+        let is_whole = |count: usize| size::fits(count, self.stated().next().map(|stated| stated.shape));
         if !has_blank(&cells)
             && let Some(hole) = hole::in_list(row)
-            && (hole < cells.len() || row.frame == Enclosure::Drawn || !is_whole(cells.len()))
+            && (hole < cells.len() || row.enclosure == Enclosure::Drawn || !is_whole(cells.len()))
         {
             cells.insert(hole, Mark::Blank);
         }
-        let arrangement = match (row.frame, self.shape(cells.len(), 1)) {
+        let arrangement = match (row.enclosure, self.shape(cells.len(), 1)) {
             (Enclosure::Drawn, Ok(shape)) if self.stated().all(|it| it.shape == shape) => Arrangement::Rows(shape),
             (Enclosure::Nested, Ok(shape)) if self.is_alone => Arrangement::Line(shape),
             _ => Arrangement::Flat(row.hint),
@@ -173,11 +173,13 @@ impl<'a> Grid<'a> {
         let arrangement = match lines.clone().count() {
             1 => Arrangement::Rows(self.shape(width, height)?),
             count if count < height => match lines.all_equal_value() {
-                // Here slashes part cells, not rows.
+                // Here slashes separate cells, not rows.
                 Ok(per_line) if width == 1 => Arrangement::Rows(self.shape(per_line, count)?),
                 _ => return Err(self.fault(Cause::MixedRows)),
             },
-            _ if width > 1 || self.rows[0].frame != Enclosure::Bare => Arrangement::Rows(self.shape(width, height)?),
+            _ if width > 1 || self.rows[0].enclosure != Enclosure::Bare => {
+                Arrangement::Rows(self.shape(width, height)?)
+            }
             _ => self.shape(1, height).map_or(Arrangement::Flat(None), Arrangement::Line),
         };
         Ok((cells, arrangement))
@@ -192,7 +194,7 @@ impl<'a> Grid<'a> {
 
     /// The shape that the board has, and another if it could as well have that.
     fn shapes(&self, arrangement: Arrangement, count: usize) -> Result<(Shape, Option<Shape>), Cause> {
-        let square = Shape::new(count.isqrt() as i64, count.isqrt() as i64).ok();
+        let square = Shape::counted(count.isqrt(), count.isqrt()).ok();
         let candidates = match (arrangement, self.stated().next()) {
             (Arrangement::Rows(shape), _) => [Some(shape), None],
             (_, Some(Stated { shape, .. })) if shape.cells() != count => {
@@ -222,7 +224,7 @@ impl<'a> Grid<'a> {
         if has_blank(cells) {
             return;
         }
-        // The latter is not believed of a single row or column, nor of `1234 5678`, which has more likely lost its blank.
+        // A single row or column is not taken to be numbered from 1. Nor is `1234 5678`, which has lost its blank.
         let words = self.marks().count();
         let is_spaced_out = cells.len() > words + 1 && words > self.rows.len();
         let from_one = !shape.is_line() && !is_spaced_out && self.rules.numbering == Numbering::Distinct;
@@ -275,9 +277,8 @@ fn usual(lengths: impl Iterator<Item = usize>) -> usize {
 /// The refusal of a flat list that is not square, with the squarest shapes that it could have.
 pub fn needs_size(cells: usize) -> Cause {
     const MOST_NAMED: usize = 12;
-    let widths = (1..=cells.min(Shape::MAX_SIDE)).filter(|&width| cells.is_multiple_of(width));
-    let shapes = widths.filter_map(|width| Shape::new(width as i64, (cells / width) as i64).ok());
-    match shapes.sorted_by_key(|shape| shape.width().abs_diff(shape.height())).take(MOST_NAMED).collect_vec() {
+    let squarest_first = Shape::with_cells(cells).sorted_by_key(|shape| shape.width().abs_diff(shape.height()));
+    match squarest_first.take(MOST_NAMED).collect_vec() {
         shapes if shapes.is_empty() => BoardError::NeedsSize { cells }.into(),
         shapes => Cause::NeedsSize { cells, shapes },
     }

@@ -86,7 +86,7 @@ impl FromStr for GroupText {
         let cells = cells.ok_or_else(|| GroupsError::Unknown(quote(text)))?;
         let height = text.split('/').filter(|row| !row.trim().is_empty()).count();
         let is_in_rows = height > 1 && cells.len().is_multiple_of(height);
-        let shape = is_in_rows.then(|| Shape::new((cells.len() / height) as i64, height as i64).ok()).flatten();
+        let shape = is_in_rows.then(|| Shape::counted(cells.len() / height, height).ok()).flatten();
         Ok(Self::Cells(cells, shape))
     }
 }

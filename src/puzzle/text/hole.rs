@@ -27,7 +27,8 @@ pub(super) fn in_row(short: &TextRow, full: &TextRow) -> Option<usize> {
     let [(short, short_width), (full, full_width)] = [short, full].map(|row| columns(row, full.delimiter));
     let overlap = |(a, b): &(&Range<usize>, &Range<usize>)| a.start < b.end && b.start < a.end;
     let hole = short.iter().zip(&full).take_while(overlap).count();
-    let ((before, after), column) = (short.split_at(hole), &full[hole]);
+    let (before, after) = short.split_at(hole);
+    let column = &full[hole];
     let aligned = after.iter().zip(&full[hole + 1..]).all(|pair| overlap(&pair));
     let clear_before = before.last().is_none_or(|cell| cell.end < column.start);
     let clear_after = after.first().map_or(short_width >= full_width, |cell| column.end < cell.start);

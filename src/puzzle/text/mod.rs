@@ -125,8 +125,7 @@ pub fn plain(text: &str, size: Option<Shape>) -> Option<Board> {
         width = Some(tiles.len() - before).filter(|&found| found > 1 && width.is_none_or(|width| width == found));
         width?;
     }
-    let rows =
-        width.filter(|&width| width < tiles.len()).map(|width| Shape::new(width as i64, (tiles.len() / width) as i64));
+    let rows = width.filter(|&width| width < tiles.len()).map(|width| Shape::counted(width, tiles.len() / width));
     let shape = rows.transpose().ok()?.or(size);
     Board::new(shape, &tiles).ok().filter(|_| size.is_none() || size == shape)
 }

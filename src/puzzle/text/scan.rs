@@ -1,7 +1,7 @@
 //! Turns text into [`TextRow`]s, a line at a time.
 //!
 //! Slashes and brackets cut a line into stretches. A stretch is one row, unless it has two kinds of
-//! separator, as `1 2 3; 4 5 6` does: then the stronger kind parts rows.
+//! separator, as `1 2 3; 4 5 6` does: then the stronger kind separates rows.
 
 use std::{borrow::Cow, collections::VecDeque, mem};
 
@@ -34,9 +34,9 @@ pub struct TextRow {
     pub marks: Vec<Mark>,
     /// What is written between its cells, other than spaces.
     pub delimiter: Option<char>,
-    /// What parts it from the row before.
+    /// What separates it from the row before.
     pub after: Break,
-    pub frame: Enclosure,
+    pub enclosure: Enclosure,
     /// The size in a `4x3:` before it.
     pub size: Option<Shape>,
     /// A shape that a title or the breaking of a list into lines suggests, should it be a flat board.
@@ -55,7 +55,7 @@ impl TextRow {
     }
 }
 
-/// What parts two rows, from the weakest to the strongest.
+/// What separates two rows, from the weakest to the strongest.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Break {
     /// `/` or the like. No board ends here.
@@ -133,9 +133,11 @@ pub struct Scanner {
     next: TextRow,
     row_count: usize,
     last_row_line: usize,
+    /// `None` in a file, which may have any number of boards.
     room: Option<Room>,
     /// The width and the height that titles last named.
     titled: [Option<i64>; 2],
+    /// The captions so far, or in a file those since the last row.
     prose: usize,
     after_rule: bool,
     open_brackets: usize,
@@ -182,7 +184,7 @@ impl Scanner {
                 self.caption(&whole[line.len()..], CaptionKind::Remark);
             }
         } else if self.open_brackets == 0 && line.len() == whole.len() {
-            self.part(Break::Gap);
+            self.separate(Break::Gap);
         } else if self.open_brackets == 0 {
             self.caption(whole, CaptionKind::Comment);
         }
@@ -206,8 +208,8 @@ impl Scanner {
         self.next.line - 1
     }
 
-    /// The line that comes next.
-    pub fn place(&self) -> usize {
+    /// The number of the line that comes next.
+    pub fn next_line(&self) -> usize {
         self.next.line
     }
 
@@ -215,7 +217,8 @@ impl Scanner {
         if self.open_brackets == 0 { Ok(()) } else { Err(Cause::Unclosed.at(self.outermost_bracket_line)) }
     }
 
-    fn part(&mut self, with: Break) {
+    /// Puts a break before the next row, unless it has a stronger one.
+    fn separate(&mut self, with: Break) {
         self.stars_are_cells &= with < Break::Gap || self.next.after == Break::Title;
         self.next.after = self.next.after.max(with);
     }
@@ -230,12 +233,12 @@ impl Scanner {
     }
 
     fn line(&mut self, line: &str) -> Result<(), Cause> {
-        self.part(Break::Line);
+        self.separate(Break::Line);
         let is_wildcards = || self.stars_are_cells && words(line).all(|word| word.text == "*");
         if self.open_brackets == 0 && line::is_rule(line) && !is_wildcards() {
             // One rule under a drawn row may be inside its box. A second is the top of the next box.
-            let inside = !self.after_rule && self.rows.back().is_some_and(|row| row.frame == Enclosure::Drawn);
-            self.part(if inside { Break::Line } else { Break::Gap });
+            let inside = !self.after_rule && self.rows.back().is_some_and(|row| row.enclosure == Enclosure::Drawn);
+            self.separate(if inside { Break::Line } else { Break::Gap });
             self.after_rule = true;
             return Ok(());
         }
@@ -275,7 +278,7 @@ impl Scanner {
             Err(ShapeError::Syntax) => words(label).find_map(|word| word.text.parse().ok()),
             Err(error) => return Err(BoardError::from(error).into()),
         };
-        self.part(Break::Line);
+        self.separate(Break::Line);
         if let Some(sign_end) = sign_end {
             self.caption(&line[..sign_end], CaptionKind::Label);
             return self.cells(&line[end..]);
@@ -298,7 +301,7 @@ impl Scanner {
             previous = word.text;
         }
         self.caption(line, CaptionKind::Title);
-        self.part(Break::Title);
+        self.separate(Break::Title);
     }
 
     /// Cuts a line at its slashes and brackets.
@@ -307,7 +310,7 @@ impl Scanner {
             return self.row(line, Some(']'), Enclosure::Bare);
         }
         if self.open_brackets == 0 && words(line).next().is_none() && line::inside_box(line).is_none() {
-            self.part(Break::Gap);
+            self.separate(Break::Gap);
         }
         let mut from = 0;
         for (at, sign) in line.bytes().map(char::from).enumerate() {
@@ -335,14 +338,14 @@ impl Scanner {
         if self.open_brackets == 0 {
             self.outermost_bracket_line = self.next.line;
         }
-        self.part(if !opens && self.is_closing { Break::Gap } else { Break::Line });
+        self.separate(if !opens && self.is_closing { Break::Gap } else { Break::Line });
         self.open_brackets = if opens { self.open_brackets + 1 } else { self.open_brackets - 1 };
         self.is_closing = !opens;
     }
 
     /// Makes one row of a stretch, or one of each of its fields.
     fn stretch(&mut self, text: &str) -> Result<(), Cause> {
-        let (text, frame) = match (self.open_brackets, line::inside_box(text)) {
+        let (text, enclosure) = match (self.open_brackets, line::inside_box(text)) {
             (0, Some(inside)) => (inside, Enclosure::Drawn),
             (0, None) => (text, Enclosure::Bare),
             (1, _) => (text, Enclosure::List),
@@ -350,27 +353,28 @@ impl Scanner {
         };
         let strongest = |text: &str| DELIMITERS.into_iter().find(|&delimiter| text.contains(delimiter));
         match strongest(text).and_then(|delimiter| row_separator(text, delimiter)) {
-            Some(separator) => text.split(separator).try_for_each(|field| self.row(field, strongest(field), frame)),
-            None => self.row(text, strongest(text), frame),
+            Some(separator) => text.split(separator).try_for_each(|field| self.row(field, strongest(field), enclosure)),
+            None => self.row(text, strongest(text), enclosure),
         }
     }
 
     /// Makes a row of some cells, or adds them to a list that began on an earlier line.
-    fn row(&mut self, text: &str, delimiter: Option<char>, frame: Enclosure) -> Result<(), Cause> {
+    fn row(&mut self, text: &str, delimiter: Option<char>, enclosure: Enclosure) -> Result<(), Cause> {
         let marks = words(text).map(|word| word.mark).collect_vec();
         let count = marks.len();
         if count == 0 {
             return Ok(());
         }
         let unknown = TextRow { line: self.next.line, ..TextRow::default() };
-        let row = TextRow { text: text.to_owned(), marks, delimiter, frame, ..mem::replace(&mut self.next, unknown) };
+        let row =
+            TextRow { text: text.to_owned(), marks, delimiter, enclosure, ..mem::replace(&mut self.next, unknown) };
         let list = self.rows.back_mut().filter(|list| row.after != Break::Slash && list.after != Break::Slash);
         let rows_before = self.row_count;
         if let (Some(open), Some(list)) = (&mut self.open_list, list) {
             list.marks.extend(row.marks);
             list.text.extend([" ", text]);
             open.has_even_lines &= count == open.first_line_cells;
-            let lines = Shape::new(count as i64, (list.marks.len() / count) as i64).ok();
+            let lines = Shape::counted(count, list.marks.len() / count).ok();
             list.hint = lines.filter(|_| open.has_even_lines && count > 1).or(list.hint);
         } else {
             let open = OpenList { first_line_cells: count, has_even_lines: true };
@@ -397,7 +401,7 @@ pub fn lines(rows: &[TextRow]) -> impl Iterator<Item = &[TextRow]> + Clone {
     rows.chunk_by(|_, next| next.after == Break::Slash)
 }
 
-/// What parts the rows of a stretch, if it is not one row.
+/// What separates the rows of a stretch, if it is not one row.
 fn row_separator(text: &str, delimiter: char) -> Option<char> {
     let mut cells = 1;
     let mut fields = 1;

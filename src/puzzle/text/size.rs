@@ -25,11 +25,16 @@ pub enum Order {
     Unknown,
 }
 
+/// Whether so many cells make a board of a size, or else a square.
+pub fn fits(cells: usize, size: Option<Shape>) -> bool {
+    size.map_or(cells.isqrt().pow(2), Shape::cells) == cells
+}
+
 /// Whether the first row has a line to itself above other rows, and no more words than `4 x 3` has.
 pub fn is_heading(rows: &[TextRow]) -> bool {
     let [row, next, ..] = rows else { return false };
     row.begins_line
-        && row.frame == Enclosure::Bare
+        && row.enclosure == Enclosure::Bare
         && row.size.is_none()
         && next.after != Break::Slash
         && row.marks.len() <= 3
