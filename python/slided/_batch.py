@@ -1,6 +1,6 @@
 """Many boards, answered in their order.
 
-They are read a group at a time. A group is one batch call, in which the engine gives each board the time that it would
+They are read a chunk at a time. A chunk is one batch call, in which the engine gives each board the time that it would
 have alone. Verify has no batch call, so its boards are calls of their own, several at once.
 """
 
@@ -24,14 +24,14 @@ from ._transport import AttemptFailed
 
 T = TypeVar("T")
 
-# A group is sent when it has this many boards or bytes, or has taken this many seconds to read.
-_GROUP_SIZE = 4096
-_GROUP_BYTES = 4 << 20
-GROUP_TIME = 0.25
+# A chunk is sent when it has this many boards or bytes, or has taken this many seconds to read.
+_CHUNK_BOARDS = 4096
+_CHUNK_BYTES = 4 << 20
+CHUNK_SECONDS = 0.25
 # Where there is no batch call, each worker has one call to work on and one to follow it.
 CALLS_PER_WORKER = 2
-# All boards of a batch call share its timeout. After this share of it, the rest get a new call and so a new timeout.
-_TIMEOUT_SHARE = 0.1
+# All boards of a batch call share its timeout. After this fraction of it, the rest get a new call and so a new timeout.
+_TIMEOUT_FRACTION = 0.1
 # Any other failure would meet every board after this one too.
 _BOARDS_OWN_FAILURES = "INVALID_ARGUMENT", "OUT_OF_RANGE", "UNSOLVABLE", "TIME_RAN_OUT", "INTERNAL"
 
@@ -86,7 +86,9 @@ class Batch(Generic[T]):
             if job.template.goal.WhichOneof("kind"):
                 raise _errors.invalid("goals", "give goal or goals, not both")
         self._items: deque[_Item[T]] = deque()
-        self._bytes, self._began, self._taken = 0, 0.0, 0
+        self._bytes = 0
+        self._began = 0.0
+        self._taken = 0
         self._total = operator.length_hint(boards) or None
         self._shows_bar = _is_watched() if progress is None else progress
 
@@ -109,7 +111,7 @@ class Batch(Generic[T]):
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Surrounds the reading of a group. If the source fails, that is raised after the boards that it did give."""
+        """Surrounds the reading of a chunk. If the source fails, that is raised after the boards that it did give."""
         self._bytes, self._began = 0, time.monotonic()
         try:
             yield
@@ -141,11 +143,11 @@ class Batch(Generic[T]):
 
     def is_due(self) -> bool:
         """Whether to answer these boards before reading more."""
-        is_full = len(self._items) >= _GROUP_SIZE or self._bytes >= _GROUP_BYTES
-        return is_full or time.monotonic() - self._began >= GROUP_TIME
+        is_full = len(self._items) >= _CHUNK_BOARDS or self._bytes >= _CHUNK_BYTES
+        return is_full or time.monotonic() - self._began >= CHUNK_SECONDS
 
     def calls(self, timeout: float | None) -> Iterator[Exchange]:
-        """The calls that answer this group. A batch call must have ended before the next is asked for."""
+        """The calls that answer this chunk. A batch call must have ended before the next is asked for."""
         if not self.has_batch_call:
             yield from [_Alone(self._job, item) for item in self._items if item.outcome is None]
             return
@@ -221,7 +223,7 @@ class _Together(Generic[T]):
     def __init__(self, job: Job[T], items: list[_Item[T]], timeout: float | None) -> None:
         self.method = f"{job.method}Batch"
         self._job, self._count = job, len(items)
-        self._end = None if timeout is None else time.monotonic() + timeout * _TIMEOUT_SHARE
+        self._end = None if timeout is None else time.monotonic() + timeout * _TIMEOUT_FRACTION
         self._waiting = {str(number): item for number, item in enumerate(items)}
 
     def begin(self) -> list[Message]:

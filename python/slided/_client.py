@@ -332,7 +332,7 @@ class AsyncClient(_Base):
             try:
                 while not batch.has_ended:
                     with batch.reading():
-                        while not batch.is_due() and (board := await anext(source)) is not _LULL:
+                        while not batch.is_due() and (board := await anext(source)) is not _NO_BOARD_YET:
                             batch.add(board)
                     calls = batch.calls(self._settings.timeout)
                     while batch:
@@ -361,11 +361,11 @@ class AsyncClient(_Base):
         await self.close()
 
 
-_LULL: Any = object()
+_NO_BOARD_YET: Any = object()
 
 
 async def _stream(boards: _Boards) -> AsyncGenerator[BoardLike, None]:
-    """The boards, with `_LULL` wherever the next is slow to come, so that those before it need not wait."""
+    """The boards, with `_NO_BOARD_YET` wherever the next is slow to come, so that those before it need not wait."""
     if not isinstance(boards, AsyncIterable):
         for board in _labels.rows("boards", boards):
             yield board
@@ -374,9 +374,9 @@ async def _stream(boards: _Boards) -> AsyncGenerator[BoardLike, None]:
     while True:
         coming = asyncio.ensure_future(anext(source))
         try:
-            await asyncio.wait([coming], timeout=_batch.GROUP_TIME)
+            await asyncio.wait([coming], timeout=_batch.CHUNK_SECONDS)
             if not coming.done():
-                yield _LULL
+                yield _NO_BOARD_YET
             yield await coming
         except StopAsyncIteration:
             return

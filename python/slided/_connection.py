@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# The seconds before the first retry, which double up to the second figure.
-_PAUSES = 0.25, 2.0
+# The seconds before a retry double from the first pause to the longest.
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 2.0
+# Each pause is stretched by up to this factor, so that clients that failed together do not retry together.
+_JITTER = 1.2
 # gRPC takes a far longer timeout to have passed already.
 _LONGEST_TIMEOUT = 365 * 24 * 3600.0
 
@@ -36,7 +39,9 @@ class _Attempts:
     """The time and the retries that a call has left."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._retries = settings, 0
+        self._settings = settings
+        self._retries = 0
+        self._pause = _FIRST_PAUSE
         self._deadline = (
             None if settings.timeout is None else time.monotonic() + min(settings.timeout, _LONGEST_TIMEOUT)
         )
@@ -48,8 +53,8 @@ class _Attempts:
         """The seconds to wait before the next attempt, or the error if there is to be none."""
         if not isinstance(failure.error, UnavailableError):
             return failure.error
-        pause = min(_PAUSES[0] * 2.0 ** min(self._retries, 10), _PAUSES[1])
-        pause = max(pause, failure.pushback) * random.uniform(1, 1.2)
+        pause = max(self._pause, failure.pushback) * random.uniform(1, _JITTER)
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
         self._retries += 1
         if self._retries <= self._settings.retries and ((left := self.timeout()) is None or pause < left):
             return pause

@@ -10,7 +10,8 @@ from ._schema import Message
 
 # Tiles shrink to keep a picture within this many pixels, as far as Render lets them.
 _SIDE = 600
-_TILE_SIZES = 8, 50
+_SMALLEST_TILE = 8
+_LARGEST_TILE = 50
 
 
 class Svg(str):
@@ -27,7 +28,7 @@ def draw(problem: Message, moves: str = "", notation: str | None = None) -> str 
     for shown in dict.fromkeys([moves, ""]):
         with suppress(InvalidArgumentError):
             board = IN_PROCESS.run(Single("Check", problem, lambda reply: reply.board))
-            tile_size = max(_TILE_SIZES[0], min(_TILE_SIZES[1], _SIDE // max(board.width, board.height)))
+            tile_size = max(_SMALLEST_TILE, min(_LARGEST_TILE, _SIDE // max(board.width, board.height)))
             request = _requests.build("RenderRequest", moves=shown, notation=notation, tile_size=tile_size)
             request.board.CopyFrom(board)
             request.goal.CopyFrom(problem.goal)
