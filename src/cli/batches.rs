@@ -23,6 +23,7 @@ use super::{
 use crate::{
     platform::Mutex,
     rpc::proto::{self, check_batch_response, solve_batch_response},
+    tables::additive::MAX_PATTERN,
 };
 
 /// Batches are sized to take about this long. Of one that takes longer, what is ready is reported this often.
@@ -31,8 +32,8 @@ const MIN_BATCH_ROWS: usize = 64;
 const MAX_BATCH_ROWS: usize = 16_384;
 /// Large rows make a batch shorter.
 const MAX_BATCH_WEIGHT: usize = 1 << 20;
-/// A board of up to this many cells can have a table of every position.
-const MAX_TABLED_CELLS: usize = 10;
+/// A board of up to this many cells, the blank among them, can have a table of every position.
+const MAX_TABLED_CELLS: usize = MAX_PATTERN + 1;
 
 /// Reports the verdict on each row.
 pub async fn check(

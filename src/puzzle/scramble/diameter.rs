@@ -48,7 +48,7 @@ mod tests {
     #[test]
     fn no_board_is_farther_than_the_farthest() {
         let shapes = [Shape::of(1, 1), Shape::of(5, 1), Shape::of(2, 2), Shape::of(3, 2), Shape::of(4, 2)];
-        for (shape, metric) in iproduct!(shapes, [Metric::SingleTile, Metric::MultiTile]) {
+        for (shape, metric) in iproduct!(shapes, Metric::ALL) {
             for goal in (0..shape.cells()).map(|home| oracle::goal(shape, home)) {
                 let truth = oracle::distances(&goal, metric).into_values().max();
                 let bound = farthest(&goal.clone().into(), metric);

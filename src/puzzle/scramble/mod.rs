@@ -218,7 +218,7 @@ mod tests {
     fn seeds_are_frozen() {
         let goal = |width, height| Layout::BlankLast.board(Shape::of(width, height));
         let mut boards = vec![Random::new(1).uniform(&goal(4, 4)), Random::new(u64::MAX).uniform(&goal(5, 1))];
-        for (side, metric) in iproduct!([3, 5], [Metric::SingleTile, Metric::MultiTile]) {
+        for (side, metric) in iproduct!([3, 5], Metric::ALL) {
             let mut candidates = Candidates::new(2, goal(side, side).into(), metric, &(14..=60));
             boards.extend((0..4).map(|_| candidates.draw().0).skip(2));
         }
