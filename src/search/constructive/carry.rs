@@ -9,8 +9,9 @@
 use super::{Line, Point, Workspace};
 use crate::puzzle::Direction::{self, Down, Left, Right, Up};
 
+const RING_CELLS: usize = 8;
 /// The cells around a tile, clockwise from the one above it.
-const RING: [Point; 8] = [
+const RING: [Point; RING_CELLS] = [
     Point::new(0, -1),
     Point::new(1, -1),
     Point::new(1, 0),
@@ -21,7 +22,7 @@ const RING: [Point; 8] = [
     Point::new(-1, -1),
 ];
 /// The move from each cell of the ring to the next.
-const CLOCKWISE: [Direction; 8] = [Right, Down, Down, Left, Left, Up, Up, Right];
+const CLOCKWISE: [Direction; RING_CELLS] = [Right, Down, Down, Left, Left, Up, Up, Right];
 
 /// With the last tile just below its place and the blank to its left, these put it in. They borrow
 /// the two tiles before it and put them back.
@@ -51,8 +52,13 @@ impl Detour {
     /// Each move, with the cell of the ring that it leads to.
     fn moves(self) -> impl Iterator<Item = (Direction, Point)> {
         (1..=self.length).map(move |count| {
-            let index = (if self.clockwise { self.start + count } else { self.start + 8 - count }) % 8;
-            let direction = if self.clockwise { CLOCKWISE[(index + 7) % 8] } else { CLOCKWISE[index].opposite() };
+            let index =
+                (if self.clockwise { self.start + count } else { self.start + RING_CELLS - count }) % RING_CELLS;
+            let direction = if self.clockwise {
+                CLOCKWISE[(index + RING_CELLS - 1) % RING_CELLS]
+            } else {
+                CLOCKWISE[index].opposite()
+            };
             (direction, RING[index])
         })
     }
@@ -115,10 +121,10 @@ impl<'a> Carrier<'a> {
     fn detour_to(&self, side: Direction) -> Option<Detour> {
         let index = |offset| RING.iter().position(|&cell| cell == offset).expect("the cell is on the ring");
         let start = index(self.blank - self.tile);
-        let ahead = (index(Point::unit(side)) + 8 - start) % 8;
+        let ahead = (index(Point::unit(side)) + RING_CELLS - start) % RING_CELLS;
         let mut detours =
-            [(ahead, true), (8 - ahead, false)].map(|(length, clockwise)| Detour { start, length, clockwise });
-        if ahead > 4 {
+            [(ahead, true), (RING_CELLS - ahead, false)].map(|(length, clockwise)| Detour { start, length, clockwise });
+        if ahead > RING_CELLS / 2 {
             detours.reverse();
         }
         detours.into_iter().find(|detour| detour.moves().all(|(_, offset)| self.is_open(self.tile + offset)))

@@ -8,7 +8,7 @@
 //! [`Construction`] is also the working board of the shortener's staged search, which makes most
 //! moves itself and asks for [`Construction::place_next`] when it is stuck.
 //!
-//! With groups, tiles are [`naming`]'s to choose: each place takes the nearest tile that may lie there.
+//! With groups, [`naming`] chooses the tiles: each place takes the nearest one that may lie there.
 
 mod carry;
 mod naming;
@@ -24,6 +24,10 @@ use crate::puzzle::{Direction, Moves, Position};
 
 /// The moves made and cells checked in one step: about 0.1 ms.
 const STEP_WORK: usize = 8000;
+/// The side of the block that is left when no more lines can be filled.
+pub const LAST_BLOCK_SIDE: usize = 2;
+/// The states of that block, which form one ring.
+const LAST_BLOCK_STATES: usize = 12;
 
 /// A constructive solution in the making.
 #[derive(Clone)]
@@ -51,7 +55,7 @@ impl Construction {
         }
         let mut work = 0;
         while work < STEP_WORK {
-            let Some((line, place)) = self.next_gap(2) else {
+            let Some((line, place)) = self.next_gap(LAST_BLOCK_SIDE) else {
                 return self.finish();
             };
             let before = self.workspace.moves().len();
@@ -147,13 +151,13 @@ impl Construction {
         }
     }
 
-    /// The twelve states of a 2x2 block form one ring, so the goal is within six moves one way round.
+    /// The goal is within half of the ring of states, one way round or the other.
     fn turn_last_block(&mut self) {
         let corner = self.region.corner;
         let is_solved = |this: &Self| this.region.cells().all(|cell| this.workspace.tile_at(cell) == cell);
         for first_vertical in [true, false] {
-            // The second way round begins by cancelling the six moves of the first.
-            for turn in 0..if first_vertical { 6 } else { 12 } {
+            // The second way round begins by cancelling the moves of the first.
+            for turn in 0..if first_vertical { LAST_BLOCK_STATES / 2 } else { LAST_BLOCK_STATES } {
                 if is_solved(self) {
                     return;
                 }

@@ -18,10 +18,11 @@ pub struct Naming {
     background: Option<usize>,
     /// For each group, the cells that have not been given their tiles for good.
     open: Vec<Vec<Point>>,
-    /// By cell, whether it has.
+    /// By cell, whether it has been given its tile for good.
     is_decided: Vec<bool>,
     /// By a tile's name, the cell that it started in.
     origins: Vec<usize>,
+    /// Whether the number of exchanges is odd, which makes the board unsolvable.
     is_odd: bool,
     /// The latest tile that was named while there was a choice, and one that could have been.
     last_choice: Option<[Point; 2]>,
@@ -64,7 +65,8 @@ impl Naming {
         tile == cell || (tile != workspace.home() && self.group(tile) == group && !self.open[group].is_empty())
     }
 
-    /// A line that is full comes first, and then one without background, which may be all that matters.
+    /// Which line to fill first: one that is full, or else one with no background cell. Once those lines are done, the
+    /// rest may be all background, and so done too.
     pub fn priority(&self, workspace: &Workspace, line: Line) -> u8 {
         let is_full = line.cells().all(|cell| self.may_stay(workspace, cell));
         2 * u8::from(is_full) + u8::from(line.cells().all(|cell| Some(self.group(cell)) != self.background))

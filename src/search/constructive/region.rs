@@ -75,6 +75,10 @@ impl Region {
         Self { corner: Point::new(0, 0), width: shape.width() as i32, height: shape.height() as i32 }
     }
 
+    pub fn shape(self) -> Shape {
+        Shape::of(self.width as usize, self.height as usize)
+    }
+
     /// The cells, row by row.
     pub fn cells(self) -> impl Iterator<Item = Point> {
         (0..self.height).flat_map(move |y| (0..self.width).map(move |x| self.corner + Point::new(x, y)))
@@ -82,7 +86,8 @@ impl Region {
 
     /// The side from which `inward` leads into the region, starting at its end nearer to `near`.
     pub(super) fn side(self, inward: Direction, near: Point) -> Line {
-        let (first, last) = (self.corner, self.corner + Point::new(self.width - 1, self.height - 1));
+        let first = self.corner;
+        let last = first + Point::new(self.width - 1, self.height - 1);
         let along = match inward.is_vertical() {
             true if near.x - first.x <= last.x - near.x => Direction::Right,
             true => Direction::Left,

@@ -28,14 +28,14 @@ const SAMPLE: usize = 512;
 const BATCH: usize = 256;
 /// How many states before it is built a state's memory is asked for.
 const PREFETCH_AHEAD: usize = 3;
-/// A narrow beam remembers more layers, lest it go round in circles.
+/// The fewest slots for the states seen. A narrow beam thus remembers more layers, or it would go round in circles.
 const MIN_SEEN: usize = 1024;
 /// The bits of a hash from this one up choose its slot among the states seen, and the low 32 are kept there.
 const SLOT_SHIFT: u32 = 36;
 /// The table of states seen need not have more slots than this for each state that a whole search can keep.
 const SLOTS_PER_STATE: usize = 4;
-/// A layer has room for one state in this many beyond its width, since its cut-off is only an estimate.
-const SPARE_STATE_EVERY: usize = 8;
+/// A layer has room for this fraction more states than its width, since its cut-off is only an estimate.
+const SPARE_DIVISOR: usize = 8;
 
 /// The most that a search will be asked for, and what its moves are.
 #[derive(Clone, Copy)]
@@ -122,10 +122,12 @@ impl Beam {
         Limits { width, depth, metric }: Limits,
     ) -> usize {
         let layer = blocks * size_of::<Block>() + branching(shape, metric) * size_of::<Successor>();
-        let pointers = BackPointers::bytes(1024, depth, metric).div_ceil(1024);
+        // Back pointers share their words, so this is the mean over many states.
+        const MANY: usize = 1024;
+        let pointers = BackPointers::bytes(MANY, depth, metric).div_ceil(MANY);
         let per_state = 2 * layer + 2 * S::LAYERS_SEEN * size_of::<u32>() + pointers;
         let states = bytes.saturating_sub(BackPointers::bytes(1, depth, metric)) / per_state;
-        (states * (SPARE_STATE_EVERY - 1) / SPARE_STATE_EVERY).min(width).max(1)
+        (states * (SPARE_DIVISOR - 1) / SPARE_DIVISOR).min(width).max(1)
     }
 
     /// Forgets the last search and scores the children of a root, which must not be the goal.
@@ -215,7 +217,7 @@ impl Beam {
     /// Makes the buffers ready for a search. They hold what they can of it even if that fails.
     fn allocate<S: Score>(&mut self, shape: Shape, Limits { width, depth, metric }: Limits) -> Result<(), OutOfMemory> {
         self.max_width = width;
-        self.max_states = width + width / SPARE_STATE_EVERY;
+        self.max_states = width + width / SPARE_DIVISOR;
         let successors = branching(shape, metric) * (self.max_states + 1);
         let seen = (S::LAYERS_SEEN * width).max(MIN_SEEN.min(SLOTS_PER_STATE * width * depth)).next_power_of_two();
         let refused = |bytes| OutOfMemory { bytes, purpose: Purpose::Beams };
@@ -233,6 +235,7 @@ impl Beam {
         self.states.make_room(self.max_states * self.blocks)
     }
 
+    /// Returns the worst rank to keep.
     fn begin_layer(&mut self, width: usize) -> i32 {
         self.back_pointers.begin_layer(self.built);
         self.built = 0;

@@ -18,8 +18,8 @@ const TRACE_WORDS: usize = 100_000;
 const MIN_WIDTH: usize = 6;
 /// A beam always plans for this many layers more, since it may overrun the expected length.
 const LAST_LAYERS: usize = 4;
-/// Over the last moves the score is so sure that a wide beam does as well with an eighth of its width, down
-/// to a least one. On 6x6, eight times that gains 0.03 moves over the last 30, and 0.2 over any 15 before.
+/// Over the last moves the score is so sure that a beam does as well with this fraction of its width, though with no less
+/// than `ENDGAME_WIDTH`. On 6x6, the full width gains 0.03 moves over the last 30, and 0.2 over any 15 before them.
 const ENDGAME_NARROWING: usize = 8;
 const ENDGAME_WIDTH: usize = 400;
 /// The score must fall by a move in this many layers, or it does not count as progress.
@@ -50,7 +50,7 @@ pub enum BeamStatus {
 /// The best leaf that a beam has had, by which it is seen to arrive or to stall.
 pub struct BestLeaf {
     leaf: Leaf,
-    /// That of the last layer, or the most there is once the beam has died out.
+    /// The depth of the last layer, or `usize::MAX` once the beam has died out.
     depth: usize,
     /// The layers without a better leaf after which the beam has stalled.
     patience: usize,
@@ -121,7 +121,7 @@ fn endgame(metric: Metric) -> usize {
     if metric == Metric::SingleTile { SINGLE_TILE_ENDGAME } else { MULTI_TILE_ENDGAME }
 }
 
-/// The layers of full width that take as long as a wide beam of so many.
+/// The time of a wide beam of some layers, in layers of full width. Those of its endgame are narrower.
 pub fn full_layers(layers: usize, metric: Metric) -> usize {
     layers.saturating_sub(endgame(metric)) + layers.min(endgame(metric)).div_ceil(ENDGAME_NARROWING)
 }
@@ -134,11 +134,10 @@ impl Finish {
         let network = Network::new(WeightSet::of(shape, metric).shipped(), position.space());
         let (root, estimate) = network.root(&position);
         let depth = allowance.known.min((estimate.max(0) / MOVE) as usize * DEPTH_PERCENT / 100 + SPARE_LAYERS);
-        let limits = Limits { width: allowance.width.max(MIN_WIDTH), depth, metric };
-        let limits =
-            Limits { width: Beam::widest::<Network>(allowance.bytes, shape, root.state.len(), limits), ..limits };
+        let mut limits = Limits { width: allowance.width.max(MIN_WIDTH), depth, metric };
+        limits.width = Beam::widest::<Network>(allowance.bytes, shape, root.state.len(), limits);
         beam.start(&network, &root, limits);
-        let limits = Limits { width: beam.max_width(), ..limits };
+        limits.width = beam.max_width();
         let state_work = state_work(shape, metric);
         let best = BestLeaf::new(beam, metric);
         Self { network, symmetry, limits, state_work, known: allowance.known, best, trace: None }
@@ -148,12 +147,12 @@ impl Finish {
         self.limits.width
     }
 
-    /// Makes the beam stall where it is.
+    /// Ends the beam at its best leaf so far, as if it had stalled.
     pub fn give_up(&mut self) {
         self.trace.get_or_insert_with(|| self.best.leaf().trace());
     }
 
-    /// The width of the next of some layers, if there is time for so many states in all. An endgame is narrow
+    /// The width of the next layer, with `layers` to go and time for `states` in all of them. An endgame is narrow
     /// even if there is time to spare, since that is better spent on a wider attempt.
     fn affordable_width(&self, states: usize, layers: usize) -> usize {
         let endgame = endgame(self.limits.metric);

@@ -12,10 +12,12 @@ mod comparison;
 pub mod finish;
 mod grouped;
 mod layer;
+mod leg;
 pub mod network;
 mod pace;
 pub mod pairs;
 mod patch;
+mod projection;
 pub mod score;
 pub mod simd;
 pub mod staging;
@@ -25,6 +27,8 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 pub mod weights;
+
+use std::task::Poll;
 
 use beam::Beam;
 use comparison::Comparison;
@@ -37,12 +41,13 @@ use weights::WeightSet;
 
 use crate::puzzle::{Board, Metric, Moves, Position, Shape, Symmetry, scramble::Random};
 
-/// The width of the first attempt, which on a 5x5 board takes under a millisecond. Above so many
-/// cells it is half of that, so as to end within a limit of 10 ms.
+/// The width of the first attempt, which on a 5x5 board takes under a millisecond. A board of many cells begins
+/// narrower, so that the attempt ends within a limit of 10 ms.
 const FIRST_WIDTH: usize = 16;
-const FIRST_WIDTH_CELLS: usize = 64;
+const MANY_CELLS: usize = 64;
+const MANY_CELLS_FIRST_WIDTH: usize = 8;
 /// The ratio of one attempt's width to the last. Length falls with the logarithm of the width, so
-/// large steps waste little. An attempt is the last, and gets all the time left, if the next would not fit in that.
+/// large steps waste little. If the next attempt would not fit in the time left, this one gets all of that.
 const GROWTH: usize = 8;
 /// A beam on a staged core is sized as if it had this many layers for each cell.
 const CORE_LAYERS_PER_CELL: usize = 4;
@@ -59,6 +64,8 @@ const SOLUTION_COPIES: usize = 3;
 const MOVES_PER_BYTE: usize = 4;
 /// The quarters of the spare time that a beam on a staged core gets. The rest is for a second beam, should it stall.
 const CORE_QUARTERS: usize = 3;
+/// The number of seeds that an attempt draws from.
+const SEEDS: usize = 1 << 16;
 
 /// One worker's search for a shorter solution.
 pub trait Shorten: Send {
@@ -112,9 +119,9 @@ struct Attempt {
     staging: Staging,
     /// The length of the stretch in the best solution.
     known: usize,
-    /// Whether the network is given the whole stretch.
+    /// Whether the network is given the whole stretch, with no staging before it.
     is_direct: bool,
-    /// Whether it is worth finishing by any means, since the best solution may be the constructive one.
+    /// The first attempt is worth finishing by any means, since the best solution may still be the constructive one.
     is_first: bool,
 }
 
@@ -125,9 +132,9 @@ impl Shorten for Shortener {
             Phase::Idle => self.begin(best, work_left),
             Phase::Staging(attempt) => self.stage(attempt, best, work_left),
             Phase::Finishing(attempt, finish) => self.finish(attempt, finish, work_left),
-            Phase::Comparing(comparison) => match comparison.step(best) {
-                Ok(shorter) => return shorter,
-                Err(comparison) => Phase::Comparing(comparison),
+            Phase::Comparing(mut comparison) => match comparison.step(best) {
+                Poll::Ready(shorter) => return shorter,
+                Poll::Pending => Phase::Comparing(comparison),
             },
         };
         None
@@ -162,22 +169,24 @@ impl Shortener {
         }
         let is_first = self.width == 0;
         let is_direct = shape.height() <= WeightSet::of(shape, self.metric).side();
-        let (stretch, board, goal) = if self.is_widest && is_direct {
-            Stretch::random(&self.position, best, &mut self.random)
+        let stretch = if self.is_widest && is_direct {
+            Stretch::random(best, &mut self.random)
         } else {
-            Stretch::whole(&self.position, is_direct && self.variant % 2 == 1)
+            Stretch::whole(is_direct && self.variant % 2 == 1)
         };
+        let [board, goal] = stretch.ends(&self.position);
         let (position, symmetry) = Position::canonical(&board, &goal);
-        let known = if is_direct { stretch.known(best, self.metric) } else { best.len() };
-        self.widen(if !is_direct {
-            work_left / Staging::work_per_width(Staging::expected_moves(&position))
+        let known = if is_direct { stretch.length(best, self.metric) } else { best.len() };
+        let affordable = if !is_direct {
+            work_left / projection::work_per_width(projection::moves_after_sweep(&position))
         } else if is_first {
             // The first attempt stays narrow whatever the time: `known` is still far too long to plan by.
             usize::MAX
         } else {
             work_left / (state_work(shape, self.metric) * full_layers(known, self.metric))
-        });
-        let seed = self.random.below(1 << 16);
+        };
+        self.widen(affordable);
+        let seed = self.random.below(SEEDS);
         let bytes = self.beam_bytes(best) / STAGING_MEMORY_DIVISOR;
         let staging = Staging::new(&position, self.metric, seed as u64, self.width, bytes);
         self.stage(Box::new(Attempt { stretch, symmetry, staging, known, is_direct, is_first }), best, work_left)
@@ -185,7 +194,7 @@ impl Shortener {
 
     /// Sets the width of a new attempt, given the width that would take all the time left.
     fn widen(&mut self, affordable: usize) {
-        let first = FIRST_WIDTH >> u8::from(self.position.tiles().len() > FIRST_WIDTH_CELLS);
+        let first = if self.position.tiles().len() > MANY_CELLS { MANY_CELLS_FIRST_WIDTH } else { FIRST_WIDTH };
         let planned = self.width.saturating_mul(GROWTH).max(first + self.variant % first);
         let is_last = affordable / GROWTH < planned;
         self.width = if is_last { affordable.saturating_add(affordable / HEADROOM_DIVISOR).max(1) } else { planned };
@@ -244,7 +253,8 @@ impl Shortener {
         let mut found = staging.into_moves();
         last.iter().for_each(|direction| found.push_cancelling(direction));
         // A large board is searched whole and forwards, and copying its moves would take many steps.
-        let solution = if stretch.is_plain() { found } else { stretch.splice(&symmetry.outward(found.iter())) };
+        let solution =
+            if stretch.is_whole_and_forwards() { found } else { stretch.splice(&symmetry.outward(found.iter())) };
         Phase::Comparing(Comparison::new(solution, self.metric))
     }
 }

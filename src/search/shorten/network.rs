@@ -21,8 +21,8 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use itertools::iproduct;
 
 use super::{
-    pairs::{self, Around, BLANK_CODE, Codes, DUAL_WAYS, WALL_CODE, WAYS},
-    score::{Block, MOVE, Root, Score, Step, key},
+    pairs::{self, Around, BLANK_CODE, BYTE_VALUES, Codes, DUAL_WAYS, WALL_CODE, WAYS},
+    score::{Block, MAX_CELLS, MOVE, Root, Score, Step, key},
     simd::{Factors, Kernels, Row, UNITS, product},
     weights::{self, OUTPUT_BITS, SUM_BITS, Weights},
 };
@@ -33,16 +33,16 @@ const SUM_BLOCKS: usize = size_of::<Row>() / size_of::<Block>();
 #[derive(Clone, Copy, Default)]
 #[repr(align(16))]
 struct Site {
-    /// Beyond the edges lies one cell more than the board has.
+    /// What lies beyond the edges is one more cell, the wall, which is numbered after the board's.
     around: Around,
     xy: [u8; 2],
 }
 
-/// The arrays of a state. The first three have a byte for each cell. Each is seen with what follows it, so that any
-/// byte can index it with no check.
+/// The arrays of a state. The first three have a byte for each cell and the wall. Their types run on into the rest of
+/// the state, so that any byte can index them with no check.
 struct Arrays<'a> {
     /// The home of the tile in each cell, and that tile's code.
-    homes: &'a [u8; 256],
+    homes: &'a [u8; BYTE_VALUES],
     codes: &'a Codes,
     /// The code of the tile of each home.
     codes_by_home: &'a Codes,
@@ -61,9 +61,10 @@ pub struct Network<'a> {
     weights: &'a Weights,
     shape: Shape,
     kernels: Kernels,
-    cells: Box<[Site; 256]>,
-    /// The bytes from one array of a state to the next, and the blocks before its sums.
+    cells: Box<[Site; BYTE_VALUES]>,
+    /// The bytes from one array of a state to the next.
     stride: usize,
+    /// The blocks of a state before its sums.
     byte_blocks: usize,
     blanks: Vec<Blank>,
 }
@@ -71,7 +72,7 @@ pub struct Network<'a> {
 impl<'a> Network<'a> {
     pub fn new(weights: &'a Weights, Space { shape, home }: Space) -> Self {
         let xy = |cell| <[usize; 2]>::from(shape.xy(cell));
-        let mut cells = Box::new([Site::default(); 256]);
+        let mut cells = Box::new([Site::default(); BYTE_VALUES]);
         for cell in 0..shape.cells() {
             cells[cell] = Site { xy: xy(cell).map(|at| at as u8), around: pairs::around(shape, cell, shape.cells()) };
         }
@@ -104,12 +105,13 @@ impl<'a> Network<'a> {
             hash = hash.wrapping_add(key(number(home_at), cell)).wrapping_sub(key(number(home_at), home.into()));
             // The tile goes from its home along one axis, and then along the other.
             let corner = [at[0], home_at[1]];
-            let factor = |axis, at| self.weights.factor(false, axis, at, home_at);
+            let factor = |axis, at| self.weights.tile_factor(axis, at, home_at);
             for (axis, from, to) in [(0, home_at, corner), (1, corner, at)] {
-                let (old, new, across) = (factor(axis, from), factor(axis, to), factor(1 - axis, to));
-                self.kernels.shift(sums, Factors { old, new, across });
+                let moved = Factors { old: factor(axis, from), new: factor(axis, to), across: factor(1 - axis, to) };
+                self.kernels.shift(sums, moved);
             }
         }
+        // Every other way, so that each pair counts once.
         for (cell, way) in iproduct!(0..wall, (1..WAYS).step_by(2)) {
             let beside = usize::from(self.cells[cell].around[way]);
             sum += self.weights.pairs.cost(way, codes[cell], codes[beside]);
@@ -117,6 +119,7 @@ impl<'a> Network<'a> {
                 sum += self.weights.pairs.cost(WAYS + way, codes_by_home[cell], codes_by_home[beside]);
             }
         }
+        // Any factors that are the same before and after move nothing.
         let nonlinear_term = self.output(sums, Factors { old: sums, new: sums, across: sums }, blank);
         (Root { state, blank, sum, hash }, sum + nonlinear_term)
     }
@@ -143,14 +146,14 @@ impl<'a> Network<'a> {
 
     #[inline(always)]
     fn xy(&self, cell: usize) -> [usize; 2] {
-        let [x, y] = self.cells[cell % 256].xy;
+        let [x, y] = self.cells[cell % BYTE_VALUES].xy;
         [x.into(), y.into()]
     }
 
     #[inline(always)]
     fn factors(&self, home: [usize; 2], step: Step) -> Factors<'_> {
         let axis = usize::from(step.direction.is_vertical());
-        let factor = |axis, cell| self.weights.factor(false, axis, self.xy(cell), home);
+        let factor = |axis, cell| self.weights.tile_factor(axis, self.xy(cell), home);
         Factors { old: factor(axis, step.to), new: factor(axis, step.from), across: factor(1 - axis, step.to) }
     }
 
@@ -164,12 +167,12 @@ impl<'a> Network<'a> {
 /// A tile's number, by its home.
 #[inline(always)]
 fn number([x, y]: [usize; 2]) -> usize {
-    x + 32 * y
+    x + MAX_CELLS.isqrt() * y
 }
 
 impl Blank {
     fn new(weights: &Weights, at: [usize; 2], home: [usize; 2]) -> Self {
-        let [x, y] = [0, 1].map(|axis| &weights.factor(true, axis, at, home).0);
+        let [x, y] = [0, 1].map(|axis| &weights.blank_factor(axis, at, home).0);
         let mut biases = Row(array::from_fn(|unit| product(x[unit], y[unit])));
         let mut outputs = Row([0; UNITS]);
         for (axis, at) in at.into_iter().enumerate() {
@@ -193,17 +196,17 @@ impl Score for Network<'_> {
 
     #[inline(always)]
     fn tile(&self, state: &[Block], cell: usize) -> usize {
-        number(self.xy(self.arrays(state).homes[cell % 256].into()))
+        number(self.xy(self.arrays(state).homes[cell % BYTE_VALUES].into()))
     }
 
     #[inline(always)]
     fn change(&self, state: &[Block], step: Step) -> i32 {
         let Arrays { homes, codes, codes_by_home, .. } = self.arrays(state);
         let weights = self.weights;
-        let home = usize::from(homes[step.to % 256]);
+        let home = usize::from(homes[step.to % BYTE_VALUES]);
         let [old, new] = [step.to, step.from].map(|cell| weights.offset(self.xy(cell), self.xy(home)));
         let moved = [old.code, new.code];
-        let around = |cell: usize| &self.cells[cell % 256].around;
+        let around = |cell: usize| &self.cells[cell % BYTE_VALUES].around;
         i32::from(new.cost) - i32::from(old.cost)
             + weights.pairs.change(codes, step.direction, moved, [step.to, step.from].map(around))
             + weights.pairs.dual_change(codes_by_home, moved, around(home))
@@ -212,7 +215,7 @@ impl Score for Network<'_> {
     #[inline(always)]
     fn nonlinear_term(&self, state: &[Block], step: Step) -> i32 {
         let Arrays { homes, sums, .. } = self.arrays(state);
-        self.output(sums, self.factors(self.xy(homes[step.to % 256].into()), step), step.to)
+        self.output(sums, self.factors(self.xy(homes[step.to % BYTE_VALUES].into()), step), step.to)
     }
 
     #[inline(always)]

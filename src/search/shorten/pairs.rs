@@ -22,6 +22,8 @@ pub const BLANK_CODE: usize = SPAN * SPAN;
 pub const WALL_CODE: usize = BLANK_CODE + 1;
 /// A power of two, so that a mask takes the place of a bounds check.
 const CODE_SLOTS: usize = 64;
+/// An array of this length can be indexed by any byte, or any cell modulo it, with no bounds check.
+pub const BYTE_VALUES: usize = 256;
 
 /// The offsets from a cell to those that it is paired with. The first four are in the order of
 /// `Direction`, and each has its opposite beside it. In short runs on 7x7 the diagonals, the cells
@@ -88,14 +90,13 @@ pub static NUMBERS: Lazy<Table<u16>> = Lazy::new(|| {
     numbers
 });
 
-/// The costs of one code's pairs, by the way to the other tile and then its code. There is room to
-/// index by any byte, which spares a bounds check.
-type Costs = [i16; (WAYS + DUAL_WAYS) * CODE_SLOTS + 256];
+/// The costs of one code's pairs, by the way to the other tile and then its code.
+type Costs = [i16; (WAYS + DUAL_WAYS) * CODE_SLOTS + BYTE_VALUES];
 
 /// The cells around one, as places in [`Codes`].
 pub type Around = [u8; WAYS];
 /// The code in each cell.
-pub type Codes = [u8; 256];
+pub type Codes = [u8; BYTE_VALUES];
 
 /// What each pair costs beyond the same pair with the blank as its first. A step puts the blank in
 /// a tile's place, so that halves its look-ups.
@@ -120,6 +121,7 @@ impl Pairs {
         self.0[usize::from(first) % CODE_SLOTS][way * CODE_SLOTS + usize::from(second)]
     }
 
+    /// The whole cost of a pair.
     pub fn cost(&self, way: usize, first: u8, second: u8) -> i32 {
         i32::from(self.excess(way, first, second)) + i32::from(self.excess(way ^ 1, second, BLANK_CODE as u8))
     }
@@ -133,7 +135,7 @@ impl Pairs {
         [old, new]: [u8; 2],
         [before, after]: [&Around; 2],
     ) -> i32 {
-        // The loop pairs the tile with itself, in the cell where the blank will be.
+        // `codes` still has the tile in its old cell, so the loop pairs it with itself. This puts the blank there.
         let ahead = direction as usize;
         let mut change = self.excess(ahead, new, BLANK_CODE as u8).wrapping_sub(self.excess(ahead, new, old));
         for way in 0..WAYS {

@@ -13,7 +13,7 @@ use std::array;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use super::{
-    pairs::{self, Around, BLANK_CODE, Codes, Pairs, WALL_CODE},
+    pairs::{self, Around, BLANK_CODE, BYTE_VALUES, Codes, Pairs, WALL_CODE},
     score::{Block, MOVE, NO_GOAL_HASH, Root, Score, Step},
     weights::WeightSet,
 };
@@ -22,10 +22,10 @@ use crate::{
     search::constructive::{Construction, Point},
 };
 
-/// The side of a patch, or its area's root on a thin board.
+/// The side of a patch. On a board that is narrower, a patch is higher, and has about as many cells.
 const SIDE: i32 = 13;
 const CELLS: usize = (SIDE * SIDE) as usize;
-/// With room for the lead, a state fills six cache lines.
+/// More than `CELLS`, so that with the lead a state fills six cache lines.
 const CELL_SLOTS: usize = 188;
 /// The blank may be this far from the lead at no cost.
 const SLACK: i32 = 1;
@@ -35,7 +35,8 @@ const SLACK: i32 = 1;
 const AWAY_COST: f32 = 0.2;
 const MANHATTAN_COST: f32 = 0.12;
 const SQUARE_COST: f32 = 0.12;
-/// What the network's costs for pairs count for, in sixteenths.
+/// What the network's costs for pairs count for, against `FULL_GAIN`.
+const FULL_GAIN: i32 = 16;
 const SINGLE_TILE_PAIR_GAIN: i32 = 20;
 const MULTI_TILE_PAIR_GAIN: i32 = 32;
 /// The patch's centre is moved from the blank towards the lead by at most this fraction of its side.
@@ -57,10 +58,13 @@ struct State {
     lead: [i32; 2],
 }
 
-/// The tile that draws the blank until it is home, and the cost of each cell between the two.
+/// The tile that draws the blank until it is home.
 #[derive(Clone, Copy)]
 pub struct Lead {
     pub tile: Point,
+    /// What a cell between it and its home costs, beyond what it costs any tile.
+    pub urgency: i32,
+    /// What a cell between it and the blank costs.
     pub pull: i32,
 }
 
@@ -76,12 +80,11 @@ pub struct Patch {
     /// What one cell more along an axis costs, by the offset across it and then the one along it.
     slopes: Vec<[i16; Position::MAX_SIDE]>,
     pairs: &'static Pairs,
-    /// What their costs count for, in sixteenths.
     pair_gain: i32,
     shape: Shape,
-    xy: [[i16; 2]; 256],
-    around: [Around; 256],
-    tiles: [Tile; 256],
+    xy: [[i16; 2]; BYTE_VALUES],
+    around: [Around; BYTE_VALUES],
+    tiles: [Tile; BYTE_VALUES],
     lead: Lead,
 }
 
@@ -92,6 +95,8 @@ fn view(state: &[Block]) -> &State {
 
 impl Patch {
     pub const BLOCKS: usize = size_of::<State>() / size_of::<Block>();
+    /// The work of scoring one child.
+    pub const CHILD_WORK: usize = 3;
 
     pub fn new(board: Shape, metric: Metric) -> Self {
         let slope = |along, across| ((cost(along + 1, across) - cost(along, across)) * MOVE as f32) as i16;
@@ -100,15 +105,15 @@ impl Patch {
             pairs: &WeightSet::of(board, metric).shipped().pairs,
             pair_gain: if metric == Metric::SingleTile { SINGLE_TILE_PAIR_GAIN } else { MULTI_TILE_PAIR_GAIN },
             shape: Shape::of(1, 1),
-            xy: [[0; 2]; 256],
-            around: [Around::default(); 256],
-            tiles: [Tile::default(); 256],
-            lead: Lead { tile: Point::new(0, 0), pull: 0 },
+            xy: [[0; 2]; BYTE_VALUES],
+            around: [Around::default(); BYTE_VALUES],
+            tiles: [Tile::default(); BYTE_VALUES],
+            lead: Lead { tile: Point::new(0, 0), urgency: 0, pull: 0 },
         }
     }
 
     /// Moves the patch to the blank, leaning towards the lead. `urgency` is what each cell between
-    /// a tile and its home costs beyond the usual.
+    /// another tile and its home costs beyond the usual.
     pub fn cut(&mut self, board: &Construction, lead: Lead, urgency: impl Fn(Point) -> i32) -> Root {
         let workspace = board.workspace();
         let region = board.region();
@@ -129,12 +134,13 @@ impl Patch {
         for cell in 0..self.shape.cells() {
             let tile = workspace.tile_at(corner + self.point(cell));
             let home = [tile.x - corner.x, tile.y - corner.y].map(|at| at as i16);
-            self.tiles[cell] = Tile { home, urgency: urgency(tile), is_lead: tile == lead.tile };
+            let is_lead = tile == lead.tile;
+            self.tiles[cell] = Tile { home, urgency: if is_lead { lead.urgency } else { urgency(tile) }, is_lead };
             state.tiles[cell] = cell as u8;
             state.codes[cell] = self.code(cell, home);
         }
         self.lead = Lead { tile: lead.tile - corner, ..lead };
-        let blank = ((blank.y - corner.y) * width + blank.x - corner.x) as usize;
+        let blank = (blank - corner).cell(self.shape);
         state.codes[blank] = BLANK_CODE as u8;
         state.codes[CELLS] = WALL_CODE as u8;
         Root { state: cast_slice(&[state]).to_vec(), blank, sum: 0, hash: NO_GOAL_HASH }
@@ -152,13 +158,13 @@ impl Patch {
 
     #[inline(always)]
     fn point(&self, cell: usize) -> Point {
-        let [x, y] = self.xy[cell % 256];
+        let [x, y] = self.xy[cell % BYTE_VALUES];
         Point::new(x.into(), y.into())
     }
 
     #[inline(always)]
     fn code(&self, cell: usize, home: [i16; 2]) -> u8 {
-        let [x, y] = self.xy[cell % 256];
+        let [x, y] = self.xy[cell % BYTE_VALUES];
         pairs::code((home[0] - x).into(), (home[1] - y).into()) as u8
     }
 
@@ -184,14 +190,15 @@ impl Score for Patch {
     fn change(&self, state: &[Block], step: Step) -> i32 {
         let tile = &self.tiles[self.tile(state, step.to)];
         let axis = usize::from(step.direction.is_vertical());
-        let distance = |cell: usize, axis: usize| self.xy[cell % 256][axis].abs_diff(tile.home[axis]);
-        let (old, new) = (distance(step.to, axis), distance(step.from, axis));
+        let distance = |cell: usize, axis: usize| self.xy[cell % BYTE_VALUES][axis].abs_diff(tile.home[axis]);
+        let old = distance(step.to, axis);
+        let new = distance(step.from, axis);
         let slope = self.slopes[usize::from(distance(step.to, 1 - axis))][usize::from(old.min(new))];
         let own = (i32::from(new) - i32::from(old)) * (i32::from(slope) + tile.urgency);
         let codes: &Codes = cast_slice(state).first_chunk().expect("the codes come first");
-        let moved = [codes[step.to % 256], self.code(step.from, tile.home)];
-        let around = [step.to, step.from].map(|cell| &self.around[cell % 256]);
-        own + self.pairs.change(codes, step.direction, moved, around) * self.pair_gain / 16
+        let moved = [codes[step.to % BYTE_VALUES], self.code(step.from, tile.home)];
+        let around = [step.to, step.from].map(|cell| &self.around[cell % BYTE_VALUES]);
+        own + self.pairs.change(codes, step.direction, moved, around) * self.pair_gain / FULL_GAIN
     }
 
     #[inline(always)]

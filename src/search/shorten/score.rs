@@ -7,6 +7,9 @@ use crate::puzzle::{Direction, Shape};
 /// One move, in the fixed-point unit of all scores.
 pub const MOVE: i32 = 256;
 
+/// The most cells of a grid that is scored. Tiles are numbered below this too.
+pub const MAX_CELLS: usize = 1024;
+
 /// The hash of a root whose search has no one goal. A beam stops at a hash of zero, which this makes unlikely.
 pub const NO_GOAL_HASH: u64 = 1 << 31;
 
@@ -28,13 +31,13 @@ pub struct Step {
 }
 
 /// An estimate of the moves that a state still needs, as two terms: one that adds up along the
-/// path, and one that is taken afresh at its end. Implementations must inline. A grid has at most 1,024 cells.
+/// path, and one that is taken afresh at its end. Implementations must inline.
 pub trait Score {
     /// About how many layers a beam remembers, so as not to come to their states again.
     const LAYERS_SEEN: usize = 4;
 
     fn shape(&self) -> Shape;
-    /// A number below 1024 for the tile in a cell, unique on the grid.
+    /// A number below [`MAX_CELLS`] for the tile in a cell, unique on the grid.
     fn tile(&self, state: &[Block], cell: usize) -> usize;
     /// What the step adds to the first term.
     fn change(&self, state: &[Block], step: Step) -> i32;
@@ -79,11 +82,11 @@ impl Root {
 }
 
 /// Odd random numbers for tiles, and for cells.
-static KEYS: [[u64; 1024]; 2] = {
-    let mut keys = [[0; 1024]; 2];
+static KEYS: [[u64; MAX_CELLS]; 2] = {
+    let mut keys = [[0; MAX_CELLS]; 2];
     let mut index = 0;
     let mut key = 1_u64;
-    while index < 2048 {
+    while index < 2 * MAX_CELLS {
         key = (key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(index as u64);
         keys[index % 2][index / 2] = (key ^ key >> 32) | 1;
         index += 1;
@@ -94,7 +97,7 @@ static KEYS: [[u64; 1024]; 2] = {
 /// What a tile in a cell adds to a hash.
 #[inline(always)]
 pub fn key(tile: usize, cell: usize) -> u64 {
-    KEYS[0][tile % 1024].wrapping_mul(KEYS[1][cell % 1024])
+    KEYS[0][tile % MAX_CELLS].wrapping_mul(KEYS[1][cell % MAX_CELLS])
 }
 
 #[inline(always)]

@@ -5,138 +5,57 @@
 //! beam picks among the many ways of moving it the one that does most for all the other tiles.
 //!
 //! A [`Sweep`] has brought nearly all tiles near their homes before the first leg. At first the lead
-//! is one of the few that are still far, and is taken only some of the way. Once no
-//! tile is far, the lead is the next tile that the constructive solver would place. That solver
-//! takes over for one tile whenever the legs get nowhere, and for all of them when time runs out,
-//! so staging always ends.
+//! is one of the few that are still far, and is taken only some of the way, which is called *stirring*.
+//! Once no tile is far, the legs *fill* lines: the lead is the next tile that the constructive solver
+//! would place. That solver takes over for one tile whenever the legs get nowhere, and for all of them
+//! when time runs out, so staging always ends.
 
 use super::{
     beam::{Beam, Limits},
+    leg::{self, Subgoal},
     pace::STEP_WORK,
-    patch::{Lead, Patch},
-    score::MOVE,
+    patch::Patch,
+    projection::{self, Projection},
     sweep::Sweep,
     weights::WeightSet,
 };
 use crate::{
     puzzle::{Board, Metric, Moves, Position, Shape},
-    search::constructive::{Construction, Line, Point},
+    search::constructive::{Construction, LAST_BLOCK_SIDE, Point},
 };
 
-/// How the legs of one kind are searched.
-#[derive(Clone, Copy)]
-struct LegSettings {
-    /// The moves that a leg looks ahead, and the most of them that it makes.
-    depth: usize,
-    stride: usize,
-    /// What a cell between the lead and its home costs, beyond what it costs any tile.
-    urgency: i32,
-    /// What a cell between the blank and the lead costs.
-    pull: i32,
-    /// The moves without progress after which the lead is given up on.
-    patience: usize,
-}
-
-// The numbers for filling were tuned together by an evolution strategy on random 20x20 and 40x40
-// boards, for the shortest solutions at equal work. Those for stirring are estimates.
-const STIRRING: LegSettings =
-    LegSettings { depth: 32, stride: 20, urgency: 5 * MOVE / 2, pull: 4 * MOVE, patience: 200 };
-
-/// A narrow beam wanders when it looks far ahead, so the depth and stride of filling grow with its width.
-const FILLING: LegSettings =
-    LegSettings { depth: 0, stride: 0, urgency: 13 * MOVE / 5, pull: 17 * MOVE / 10, patience: 26 };
-const DEPTH_TENTHS: Growth = Growth { base: 35, per_doubling: 26 };
-const STRIDE_QUARTERS: Growth = Growth { base: 10, per_doubling: 5 };
-
-/// A number that grows with the logarithm of a beam's width.
-struct Growth {
-    base: usize,
-    per_doubling: usize,
-}
-
-impl LegSettings {
-    fn filling(width: usize) -> Self {
-        let at_width = |growth: Growth| growth.base + growth.per_doubling * width.ilog2() as usize;
-        Self { depth: at_width(DEPTH_TENTHS) / 10, stride: at_width(STRIDE_QUARTERS) / 4, ..FILLING }
-    }
-}
-
-/// The single moves that a leg counts for each of its runs, in the multi-tile metric.
-const MOVES_PER_RUN: usize = 2;
 /// Stirring ends when no tile is further than this from home. After that it gains too little a move.
 const NEAR: i32 = 21;
 /// Stirring also ends once it has given up on this many tiles. Ending at the first wastes most of its gain.
 const MAX_ABANDONED: usize = 16;
-/// The percent of its distance from home at which a stirred tile is left.
-const LEFT_AT: i32 = 40;
+/// A stirred tile is let go when this percent of its way home is left.
+const LET_GO_PERCENT: i32 = 40;
 /// In choosing a tile to stir, a cell from its home counts as much as this many from the blank.
 const FETCH_CELLS: i32 = 5;
-/// The urgency of tiles already in the line, of the few after the lead, and of the rest of two lines.
-const PLACED_URGENCY: i32 = 3 * MOVE / 4;
-const NEXT_URGENCY: i32 = 3 * MOVE / 10;
-const LATER_URGENCY: i32 = 2 * MOVE / 7;
+/// In judging progress, a cell between the lead and its home counts as this many between it and the blank.
+const CARRY_CELLS: i32 = 3;
 
-/// A lead that is to be left further from home than this pulls harder, in proportion.
-const STEEP: i32 = 12;
-/// The percent by which a stirred lead pulls harder for each move without progress.
-const PULL_PER_IDLE_MOVE: i32 = 3;
-
-/// The beam layers that are searched for each move made, over a whole board.
-const LAYERS_PER_MOVE: usize = 2;
-/// The work of a child on a patch, of a layer apart from its children, and of cutting a patch.
-const CHILD_WORK: usize = 3;
-const LAYER_WORK: usize = 6;
-const PATCH_WORK: usize = 80;
-/// The constructive moves, and the cells scanned, that make one unit of work.
-const MOVES_PER_WORK: usize = 2;
-const CELLS_PER_WORK: usize = 12;
-/// The distance from home at which tiles are taken to be after a sweep.
-const SWEPT_DISTANCE: usize = 4;
 /// The narrowest beam that does better than the constructive solver.
 const MIN_WIDTH: usize = 4;
-/// This fraction of the time, up to about 0.15 s, is held back so that the core is sure to be
+/// Attempts differ in how far their legs look ahead, by fewer than this many moves.
+const EXTRA_DEPTHS: usize = 4;
+/// The single moves that a leg counts for each of its runs, in the multi-tile metric.
+const MOVES_PER_RUN: usize = 2;
+
+/// The work of a beam's layer apart from its children, and of cutting a patch.
+const LAYER_WORK: usize = 6;
+const PATCH_WORK: usize = 80;
+/// What makes one unit of work: constructive moves, cells scanned, or moves counted in comparing two solutions.
+const MOVES_PER_WORK: usize = 2;
+const CELLS_PER_WORK: usize = 12;
+const COUNTED_MOVES_PER_WORK: usize = 4;
+/// This fraction of the time, up to about 0.2 s, is held back so that the core is sure to be
 /// finished. On a huge board the core's own share would be a few milliseconds.
 const RESERVE_DIVISOR: usize = 12;
 const MAX_RESERVE: usize = 1000 * STEP_WORK;
-/// The core is given the time of this many moves.
-const CORE_MOVES: usize = 2500;
-/// On a board up to this wide, tiles cannot pass each other freely.
-const THIN_WIDTH: usize = 3;
-/// About the moves for each cell that a tile is from home, on a thin board and on others, and the cells that fetching it adds.
-const THIN_MOVES_PER_CELL: usize = 3;
-const MOVES_PER_CELL: usize = 2;
-const FETCHING_CELLS: usize = 3;
-/// About the children of two states.
-const CHILDREN_OF_TWO: usize = 5;
-/// The constructive solver makes up to four times the projected moves, and is allowed twice that.
+/// The constructive solver makes up to four times the projected moves. It is allowed twice that, and some steps more.
 const LAST_RESORT_FACTOR: usize = 8;
-/// The moves that one unit of work counts, when a solution is compared with the best.
-const COUNTED_MOVES_PER_WORK: usize = 4;
-/// The projection is made again after this fraction of its moves. Each time costs a scan of the board.
-const REPROJECT_DIVISOR: usize = 16;
-/// In judging progress, a cell between the lead and its home counts as this many between it and the blank.
-const CARRY_CELLS: i32 = 3;
-/// How many tiles after the lead get `NEXT_URGENCY`.
-const NEXT_TILES: i32 = 3;
-/// Attempts differ by looking up to one less than this many moves further ahead.
-const EXTRA_DEPTHS: usize = 4;
-/// The side of the block that the constructive solver finishes by turning it.
-const SMALLEST_CORE: usize = 2;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Subgoal {
-    /// Take a tile to within a distance of its home.
-    Stir { tile: Point, until: i32 },
-    /// Fill a place of a line.
-    Fill { line: Line, place: usize },
-}
-
-/// A guess at the moves that staging will have made in the end, and when to guess again.
-#[derive(Default)]
-struct Projection {
-    total: usize,
-    renew_at: usize,
-}
+const LAST_RESORT_STEPS: usize = 2;
 
 pub struct Staging {
     construction: Construction,
@@ -155,10 +74,10 @@ pub struct Staging {
     projection: Projection,
     /// The work held back for the core, fixed at the first step.
     reserve: Option<usize>,
-    stirring: bool,
+    is_stirring: bool,
     /// The tiles that stirring could not move.
     abandoned: Vec<Point>,
-    /// The furthest that the work has got. A leg may take placed tiles out again, but that does not turn this back.
+    /// The furthest subgoal so far. It does not go back when a leg takes a placed tile out again.
     subgoal: Option<Subgoal>,
     /// The least that the subgoal has had left to do, and the moves since.
     least_left: i32,
@@ -167,29 +86,10 @@ pub struct Staging {
 }
 
 impl Staging {
-    /// About what tiles at these distances from home take.
-    fn moves_for(board_width: usize, distances: impl Iterator<Item = usize>) -> usize {
-        let per_cell = if board_width <= THIN_WIDTH { THIN_MOVES_PER_CELL } else { MOVES_PER_CELL };
-        distances.filter(|&distance| distance > 0).map(|distance| per_cell * (distance + FETCHING_CELLS)).sum()
-    }
-
-    /// About what is left for the legs, once a position has been swept.
-    pub fn expected_moves(position: &Position) -> usize {
-        let shape = position.shape();
-        let distances = position.tiles().iter().enumerate().map(|(cell, &home)| shape.distance(cell, home.into()));
-        let most = if shape.width() > THIN_WIDTH { SWEPT_DISTANCE } else { usize::MAX };
-        Self::moves_for(shape.width(), distances.map(|distance| distance.min(most)))
-    }
-
-    /// The work of staging and finishing a board, for each unit of width.
-    pub fn work_per_width(expected_moves: usize) -> usize {
-        (expected_moves + CORE_MOVES) * LAYERS_PER_MOVE * CHILDREN_OF_TWO * CHILD_WORK / 2
-    }
-
     pub fn new(position: &Position, metric: Metric, seed: u64, width: usize, bytes: usize) -> Self {
         let shape = position.shape();
-        let side = WeightSet::of(position.shape(), metric).side();
-        let limits = Limits { width: width.max(MIN_WIDTH), depth: 2 * STIRRING.depth, metric };
+        let side = WeightSet::of(shape, metric).side();
+        let limits = Limits { width: width.max(MIN_WIDTH), depth: leg::MAX_DEPTH, metric };
         let mut construction = Construction::new(position);
         // Lines that are full already come off first, so that the sweep leaves them alone.
         let sweep = construction.next_gap(side).map(|_| Sweep::new(&construction, metric, seed));
@@ -205,7 +105,7 @@ impl Staging {
             width: MIN_WIDTH,
             projection: Projection::default(),
             reserve: None,
-            stirring: shape.height() > side,
+            is_stirring: shape.height() > side,
             abandoned: Vec::new(),
             subgoal: None,
             least_left: 0,
@@ -229,13 +129,13 @@ impl Staging {
             self.sweep.take_if(|sweep| sweep.is_done());
             return None;
         }
-        let moves_left = self.moves_left();
-        let hurry = self.is_late(work_left);
+        let work_per_width = projection::work_per_width(self.projection.moves_left(&self.construction));
+        let is_late = self.is_late(work_left);
         let reserve = *self.reserve.get_or_insert((work_left / RESERVE_DIVISOR).min(MAX_RESERVE));
-        let affordable = (work_left.saturating_sub(reserve + self.last_resort()) / Self::work_per_width(moves_left))
-            .saturating_sub(1);
-        if hurry && self.moves() > 0 {
-            self.core = SMALLEST_CORE;
+        let spare = work_left.saturating_sub(reserve + self.last_resort());
+        let affordable = (spare / work_per_width).saturating_sub(1);
+        if is_late && self.moves() > 0 {
+            self.core = LAST_BLOCK_SIDE;
         }
         let mut work = STEP_WORK;
         while work > 0 {
@@ -243,14 +143,14 @@ impl Staging {
                 self.search(&mut work);
                 continue;
             }
-            self.stirring &= !hurry;
+            self.is_stirring &= !is_late;
             let Some(subgoal) = self.next_subgoal(&mut work) else { return Some(core_of(&self.construction)) };
-            if hurry || self.is_stuck(subgoal) {
+            if is_late || self.is_stuck(subgoal) {
                 let before = self.moves();
                 match subgoal {
                     Subgoal::Stir { tile, .. } => {
                         self.abandoned.push(tile);
-                        self.stirring = self.abandoned.len() < MAX_ABANDONED;
+                        self.is_stirring = self.abandoned.len() < MAX_ABANDONED;
                         self.subgoal = None;
                     }
                     Subgoal::Fill { .. } => self.construction.place_next(self.core),
@@ -272,19 +172,20 @@ impl Staging {
 
     /// The work of finishing with the constructive solver, and of counting all moves after that.
     pub fn last_resort(&mut self) -> usize {
-        LAST_RESORT_FACTOR * self.moves_left() / MOVES_PER_WORK + self.moves() / COUNTED_MOVES_PER_WORK + 2 * STEP_WORK
+        let constructing = LAST_RESORT_FACTOR * self.projection.moves_left(&self.construction) / MOVES_PER_WORK;
+        constructing + self.moves() / COUNTED_MOVES_PER_WORK + LAST_RESORT_STEPS * STEP_WORK
     }
 
     pub fn can_shrink(&self) -> bool {
-        self.core > SMALLEST_CORE
+        self.core > LAST_BLOCK_SIDE
     }
 
     /// Takes the moves of a beam that has stalled on the core, and makes the core smaller than what
     /// is still unsolved.
     pub fn shrink_core(&mut self, moves: &Moves) {
         moves.iter().for_each(|direction| self.construction.slide(direction));
-        let smaller = (SMALLEST_CORE..self.core).rev().find(|&core| self.construction.next_gap(core).is_some());
-        self.core = smaller.unwrap_or(SMALLEST_CORE);
+        let smaller = (LAST_BLOCK_SIDE..self.core).rev().find(|&core| self.construction.next_gap(core).is_some());
+        self.core = smaller.unwrap_or(LAST_BLOCK_SIDE);
         self.projection = Projection::default();
         self.reserve = None;
     }
@@ -293,28 +194,16 @@ impl Staging {
         self.construction.into_moves()
     }
 
-    fn moves_left(&mut self) -> usize {
-        let moves = self.moves();
-        if moves >= self.projection.renew_at {
-            let workspace = self.construction.workspace();
-            let region = self.construction.region();
-            let distances = region.cells().map(|cell| workspace.tile_at(cell).distance(cell) as usize);
-            let left = Self::moves_for(region.width as usize, distances);
-            self.projection = Projection { total: moves + left, renew_at: moves + left / REPROJECT_DIVISOR };
-        }
-        self.projection.total.saturating_sub(moves)
-    }
-
     fn next_subgoal(&mut self, work: &mut usize) -> Option<Subgoal> {
         let workspace = self.construction.workspace();
         let subgoal = match self.subgoal {
             Some(subgoal @ Subgoal::Stir { tile, until })
-                if self.stirring && workspace.cell_of(tile).distance(tile) > until =>
+                if self.is_stirring && workspace.cell_of(tile).distance(tile) > until =>
             {
                 subgoal
             }
             _ => self.far_tile(work).or_else(|| {
-                self.stirring = false;
+                self.is_stirring = false;
                 self.construction.next_gap(self.core).map(|(line, place)| Subgoal::Fill { line, place })
             })?,
         };
@@ -334,23 +223,24 @@ impl Staging {
 
     /// A tile that is far from its home and not too far from the blank.
     fn far_tile(&self, work: &mut usize) -> Option<Subgoal> {
-        if !self.stirring {
+        if !self.is_stirring {
             return None;
         }
         let workspace = self.construction.workspace();
         let region = self.construction.region();
-        *work = work.saturating_sub((region.width * region.height) as usize / CELLS_PER_WORK);
+        *work = work.saturating_sub(region.shape().cells() / CELLS_PER_WORK);
         let distance = |cell: Point| workspace.tile_at(cell).distance(cell);
         let far = region.cells().filter(|&cell| distance(cell) > NEAR && cell != workspace.blank());
         let far = far.filter(|&cell| !self.abandoned.contains(&workspace.tile_at(cell)));
         let cell = far.max_by_key(|&cell| FETCH_CELLS * distance(cell) - cell.distance(workspace.blank()))?;
-        Some(Subgoal::Stir { tile: workspace.tile_at(cell), until: distance(cell) * LEFT_AT / 100 })
+        Some(Subgoal::Stir { tile: workspace.tile_at(cell), until: distance(cell) * LET_GO_PERCENT / 100 })
     }
 
     /// Notes the subgoal's progress, and says whether it has made none for too long.
     fn is_stuck(&mut self, subgoal: Subgoal) -> bool {
         let workspace = self.construction.workspace();
-        let (tile, leg) = subgoal.lead(self.width);
+        let tile = subgoal.tile();
+        let leg = subgoal.settings(self.width);
         let cell = workspace.cell_of(tile);
         let left = CARRY_CELLS * cell.distance(tile) + cell.distance(workspace.blank());
         if Some(subgoal) == self.subgoal && left < self.least_left {
@@ -363,30 +253,12 @@ impl Staging {
     }
 
     fn begin_leg(&mut self, subgoal: Subgoal) {
-        let (tile, leg) = subgoal.lead(self.width);
-        // Far tiles have steep costs, which the lead's must keep up with. It also pulls harder the longer it has made no progress.
-        let percent = match subgoal {
-            Subgoal::Stir { until, .. } => {
-                (until * 100 / STEEP).max(100) + PULL_PER_IDLE_MOVE * self.moves_without_progress as i32
-            }
-            Subgoal::Fill { .. } => 100,
-        };
-        let lead = Lead { tile, pull: leg.pull * percent / 100 };
-        let urgency = |other: Point| match subgoal {
-            _ if other == tile => leg.urgency * percent / 100,
-            Subgoal::Stir { .. } => 0,
-            Subgoal::Fill { line, place } => match line.locate(other) - Point::new(place as i32, 0) {
-                Point { x: ..0, y: 0 } => PLACED_URGENCY,
-                Point { x: ..=NEXT_TILES, y: 0 } => NEXT_URGENCY,
-                Point { y: ..=1, .. } => LATER_URGENCY,
-                _ => 0,
-            },
-        };
-        let limits = Limits { width: self.width, depth: self.depth(leg), metric: self.metric };
+        let limits = Limits { width: self.width, depth: self.layers(subgoal), metric: self.metric };
         let region = self.construction.region();
         let shape = Shape::of(region.width as usize, region.width.max(region.height) as usize);
         let patch = self.patch.get_or_insert_with(|| Patch::new(shape, self.metric));
-        let root = patch.cut(&self.construction, lead, urgency);
+        let lead = subgoal.lead(self.width, self.moves_without_progress);
+        let root = patch.cut(&self.construction, lead, |tile| subgoal.urgency(tile));
         self.beam.start(patch, &root, limits);
         if self.beam.max_width() < self.width {
             self.max_width = self.beam.max_width();
@@ -394,46 +266,24 @@ impl Staging {
         self.is_in_leg = true;
     }
 
-    /// The layers of a leg's beam.
-    fn depth(&self, leg: LegSettings) -> usize {
-        (leg.depth + self.extra_depth) / if self.metric == Metric::SingleTile { 1 } else { MOVES_PER_RUN }
+    /// The depth of a leg's beam.
+    fn layers(&self, subgoal: Subgoal) -> usize {
+        let moves = subgoal.settings(self.width).depth + self.extra_depth;
+        if self.metric == Metric::SingleTile { moves } else { moves / MOVES_PER_RUN }
     }
 
     /// Goes on with the leg's beam, and makes its moves once that is deep enough.
     fn search(&mut self, work: &mut usize) {
         let (subgoal, patch) = self.subgoal.zip(self.patch.as_ref()).expect("a leg has a subgoal and a patch");
-        let (_, leg) = subgoal.lead(self.width);
-        let mut children = work.div_ceil(CHILD_WORK);
+        let mut children = work.div_ceil(Patch::CHILD_WORK);
         let is_complete = self.beam.advance(patch, self.width, &mut children);
-        *work = (children * CHILD_WORK).saturating_sub(LAYER_WORK);
-        if !is_complete || self.beam.best().is_some_and(|best| best.depth < self.depth(leg)) {
+        *work = (children * Patch::CHILD_WORK).saturating_sub(LAYER_WORK);
+        if !is_complete || self.beam.best().is_some_and(|best| best.depth < self.layers(subgoal)) {
             return;
         }
         self.is_in_leg = false;
         let path = self.beam.best().map(|best| self.beam.path_to(best)).unwrap_or_default();
-        let leg = LegSettings { stride: path.len() * leg.stride / leg.depth, ..leg };
-        let Subgoal::Fill { line, place } = subgoal else {
-            return path.into_iter().take(leg.stride).for_each(|direction| self.construction.slide(direction));
-        };
-        // The last tile of a line goes in by a long manoeuvre, which must not be broken off.
-        let stride = if place as i32 == line.length - 1 { path.len() } else { leg.stride };
-        for direction in path.into_iter().take(stride) {
-            self.construction.slide(direction);
-            // Beyond this point the path had no lead to guide it.
-            let workspace = self.construction.workspace();
-            if (0..=place).rev().all(|place| workspace.tile_at(line.cell(place)) == line.cell(place)) {
-                break;
-            }
-        }
-    }
-}
-
-impl Subgoal {
-    fn lead(self, width: usize) -> (Point, LegSettings) {
-        match self {
-            Self::Stir { tile, .. } => (tile, STIRRING),
-            Self::Fill { line, place } => (line.cell(place), LegSettings::filling(width)),
-        }
+        subgoal.follow(&path, self.width, &mut self.construction);
     }
 }
 
@@ -441,13 +291,9 @@ impl Subgoal {
 pub fn core_of(construction: &Construction) -> (Board, Board) {
     let workspace = construction.workspace();
     let region = construction.region();
-    let shape = Shape::of(region.width as usize, region.height as usize);
-    let number = |tile: Point| {
-        let offset = tile - region.corner;
-        (offset.y * region.width + offset.x) as usize
-    };
-    let board =
-        super::board(shape, number(workspace.home()), region.cells().map(|cell| number(workspace.tile_at(cell))));
-    let goal = super::board(shape, number(workspace.home()), 0..shape.cells());
-    (board, goal)
+    let shape = region.shape();
+    let number = |tile: Point| (tile - region.corner).cell(shape);
+    let home = number(workspace.home());
+    let board = super::board(shape, home, region.cells().map(|cell| number(workspace.tile_at(cell))));
+    (board, super::board(shape, home, 0..shape.cells()))
 }

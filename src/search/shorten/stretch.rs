@@ -8,7 +8,6 @@
 use crate::puzzle::{Board, Metric, Moves, Position, scramble::Random};
 
 /// The moves that stay, on either side of the stretch.
-#[derive(Default)]
 pub struct Stretch {
     before: Moves,
     after: Moves,
@@ -16,28 +15,38 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    /// The whole way, with the board to search from and the one to reach.
-    pub fn whole(position: &Position, backwards: bool) -> (Self, Board, Board) {
-        Self { backwards, ..Self::default() }.with_ends(position)
+    pub fn whole(backwards: bool) -> Self {
+        Self { before: Moves::default(), after: Moves::default(), backwards }
     }
 
     /// Half or more of a solution, either way.
-    pub fn random(position: &Position, best: &Moves, random: &mut Random) -> (Self, Board, Board) {
+    pub fn random(best: &Moves, random: &mut Random) -> Self {
         let kept = random.below(best.len() / 2 + 1);
         let start = random.below(kept + 1);
-        let (before, after) =
-            (best.iter().take(start).collect(), best.iter_from(best.len() - (kept - start)).collect());
-        Self { before, after, backwards: random.below(2) == 1 }.with_ends(position)
+        Self {
+            before: best.iter().take(start).collect(),
+            after: best.iter_from(best.len() - (kept - start)).collect(),
+            backwards: random.below(2) == 1,
+        }
+    }
+
+    /// The board to search from and the one to reach, where the whole solution is that of `position`.
+    pub fn ends(&self, position: &Position) -> [Board; 2] {
+        let start = position.after(&self.before);
+        let mut end = Position::solved(position.space());
+        self.after.undoing().for_each(|direction| end.slide(direction));
+        let ends = if self.backwards { [end, start] } else { [start, end] };
+        ends.map(|end| super::board(end.shape(), end.space().home, end.tiles().iter().map(|&home| home.into())))
     }
 
     /// The length of the stretch in the solution that it was taken from.
-    pub fn known(&self, best: &Moves, metric: Metric) -> usize {
+    pub fn length(&self, best: &Moves, metric: Metric) -> usize {
         let moves = best.iter_from(self.before.len()).take(best.len() - self.before.len() - self.after.len());
         metric.length(&moves.collect()) as usize
     }
 
-    /// Whether this is the whole way forwards, so that what is found needs no splicing.
-    pub fn is_plain(&self) -> bool {
+    /// If so, what is found needs no splicing.
+    pub fn is_whole_and_forwards(&self) -> bool {
         self.before.is_empty() && self.after.is_empty() && !self.backwards
     }
 
@@ -47,15 +56,5 @@ impl Stretch {
         let mut moves = self.before;
         found.iter().chain(self.after.iter()).for_each(|direction| moves.push_cancelling(direction));
         moves
-    }
-
-    fn with_ends(self, position: &Position) -> (Self, Board, Board) {
-        let (mut start, mut end) = (position.clone(), Position::solved(position.space()));
-        self.before.iter().for_each(|direction| start.slide(direction));
-        self.after.undoing().for_each(|direction| end.slide(direction));
-        let ends = if self.backwards { [end, start] } else { [start, end] };
-        let [from, to] =
-            ends.map(|end| super::board(end.shape(), end.space().home, end.tiles().iter().map(|&home| home.into())));
-        (self, from, to)
     }
 }

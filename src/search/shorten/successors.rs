@@ -31,8 +31,9 @@ pub struct Successor {
 /// A way from a state to one successor, or in the multi-tile metric to one after another.
 #[derive(Clone, Copy)]
 struct Ray {
-    /// The first block of its state, and the place of the successor that its next step leads to.
+    /// The first block of its state.
     state: u32,
+    /// The index of the successor that its next step leads to.
     successor: u32,
     from: u16,
     direction: Direction,
@@ -53,8 +54,9 @@ pub struct Successors {
     strides: [isize; 4],
     /// The size of a state.
     blocks: usize,
-    /// Those of the batch, and their states once they have gone beyond their first step.
+    /// The rays of the batch.
     rays: Vec<Ray>,
+    /// The states of rays that have gone beyond their first step.
     scratch: Vec<Block>,
 }
 
@@ -74,7 +76,7 @@ impl Successors {
     #[inline(always)]
     pub fn steps_to(&self, Successor { origin, blank, .. }: Successor) -> impl Iterator<Item = Step> {
         let direction = origin.direction();
-        let stride = self.strides[origin.direction() as usize];
+        let stride = self.strides[direction as usize];
         (1..origin.tiles() as isize + 1)
             .rev()
             .map(move |behind| step(&self.strides, usize::from(blank).wrapping_add_signed(-behind * stride), direction))
@@ -85,6 +87,7 @@ impl Successors {
     pub fn list(&mut self, state: usize, parent: Successor, last: Option<Direction>) {
         let reach = self.reach[usize::from(parent.blank)];
         let has_runs = self.has_runs();
+        // No move takes back the last, and no run goes on with it.
         let closed = last.map_or(0, |last| 1 << last.opposite() as u8 | u8::from(has_runs) << last as u8);
         // As a set of bits, the open directions cost one unpredictable branch rather than four.
         let mut open = (0..4).fold(0, |open, way| open | u8::from(reach[way] > 0) << way) & !closed;

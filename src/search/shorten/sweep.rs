@@ -20,20 +20,21 @@ use crate::{
 /// The cells swept that make one unit of work, and the work of a crossing apart from those.
 const CELLS_PER_WORK: usize = 3;
 const CROSSING_WORK: usize = 80;
-/// The most lanes of a band.
+/// The most lanes of a band, and the most in the single-tile metric. A lane is a row or column along it.
 const LANES: usize = 32;
+const SINGLE_TILE_LANES: usize = 16;
 const UNREACHED: i32 = i32::MIN / 2;
 /// Sweeping ends at this mean distance from home, in tenths of a cell. After that, beams gain more a move.
-const NEAR: i32 = 36;
-const NEAR_WITH_DRIFT: i32 = 28;
+const NEAR_TENTHS: i32 = 36;
+const NEAR_TENTHS_WITH_DRIFT: i32 = 28;
 /// It also ends after this many crossings that gain nothing.
 const PATIENCE: usize = 40;
-/// The ends of crossings are drawn from beyond the edges too, and more so as tiles get nearer: by the
-/// square of the side, over this times the mean distance. Otherwise the edges would be left behind.
+/// The end of a crossing is drawn from a margin beyond the edges too, and then moved onto the edge, whose tiles would
+/// otherwise lag behind. The margin is the square of the side, divided by this and by the mean distance from home.
 const MARGIN_DIVISOR: i32 = 50;
-/// The drift of a band is the sum of the offsets in one of so many lanes, and counts for this percent of its end's
-/// disorder. That was tuned on 60x60 boards by fringes and rows.
+/// The drift of a band is the sum of its tiles' offsets along it. One lane in so many is read for that.
 const DRIFT_STRIDE: usize = 4;
+/// The weight of the drift in choosing an end. It was tuned on 60x60 boards, grouped by fringes and by rows.
 const DRIFT_PERCENT: i32 = 35;
 /// What a move across the band must gain, in tenths of the mean distance from home, and what a run across it must gain
 /// in the multi-tile metric, in mean distances. They were tuned on 40x40 and 100x100 boards.
@@ -99,16 +100,13 @@ impl Sweep {
         let region = board.region();
         let tiles = region.cells().filter(|&cell| cell != workspace.blank());
         let distance = tiles.map(|cell| workspace.tile_at(cell).distance(cell)).sum();
-        let cells = region.width * region.height;
-        let random = Random::new(seed);
-        let sections = Vec::new();
         Self {
-            random,
+            random: Random::new(seed),
             metric,
             minds_drift: false,
             is_vertical: true,
-            sections,
-            cells,
+            sections: Vec::new(),
+            cells: region.width * region.height,
             distance,
             least_distance: distance,
             crossings_without_gain: 0,
@@ -122,8 +120,8 @@ impl Sweep {
     }
 
     pub fn is_done(&self) -> bool {
-        10 * self.distance <= if self.minds_drift { NEAR_WITH_DRIFT } else { NEAR } * self.cells
-            || self.crossings_without_gain > PATIENCE
+        let near_tenths = if self.minds_drift { NEAR_TENTHS_WITH_DRIFT } else { NEAR_TENTHS };
+        10 * self.distance <= near_tenths * self.cells || self.crossings_without_gain > PATIENCE
     }
 
     /// The Manhattan sum.
@@ -149,7 +147,7 @@ impl Sweep {
         let last_lane = (0..band.lanes).max_by_key(|&lane| best[lane]).expect("the band has a lane");
         for direction in self.path_to(band, last_lane, run_cost).into_iter().rev() {
             let cell = board.workspace().blank();
-            let next = board.workspace().blank() + Point::unit(direction);
+            let next = cell + Point::unit(direction);
             let tile = board.workspace().tile_at(next);
             self.distance += tile.distance(cell) - tile.distance(next);
             board.slide(direction);
@@ -160,13 +158,14 @@ impl Sweep {
         band.lanes * self.sections.len()
     }
 
-    /// Of two random ends, takes the one where neighbours' homes lie further apart, or to which the way is against the drift.
+    /// Of two random ends, takes the one with more disorder, which is how far apart the homes of neighbours lie. With
+    /// drift, it also favours the end for which the blank goes against that.
     fn choose_band(&mut self, board: &Construction, mean: i32) -> Band {
         self.is_vertical ^= true;
         let corner = board.region().corner;
         let band = Band { corner, is_vertical: self.is_vertical, start: corner, end: 0, first_lane: 0, lanes: 0 };
         let size = band.turn(Point::new(board.region().width, board.region().height));
-        let lanes = size.y.min(if self.metric == Metric::SingleTile { LANES / 2 } else { LANES } as i32);
+        let lanes = size.y.min(if self.metric == Metric::SingleTile { SINGLE_TILE_LANES } else { LANES } as i32);
         let start = band.turn(board.workspace().blank() - corner);
         let first_lane = (start.y - lanes / 2).clamp(0, size.y - lanes);
         let margin = (size.x * size.x / (MARGIN_DIVISOR * mean)).min(size.x);
@@ -204,7 +203,8 @@ impl Sweep {
                 *across = offset.y;
                 section.entered[lane] += gain(-heading * offset.x);
             }
-            let (mut rising, mut falling) = (UNREACHED, UNREACHED);
+            let mut rising = UNREACHED;
+            let mut falling = UNREACHED;
             for up in 1..lanes {
                 let down = lanes - 1 - up;
                 rising = rising.max(section.entered[up - 1] - run_cost) + gain(-across[up]) - move_cost;

@@ -104,7 +104,11 @@ impl WeightSet {
 
     /// The longest side of its boards.
     pub const fn side(self) -> usize {
-        [7, MAX_SIDE, 7, 10][self as usize]
+        match self {
+            Self::Small | Self::SmallMultiTile => 7,
+            Self::Large => MAX_SIDE,
+            Self::LargeMultiTile => 10,
+        }
     }
 
     /// The number of its weights.
@@ -141,8 +145,9 @@ pub struct Offset {
 pub struct Weights {
     /// The biases, the outputs and the gates.
     rows: Vec<[Row; 2]>,
-    /// For tiles and for the blank, by the home's coordinate and then the cell's.
-    factors: [Vec<[Row; 2]>; 2],
+    /// By the home's coordinate and then the cell's.
+    tile_factors: Vec<[Row; 2]>,
+    blank_factors: Vec<[Row; 2]>,
     side: usize,
     offsets: [[Offset; OFFSET_SLOTS]; OFFSET_SLOTS],
     pub pairs: Pairs,
@@ -169,7 +174,8 @@ impl Weights {
         }
         Self {
             rows: (0..GATES.end).step_by(UNITS).map(rows).collect(),
-            factors: [false, true].map(|is_blank| factors(is_blank).collect()),
+            tile_factors: factors(false).collect(),
+            blank_factors: factors(true).collect(),
             side,
             offsets,
             pairs: Pairs::new(|index| get(PAIRS.start + index)),
@@ -182,8 +188,12 @@ impl Weights {
     }
 
     #[inline(always)]
-    pub fn factor(&self, is_blank: bool, axis: usize, at: [usize; 2], home: [usize; 2]) -> &Row {
-        &self.factors[usize::from(is_blank)][home[axis] * self.side + at[axis]][axis]
+    pub fn tile_factor(&self, axis: usize, at: [usize; 2], home: [usize; 2]) -> &Row {
+        &self.tile_factors[home[axis] * self.side + at[axis]][axis]
+    }
+
+    pub fn blank_factor(&self, axis: usize, at: [usize; 2], home: [usize; 2]) -> &Row {
+        &self.blank_factors[home[axis] * self.side + at[axis]][axis]
     }
 
     #[inline(always)]

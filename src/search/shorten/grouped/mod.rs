@@ -5,13 +5,14 @@
 //! so a beam aims at the groups themselves, with the [`nearest`] score.
 
 mod matched;
+mod matching;
 mod nearest;
 mod widening;
 
 use matched::Matched;
 use widening::Widening;
 
-use super::Shorten;
+use super::{Shorten, score::MAX_CELLS};
 use crate::puzzle::{Groups, Metric, Moves, Position, scramble::Random};
 
 pub fn shortener(
@@ -21,16 +22,17 @@ pub fn shortener(
     variant: usize,
     bytes: usize,
 ) -> Box<dyn Shorten> {
-    // Between the extremes, as with a picture's sky, either may do better, and a second worker tries the other.
     let background = groups.background().map_or(0, |group| groups.size(group));
     let background_quarters = 4 * (background + 1) / position.tiles().len();
+    // The first worker takes the beam if half of the cells or more are background. Below three quarters, as with a
+    // picture's sky, either search may do better, so every other worker takes the other.
     let prefers_beam = match background_quarters {
         _ if background == 0 => false,
         ..2 => variant % 2 == 1,
         2 => variant.is_multiple_of(2),
         _ => true,
     };
-    if prefers_beam && position.tiles().len() <= nearest::MAX_CELLS {
+    if prefers_beam && position.tiles().len() <= MAX_CELLS {
         Box::new(Widening::new(position, metric, variant, bytes))
     } else {
         Box::new(Matched::new(position, metric, variant, bytes))

@@ -1,12 +1,11 @@
-//! A score for groups: how far each tile is from the nearest cell of its group, and the blank from a tile that is not in one.
+//! A score for groups: how far each tile is from the nearest cell of its group, and how far the blank is from the
+//! nearest tile that is outside its group.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::super::score::{Block, MOVE, NO_GOAL_HASH, Root, Score, Step};
 use crate::puzzle::{Position, Shape};
 
-/// The most cells of a board. The score has tables of their number squared.
-pub const MAX_CELLS: usize = 1024;
 /// The score of a board that meets the goal.
 pub const SOLVED: i32 = -1000 * MOVE;
 
@@ -25,7 +24,7 @@ pub struct Nearest {
     groups: Vec<u16>,
     background: usize,
     blank_group: usize,
-    /// For each cell, its distance from every cell, and for each group, that of every cell from it.
+    /// The distance of every cell from each cell, and from the nearest cell of each group.
     from_cell: Vec<u8>,
     from_group: Vec<u8>,
 }
@@ -105,9 +104,10 @@ impl Score for Nearest {
             return PULL;
         }
         let cells = self.groups.len();
-        let (marks, distances) =
-            (&cast_slice::<_, u8>(state)[2 * cells..], &self.from_cell[step.to * cells..][..cells]);
-        // The tile that the blank takes the place of is at distance zero, which wraps out of the way.
+        let marks = &cast_slice::<_, u8>(state)[2 * cells..];
+        let distances = &self.from_cell[step.to * cells..][..cells];
+        // This is one less than a tile's distance, or `SETTLED` if the tile is. The state still has the moved tile in
+        // the blank's new cell, and its distance of zero wraps round to `SETTLED` too.
         let beyond = |(&distance, &mark): (&u8, &u8)| distance.wrapping_sub(1) | mark;
         match distances.iter().zip(marks).map(beyond).fold(SETTLED, u8::min) {
             SETTLED => match self.from_group[self.blank_group * cells + step.to] {

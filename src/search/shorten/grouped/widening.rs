@@ -1,6 +1,7 @@
 //! Ever wider beams with the [`Nearest`] score. Where one stalls, the constructive solver does the rest.
 
-use super::random_prefix;
+use std::task::Poll;
+
 use super::{
     super::{
         Shorten, Time,
@@ -9,6 +10,7 @@ use super::{
         pace::{Pace, STEP_WORK},
     },
     nearest::{Nearest, SOLVED},
+    random_prefix,
 };
 use crate::{
     puzzle::{Metric, Moves, Position, scramble::Random},
@@ -46,8 +48,7 @@ pub struct Widening {
 
 enum Phase {
     Idle,
-    /// With the best leaf so far, and the most layers.
-    Searching(Leaf, usize),
+    Searching { best_leaf: Leaf, most_layers: usize },
     Constructing(Construction),
     Comparing(Comparison),
 }
@@ -61,7 +62,7 @@ impl Widening {
             score: None,
             beam: Beam::default(),
             width: (FIRST_WIDTH + variant % FIRST_WIDTH) / GROWTH,
-            // Other variants go over the later moves of the best solution from the start.
+            // Odd variants keep a beginning of the best solution even in their first attempts.
             is_widest: variant % 2 == 1,
             pace: Pace::default(),
             random: Random::new(variant as u64),
@@ -93,7 +94,7 @@ impl Widening {
         self.beam.start(score, &root, Limits { width, ..limits });
         self.width = self.beam.max_width();
         self.is_widest |= self.width < wanted;
-        self.beam.best().map_or(Phase::Idle, |leaf| Phase::Searching(leaf, depth))
+        self.beam.best().map_or(Phase::Idle, |best_leaf| Phase::Searching { best_leaf, most_layers: depth })
     }
 
     fn search(&mut self, mut best_leaf: Leaf, most_layers: usize) -> Phase {
@@ -107,7 +108,7 @@ impl Widening {
                 break;
             }
             if !self.beam.advance(score, self.width, &mut children) {
-                return Phase::Searching(best_leaf, most_layers);
+                return Phase::Searching { best_leaf, most_layers };
             }
         }
         self.beam.path_to(best_leaf).into_iter().for_each(|direction| self.kept.push_cancelling(direction));
@@ -120,7 +121,7 @@ impl Shorten for Widening {
         let work_left = self.pace.work_left(time);
         self.phase = match std::mem::replace(&mut self.phase, Phase::Idle) {
             Phase::Idle => self.begin(best, work_left),
-            Phase::Searching(best_leaf, most_layers) => self.search(best_leaf, most_layers),
+            Phase::Searching { best_leaf, most_layers } => self.search(best_leaf, most_layers),
             Phase::Constructing(mut construction) => match construction.step() {
                 Some(rest) => {
                     let whole = self.position.until_solved(self.kept.iter().chain(rest.iter()));
@@ -128,9 +129,9 @@ impl Shorten for Widening {
                 }
                 None => Phase::Constructing(construction),
             },
-            Phase::Comparing(comparison) => match comparison.step(best) {
-                Ok(shorter) => return shorter,
-                Err(comparison) => Phase::Comparing(comparison),
+            Phase::Comparing(mut comparison) => match comparison.step(best) {
+                Poll::Ready(shorter) => return shorter,
+                Poll::Pending => Phase::Comparing(comparison),
             },
         };
         None
