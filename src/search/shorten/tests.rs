@@ -53,6 +53,19 @@ fn small_boards_end_as_short_as_breadth_first_search_finds() {
     }
 }
 
+/// No processor may change these, and no version of the vector code.
+#[test]
+fn the_shorteners_lengths_are_pinned() {
+    let length = |side, metric: Metric, variant, steps| {
+        let position = oracle::random_position(Shape::of(side, side), 0, 1);
+        metric.length(&shorten_within(&position, metric, variant, steps, 32 << 20))
+    };
+    assert_eq!(length(5, Metric::SingleTile, 0, 40), 105);
+    assert_eq!(length(7, Metric::SingleTile, 1, 150), 293);
+    assert_eq!(length(7, Metric::MultiTile, 0, 40), 156);
+    assert_eq!(length(14, Metric::SingleTile, 0, 100), 3290);
+}
+
 #[test]
 fn boards_of_every_kind_get_shorter_in_both_metrics() {
     let shapes = [(2, 9), (3, 10), (4, 4), (5, 8), (10, 10), (3, 30), (11, 11), (7, 16)];
