@@ -5,4 +5,7 @@ inputs:
 plugins:
   - local: protoc-gen-es
     out: lib/generated/schema
+    opt: [target=ts, import_extension=js]
+  - local: [tsx, scripts/types.ts]
+    out: lib/generated/types
     opt: target=ts

@@ -1,13 +1,17 @@
 /** The service's calls on encoded messages, in a worker that the first call starts. */
 
 import { startIdleTimer, startThread } from "#thread";
-import { type Command, type Notice, notStarted, type Status, type Thread } from "./protocol.js";
+import { onAbort } from "./abort.js";
+import { Code, type Command, type Notice, notStarted, type Status, type Thread } from "./protocol.js";
 
 /** The memory of a WebAssembly module never shrinks, so an engine that has had no call for this long is ended. */
 const IDLE_MS = 5 * 60_000;
 
 /** The engine refuses work beyond 256 searches. So that `Promise.all` takes any number, calls beyond this many wait. */
 const MAX_CALLS = 100;
+
+/** The requests of one call, together. Far more would not fit in the module's memory. */
+const MAX_REQUEST_MB = 64;
 
 /** A call ended with a gRPC status that is not OK. */
 export class Failure extends Error implements Status {
@@ -41,12 +45,16 @@ export async function* call(
   { timeoutMs = Infinity, signal }: CallOptions = {},
 ): AsyncGenerator<Uint8Array, void, undefined> {
   signal?.throwIfAborted();
+  if (requests.reduce((bytes, request) => bytes + request.length, 0) > MAX_REQUEST_MB * 2 ** 20) {
+    const message = `request: it has more than ${MAX_REQUEST_MB} MiB`;
+    throw new Failure({ code: Code.invalidArgument, reason: "INVALID_ARGUMENT", message, facts: {} });
+  }
   if (!current?.isAlive) current = new Engine();
   const engine = current;
   const inbox = new Inbox();
   const id = engine.start(method, requests, timeoutMs, inbox);
   const cancel = () => engine.cancel(id);
-  signal?.addEventListener("abort", cancel);
+  const stopListening = signal && onAbort(signal, cancel);
   try {
     while (inbox.replies.length > 0 || !inbox.hasEnded) {
       if (inbox.replies.length === 0) await inbox.changed();
@@ -58,7 +66,7 @@ export async function* call(
     signal?.throwIfAborted();
     if (inbox.status) throw new Failure(inbox.status);
   } finally {
-    signal?.removeEventListener("abort", cancel);
+    stopListening?.();
     cancel();
   }
 }

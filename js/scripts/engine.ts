@@ -1,5 +1,5 @@
 /**
- * Compiles the engine, and writes it and the worker's scripts as modules that export text.
+ * Compiles the engine, and writes it and the worker's scripts as modules that export text, with the crates' notices.
  *
  * A package that names its files by URL needs help from a bundler, and each gives it differently or not at all. Every
  * bundler and every server handles a module. With gzip, this one is only a hundredth larger than the .wasm file is.
@@ -10,6 +10,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { crateNotices } from "./notices.js";
 import { fail, rust, TARGET } from "./programs.js";
 
 function compile(): string {
@@ -41,3 +42,5 @@ for (const platform of ["browser", "node"] as const) {
   });
   embed(`${platform}-worker`, outputFiles.map(({ text }) => text).join(""));
 }
+
+writeFileSync("lib/generated/licenses.txt", crateNotices());

@@ -4,10 +4,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { rust, TARGET } from "./programs.js";
 
-interface Crate {
+interface Library {
   name: string;
   version: string;
   license: string;
+}
+
+interface Crate extends Library {
   authors: string[];
   /** Null for the crates of this workspace. */
   source: string | null;
@@ -29,6 +32,21 @@ export function crateNotices(): string {
     }
   }
   return [STANDARD_LIBRARY, ...[...holders].map(([text, crates]) => `${crates.join("\n")}\n\n${text}`)].join(RULE);
+}
+
+/** The notices of the npm packages that have files among `paths`. Those have theirs at the top of each file. */
+export function packageNotices(paths: string[]): string[] {
+  const folders = new Set(paths.flatMap((path) => /^node_modules\/(@[^/]+\/)?[^/]+\//.exec(path)?.[0] ?? []));
+  return [...folders].map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}package.json`, "utf8")) as Library;
+    const headers = paths
+      .filter((path) => path.startsWith(folder))
+      .flatMap((path) => /^\/\/ Copyright.*\n(\/\/.*\n)*/.exec(readFileSync(path, "utf8"))?.[0] ?? []);
+    if (headers.length === 0) throw new Error(`${name} has no licence notice`);
+    // A file's first comment may run on from its notice.
+    const notices = headers.filter((header) => !headers.some((other) => other !== header && header.startsWith(other)));
+    return [`${name} ${version}: ${license}\n`, ...new Set(notices)].join("\n").replace(/^\/\/ ?/gm, "");
+  });
 }
 
 function linkedCrates(): Crate[] {
