@@ -44,17 +44,19 @@ function start(): string {
   return spread(Array.from({ length: 9 }, run));
 }
 
-/** What a call costs where there is next to nothing to search. */
+/** What a call costs on uniform 3x3 boards, with a warm engine. */
 async function calls(): Promise<string> {
-  const boards = await slided.scramble(3, 3, { count: 10_000, seed: 1 });
-  await slided.solveMany(boards);
-  const microseconds = async (work: () => Promise<unknown>) =>
-    (((await timed(work)) * 1000) / boards.length).toFixed(1);
-  const alone = await microseconds(async () => {
+  const count = 10_000;
+  const microseconds = async (seed: number, work: (boards: slided.Scramble[]) => Promise<unknown>) => {
+    const boards = await slided.scramble(3, 3, { count, seed });
+    return ((1000 * (await timed(() => work(boards)))) / count).toFixed(1);
+  };
+  await microseconds(0, slided.solveMany);
+  const alone = await microseconds(1, async (boards) => {
     for (const board of boards) await slided.solve(board);
   });
-  const many = await microseconds(() => slided.solveMany(boards));
-  const distances = await microseconds(() => slided.distances(boards));
+  const many = await microseconds(2, slided.solveMany);
+  const distances = await microseconds(3, slided.distances);
   return `a 3x3 board takes ${alone} µs in solve, ${many} µs in solveMany and ${distances} µs in distances`;
 }
 

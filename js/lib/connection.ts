@@ -2,27 +2,39 @@
 
 import { type DescMethod, fromBinary, type MessageShape, toBinary } from "@bufbuild/protobuf";
 import { call, Failure } from "./engine.js";
-import { errorOf } from "./errors.js";
+import { errorOf, type SlidedError } from "./errors.js";
+
+/** The engine refuses a call while half a second's work on large requests is waiting. It is repeated after this. */
+const RETRY_MS = 250;
 
 export async function* encodedReplies(
   method: string,
   requests: Uint8Array[],
   signal?: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
-  try {
-    yield* call(method, requests, { signal });
-  } catch (failure) {
-    if (!(failure instanceof Failure)) throw failure;
-    const { lower_bound, best_length, best_moves, proof_time_left } = failure.facts;
-    // A time is in seconds, as in "12s".
-    const number = (text?: string, scale = 1) => (text === undefined ? undefined : parseFloat(text) * scale);
-    throw errorOf(failure, {
-      lowerBound: number(lower_bound),
-      bestLength: number(best_length),
-      bestMoves: best_moves,
-      proofTimeLeftMs: number(proof_time_left, 1000),
-    });
+  for (;;) {
+    try {
+      yield* call(method, requests, { signal });
+      return;
+    } catch (failure) {
+      if (!(failure instanceof Failure)) throw failure;
+      // That comes before any reply, and passes, since the work that is in the way is this program's own.
+      if (failure.reason !== "OVERLOADED") throw errorOfFailure(failure);
+    }
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
+}
+
+function errorOfFailure(failure: Failure): SlidedError {
+  const { lower_bound, best_length, best_moves, proof_time_left } = failure.facts;
+  // A time is in seconds, as in "12s".
+  const number = (text?: string, scale = 1) => (text === undefined ? undefined : parseFloat(text) * scale);
+  return errorOf(failure, {
+    lowerBound: number(lower_bound),
+    bestLength: number(best_length),
+    bestMoves: best_moves,
+    proofTimeLeftMs: number(proof_time_left, 1000),
+  });
 }
 
 export async function* replies<Method extends DescMethod>(

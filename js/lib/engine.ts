@@ -1,6 +1,6 @@
 /** The service's calls on encoded messages, in a worker that the first call starts. */
 
-import { startIdleTimer, startThread } from "#thread";
+import { nextTask, startIdleTimer, startThread } from "#thread";
 import { onAbort } from "./abort.js";
 import { Code, type Command, type Notice, notStarted, type Status, type Thread } from "./protocol.js";
 
@@ -12,6 +12,9 @@ const MAX_CALLS = 100;
 
 /** The requests of one call, together. Far more would not fit in the module's memory. */
 const MAX_REQUEST_MB = 64;
+
+/** How long a stream of replies may hold the caller's thread before other tasks get a turn. */
+const BUSY_MS = 8;
 
 /** A call ended with a gRPC status that is not OK. */
 export class Failure extends Error implements Status {
@@ -55,12 +58,17 @@ export async function* call(
   const id = engine.start(method, requests, timeoutMs, inbox);
   const cancel = () => engine.cancel(id);
   const stopListening = signal && onAbort(signal, cancel);
+  let busySince = performance.now();
   try {
     while (inbox.replies.length > 0 || !inbox.hasEnded) {
       if (inbox.replies.length === 0) await inbox.changed();
       for (const reply of inbox.replies.splice(0)) {
         signal?.throwIfAborted();
         yield reply;
+        if (performance.now() - busySince > BUSY_MS) {
+          await nextTask();
+          busySince = performance.now();
+        }
       }
     }
     signal?.throwIfAborted();

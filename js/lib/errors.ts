@@ -39,7 +39,7 @@ export class TimeRanOutError extends SlidedError {
   proofTimeLeftMs?: number;
 }
 
-/** The engine could not be started, or has no room for the call. */
+/** The engine could not be started, or has no memory for the call. */
 export class UnavailableError extends SlidedError {
   override name = "UnavailableError";
 }

@@ -1,6 +1,6 @@
 /** The forms in which a caller gives boards, goals and moves. */
 
-import type { Grouping, Layout, Move, Scramble } from "./generated/types/results.js";
+import type { Click, Grouping, Layout, Move, Scramble } from "./generated/types/results.js";
 
 /** A number for each cell: row by row in one array, or an array of rows. Any of these may be a typed array. */
 export type Grid = ArrayLike<number> | readonly ArrayLike<number>[];
@@ -21,5 +21,5 @@ export interface Goal {
 /** The name of a layout, any board of the same shape, or either with groups. */
 export type GoalLike = NonNullable<Goal["board"]> | Goal;
 
-/** Text such as "RRUL", a `Move`, or an array of directions, tile numbers or `Move`s. */
-export type Moves = string | Move | readonly (string | number | Move)[];
+/** Text such as "RRUL", a `Move`, or an array of directions, tile numbers or `Move`s. A `Click` is a multi-tile move. */
+export type Moves = string | Move | Click | readonly (string | number | Move | Click)[];

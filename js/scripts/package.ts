@@ -20,7 +20,8 @@ async function bundle(platform: "browser" | "node", outfile: string): Promise<st
     bundle: true,
     format: "esm",
     target: "es2022",
-    minify: true,
+    // Node prints the line that threw an uncaught error, and downloads nothing.
+    minify: platform === "browser",
     banner: { js: "/*! slided, under MIT OR Apache-2.0. licenses.txt has the notices of what it embeds. */" },
     metafile: true,
     plugins: [engineApart],

@@ -66,6 +66,14 @@ test("many calls may share a signal with no warning", async () => {
   expect(await run(program)).toBe("20");
 });
 
+test("large calls that are made at once wait for each other", async () => {
+  const moves = "RL".repeat(1_000_000);
+  const conversions = await Promise.all(
+    Array.from({ length: 12 }, () => slided.convertMoves(moves, { simplify: true })),
+  );
+  expect(conversions.map(({ moves }) => moves)).toEqual(Array(12).fill(""));
+});
+
 test("every call takes a signal", async () => {
   const signal = AbortSignal.abort("enough");
   const calls = [

@@ -41,6 +41,15 @@ test("moves are text or an array", async () => {
   expect(await verify(EASY, [7, 4, 1, 2, 5, 8], { notation: "tile-numbers" })).toMatchObject({ verdict: "solved" });
 });
 
+test("following clicks reaches the goal", async () => {
+  const options = { metric: "multi-tile", quality: "optimal" } as const;
+  let [now, clicks] = [(await check(EASY)).board, 0];
+  for (let click; (click = (await hint(now, options)).click); clicks++) {
+    now = (await verify(now, click, { metric: "multi-tile" })).board;
+  }
+  expect([clicks, now.tiles]).toEqual([4, [1, 2, 3, 4, 5, 6, 7, 8, 0]]);
+});
+
 test("a time limit may be 0, a fraction or infinite", async () => {
   for (const timeLimitMs of [0, 0.1234567, Infinity]) {
     expect(await verify(EASY, (await solve(EASY, { timeLimitMs })).moves)).toMatchObject({ verdict: "solved" });

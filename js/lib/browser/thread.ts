@@ -1,4 +1,4 @@
-/** Starts the worker in a browser. */
+/** What the caller's thread needs of a browser. */
 
 import script from "#worker";
 import { type Notice, notStarted, type Thread } from "../protocol.js";
@@ -24,4 +24,16 @@ export function startThread(receive: (notices: Notice[]) => void): Thread {
 
 export function startIdleTimer(task: () => void, delayMs: number): ReturnType<typeof setTimeout> {
   return setTimeout(task, delayMs);
+}
+
+/** A timer would take a second in a hidden tab. */
+export function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(null);
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+  });
 }

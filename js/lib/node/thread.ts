@@ -1,4 +1,4 @@
-/** Starts the worker in Node. */
+/** What the caller's thread needs of Node. */
 
 import { Worker } from "node:worker_threads";
 import script from "#worker";
@@ -18,4 +18,8 @@ export function startThread(receive: (notices: Notice[]) => void): Thread {
 
 export function startIdleTimer(task: () => void, delayMs: number): ReturnType<typeof setTimeout> {
   return setTimeout(task, delayMs).unref();
+}
+
+export function nextTask(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
 }
