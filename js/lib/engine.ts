@@ -2,7 +2,16 @@
 
 import { nextTask, startIdleTimer, startThread } from "#thread";
 import { onAbort } from "./abort.js";
-import { Code, type Command, type Notice, notStarted, type Status, type Thread } from "./protocol.js";
+import {
+  Code,
+  type Command,
+  type Notice,
+  notStarted,
+  type Packed,
+  type Status,
+  type Thread,
+  unpack,
+} from "./protocol.js";
 
 /** The memory of a WebAssembly module never shrinks, so an engine that has had no call for this long is ended. */
 const IDLE_MS = 5 * 60_000;
@@ -60,9 +69,8 @@ export async function* call(
   const stopListening = signal && onAbort(signal, cancel);
   let busySince = performance.now();
   try {
-    while (inbox.replies.length > 0 || !inbox.hasEnded) {
-      if (inbox.replies.length === 0) await inbox.changed();
-      for (const reply of inbox.replies.splice(0)) {
+    for (let replies; (replies = await inbox.take());) {
+      for (const reply of unpack(replies)) {
         signal?.throwIfAborted();
         yield reply;
         if (performance.now() - busySince > BUSY_MS) {
@@ -81,24 +89,26 @@ export async function* call(
 
 /** What has come for one call, and has not been taken. */
 class Inbox {
-  readonly replies: Uint8Array[] = [];
-  hasEnded = false;
   status?: Status;
+  readonly #replies: Packed[] = [];
+  #hasEnded = false;
   #wake?: () => void;
 
-  add(reply: Uint8Array): void {
-    this.replies.push(reply);
+  add(replies: Packed): void {
+    this.#replies.push(replies);
     this.#wake?.();
   }
 
   end(status?: Status): void {
-    this.hasEnded = true;
+    this.#hasEnded = true;
     this.status = status;
     this.#wake?.();
   }
 
-  changed(): Promise<void> {
-    return new Promise((resolve) => (this.#wake = resolve));
+  /** The next replies, or undefined after the last. */
+  async take(): Promise<Packed | undefined> {
+    if (this.#replies.length === 0 && !this.#hasEnded) await new Promise<void>((resolve) => (this.#wake = resolve));
+    return this.#replies.shift();
   }
 }
 
@@ -156,7 +166,7 @@ class Engine {
   }
 
   #receive(notice: Notice): void {
-    if (notice.kind === "reply") this.#calls.get(notice.id)?.add(notice.bytes);
+    if (notice.kind === "replies") this.#calls.get(notice.id)?.add(notice.replies);
     else if (notice.kind === "end") this.#end(notice.id, notice.status);
     else this.#stop(notice.status);
   }

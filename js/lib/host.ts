@@ -5,7 +5,7 @@
  * messages, which is how a call begins or is cancelled while another runs.
  */
 
-import { type Command, crashed, type Notice, notStarted, type Status } from "./protocol.js";
+import { type Command, crashed, type Notice, notStarted, pack, type Status } from "./protocol.js";
 
 /** What differs between a browser's worker and Node's. */
 export interface Platform {
@@ -13,7 +13,7 @@ export interface Platform {
   /** Runs a task as soon as waiting messages have been read. A timer would wait for some milliseconds. */
   defer(task: () => void): void;
   /** Undoes base64 and gzip. */
-  unpack(text: string): BufferSource | Promise<BufferSource>;
+  inflate(text: string): BufferSource | Promise<BufferSource>;
 }
 
 interface Exports {
@@ -34,6 +34,8 @@ export class Host {
   readonly #platform: Platform;
   #module?: Exports;
   #commands: Command[] = [];
+  /** What has yet to be sent: the replies of each call, and what follows them. */
+  #replies = new Map<number, Uint8Array[]>();
   #notices: Notice[] = [];
   #isDeferred = false;
   #timer?: ReturnType<typeof setTimeout>;
@@ -58,7 +60,9 @@ export class Host {
       now: () => performance.now(),
       random: () => Math.random(),
       reply: (id: number, address: number, length: number) => {
-        this.#notices.push({ kind: "reply", id, bytes: this.#view(address, length).slice() });
+        const replies = this.#replies.get(id) ?? [];
+        replies.push(this.#view(address, length).slice());
+        this.#replies.set(id, replies);
       },
       end: (id: number, address: number, length: number) => {
         const status = length > 0 ? (JSON.parse(text(address, length)) as Status) : undefined;
@@ -68,7 +72,7 @@ export class Host {
         this.#panic = text(address, length);
       },
     };
-    const { instance } = await WebAssembly.instantiate(await this.#platform.unpack(wasm), { host });
+    const { instance } = await WebAssembly.instantiate(await this.#platform.inflate(wasm), { host });
     this.#module = instance.exports as unknown as Exports;
     this.#wake();
   }
@@ -105,14 +109,22 @@ export class Host {
       }
     }
     const delayMs = module.run();
-    if (this.#notices.length > 0) this.#platform.send(this.#notices.splice(0));
+    this.#flush();
     if (delayMs === 0) this.#wake();
     else if (delayMs < Infinity) this.#timer = setTimeout(() => this.#wake(), Math.min(delayMs, LONGEST_TIMER_MS));
+  }
+
+  #flush(): void {
+    const replies = [...this.#replies].map(([id, each]): Notice => ({ kind: "replies", id, replies: pack(each) }));
+    this.#replies.clear();
+    const notices = [...replies, ...this.#notices.splice(0)];
+    if (notices.length > 0) this.#platform.send(notices);
   }
 
   /** After a trap the module's state cannot be trusted, so it never runs again. */
   #die(status: Status): void {
     this.#module = undefined;
-    this.#platform.send([...this.#notices.splice(0), { kind: "died", status }]);
+    this.#notices.push({ kind: "died", status });
+    this.#flush();
   }
 }

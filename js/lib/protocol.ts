@@ -8,9 +8,32 @@ export type Command =
 
 /** From the worker, which sends several in one message. "died" is its last. */
 export type Notice =
-  | { kind: "reply"; id: number; bytes: Uint8Array }
+  | { kind: "replies"; id: number; replies: Packed }
   | { kind: "end"; id: number; status?: Status }
   | { kind: "died"; status: Status };
+
+/** Messages one after another in one buffer. To pass a buffer between threads takes as long as to decode a message. */
+export interface Packed {
+  bytes: Uint8Array;
+  lengths: number[];
+}
+
+export function pack(messages: Uint8Array[]): Packed {
+  const lengths = messages.map(({ length }) => length);
+  const bytes = new Uint8Array(lengths.reduce((sum, length) => sum + length, 0));
+  let start = 0;
+  for (const message of messages) {
+    bytes.set(message, start);
+    start += message.length;
+  }
+  return { bytes, lengths };
+}
+
+/** Each message has a buffer of its own. */
+export function* unpack({ bytes, lengths }: Packed): Generator<Uint8Array> {
+  let start = 0;
+  for (const length of lengths) yield bytes.slice(start, (start += length));
+}
 
 /** A gRPC status that is not OK, with the reason and the metadata of its ErrorInfo. */
 export interface Status {

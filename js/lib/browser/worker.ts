@@ -11,7 +11,7 @@ const host = new Host({
     loop.port1.onmessage = task;
     loop.port2.postMessage(null);
   },
-  unpack(text) {
+  inflate(text) {
     const characters = atob(text);
     const packed = new Uint8Array(characters.length).map((_, index) => characters.charCodeAt(index));
     return new Response(new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();

@@ -8,7 +8,7 @@ import type { Command } from "../protocol.js";
 const host = new Host({
   send: (notices) => parentPort?.postMessage(notices),
   defer: (task) => setImmediate(task),
-  unpack: (text) => gunzipSync(Buffer.from(text, "base64")),
+  inflate: (text) => gunzipSync(Buffer.from(text, "base64")),
 });
 
 parentPort?.on("message", (command: Command) => host.receive(command));
