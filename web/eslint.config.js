@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import ts from "typescript-eslint";
 
-export default defineConfig(globalIgnores(["dist", "src/generated", "test-results"]), {
+export default defineConfig(globalIgnores(["dist", "src/generated", "static", "test-results"]), {
   files: ["**/*.{ts,tsx}"],
   extends: [js.configs.recommended, ts.configs.strictTypeChecked, ts.configs.stylisticTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },

@@ -1,8 +1,14 @@
 import { defineConfig } from "@playwright/test";
+import type { Options } from "./test/support/fixtures";
 import { onPath } from "./test/support/programs";
 
-export default defineConfig({
+export default defineConfig<object, Options>({
   testDir: "test",
+  // The tests directly in test/ run against both builds of the page.
+  projects: [
+    { name: "daemon", testIgnore: "**/test/static/*", use: { build: "served" } },
+    { name: "static", testIgnore: "**/test/daemon/*", use: { build: "static" } },
+  ],
   workers: 2,
   forbidOnly: true,
   reporter: "list",

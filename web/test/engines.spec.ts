@@ -1,13 +1,12 @@
 import { writeFile } from "node:fs/promises";
-import { expect } from "@playwright/test";
-import { By, Key, type WebDriver } from "selenium-webdriver";
+import { By, Key } from "selenium-webdriver";
 import { HARDEST, HARDEST_BOARD, solved } from "./support/boards";
 import { test } from "./support/fixtures";
 import { onPath } from "./support/programs";
-import { ENGINES, withBrowser } from "./support/webdriver";
+import { ENGINES, helpers, withBrowser } from "./support/webdriver";
 
 for (const [name, engine] of Object.entries(ENGINES)) {
-  test(`a game is played, restored, solved and reviewed in ${name}`, async ({ daemon }, info) => {
+  test(`a game is played, restored, solved and reviewed in ${name}`, async ({ site }, info) => {
     test.skip(!engine.needs.every(onPath), `It needs ${engine.needs.join(" and ")}.`);
     test.skip(Boolean(process.env.FRESH_BUNDLE), "It is given only the embedded page.");
     test.slow();
@@ -17,7 +16,7 @@ for (const [name, engine] of Object.entries(ENGINES)) {
       const expectLabel = (label: string) => evaluate(`document.getElementById("board")?.ariaLabel`).toContain(label);
       const expectBoard = (board: string) => expectLabel(board.replaceAll("/", "; "));
 
-      await browser.get(`${daemon.url}#board=123/x56/478`);
+      await browser.get(`${site}#board=123/x56/478`);
       await expectBoard("1 2 3/0 5 6/4 7 8");
       await keys(Key.ARROW_DOWN, Key.ARROW_UP);
       await browser.findElement(By.id("board")).click();
@@ -42,7 +41,7 @@ for (const [name, engine] of Object.entries(ENGINES)) {
       await writeFile(info.outputPath("review.png"), await browser.takeScreenshot(), "base64");
 
       // The tiles in the middle of a solved board are green.
-      await browser.get(daemon.url + solved(100));
+      await browser.get(site + solved(100));
       await expectLabel("100 by 100");
       await keys("f");
       const canvas = `document.querySelector("#board canvas")`;
@@ -55,7 +54,7 @@ for (const [name, engine] of Object.entries(ENGINES)) {
 }
 
 // Playwright makes each of its tabs seem to be in front, so only here is one really hidden.
-test("a tab that is hidden saves its game at once, and has it still when it is shown again", async ({ daemon }) => {
+test("a tab that is hidden saves its game at once, and has it still when it is shown again", async ({ site }) => {
   const engine = ENGINES.Firefox;
   test.skip(!engine.needs.every(onPath), `It needs ${engine.needs.join(" and ")}.`);
   test.skip(Boolean(process.env.FRESH_BUNDLE), "It is given only the embedded page.");
@@ -63,7 +62,7 @@ test("a tab that is hidden saves its game at once, and has it still when it is s
 
   const obstacle = await withBrowser(engine, async (browser) => {
     const { evaluate, expectText, keys } = helpers(browser);
-    await browser.get(daemon.url + HARDEST);
+    await browser.get(site + HARDEST);
     await keys(Key.ARROW_DOWN, "s");
     await expectText("place", "1 of 31");
     // With no timers, nothing but being hidden can save the next moves.
@@ -75,7 +74,7 @@ test("a tab that is hidden saves its game at once, and has it still when it is s
 
     const first = await browser.getWindowHandle();
     await browser.switchTo().newWindow("tab");
-    await browser.get(daemon.url);
+    await browser.get(site);
     await expectText("place", "3 of 31");
     await expectText("detail", "30 moves after move 1, proven optimal");
     await keys("m");
@@ -87,14 +86,3 @@ test("a tab that is hidden saves its game at once, and has it still when it is s
   });
   test.skip(obstacle !== undefined, `Firefox does not start here. ${obstacle ?? ""}`);
 });
-
-function helpers(browser: WebDriver) {
-  const evaluate = (script: string) => expect.poll(() => browser.executeScript(`return ${script}`));
-  const expectText = (id: string, text: string) => evaluate(`document.getElementById("${id}")?.textContent`).toBe(text);
-  const keys = (...keys: string[]) =>
-    browser
-      .actions()
-      .sendKeys(...keys)
-      .perform();
-  return { evaluate, expectText, keys };
-}

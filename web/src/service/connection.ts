@@ -21,6 +21,8 @@ export interface Backend {
   connect(credentials: Credentials): Transport;
   /** What a person is told when it does not answer. */
   readonly outage: string;
+  /** Whether a call can be lost with no error, so that a long silence must be taken for one. */
+  readonly losesCalls: boolean;
 }
 
 /** One attempt at a call. A stream calls `heard` for each message. */
@@ -85,7 +87,9 @@ export class Connection {
     signal.throwIfAborted();
     const controller = new AbortController();
     const cancel = () => controller.abort();
-    const giveUp = () => controller.abort(new ConnectError("the service does not answer", Code.Unavailable));
+    const giveUp = () => {
+      if (this.backend.losesCalls) controller.abort(new ConnectError("the service does not answer", Code.Unavailable));
+    };
     let stopWatching = this.#expect(seconds, giveUp);
     const heard = () => {
       signal.throwIfAborted();

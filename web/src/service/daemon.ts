@@ -5,6 +5,7 @@ import type { Backend } from "./connection";
 /** The daemon that served the page, over gRPC-Web. */
 export const daemon: Backend = {
   outage: "The daemon does not answer. Check that it is running. You can still play.",
+  losesCalls: true,
 
   connect(credentials) {
     const addHeaders: Interceptor = (next) => (request) => {

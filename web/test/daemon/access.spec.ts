@@ -5,15 +5,15 @@ import { HARDEST, HARDEST_BOARD } from "../support/boards";
 import { test } from "../support/fixtures";
 import { Player } from "../support/player";
 
-test("the page is served under a policy that allows nothing from elsewhere", async ({ page, daemon }) => {
-  const response = await page.goto(daemon.url);
+test("the page is served under a policy that allows nothing from elsewhere", async ({ page, site }) => {
+  const response = await page.goto(site);
   expect(response?.headers()["content-security-policy"]).toContain("default-src 'none'");
   await page.getByRole("link", { name: "Licences" }).click();
   await expect(page.locator("body")).toContainText("@connectrpc/connect-web");
 });
 
 test("the page works under a proxy's path and host", async ({ remote: { player } }) => {
-  await expectSolving(player);
+  await player.expectSolving();
 });
 
 test.describe("over TLS", () => {
@@ -24,7 +24,7 @@ test.describe("over TLS", () => {
     const request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=127.0.0.1";
     execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
     const { url } = await serve("--tls-cert", cert, "--tls-key", key);
-    await expectSolving(new Player(page, url));
+    await new Player(page, url).expectSolving();
     expect(page.url()).toMatch(/^https:/);
   });
 });
@@ -69,13 +69,6 @@ test.describe("with tokens", () => {
     await expect(page.getByRole("alert")).toBeHidden();
   });
 });
-
-async function expectSolving(player: Player): Promise<void> {
-  await player.open(HARDEST);
-  await player.choose("Search for", "60 s");
-  await player.press("Solve");
-  await player.expectVerdict("31 moves from the start, proven optimal");
-}
 
 async function giveToken(page: Page, token: string): Promise<void> {
   const field = page.getByLabel("Token, kept until");

@@ -2,8 +2,14 @@ import { readFile } from "node:fs/promises";
 import { test as base, expect, type BrowserContext } from "@playwright/test";
 import { watchCanvases } from "./canvas";
 import { startDaemon, type Daemon } from "./daemon";
+import { Host, staticPage } from "./host";
 import { Player } from "./player";
 import { Proxy } from "./proxy";
+
+export interface Options {
+  /** Which build of the page is under test. */
+  build: "served" | "static";
+}
 
 interface Fixtures {
   player: Player;
@@ -13,18 +19,35 @@ interface Fixtures {
   remote: { proxy: Proxy; player: Player };
   /** Starts a daemon with these flags for one test. */
   serve: (...flags: string[]) => Promise<Daemon>;
+  /** A web server with no files yet, for one test. */
+  host: Host;
 }
 
-export const test = base.extend<Fixtures, { daemon: Daemon }>({
-  daemon: [
-    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-    async ({}, use) => {
-      const daemon = await startDaemon();
-      await use(daemon);
-      await daemon.stop();
+export const test = base.extend<Fixtures, Options & { site: string }>({
+  build: ["served", { option: true, scope: "worker" }],
+
+  /** The page's URL, on a daemon or on a plain web server. */
+  site: [
+    async ({ build }, use) => {
+      if (build === "served") {
+        const daemon = await startDaemon();
+        await use(daemon.url);
+        await daemon.stop();
+      } else {
+        const host = await Host.start();
+        await use(host.deploy("/games/slided/", staticPage()));
+        host.stop();
+      }
     },
     { scope: "worker" },
   ],
+
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  host: async ({}, use) => {
+    const host = await Host.start();
+    await use(host);
+    host.stop();
+  },
 
   // eslint-disable-next-line no-empty-pattern -- As above.
   serve: async ({}, use) => {
@@ -38,16 +61,17 @@ export const test = base.extend<Fixtures, { daemon: Daemon }>({
   },
 
   /** Fails any test in which a tab throws, breaks its policy or loads from elsewhere. */
-  context: async ({ context }, use) => {
+  context: async ({ context, build }, use) => {
     const faults: string[] = [];
     context.on("weberror", (error) => faults.push(error.error().message));
     context.on("console", (message) => {
       if (message.text().includes("Content Security Policy")) faults.push(message.text());
     });
     context.on("request", (request) => {
-      if (!/^(https?:..127\.0\.0\.1:|data:|blob:)/.test(request.url())) faults.push(`A request for ${request.url()}`);
+      if (!/^(https?:..127\.0\.0\.1:|file:|data:|blob:)/.test(request.url()))
+        faults.push(`A request for ${request.url()}`);
     });
-    if (process.env.FRESH_BUNDLE) await useFreshBundle(context);
+    if (process.env.FRESH_BUNDLE && build === "served") await useFreshBundle(context);
     await use(context);
     expect(faults).toEqual([]);
   },
@@ -57,18 +81,18 @@ export const test = base.extend<Fixtures, { daemon: Daemon }>({
     await use(page);
   },
 
-  newTab: ({ context, daemon }, use) =>
+  newTab: ({ context, site }, use) =>
     use(async (fragment) => {
-      const player = new Player(await context.newPage(), daemon.url);
+      const player = new Player(await context.newPage(), site);
       await watchCanvases(player.page);
       await player.open(fragment);
       return player;
     }),
 
-  player: ({ page, daemon }, use) => use(new Player(page, daemon.url)),
+  player: ({ page, site }, use) => use(new Player(page, site)),
 
-  remote: async ({ page, daemon }, use) => {
-    const proxy = await Proxy.start(daemon.url);
+  remote: async ({ page, site }, use) => {
+    const proxy = await Proxy.start(site);
     await use({ proxy, player: new Player(page, proxy.url) });
     proxy.stop();
   },

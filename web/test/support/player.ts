@@ -1,4 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
+import { HARDEST } from "./boards";
 import { paintedTiles, type Painted } from "./canvas";
 
 const ARROWS: Record<string, string> = { U: "ArrowUp", D: "ArrowDown", L: "ArrowLeft", R: "ArrowRight" };
@@ -104,6 +105,14 @@ export class Player {
     await expect.poll(() => this.board()).toBe(board);
     const tiles = board.split(/[ /]/).map(Number).filter(Boolean);
     await expect.poll(async () => (await this.tiles()).map(({ tile }) => tile)).toEqual(tiles);
+  }
+
+  /** Opens the hardest 3x3 board, and expects Solve to prove its distance. */
+  async expectSolving(): Promise<void> {
+    await this.open(HARDEST);
+    await this.choose("Search for", "60 s");
+    await this.press("Solve");
+    await this.expectVerdict("31 moves from the start, proven optimal");
   }
 
   async expectCount(text: string): Promise<void> {

@@ -63,3 +63,14 @@ async function freePort(): Promise<number> {
   await once(server.close(), "close");
   return port;
 }
+
+export function helpers(browser: WebDriver) {
+  const evaluate = (script: string) => expect.poll(() => browser.executeScript(`return ${script}`));
+  const expectText = (id: string, text: string) => evaluate(`document.getElementById("${id}")?.textContent`).toBe(text);
+  const keys = (...keys: string[]) =>
+    browser
+      .actions()
+      .sendKeys(...keys)
+      .perform();
+  return { evaluate, expectText, keys };
+}

@@ -9,19 +9,20 @@ interface Manifest {
 
 const RULE = "=".repeat(80);
 
-/** The text of licenses.txt, for a bundle made from the files at `paths`. */
-export function notices(paths: string[]): string {
+/** The text of licenses.txt, for a bundle made from the files at `paths`, and any `others` that it needs. */
+export function notices(paths: readonly string[], ...others: string[]): string {
   const names = new Set(paths.flatMap((path) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []));
   const sections = [
     "The slided page is under MIT OR Apache-2.0. It embeds the libraries below.",
     ...[...names].sort().map((name) => notice(name, paths)),
+    ...others,
     read("../LICENSE-APACHE"),
   ];
   return `${sections.join(`\n\n${RULE}\n\n`)}\n`;
 }
 
 /** Some packages have no licence file, and carry their notices at the top of each source file. */
-function notice(name: string, paths: string[]): string {
+function notice(name: string, paths: readonly string[]): string {
   const root = `node_modules/${name}/`;
   const { version, license } = JSON.parse(read(`${root}package.json`)) as Manifest;
   const texts = existsSync(`${root}LICENSE`)
