@@ -58,7 +58,7 @@ pub struct Game {
     beam: Beam,
     /// That of the whole board.
     pub height: usize,
-    pub tally: GameResult,
+    pub result: GameResult,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -76,8 +76,8 @@ impl Game {
     pub fn new(course: Course, goal: &Board, seed: u64) -> Self {
         let mut random = Random::new(seed);
         let (position, _) = Position::canonical(&random.uniform(goal), goal);
-        let tally = GameResult { manhattan: position.manhattan() as usize, ..GameResult::default() };
-        Self { course, position, random, beam: Beam::default(), height: goal.shape().height(), tally }
+        let result = GameResult { manhattan: position.manhattan() as usize, ..GameResult::default() };
+        Self { course, position, random, beam: Beam::default(), height: goal.shape().height(), result }
     }
 
     pub fn is_over(&self) -> bool {
@@ -103,14 +103,14 @@ impl Game {
         let drafts = self.follow(&network, &mut beam, root, end);
         self.beam = beam;
         let mut rest = in_moves(end.score).max(0.0);
-        self.tally.moves += end.depth;
+        self.result.moves += end.depth;
         if record.is_final() && !end.is_goal {
             let moves = self.fill_outer_lines();
             let (_, estimate) = Network::new(weights, self.position.space()).root(&self.position);
             let after = if self.is_over() { 0.0 } else { in_moves(estimate).max(0.0) };
             rest = (moves as f32 + after).min(rest + self.course.max_penalty);
-            self.tally.moves += moves;
-            self.tally.stalls += 1;
+            self.result.moves += moves;
+            self.result.stalls += 1;
         }
         set_levels(drafts, end.depth as f32 + rest)
     }

@@ -76,7 +76,7 @@ impl Learner {
         let mut path_sums = ZEROS;
         let mut path_cost = 0.0;
         for example in &self.terms.examples {
-            let [start, middle, end] = example.marks;
+            let [start, middle, end] = example.boundaries;
             path_cost += self.add_terms(values, start, middle, &mut path_sums);
             let mut sums = path_sums;
             let mut outputs = ZEROS;
@@ -96,7 +96,7 @@ impl Learner {
         }
     }
 
-    /// Adds the products between two marks to `sums`, and returns the costs between them.
+    /// Adds the products between two boundaries to `sums`, and returns the costs between them.
     #[inline(always)]
     fn add_terms(&self, values: &[f32], start: Boundary, end: Boundary, sums: &mut FloatRow) -> f32 {
         let mut total = *sums;
@@ -132,13 +132,13 @@ impl Learner {
                 }
             }
             path_error += error;
-            let [start, middle, end] = example.marks;
+            let [start, middle, end] = example.boundaries;
             self.charge_terms(values, [middle, end], &by_sum, error, gradient);
             self.charge_terms(values, [start, middle], &by_path_sum, path_error, gradient);
         }
     }
 
-    /// Adds to the gradient of the terms between two marks, given that of the sums and of the estimate.
+    /// Adds to the gradient of the terms between two boundaries, given that of the sums and of the estimate.
     #[inline(always)]
     fn charge_terms(
         &self,

@@ -109,9 +109,9 @@ fn follow(course: Course, start: Start, seed: u64, report: &(dyn Fn(&str) + Sync
         lessons.drain(..lessons.len().saturating_sub(KEPT_LESSONS));
         for game in games.extract_if(.., |game| game.is_over()) {
             if game.height == side {
-                mastery += (f32::from(game.tally.stalls == 0) - mastery) / (MASTERY_GAMES / side as f32);
+                mastery += (f32::from(game.result.stalls == 0) - mastery) / (MASTERY_GAMES / side as f32);
             }
-            ended.push(game.tally);
+            ended.push(game.result);
         }
         if round % rounds.div_ceil(REPORTS) == 0 {
             report(&summary(&std::mem::take(&mut ended)));
@@ -163,7 +163,7 @@ mod tests {
                 while !game.is_over() {
                     game.play(&weights);
                 }
-                game.tally.moves
+                game.result.moves
             };
             (0..40).map(|_| new_game(course, &mut random, 3)).map(play).sum()
         };

@@ -25,7 +25,7 @@ pub struct Boundary {
 
 pub struct ExampleTerms {
     /// The bounds of two lists. The first counts for this example and all later ones, and the second for this one alone.
-    pub marks: [Boundary; 3],
+    pub boundaries: [Boundary; 3],
     pub blank: [usize; 2],
 }
 
@@ -124,16 +124,16 @@ impl Terms {
             let path = take(example.moves);
             let detour = take(example.detour);
             path.iter().for_each(|&direction| self.slide(&mut grid, direction));
-            let middle = self.mark();
+            let middle = self.boundary();
             detour.iter().for_each(|&direction| self.slide(&mut grid, direction));
             self.products.push((factors(true, grid.blank, blank_home), 1.0));
-            self.examples.push(ExampleTerms { marks: [before, middle, self.mark()], blank: grid.blank });
+            self.examples.push(ExampleTerms { boundaries: [before, middle, self.boundary()], blank: grid.blank });
             detour.iter().rev().for_each(|direction| grid.slide(direction.opposite()));
-            before = self.mark();
+            before = self.boundary();
         }
     }
 
-    fn mark(&self) -> Boundary {
+    fn boundary(&self) -> Boundary {
         Boundary { products: self.products.len(), costs: self.costs.len() }
     }
 
