@@ -44,7 +44,6 @@ pub enum Metric {
 }
 
 impl Metric {
-    #[cfg(feature = "cli")]
     pub const ALL: [Self; 2] = [Self::SingleTile, Self::MultiTile];
 
     pub const fn name(self) -> &'static str {

@@ -42,7 +42,7 @@ impl Subject {
         let (shape, _, x, y, metric) = name.splitn(5, '-').collect_tuple()?;
         let shape: Shape = shape.parse().ok()?;
         let (x, y): (usize, usize) = (x.parse().ok()?, y.parse().ok()?);
-        let metric = [Metric::SingleTile, Metric::MultiTile].into_iter().find(|known| known.name() == metric)?;
+        let metric = Metric::ALL.into_iter().find(|known| known.name() == metric)?;
         let is_small = shape.cells() <= MAX_CELLS && x < shape.width() && y < shape.height();
         let subject = is_small.then(|| Self::new(Space { shape, home: shape.cell(x, y) }, metric))?;
         (subject.to_string() == name).then_some(subject)
