@@ -42,9 +42,10 @@ use self::{dialect::Dialect, error::Cause};
 #[cfg(any(test, feature = "cli"))]
 pub use self::{
     goal::{GoalForm, GoalSpec},
-    record::{Container, Record},
-    scramble::scrambled,
+    record::Record,
 };
+#[cfg(feature = "cli")]
+pub use self::{record::Container, scramble::scrambled};
 
 use crate::puzzle::text::quote;
 

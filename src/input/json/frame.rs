@@ -1,4 +1,4 @@
-//! A table as pandas' `to_json` writes it, turned into an object for each row.
+//! A table as pandas' `to_json` or `to_dict` writes it, turned into an object for each row.
 
 use std::borrow::Cow;
 
@@ -6,22 +6,31 @@ use itertools::Itertools;
 
 use super::{Member, elements};
 use crate::{
-    input::MAX_RECORD_BYTES,
-    puzzle::text::message::{self, Object},
+    input::{
+        MAX_RECORD_BYTES,
+        names::{self, Role},
+    },
+    puzzle::{
+        Grouping, Layout,
+        text::{
+            message::{self, Object},
+            read_goal,
+        },
+    },
 };
 
 #[derive(Default)]
 pub struct Frame {
     /// The objects, one after another and on one line.
     pub text: String,
-    /// Each is named by its index.
+    /// Each is named by its index, if there is one.
     pub rows: Vec<Member>,
 }
 
 impl Frame {
     /// The rows, if an object has the form of a table.
     pub fn of(object: &Object) -> Option<Self> {
-        Self::of_split(object).or_else(|| Self::of_columns(object))
+        Self::of_split(object).or_else(|| Self::of_columns(object)).or_else(|| Self::of_lists(object))
     }
 
     /// `{"columns": ["id", "board"], "index": [0], "data": [["a", "1 2/0 3"]]}`
@@ -57,6 +66,21 @@ impl Frame {
         Some(frame)
     }
 
+    /// `{"board": ["1 2/0 3", "1 0/3 2"], "goal": ["spiral", "snake"]}`. Without a setting for each row, that is just
+    /// a list of boards.
+    fn of_lists(object: &Object) -> Option<Self> {
+        if !object.0.iter().any(|(key, value)| is_list_of_settings(key, value)) {
+            return None;
+        }
+        let columns = object.0.iter().map(|(_, column)| elements(column)).collect_vec();
+        let rows = columns.iter().map(Vec::len).all_equal_value().ok()?;
+        let mut frame = Self::default();
+        for row in 0..rows {
+            frame.add(None, object.0.iter().map(|(name, _)| &**name).zip(columns.iter().map(|column| column[row])))?;
+        }
+        Some(frame)
+    }
+
     /// Adds a row of names and raw values, unless the rows would be longer than one object may be.
     fn add<'a>(&mut self, name: Option<String>, cells: impl Iterator<Item = (&'a str, &'a str)>) -> Option<()> {
         let start = self.text.len();
@@ -65,4 +89,16 @@ impl Frame {
         self.rows.push(Member { name, place: start..self.text.len() });
         (self.text.len() <= MAX_RECORD_BYTES).then_some(())
     }
+}
+
+/// Whether a key has several goals, groupings or metrics, and not the rows of one goal or of its groups.
+fn is_list_of_settings(key: &str, value: &str) -> bool {
+    let is_setting: fn(&str) -> bool = match Role::of(key) {
+        Some(Role::Metric) => |_| true,
+        Some(Role::Groups) => |text| Grouping::named(text).is_some(),
+        _ if names::mentions_goal(key) => |text| Layout::named(text).is_some() || read_goal(text, None).is_ok(),
+        _ => return false,
+    };
+    let values = elements(value);
+    values.len() > 1 && values.into_iter().all(|value| value == "null" || is_setting(&message::contents(value)))
 }

@@ -501,6 +501,15 @@ fn a_frame_of_pandas_is_read_by_its_rows() {
 }
 
 #[test]
+fn lists_side_by_side_give_each_board_its_own_settings() {
+    let lists = r#"{"board": ["1 0/2 3", [1, 3, 2, 0]], "goal": ["spiral", [0, 1, 2, 3]], "metric": ["mtm", null]}"#;
+    all_give("1 0/2 3 -> spiral (multi-tile) & 1 3/2 0 -> 0 1/2 3", &Options::default(), &[lists]);
+    all_name("--goal-column", &[r#"{"boards": ["413705826", "123456780"], "goals": ["spiral", "snake"]}"#]);
+    let one_goal = r#"{"boards": [[1, 0, 2, 3], [1, 3, 2, 0]], "goal": [[0, 1], [2, 3]]}"#;
+    all_give("1 0/2 3 -> 0 1/2 3 & 1 3/2 0 -> 0 1/2 3", &Options::default(), &[one_goal]);
+}
+
+#[test]
 fn figures_beside_the_boards_of_an_object_are_not_taken_for_them() {
     let years = [r#"{"year": 2031, "levels": ["413705826"]}"#, r#"{"year": "2031", "levels": {"a": "413705826"}}"#];
     all_give(EIGHT, &Options::default(), &years);
