@@ -4,8 +4,8 @@ use super::{Fault, proto, reply::MAX_TEXT_BYTES, request};
 use crate::puzzle::{Direction, Metric, Moves, notation};
 
 pub fn convert(message: &proto::ConvertMovesRequest) -> Result<proto::ConvertMovesResponse, Fault> {
-    let (from, to) =
-        (request::notation(message.notation)?, request::named_notation("to_notation", message.to_notation)?);
+    let from = request::notation(message.notation)?;
+    let to = request::named_notation("to_notation", message.to_notation)?;
     let mut start = message.board.is_some().then(|| request::board(&message.board)).transpose()?;
     let needs_board = || Fault::invalid("board", "tile numbers need the board on which the moves begin");
     let mut moves = match &start {

@@ -19,6 +19,12 @@ const DRAW_PER_TILE: u64 = 1000;
 const MATCH_PER_PAIR: u64 = 4;
 /// Nanoseconds for each move that is read and played, in both conventions.
 const PLAY_PER_MOVE: u64 = 40;
+/// The tiles beyond which matching takes no longer, since it has a budget.
+const MAX_MATCHED_TILES: usize = Position::MAX_SIDE.pow(2);
+/// What drawing the most moves that a picture animates takes.
+const MAX_DRAWING: Duration = Duration::from_millis(10);
+/// The bytes of a letter with a count, as in `R99 `. It can stand for as many legal moves as the board is long.
+const RUN_BYTES: usize = 4;
 
 /// An upper bound on a board's tiles. Text takes longer to read, so each of its bytes counts as one.
 fn tiles(board: Option<&proto::Board>) -> usize {
@@ -32,10 +38,9 @@ fn goal_tiles(goal: &Option<proto::Goal>) -> usize {
     })
 }
 
-/// A letter with a count, as in `R99 `, can stand for as many legal moves as the board is long.
 fn playing(text: &str, board: &Option<proto::Board>) -> Duration {
-    let moves_per_byte = tiles(board.as_ref()).min(Position::MAX_SIDE).div_ceil(4);
-    cost((text.len() * moves_per_byte).min(MAX_MOVES).max(text.len()), PLAY_PER_MOVE)
+    let moves_per_byte = tiles(board.as_ref()).min(Position::MAX_SIDE).div_ceil(RUN_BYTES);
+    cost(text.len().saturating_mul(moves_per_byte).min(MAX_MOVES).max(text.len()), PLAY_PER_MOVE)
 }
 
 fn problem(board: &Option<proto::Board>, goal: &Option<proto::Goal>) -> Duration {
@@ -46,7 +51,7 @@ pub fn check(message: &proto::CheckRequest) -> Duration {
     let tiles = tiles(message.board.as_ref());
     let goal_tiles = goal_tiles(&message.goal);
     let may_have_groups = goal_tiles > 0 || message.goal.as_ref().is_some_and(|goal| goal.grouping != 0);
-    let matching = cost(if may_have_groups { tiles.min(10_000).pow(2) } else { 0 }, MATCH_PER_PAIR);
+    let matching = cost(if may_have_groups { tiles.min(MAX_MATCHED_TILES).pow(2) } else { 0 }, MATCH_PER_PAIR);
     cost(tiles + goal_tiles, CHECK_PER_TILE) + matching
 }
 
@@ -82,13 +87,13 @@ pub fn convert(proto::ConvertMovesRequest { moves, board, .. }: &proto::ConvertM
     }
     // No edge stops a run, so a count of three digits or more may stand for any number of moves.
     let has_long_count = moves.as_bytes().windows(3).any(|bytes| bytes.iter().all(u8::is_ascii_digit));
-    let spelled_out = if has_long_count { MAX_MOVES } else { moves.len() * Position::MAX_SIDE / 4 };
+    let spelled_out =
+        if has_long_count { MAX_MOVES } else { moves.len().saturating_mul(Position::MAX_SIDE / RUN_BYTES) };
     cost(spelled_out.min(MAX_MOVES).max(moves.len()), PLAY_PER_MOVE)
 }
 
 pub fn render(message: &proto::RenderRequest) -> Duration {
     let playing = playing(&message.moves, &message.board);
-    // Each move is drawn too, up to a limit.
-    let drawing = (playing * (DRAW_PER_TILE / PLAY_PER_MOVE) as u32).min(Duration::from_millis(10));
+    let drawing = (playing * (DRAW_PER_TILE / PLAY_PER_MOVE) as u32).min(MAX_DRAWING);
     cost(tiles(message.board.as_ref()) + goal_tiles(&message.goal), DRAW_PER_TILE) + playing + drawing
 }

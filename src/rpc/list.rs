@@ -10,6 +10,9 @@ use crate::{
     puzzle::{Problem, notation::Notation},
 };
 
+/// The solutions that a request with no limit gets.
+const DEFAULT_COUNT: i32 = 1000;
+
 /// A request that has been validated.
 pub struct Call {
     problem: Arc<Problem>,
@@ -27,7 +30,7 @@ impl Call {
             let cause = "a list of solutions has nothing but their text, so it needs a notation";
             return Err(Fault::invalid("notation", cause));
         }
-        let count = request::number("limit", message.limit, 1000, 1..=MAX_LISTED as i32)? as usize;
+        let count = request::number("limit", message.limit, DEFAULT_COUNT, 1..=MAX_LISTED as i32)? as usize;
         let within = request::within("within", message.within, 0..=MAX_WITHIN as i32)? as u32;
         let problem = Arc::new(request::problem(&message.board, &message.goal, message.metric)?);
         Ok(Self { problem, notation, within, count, limit })

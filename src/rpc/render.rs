@@ -7,7 +7,8 @@ use crate::puzzle::{
 };
 
 pub fn render(message: &proto::RenderRequest) -> Result<proto::RenderResponse, Fault> {
-    let ((board, goal), default) = (request::puzzle(&message.board, &message.goal)?, Style::default());
+    let (board, goal) = request::puzzle(&message.board, &message.goal)?;
+    let default = Style::default();
     let color = |field, text: &str, default: Color| match text {
         "" => Ok(default),
         text => text.parse().map_err(|cause| Fault::invalid(field, cause)),

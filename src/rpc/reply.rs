@@ -130,7 +130,8 @@ pub fn click(shape: Shape, click: Click) -> proto::Click {
 
 pub fn text(notation: Notation, start: &Board, moves: &Moves) -> Result<String, Fault> {
     notation::write(notation, start, moves, MAX_TEXT_BYTES).map_err(|_| {
-        let cause = "the solution's text would pass the 4 MiB limit of a reply; use NOTATION_NONE and take the moves from Solve's stream";
+        let cause = "the solution's text would pass the 4 MiB limit of a reply; \
+                     use NOTATION_NONE and take the moves from Solve's stream";
         Fault::invalid("notation", cause)
     })
 }

@@ -25,9 +25,9 @@ pub struct Call {
 impl Call {
     pub fn read(message: &proto::ScrambleRequest, timing: Timing) -> Result<Self, Fault> {
         let shape = request::shape("", message.width, message.height)?;
-        shape.map_or(Ok(()), |shape| {
-            request::searchable(if shape.width() >= shape.height() { "width" } else { "height" }, shape)
-        })?;
+        if let Some(shape) = shape {
+            request::searchable(if shape.width() >= shape.height() { "width" } else { "height" }, shape)?;
+        }
         let goal = request::goal(&message.goal, shape)?;
         request::searchable("goal.board", goal.shape())?;
         let count = request::number("count", message.count, 1, 1..=request::MAX_COUNT)? as usize;
@@ -43,11 +43,7 @@ impl Call {
         if let Some(boards) = scramble::solvable_boards(&goal).filter(|&boards| distinct && boards < count) {
             return Err(too_few(count, boards));
         }
-        // 53 bits, so that a seed survives a language whose numbers are doubles.
-        let chosen = || {
-            getrandom::u64().map(|random| random >> 11).map_err(|_| engine::Error::Internal("no source of randomness"))
-        };
-        let seed = message.seed.map_or_else(chosen, |seed| Ok(seed as u64))?;
+        let seed = message.seed.map_or_else(random_seed, |seed| Ok(seed as u64))?;
         Ok(Self {
             request: ScrambleRequest { goal, metric, seed, count, distances, distinct, deadline: limit.deadline() },
             notation,
@@ -83,6 +79,12 @@ impl Call {
             }
         })
     }
+}
+
+/// It has so few bits that it survives a language whose numbers are doubles.
+fn random_seed() -> Result<u64, engine::Error> {
+    let random = getrandom::u64().map_err(|_| engine::Error::Internal("no source of randomness"))?;
+    Ok(random >> (u64::BITS - f64::MANTISSA_DIGITS))
 }
 
 /// The text of a solution's moves taken back.

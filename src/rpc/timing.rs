@@ -8,9 +8,13 @@ use super::{
 };
 use crate::platform::Instant;
 
-/// The part of a gRPC deadline that is kept for sending: a fifth, within these bounds, and never
-/// more than half.
-const MARGINS: (Duration, Duration) = (Duration::from_millis(25), Duration::from_millis(250));
+const MIN_MARGIN: Duration = Duration::from_millis(25);
+const MAX_MARGIN: Duration = Duration::from_millis(250);
+
+/// The part of a gRPC deadline that is kept for sending: a fifth, within the bounds, and never more than half.
+fn margin(timeout: Duration) -> Duration {
+    (timeout / 5).clamp(MIN_MARGIN, MAX_MARGIN).min(timeout / 2)
+}
 
 /// The longest time that a service gives to a call.
 #[derive(Clone, Copy)]
@@ -32,8 +36,7 @@ pub struct Timing {
 impl Timing {
     /// `timeout` is the time from the arrival to the client's deadline.
     pub fn new(arrival: Instant, timeout: Option<Duration>, max_time: MaxTime) -> Self {
-        let usable = |timeout: Duration| timeout - (timeout / 5).clamp(MARGINS.0, MARGINS.1).min(timeout / 2);
-        let client = timeout.and_then(|timeout| arrival.checked_add(usable(timeout)));
+        let client = timeout.and_then(|timeout| arrival.checked_add(timeout - margin(timeout)));
         Self { arrival, max_time, client }
     }
 

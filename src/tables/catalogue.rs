@@ -257,7 +257,7 @@ mod tests {
 
     #[test]
     fn every_recipe_of_every_space_is_sound_has_a_label_of_its_own_and_is_faster_than_the_last() {
-        for (width, height, metric) in iproduct!(1..=6, 1..=17, [Metric::SingleTile, Metric::MultiTile]) {
+        for (width, height, metric) in iproduct!(1..=6, 1..=17, Metric::ALL) {
             for home in 0..width * height {
                 let subject = Subject::new(Space::of(&oracle::goal(Shape::of(width, height), home)), metric);
                 let recipes = Recipe::all(&subject);

@@ -8,7 +8,7 @@ use crate::puzzle::Shape;
 pub const MAX_CELLS: usize = 32;
 
 /// The cells that some tiles occupy, their *map*, and one of the *zones* that they cut the rest into.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Occupancy {
     pub map: u32,
     pub zone: u32,

@@ -36,4 +36,4 @@ pub use schedule::Threads;
 pub use set::{TableSet, Tables};
 pub use store::{Claim, Origin, Store, StoreError, StoredFile, user_folder};
 pub use subject::Subject;
-pub use view::View;
+pub use view::{Subset, View};

@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::geometry::Geometry;
+use super::geometry::{Geometry, Occupancy};
 use crate::puzzle::Space;
 
 /// What a partition has in the cell of the blank's home.
@@ -115,13 +115,13 @@ impl Partitioning {
 
     /// The patterns of a partition: each subset, with the zone of the blank's home among its tiles.
     /// Partitions share the table of a pattern.
-    pub fn patterns_of(&self, partition: &Partition) -> impl Iterator<Item = (u32, u32)> {
+    pub fn patterns_of(&self, partition: &Partition) -> impl Iterator<Item = Occupancy> {
         let geometry = Geometry::new(self.space.shape);
-        partition.subsets().map(move |tiles| (tiles, geometry.block(tiles, partition.home()).zone))
+        partition.subsets().map(move |tiles| geometry.block(tiles, partition.home()))
     }
 
     /// The distinct patterns, in the order in which the partitions first name them.
-    pub fn patterns(&self) -> Vec<(u32, u32)> {
+    pub fn patterns(&self) -> Vec<Occupancy> {
         self.partitions.iter().flat_map(|partition| self.patterns_of(partition)).unique().collect()
     }
 

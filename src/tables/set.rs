@@ -76,13 +76,14 @@ impl TableSet {
 
     /// Whether anything else holds it, so that dropping this clone would free nothing.
     pub fn is_shared(&self) -> bool {
-        1 < match self {
+        let holders = match self {
             Self::Additive(set) => Arc::strong_count(set),
             Self::Signposts(set) => Arc::strong_count(set),
             Self::Dynamic(set) => Arc::strong_count(set),
             Self::Merged(set) => Arc::strong_count(set),
             Self::Grouped(set) => Arc::strong_count(set),
-        }
+        };
+        holders > 1
     }
 
     /// Its subject and label, such as `5x5-home-0-0-single-tile.6x32-dynamic`.

@@ -9,11 +9,19 @@ use crate::puzzle::{Position, Space, Symmetry};
 /// Each view gives a lower bound.
 pub struct View {
     pub partition: usize,
-    /// Each subset's homes in the view and, in the single-tile metric, its table within the set.
-    pub subsets: Vec<(u32, usize)>,
+    pub subsets: Vec<Subset>,
     /// The cell in the view of each real cell, and the other way round.
     images: Vec<u8>,
     reals: Vec<u8>,
+}
+
+/// A pattern or a class of a view.
+#[derive(Clone, Copy)]
+pub struct Subset {
+    /// Its tiles' homes in the view.
+    pub homes: u32,
+    /// In the single-tile metric, its table within the set.
+    pub table: usize,
 }
 
 impl View {
@@ -30,7 +38,10 @@ impl View {
             .filter(|((_, partition), images)| usize::from(images[home]) == partition.home());
         let views = fitting.map(|((index, partition), images)| {
             let table = |pattern| patterns.iter().position(|&other| other == pattern).expect("each is listed");
-            let subsets = partitioning.patterns_of(partition).map(|pattern| (pattern.0, table(pattern))).collect();
+            let subsets = partitioning
+                .patterns_of(partition)
+                .map(|pattern| Subset { homes: pattern.map, table: table(pattern) })
+                .collect();
             let reals = (0..images.len() as u8).sorted_by_key(|&cell| images[usize::from(cell)]).collect();
             Self { partition: index, subsets, images: images.clone(), reals }
         });
@@ -39,7 +50,7 @@ impl View {
 
     /// Each subset's real homes.
     pub fn real_subsets(&self) -> impl Iterator<Item = u32> {
-        self.subsets.iter().map(|&(homes, _)| cells(homes).map(|home| 1 << self.real(home)).sum())
+        self.subsets.iter().map(|subset| cells(subset.homes).map(|home| 1 << self.real(home)).sum())
     }
 
     pub fn image(&self, cell: usize) -> usize {

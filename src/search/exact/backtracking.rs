@@ -13,9 +13,10 @@ use super::{
 };
 use crate::puzzle::{Direction, Metric, Moves, Position};
 
-/// The nodes that one step generates on a small board. Each costs more as lines grow longer.
+/// The nodes that one step generates on a board of this height. Each costs more as lines grow longer.
 const STEP_NODES: usize = 4096;
-/// A node takes as long as its board's height and this, in the time to read one cell of a line. A small board is 4 high.
+const STEP_HEIGHT: usize = 4;
+/// A node takes as long as its board's height and this, in the time to read one cell of a line.
 const NODE_OVERHEAD: usize = 12;
 
 /// A node on the present path.
@@ -44,7 +45,7 @@ impl<H: Heuristic> Backtracking<H> {
     pub fn boxed(position: &Position, heuristic: impl FnOnce(&Grid) -> H) -> Box<dyn Iteration> {
         let grid = Grid::new(position);
         let heuristic = heuristic(&grid);
-        let step_nodes = STEP_NODES * (NODE_OVERHEAD + 4) / (NODE_OVERHEAD + usize::from(grid.sides()[1]));
+        let step_nodes = STEP_NODES * (NODE_OVERHEAD + STEP_HEIGHT) / (NODE_OVERHEAD + usize::from(grid.sides()[1]));
         let estimate = heuristic.at_root(heuristic.remaining(None));
         Box::new(Self { estimate, grid, heuristic, bound: 0, path: Vec::new(), prefixes: Vec::new(), step_nodes })
     }

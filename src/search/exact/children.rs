@@ -8,6 +8,10 @@ use std::{
     ops::{Deref, Range},
 };
 
+use crate::puzzle::Direction;
+
+/// In the single-tile metric, a child's number is its parent's times this, plus its direction.
+pub const WAYS: usize = Direction::ALL.len();
 /// A byte can index an array of this length with no check.
 pub const CHILDREN: usize = 256;
 

@@ -20,7 +20,8 @@ pub trait Iteration: Send {
     fn estimate(&self) -> u32;
 
     /// Starts afresh, on all paths of up to `bound` moves. The bound must be a true lower bound of
-    /// at least 1 and at least the estimate, and of the position's [parity](crate::puzzle::Position::parity) if it has one.
+    /// at least 1 and at least the estimate, and of the position's [parity](crate::puzzle::Position::parity)
+    /// if it has one.
     ///
     /// With [`Wanted::All`] it may also be above the distance. Every solution of that length is then found
     /// once, among shorter ones and ones that pass through the goal.
@@ -31,7 +32,8 @@ pub trait Iteration: Send {
         false
     }
 
-    /// The same as [`Self::restart`], on the paths that begin with one of some [`prefixes`](super::prefixes). The bound need be true only of those.
+    /// The same as [`Self::restart`], on the paths that begin with one of some [`prefixes`](super::prefixes).
+    /// The bound need be true only of those.
     fn restart_within(&mut self, bound: u32, prefixes: &[Moves]);
 
     /// Starts to estimate the nodes of the whole iteration with a bound, which is as for [`Self::restart`].
@@ -51,9 +53,11 @@ pub enum Wanted {
     All,
 }
 
+/// No search could get through the iterations below so much slack, so the cap loses nothing.
+const MAX_SLACK: u32 = 127;
+
 /// How many moves may lead away from the goal within a single-tile bound, since each spends two.
-/// No search could get through the iterations below a slack of 127, so the cap loses nothing.
 pub fn slack(bound: u32, estimate: u32) -> u8 {
     debug_assert!(estimate == 0 || bound % 2 == estimate % 2, "bounds have the parity of the distance");
-    ((bound - estimate) / 2).min(127) as u8
+    ((bound - estimate) / 2).min(MAX_SLACK) as u8
 }

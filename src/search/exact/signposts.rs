@@ -10,7 +10,7 @@ use itertools::iproduct;
 
 use super::{
     batched::{Batched, Expander},
-    children::Children,
+    children::{Children, WAYS},
     iteration::{Iteration, slack},
     path_tree::Run,
     stack::{BATCH, Batch, Node, Stack},
@@ -19,7 +19,7 @@ use crate::{
     platform::memory::prefetch,
     puzzle::{Direction, Metric, Position, Shape},
     tables::{
-        Automaton, View,
+        Automaton, Subset, View,
         additive::order,
         automaton,
         geometry::cells,
@@ -28,8 +28,6 @@ use crate::{
     },
 };
 
-/// A child's number is its parent's, then its direction.
-const WAYS: usize = 4;
 /// What stands in a sequence for the tiles of the larger and the smaller pattern. The top bit tells
 /// the patterns apart, and 0 is no tile.
 const CODES: [Range<u8>; 2] = [8..16, 1..8];
@@ -119,9 +117,6 @@ struct Signposts {
     estimates: [u32; 2],
 }
 
-/// A view's two patterns, each with its table: the larger first.
-type PatternPair = [(u32, usize); 2];
-
 impl Signposts {
     fn new(position: &Position, set: Arc<SignpostSet>, automaton: Arc<Automaton>) -> Self {
         let shape = position.shape();
@@ -130,19 +125,20 @@ impl Signposts {
         let views = [false, true].map(|transposed| {
             set.views.iter().find(|view| view.is_transposed() == transposed).expect("a sound recipe has both")
         });
-        let pairs: [PatternPair; 2] = views.map(|view| {
-            let mut pairs = [view.subsets[0], view.subsets[1]];
-            pairs.sort_by_key(|(homes, _)| homes.count_zeros());
-            pairs
+        // Each view's two patterns, the larger first.
+        let pairs = views.map(|view| {
+            let mut pair = [view.subsets[0], view.subsets[1]];
+            pair.sort_by_key(|subset| subset.homes.count_zeros());
+            pair
         });
 
         let mut sequences = [Sequence::default(); 2];
         let mut ranks = [0; 2];
         let mut estimates = [0; 2];
-        for (axis, (view, pairs)) in iter::zip(views, pairs).enumerate() {
+        for (axis, (view, pair)) in iter::zip(views, pairs).enumerate() {
             let tiles = view.tiles(position);
             let mut codes = [0; MAX_CELLS];
-            for (pattern, (homes, table)) in pairs.into_iter().enumerate() {
+            for (pattern, Subset { homes, table }) in pair.into_iter().enumerate() {
                 iter::zip(cells(homes), CODES[pattern].clone()).for_each(|(home, code)| codes[home] = code);
                 let (rank, distance) = set.tables[table].walk_home(&tiles, view.image(blank));
                 ranks[axis] |= rank << (16 * pattern);
@@ -152,7 +148,7 @@ impl Signposts {
             sequences[axis] = Sequence::of(codes.filter(|&code| code != 0), TILE_BITS);
         }
 
-        let patterns = pairs.map(|pairs| pairs.map(|(_, table)| table));
+        let patterns = pairs.map(|pair| pair.map(|subset| subset.table));
         let posts = &set.tables[0].posts;
         let [unread, columns] = [0, 1].map(|axis| {
             let entries = occupancy.entries(sequences[axis], ranks[axis]);

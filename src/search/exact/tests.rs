@@ -12,8 +12,6 @@ use crate::{
     tables::{Partitioning, Recipe, Subject, dynamic::DynamicRecipe, signposts::SignpostRecipe},
 };
 
-const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
-
 /// Spaces small enough to search whole, with partitions that leave the search some work.
 const SPACES: [(usize, usize, usize, &[&str]); 7] = [
     (2, 2, 0, &[".A BB"]),
@@ -98,7 +96,7 @@ fn distance(position: &Position, metric: Metric, tables: Option<&TableSet>) -> u
 
 /// Calls `check` with the tables, goal and true distances of each small space in each metric.
 fn for_each_space(check: impl Fn(&TableSet, &Board, &FxHashMap<Board, u32>, Metric)) {
-    for ((width, height, home, drawings), metric) in iproduct!(SPACES, METRICS) {
+    for ((width, height, home, drawings), metric) in iproduct!(SPACES, Metric::ALL) {
         let goal = oracle::goal(Shape::of(width, height), home);
         let tables = build(drawn(Space::of(&goal), metric, drawings));
         check(&tables, &goal, &oracle::distances(&goal, metric), metric);
@@ -198,7 +196,7 @@ fn parts_with_different_tables_and_automata_together_find_the_true_distance() {
 
 #[test]
 fn a_sample_comes_near_the_nodes_of_its_iteration() {
-    for (metric, has_tables) in iproduct!(METRICS, [true, false]) {
+    for (metric, has_tables) in iproduct!(Metric::ALL, [true, false]) {
         let position = oracle::random_position(Shape::of(3, 4), 0, 4);
         let recipe = drawn(position.space(), metric, &[".AA BBA BCC DDD"]);
         let mut search = iteration(&position, metric, has_tables.then(|| build(recipe)), Wanted::One);
@@ -351,7 +349,7 @@ fn every_tier_and_home_of_larger_spaces_agrees_with_the_search_without_tables() 
         (2, 16, 14),
     ] {
         let space = Space { shape: Shape::of(width, height), home };
-        for (metric, steps) in METRICS.into_iter().zip([40, 18]) {
+        for (metric, steps) in Metric::ALL.into_iter().zip([40, 18]) {
             let recipes = Recipe::quick(&Subject::new(space, metric));
             for tables in recipes.into_iter().filter(|recipe| recipe.costs().build_seconds < 0.5).map(build) {
                 for position in
@@ -382,7 +380,7 @@ fn merged_tables_of_the_largest_shapes_agree_with_the_search_without_tables() {
 #[test]
 fn a_split_search_generates_the_same_nodes_and_solutions_as_a_whole_one() {
     let space = Space { shape: Shape::of(3, 4), home: 0 };
-    for (metric, has_tables) in iproduct!(METRICS, [true, false]) {
+    for (metric, has_tables) in iproduct!(Metric::ALL, [true, false]) {
         let tables = has_tables.then(|| build(drawn(space, metric, &[".AA AAB BBB CCC"])));
         let steps = if has_tables || metric == Metric::SingleTile { 500 } else { 30 };
         let measured = |position| (distance(&position, metric, tables.as_ref()), position);

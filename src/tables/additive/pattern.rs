@@ -6,7 +6,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{order, zones::Zones};
-use crate::{puzzle::Space, tables::partition::Partitioning};
+use crate::{
+    puzzle::Space,
+    tables::{geometry::Occupancy, partition::Partitioning},
+};
 
 #[derive(Clone)]
 pub struct Pattern {
@@ -27,7 +30,7 @@ impl Pattern {
     pub fn all(partitioning: &Partitioning) -> io::Result<Vec<Self>> {
         let shape = partitioning.space.shape;
         let mut zones_by_size = FxHashMap::default();
-        let pattern = |(tiles, zone): (u32, u32)| {
+        let pattern = |Occupancy { map: tiles, zone }| {
             let size = tiles.count_ones() as usize;
             let zones = match zones_by_size.entry(size) {
                 Entry::Occupied(known) => known.into_mut(),

@@ -15,6 +15,8 @@ const IN_EACH_WORD: MoveSet = MoveSet::MAX / u32::MAX as MoveSet;
 
 /// More moves than any pattern needs. A longer walk shows that the table is corrupt.
 const MAX_ROUTE: usize = 1000;
+/// Enough for nearly every walk.
+const USUAL_ROUTE: usize = 64;
 
 /// A pattern's tiles, on their way home.
 pub struct Walk<'a> {
@@ -58,7 +60,7 @@ impl<'a> Walk<'a> {
             *number = place(pattern.tiles, tiles[cell].into()) as u8;
         }
         let rank = order::rank(&order[..pattern.len()]);
-        let route = Vec::with_capacity(64);
+        let route = Vec::with_capacity(USUAL_ROUTE);
         let mut walk = Self {
             pattern,
             entries,
@@ -113,7 +115,8 @@ impl<'a> Walk<'a> {
     pub fn take(&mut self, TileMove { from, to, map, rank, shift }: TileMove) {
         // The tile changes places with each that it passes.
         if shift != 0 {
-            let (before, after) = (place(map, from), place(map ^ 1 << from, to));
+            let before = place(map, from);
+            let after = place(map ^ 1 << from, to);
             (before..after).for_each(|at| self.order.swap(at, at + 1));
             (after..before).rev().for_each(|at| self.order.swap(at, at + 1));
         }

@@ -16,7 +16,7 @@ use crate::{
             order,
             zones::{Zones, ZonesByMap},
         },
-        geometry::cells,
+        geometry::{MAX_CELLS, cells},
     },
 };
 
@@ -28,8 +28,7 @@ pub const MAX_TABLES: usize = 128;
 /// The most partitions for a home. All connected patterns of six make 2,182 on 5x5.
 const MAX_PARTITIONS: usize = 4096;
 const SYMMETRIES: usize = 8;
-/// Powers of two, so that an index needs no check.
-const CELLS: usize = 32;
+/// These and [`MAX_CELLS`] are powers of two, so that an index needs no check.
 const PLACES: usize = 8;
 const ORDERS: usize = 1024;
 const EDGES: usize = 256;
@@ -125,7 +124,7 @@ impl<'a> EntryFinder<'a> {
     /// The second step.
     #[inline(always)]
     pub fn entry(&self, Lookup { zones, row, blank }: Lookup<'_>) -> Entry<'a> {
-        let index = row as usize % ORDERS * self.stride + zones.block(usize::from(blank) % CELLS);
+        let index = row as usize % ORDERS * self.stride + zones.block(usize::from(blank) % MAX_CELLS);
         Entry {
             byte: &self.entries[(row >> TaggedPlacement::TABLE) as usize % MAX_TABLES][index / 8],
             bit: index as u8 % 8,
@@ -139,7 +138,7 @@ pub struct DynamicIndex {
     zones: Arc<Zones>,
     stride: usize,
     /// By symmetry: the table's cell for each real one.
-    images: [[u8; CELLS]; SYMMETRIES],
+    images: [[u8; MAX_CELLS]; SYMMETRIES],
     /// By symmetry and [edge](Self::edge).
     moves: Box<[[SeenMove; EDGES]; SYMMETRIES]>,
     /// By a rank, and the places that a tile moves from and to: the change in rank.
@@ -159,7 +158,7 @@ impl DynamicIndex {
     pub fn new(pattern: &Pattern) -> Self {
         let shape = pattern.space.shape;
         let tiles = pattern.len();
-        let mut images = [[0; CELLS]; SYMMETRIES];
+        let mut images = [[0; MAX_CELLS]; SYMMETRIES];
         for (images, symmetry) in images.iter_mut().zip(Symmetry::all(shape).collect_vec().into_iter().cycle()) {
             (0..shape.cells()).for_each(|cell| images[cell] = symmetry.cell(cell) as u8);
         }
@@ -187,13 +186,14 @@ impl DynamicIndex {
     /// The partitions for a home of the blank, in any cell. There may be none.
     pub fn partitions(&self, tables: &[Table], home: usize) -> &Partitions {
         self.partitions[home].get_or_init(|| {
-            let image = |((table, Table { pattern, .. }), (symmetry, images)): ((u8, &Table), (u8, &[u8; CELLS]))| {
-                let zone = self.zones.geometry.block(pattern.tiles, pattern.space.home).zone;
-                let tiles = (0..self.shape.cells()).map(|cell| (pattern.tiles >> images[cell] & 1) << cell).sum();
-                let beside = cells(tiles).flat_map(|cell| self.shape.neighbours(cell));
-                let neighbours = beside.filter(|&(_, cell)| tiles >> cell & 1 == 1).count() as u8 / 2;
-                (zone >> images[home] & 1 == 1).then_some(Image { tiles, neighbours, table, symmetry })
-            };
+            let image =
+                |((table, Table { pattern, .. }), (symmetry, images)): ((u8, &Table), (u8, &[u8; MAX_CELLS]))| {
+                    let zone = self.zones.geometry.block(pattern.tiles, pattern.space.home).zone;
+                    let tiles = (0..self.shape.cells()).map(|cell| (pattern.tiles >> images[cell] & 1) << cell).sum();
+                    let beside = cells(tiles).flat_map(|cell| self.shape.neighbours(cell));
+                    let neighbours = beside.filter(|&(_, cell)| tiles >> cell & 1 == 1).count() as u8 / 2;
+                    (zone >> images[home] & 1 == 1).then_some(Image { tiles, neighbours, table, symmetry })
+                };
             let images = iproduct!((0..).zip(tables), (0..).zip(&self.images)).filter_map(image);
             let images = images.unique_by(|image| image.tiles).collect_vec();
             Partitions::of(&images, self.zones.geometry.all ^ 1 << home)
@@ -210,7 +210,7 @@ impl DynamicIndex {
         blank: usize,
     ) -> (Vec<TaggedPlacement>, Vec<u8>) {
         let seen = self.images.map(|images| {
-            let mut seen = [0; CELLS];
+            let mut seen = [0; MAX_CELLS];
             tiles.iter().zip(images).for_each(|(&tile, cell)| seen[usize::from(cell)] = images[usize::from(tile)]);
             (seen, images[blank])
         });
@@ -262,7 +262,7 @@ impl Partitions {
         let renumbered = |number: Option<&usize>| number.map_or(used.len(), |old| used.partition_point(|n| n < old));
         let all = covers.iter().map(|cover| array::from_fn(|slot| renumbered(cover.get(slot)) as u16)).collect();
         let patterns = used.iter().map(|&number| images[number]).collect_vec();
-        let mut with_tile = vec![vec![]; CELLS];
+        let mut with_tile = vec![vec![]; MAX_CELLS];
         for (number, image) in (0..).zip(&patterns) {
             cells(image.tiles).for_each(|tile| with_tile[tile].push(number));
         }

@@ -3,10 +3,10 @@
 //! One move can shift tiles of several patterns, so additive tables do not hold in this metric.
 //! Telling fewer tiles apart does: every solution also solves the merged board.
 //!
-//! A board is a [`Sequence`](super::sequence::Sequence) of classes, read row by row without the blank, and the blank's cell.
-//! Horizontal moves keep the sequence. A table has a word for each sequence, of 32 bits for up to 16 cells and
-//! of 64 for more. It has two bits for each cell of the blank: the distance modulo 3, plus one. A move changes the
-//! distance by one at most, so that is enough for whoever knows the parent's.
+//! A board is a [`Sequence`](super::sequence::Sequence) of classes, read row by row without the blank, and the
+//! blank's cell. Horizontal moves keep the sequence. A table has a word for each sequence, of 32 bits for up to 16
+//! cells and of 64 for more. It has two bits for each cell of the blank: the distance modulo 3, plus one. A move
+//! changes the distance by one at most, so that is enough for whoever knows the parent's.
 
 mod build;
 mod packing;

@@ -15,7 +15,7 @@ use crate::{
 const WORKING_BYTES_PER_HALF: usize = 64;
 /// There is an array with an item for each of those numbers. This allows six classes on 4x4.
 const MAX_HALVES: f64 = 6_u32.pow(8) as f64;
-/// A census has so many bits for the count of each class.
+/// The counts of all classes are packed into one number, with so many bits for each.
 const COUNT_BITS: u64 = 8;
 
 pub struct Ranking {
@@ -27,17 +27,25 @@ pub struct Ranking {
     low_rank: Vec<u16>,
     /// The low halves, in lists that have the same classes.
     lows: Vec<Vec<u32>>,
-    /// Each high half, with the rank of its first sequence and the list that completes it.
-    highs: Vec<(u32, u32, usize)>,
+    highs: Vec<HighHalf>,
     len: usize,
     charge: Option<Charge>,
+}
+
+#[derive(Clone, Copy)]
+struct HighHalf {
+    classes: u32,
+    /// The rank of its first sequence.
+    first: u32,
+    /// The list of the low halves that complete it.
+    list: usize,
 }
 
 impl Ranking {
     /// Whether the sequences with so many tiles of each class can be numbered.
     pub fn suits(counts: &[usize]) -> bool {
         let sequences = permutations(counts.iter().copied());
-        // The most low halves that can have the same classes: those with as even a share of each as can be.
+        // The most low halves that can have the same classes: those with as near to the same number of each as can be.
         let low_tiles = counts.iter().sum::<usize>().div_ceil(2);
         let longest_list = permutations((0..counts.len()).map(|class| (low_tiles + class) / counts.len()));
         (counts.len() as f64).powi(low_tiles as i32) <= MAX_HALVES
@@ -51,16 +59,16 @@ impl Ranking {
         let tiles = counts.iter().sum::<usize>() as u32;
         let low_tiles = tiles.div_ceil(2);
         memory::check_room(WORKING_BYTES_PER_HALF * base.pow(low_tiles) as usize, Purpose::Tables)?;
-        let total = counts.iter().rfold(0, |census, &count| census << COUNT_BITS | count as u128);
-        let count = |census: u128, class| (census >> (COUNT_BITS * class)) as u8;
-        let fits = |census| (0..base).all(|class| count(census, class) <= count(total, class));
+        let total = counts.iter().rfold(0, |packed, &count| packed << COUNT_BITS | count as u128);
+        let count = |packed: u128, class| (packed >> (COUNT_BITS * class)) as u8;
+        let fits = |packed| (0..base).all(|class| count(packed, class) <= count(total, class));
         let halves = |length| {
             let longer = |halves: Vec<(u32, u128)>, _| {
-                let each = halves.into_iter().flat_map(|(part, census)| {
+                let each = halves.into_iter().flat_map(|(part, packed)| {
                     (0..base)
-                        .map(move |class| (part << class_bits | class as u32, census + (1 << (COUNT_BITS * class))))
+                        .map(move |class| (part << class_bits | class as u32, packed + (1 << (COUNT_BITS * class))))
                 });
-                each.filter(|&(_, census)| fits(census)).collect()
+                each.filter(|&(_, packed)| fits(packed)).collect()
             };
             (0..length).fold(vec![(0, 0)], longer)
         };
@@ -77,8 +85,8 @@ impl Ranking {
             charge: None,
         };
         let mut list_of = FxHashMap::default();
-        for (low, census) in halves(low_tiles) {
-            let list = *list_of.entry(census).or_insert_with(|| {
+        for (low, packed) in halves(low_tiles) {
+            let list = *list_of.entry(packed).or_insert_with(|| {
                 ranking.lows.push(Vec::new());
                 ranking.lows.len() - 1
             });
@@ -86,11 +94,11 @@ impl Ranking {
             ranking.low_rank[number] = ranking.lows[list].len() as u16;
             ranking.lows[list].push(low);
         }
-        for (high, census) in halves(tiles - low_tiles) {
+        for (high, packed) in halves(tiles - low_tiles) {
             let number = ranking.numbers(high.into()).0;
-            let list = list_of[&(total - census)];
+            let list = list_of[&(total - packed)];
             ranking.high_rank[number] = ranking.len as u32;
-            ranking.highs.push((high, ranking.len as u32, list));
+            ranking.highs.push(HighHalf { classes: high, first: ranking.len as u32, list });
             ranking.len += ranking.lows[list].len();
         }
         ranking.charge = Some(Charge::new(Purpose::Tables, ranking.bytes()));
@@ -125,8 +133,8 @@ impl Ranking {
     }
 
     pub fn bytes(&self) -> usize {
-        let lows: usize = self.lows.iter().map(Vec::len).sum();
-        size_of_val(&self.high_rank[..]) + size_of_val(&self.low_rank[..]) + size_of_val(&self.highs[..]) + lows * 4
+        let lows: usize = self.lows.iter().map(|list| size_of_val(&list[..])).sum();
+        size_of_val(&self.high_rank[..]) + size_of_val(&self.low_rank[..]) + size_of_val(&self.highs[..]) + lows
     }
 
     /// The number of runs: stretches of ranks that have one high half.
@@ -135,9 +143,9 @@ impl Ranking {
     }
 
     pub fn run(&self, run: usize) -> RankRun<'_> {
-        let (high, first, list) = self.highs[run];
+        let HighHalf { classes, first, list } = self.highs[run];
         let lows = &self.lows[list];
-        RankRun { first: first as usize, len: lows.len(), high: u64::from(high) << self.split, lows }
+        RankRun { first: first as usize, len: lows.len(), high: u64::from(classes) << self.split, lows }
     }
 }
 

@@ -29,7 +29,7 @@ pub fn choose<'a>(position: &Position, set: &'a AdditiveSet) -> Vec<ViewEstimate
     let candidate = |view: &'a View| {
         let tiles = view.tiles(position);
         let blank = view.image(position.blank());
-        let walks = view.subsets.iter().map(|&(_, table)| additive::walk_home(&set.tables[table], &tiles, blank));
+        let walks = view.subsets.iter().map(|subset| additive::walk_home(&set.tables[subset.table], &tiles, blank));
         let (placements, lengths): (_, Vec<_>) =
             walks.map(|(placement, route)| (placement, route.len() as u32)).unzip();
         ViewEstimate { view, placements, estimate: lengths.iter().sum() }

@@ -16,11 +16,11 @@ use itertools::Itertools;
 
 use self::{
     choice::ViewEstimate,
-    moves::{CELLS, Cell, ViewMoves, at, cell},
+    moves::{Cell, ViewMoves, at, cell},
 };
 use super::{
     batched::{Batched, Expander},
-    children::Children,
+    children::{Children, WAYS},
     iteration::{Iteration, slack},
     path_tree::Run,
     stack::{BATCH, Batch, Stack},
@@ -32,11 +32,10 @@ use crate::{
         Automaton, View,
         additive::{self, AdditiveSet, Entry, MAX_PATTERNS, MapZones, Placement, Table},
         automaton,
+        geometry::MAX_CELLS,
     },
 };
 
-/// A child's number is its parent's, then its direction.
-const WAYS: usize = 4;
 const NUMBERS: usize = WAYS * BATCH;
 /// In ordering children, a move of their views' mean slack counts for this many moves of depth. The mean is taken in
 /// fixed point, to spare a division.
@@ -68,7 +67,7 @@ pub fn read_off(position: &Position, table: &Table) -> Moves {
 
 #[derive(Clone, Copy)]
 struct State<const VIEWS: usize, const PATTERNS: usize> {
-    tiles: [Cell; CELLS],
+    tiles: [Cell; MAX_CELLS],
     placements: [[Placement; PATTERNS]; VIEWS],
     /// By view: how many more moves may lead away from the goal. Each spends two of the bound.
     slack: [i8; VIEWS],
@@ -167,7 +166,7 @@ impl<const VIEWS: usize, const PATTERNS: usize> Additive<VIEWS, PATTERNS> {
         }
         for (&child, lookup) in iter::zip(&**children, lookups) {
             let evaluation = &mut evaluations[usize::from(child) % NUMBERS];
-            let block = lookup.zones.block(usize::from(evaluation.blank) % CELLS);
+            let block = lookup.zones.block(usize::from(evaluation.blank) % MAX_CELLS);
             Entry { byte: lookup.byte, bit: evaluation.bit } = lookup.table.entry(evaluation.placement, block);
             prefetch(lookup.byte);
         }

@@ -7,15 +7,14 @@ use deranged::RangedU8;
 use crate::{
     puzzle::Shape,
     tables::{
-        View,
+        Subset, View,
         additive::{PlacementDelta, order},
-        geometry::cells,
+        geometry::{MAX_CELLS, cells},
     },
 };
 
-pub const CELLS: usize = 32;
 /// A cell, or the tile whose home it is. The compiler knows its range, so it indexes with no check.
-pub type Cell = RangedU8<0, { CELLS as u8 - 1 }>;
+pub type Cell = RangedU8<0, { MAX_CELLS as u8 - 1 }>;
 
 pub fn cell(number: usize) -> Cell {
     Cell::new(number as u8).expect("shapes with tables are small")
@@ -42,11 +41,11 @@ pub struct Edge {
 
 pub struct ViewMoves {
     /// By the blank's real cell and direction.
-    pub edges: [[Edge; 4]; CELLS],
+    pub edges: [[Edge; 4]; MAX_CELLS],
     /// By tile: its pattern within the view, and that pattern's table within the set.
-    pub patterns: [(u8, u8); CELLS],
+    pub patterns: [(u8, u8); MAX_CELLS],
     /// The change in rank when one tile passes another, which is 0 across patterns.
-    pub passing: [[i32; CELLS]; CELLS],
+    pub passing: [[i32; MAX_CELLS]; MAX_CELLS],
     pub transposed: bool,
 }
 
@@ -62,7 +61,7 @@ impl ViewMoves {
         let edges = [[none; _]; _];
         let transposed = view.is_transposed();
         let mut moves = Self { edges, patterns: [(0, 0); _], passing: [[0; _]; _], transposed };
-        for (pattern, &(homes, table)) in (0..).zip(&view.subsets) {
+        for (pattern, &Subset { homes, table }) in (0..).zip(&view.subsets) {
             for (number, home) in (0..).zip(cells(homes)) {
                 moves.patterns[view.real(home)] = (pattern, table as u8);
                 for (other_number, other) in (0..).zip(cells(homes)) {

@@ -2,8 +2,8 @@
 
 use std::array;
 
-/// The margin is at its greatest until this share of the moves is left, and is gone at that. Near the goal the estimate
-/// is good. These were the best of five pairs on thirteen of Korf's 50.
+/// The fractions of the moves that are left when the margin starts to fall, and when it is gone: near the goal the
+/// estimate is good. These were the best of five pairs on thirteen of Korf's 50.
 const FALLS_FROM: f64 = 0.75;
 const GONE_AT: f64 = 0.4;
 
@@ -15,8 +15,8 @@ impl Margins {
     pub const NONE: Self = Self([0; _]);
 
     pub fn up_to(greatest: f64, bound: u32) -> Self {
-        let share = |left| ((left as f64 / f64::from(bound)).min(FALLS_FROM) - GONE_AT) / (FALLS_FROM - GONE_AT);
-        Self(array::from_fn(|left| (greatest.max(0.0) * share(left)) as u8))
+        let fraction = |left| ((left as f64 / f64::from(bound)).min(FALLS_FROM) - GONE_AT) / (FALLS_FROM - GONE_AT);
+        Self(array::from_fn(|left| (greatest.max(0.0) * fraction(left)) as u8))
     }
 
     #[inline(always)]

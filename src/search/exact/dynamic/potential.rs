@@ -29,7 +29,8 @@ impl Potential {
         Some(Self { search, tables: tables.clone(), passes: 0 })
     }
 
-    /// Works for a step of an [`Iteration`](crate::search::exact::Iteration), to find a solution of `bound` moves, which has the distance's parity.
+    /// Works for a step of an [`Iteration`](crate::search::exact::Iteration), to find a solution of `bound` moves,
+    /// which has the distance's parity.
     pub fn step(&mut self, bound: u32, nodes: &mut u64) -> Option<Moves> {
         guard::checked(&self.tables.clone(), || self.step_unchecked(bound, nodes))?
     }

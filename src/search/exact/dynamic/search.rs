@@ -129,7 +129,7 @@ impl Dynamic {
         if let Some(turned) = &turned {
             for left in (node.estimate.min(turned.estimate)..self.bound - node.depth()).step_by(2) {
                 let [ours, theirs] = [&node, turned].map(|end| self.probe(end, left));
-                nodes = nodes + ours + theirs;
+                nodes += ours + theirs;
                 is_turned = theirs < ours;
                 if nodes >= PROBE_NODES {
                     break;

@@ -8,19 +8,18 @@ use crate::{
     tables::{
         automaton,
         dynamic::{PATTERNS, TaggedPlacement},
+        geometry::MAX_CELLS,
     },
 };
 
 /// Each view costs a look-up for most nodes.
 pub const VIEWS: usize = 4;
-pub const CELLS: usize = 32;
-pub const WAYS: usize = 4;
 const PATTERN_BITS: usize = PATTERNS.ilog2() as usize;
 
 #[derive(Clone, Copy)]
 pub struct State {
     /// By cell: the pattern of its tile in each view, from the low bits.
-    pub patterns: [u8; CELLS],
+    pub patterns: [u8; MAX_CELLS],
     pub placed: [[TaggedPlacement; PATTERNS]; VIEWS],
     /// By view: how many more moves may lead away from the goal, less any margin. Each spends two of the bound.
     pub slack: [i8; VIEWS],
@@ -40,7 +39,7 @@ impl State {
     pub fn set_view(
         &mut self,
         view: usize,
-        tiles: &[u8; CELLS],
+        tiles: &[u8; MAX_CELLS],
         members: [u32; PATTERNS],
         placed: [TaggedPlacement; PATTERNS],
         slack: u8,

@@ -6,14 +6,14 @@ use std::{array, iter};
 
 use super::{
     margins::Margins,
-    state::{CELLS, State, VIEWS, WAYS, is_goal_with_two_left, pattern},
+    state::{State, VIEWS, is_goal_with_two_left, pattern},
     top::Top,
 };
 use crate::{
     platform::memory::prefetch,
     puzzle::Direction,
     search::exact::{
-        children::{CHILDREN, Children},
+        children::{CHILDREN, Children, WAYS},
         path_tree::Run,
         stack::{BATCH, Batch, Node, Stack},
     },
@@ -21,6 +21,7 @@ use crate::{
         Automaton,
         additive::Entry,
         dynamic::{DynamicIndex, EntryFinder, Lookup, TaggedPlacement},
+        geometry::MAX_CELLS,
     },
 };
 
@@ -87,7 +88,7 @@ pub struct SubtreeExpander<'a> {
     finder: EntryFinder<'a>,
     automaton: &'a Automaton,
     /// By the blank's cell and direction: the cell that it moves to.
-    neighbours: &'a [[u8; WAYS]; CELLS],
+    neighbours: &'a [[u8; WAYS]; MAX_CELLS],
     margins: Margins,
     children: [Child; CHILDREN],
     lists: [List<'a>; 2],
@@ -116,10 +117,10 @@ fn expand(expander: &mut SubtreeExpander<'_>, batch: &Batch<State>, stack: &mut 
     for (&origin, child) in iter::zip(&*origins, &mut *children) {
         let parent = &batch.parent(origin.into(), WAYS).state;
         let direction = Direction::from_bits(origin.into());
-        let blank = usize::from(parent.blank) % CELLS;
+        let blank = usize::from(parent.blank) % MAX_CELLS;
         let edge = DynamicIndex::edge(blank, direction);
         let cell = neighbours[blank][direction as usize];
-        let patterns = parent.patterns[usize::from(cell) % CELLS];
+        let patterns = parent.patterns[usize::from(cell) % MAX_CELLS];
         let placed = array::from_fn(|view| parent.placed[view][pattern(patterns, view)].before(edge));
         *child = Child { placed, slack: parent.slack, cell, patterns, origin };
     }
@@ -159,7 +160,7 @@ fn expand(expander: &mut SubtreeExpander<'_>, batch: &Batch<State>, stack: &mut 
             for (view, &placed) in child.placed.iter().enumerate() {
                 state.placed[view][pattern(child.patterns, view)] = placed;
             }
-            state.patterns[usize::from(parent.blank) % CELLS] = child.patterns;
+            state.patterns[usize::from(parent.blank) % MAX_CELLS] = child.patterns;
             state.slack = bytemuck::cast(slack);
             state.blank = child.cell;
             state.automaton = automaton.advance(parent.automaton, direction);

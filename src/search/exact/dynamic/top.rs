@@ -6,15 +6,16 @@ use itertools::{Itertools, izip};
 
 use super::{
     junction::Junction,
-    state::{CELLS, State, VIEWS, WAYS},
+    state::{State, VIEWS},
 };
 use crate::{
     platform::memory::prefetch,
     puzzle::{Direction, Moves, Position, Shape},
-    search::exact::iteration::slack,
+    search::exact::{children::WAYS, iteration::slack},
     tables::{
         Automaton, automaton,
         dynamic::{DynamicIndex, DynamicSet, EntryFinder, Image, PATTERNS, Partitions, TaggedPlacement},
+        geometry::MAX_CELLS,
     },
 };
 
@@ -41,7 +42,7 @@ struct End {
 #[derive(Clone)]
 pub struct TopNode {
     /// For each cell at the near end, where its tile lies at the far end.
-    tiles: [u8; CELLS],
+    tiles: [u8; MAX_CELLS],
     blank: usize,
     near: End,
     far: End,
@@ -76,7 +77,7 @@ pub struct Top {
     set: Arc<DynamicSet>,
     pub automaton: Arc<Automaton>,
     /// By the blank's cell and direction: the cell that it moves to.
-    pub neighbours: [[u8; WAYS]; CELLS],
+    pub neighbours: [[u8; WAYS]; MAX_CELLS],
 }
 
 impl Top {

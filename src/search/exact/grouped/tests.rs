@@ -11,15 +11,13 @@ use crate::{
     tables::{Recipe, Subject, TableSet, Tables, grouped::GroupedRecipe},
 };
 
-const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
-
 /// Calls `check` with a few boards of many goals, their true distances, and tables from none to exact.
 fn for_each_case(boards: usize, check: impl Fn(&Problem, &FxHashMap<Board, u32>, &Tables)) {
     let shapes = [(5, 1), (2, 2), (3, 2), (2, 3), (2, 4)].map(|(width, height)| Shape::of(width, height));
     let random = iproduct!(shapes, 0..10).map(|(shape, seed)| oracle::random_groups(shape, seed));
     let named = Grouping::ALL.map(|grouping| Goal::with_grouping(Layout::BlankLast.board(Shape::of(4, 2)), grouping));
     let goals = random.chain(named).chain([oracle::random_groups(Shape::of(3, 3), 1)]);
-    for (goal, metric) in iproduct!(goals, METRICS) {
+    for (goal, metric) in iproduct!(goals, Metric::ALL) {
         let distances = oracle::distances_to(&goal, metric);
         let mut random = Random::new(1);
         let problem = |board| Problem::new(board, goal.clone(), metric).unwrap();

@@ -17,7 +17,8 @@ use crate::{
 /// The slots of one table, from 4 KiB to 32 MiB.
 const LEAST_SLOTS: usize = 1 << 9;
 const MOST_SLOTS: usize = 1 << 22;
-/// All tables that are larger than the least share so many bytes, or this fraction of the process's memory if that is less.
+/// The bytes that all tables of more than the least slots may have together: so many, or the process's memory divided
+/// by the divisor if that is less.
 const ALL_BYTES: usize = 256 << 20;
 const LIMIT_DIVISOR: usize = 16;
 /// A table takes at most this fraction of what is left, so that there is some for the next.

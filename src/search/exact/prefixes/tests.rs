@@ -10,7 +10,6 @@ use crate::{
     tables::{Automaton, automaton::State},
 };
 
-const METRICS: [Metric; 2] = [Metric::SingleTile, Metric::MultiTile];
 /// The order of the blank's moves on a position, by which one solution is earlier than another.
 const ORDER: [Direction; 4] = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
 
@@ -40,7 +39,7 @@ fn the_scheme_is_frozen_for_turned_boards_and_groups() {
         .flat_map(|shape| (0..shape.cells()).map(move |home| oracle::goal(shape, home)));
     let digest = |goal_of: &dyn Fn(Board) -> Goal| {
         let mut text = String::new();
-        for (goal, metric) in iproduct!(homes.clone().map(goal_of), METRICS) {
+        for (goal, metric) in iproduct!(homes.clone().map(goal_of), Metric::ALL) {
             let (position, symmetry) = goal.canonical(&Random::new(1).uniform_for(&goal)).unwrap();
             let prefixes = TreeCut::new(&position, metric, 3).prefixes(1, Subpart { index: 21, count: 32 });
             // The order itself is listed too, since the cut does not show it where a move leaves the board.
@@ -96,7 +95,7 @@ fn earliest_paths(start: Board, length: usize) -> Vec<(Board, Moves)> {
 
 #[test]
 fn the_outline_leads_to_the_prefixes_that_a_whole_walk_deals_out() {
-    for (metric, parts) in iproduct!(METRICS, [2, 50, 3000]) {
+    for (metric, parts) in iproduct!(Metric::ALL, [2, 50, 3000]) {
         let cut = TreeCut::new(&oracle::random_position(Shape::of(4, 4), 0, 3), metric, parts);
         let all = cut.below(&Moves::default(), cut.weight, &[], Selection::every(1, 0));
         assert!(all.len() == cut.outline[0].prefixes as usize && cut.outline.len() < all.len() / 8);
