@@ -11,7 +11,6 @@ interface Library {
 }
 
 interface Crate extends Library {
-  authors: string[];
   /** Null for the crates of this workspace. */
   source: string | null;
   manifest_path: string;
@@ -58,10 +57,9 @@ function linkedCrates(): Crate[] {
   );
 }
 
-/** A crate that is published with no licence file has its authors named. */
-function licenceTexts({ manifest_path, authors }: Crate): string[] {
+function licenceTexts({ manifest_path }: Crate): string[] {
   const folder = dirname(manifest_path);
   const files = readdirSync(folder).filter((name) => /^(licen[cs]e|copying|copyright|notice)/i.test(name));
-  if (files.length === 0) return [`By ${authors.join(", ")}`];
+  if (files.length === 0) return ["It is published with no licence file."];
   return files.sort().map((name) => readFileSync(join(folder, name), "utf8").trimEnd());
 }
