@@ -34,9 +34,6 @@ mod puzzle;
 
 mod input;
 
-#[cfg(feature = "cli")]
-mod data_set;
-
 mod tables;
 
 mod search;
@@ -44,6 +41,9 @@ mod search;
 mod engine;
 
 mod proof;
+
+#[cfg(feature = "cli")]
+mod data_set;
 
 mod library;
 
@@ -62,7 +62,13 @@ mod cli;
 pub mod binding {
     #[cfg(feature = "cli")]
     pub use crate::cli::{run_command, solver_from_environment};
-    pub use crate::rpc::{Code, Failure, InProcess, PUSHBACK, Replies, proto::DESCRIPTORS};
+    pub use crate::{
+        platform::{Driver, Task},
+        rpc::{
+            Code, Failure, InProcess, PUSHBACK, Replies,
+            proto::{self, DESCRIPTORS},
+        },
+    };
 }
 
 /// What the trainer in `xtask/` is built from.

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     engine::{self, Engine, PrepareError, TableSettings},
     library::Solver,
-    platform::{self, Runtime},
+    platform::Runtime,
     tables::{Origin, Recipe},
 };
 
@@ -49,7 +49,7 @@ impl EngineFlags {
         let engine = Engine::start_on(Runtime::start()?, settings)?;
         if !self.prepare.is_empty() {
             let preparing = prepare(engine.clone(), self.prepare);
-            engine.runtime().spawn_thread("prepare", || platform::block_on(preparing))?;
+            engine.runtime().spawn_thread("prepare", || preparing)?;
         }
         Ok(engine)
     }

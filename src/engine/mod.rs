@@ -40,7 +40,7 @@ mod waiter;
 
 pub use admission::Admission;
 pub use batch::{BatchItem, PendingTables, solve_batch};
-pub use bulk::{MAX_TRAINING_CELLS, Rows, TrainingRequest, TrainingRows, distances, optimal_moves, training_set};
+pub use bulk::{Rows, TrainingRequest, TrainingRows, distances, max_training_cells, optimal_moves, training_set};
 pub use engine::{Engine, Settings};
 pub use error::{Error, Unproven};
 pub use forecast::LONGEST_FORECAST;
@@ -55,7 +55,7 @@ pub use scramble::{ScrambleRequest, scramble};
 pub use tables::TableSettings;
 #[cfg(feature = "cli")]
 pub use tables::{PrepareError, TableManager};
-#[cfg(feature = "service")]
+#[cfg(any(test, feature = "service"))]
 pub use tables::{TableInfo, TableKind, TableState};
 
 #[cfg(feature = "service")]

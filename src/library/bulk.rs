@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, time::Duration};
 
 use super::{Error, Puzzle, Search, Solver, solver::MAX_TIME_LIMIT};
 use crate::{
-    engine::{self, MAX_TRAINING_CELLS, Rows, TrainingRequest, TrainingRows},
+    engine::{self, Rows, TrainingRequest, TrainingRows},
     puzzle::scramble::MAX_DISTANCE,
 };
 
@@ -95,7 +95,7 @@ impl Solver {
         let start = || {
             puzzle.searchable()?;
             let Puzzle { goal, metric, .. } = puzzle.clone();
-            let most = MAX_TRAINING_CELLS / goal.shape().cells();
+            let most = engine::max_training_cells() / goal.shape().cells();
             if count > most {
                 return Err(Error::invalid(format_args!(
                     "`count` is {count}, and for this size must be at most {most}"

@@ -35,7 +35,11 @@ impl Solver {
 
     /// The same with any settings.
     pub fn with_settings(settings: Settings) -> io::Result<Self> {
-        Ok(Self { engine: Engine::start_on(Runtime::start()?, settings.for_engine())? })
+        Self::on(Runtime::start()?, settings)
+    }
+
+    pub(crate) fn on(runtime: Runtime, settings: Settings) -> io::Result<Self> {
+        Ok(Self { engine: Engine::start_on(runtime, settings.for_engine())? })
     }
 
     /// The shortest way found within the time limit to take a board, such as `1 2 3/4 5 6/0 7 8`, to

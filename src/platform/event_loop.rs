@@ -1,4 +1,4 @@
-//! One thread that runs futures and their timers, for programs that bring no async runtime.
+//! Runs futures and their timers on one thread, for programs that bring no async runtime.
 //!
 //! The runtime-free timer crates keep one thread for the whole process, which the child of a `fork` lacks and cannot
 //! start again. This one belongs to its handles, and ends when they and its tasks are gone.
@@ -26,7 +26,13 @@ pub struct EventLoop {
     timers: Arc<Mutex<Timers>>,
 }
 
-enum Event {
+/// What a loop has to do.
+pub(super) struct Inbox {
+    pub events: Receiver<Event>,
+    timers: Arc<Mutex<Timers>>,
+}
+
+pub(super) enum Event {
     TaskWoken(Runnable),
     /// The thread may be asleep until a later time.
     EarlierTimer,
@@ -40,12 +46,18 @@ struct Timers {
 }
 
 impl EventLoop {
+    /// A loop with a thread of its own.
     pub fn start() -> io::Result<Self> {
-        let (events, inbox) = mpsc::channel();
-        let timers = Arc::<Mutex<Timers>>::default();
-        let event_loop = Self { events, timers: timers.clone() };
-        thread::spawn("events", move || run(&inbox, &timers))?;
+        let (event_loop, inbox) = Self::new();
+        thread::spawn("events", move || inbox.run())?;
         Ok(event_loop)
+    }
+
+    /// A loop that runs only when the holder of its inbox runs it.
+    pub(super) fn new() -> (Self, Inbox) {
+        let (sender, events) = mpsc::channel();
+        let timers = Arc::<Mutex<Timers>>::default();
+        (Self { events: sender, timers: timers.clone() }, Inbox { events, timers })
     }
 
     /// Dropping the task cancels it. `future` must not panic.
@@ -63,29 +75,31 @@ impl EventLoop {
     }
 }
 
-fn run(inbox: &Receiver<Event>, timers: &Mutex<Timers>) {
-    loop {
-        match inbox.recv_timeout(wake_due_timers(timers)) {
-            Ok(Event::TaskWoken(task)) => _ = task.run(),
-            Ok(Event::EarlierTimer) | Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return,
+impl Inbox {
+    fn run(&self) {
+        loop {
+            match self.events.recv_timeout(self.wake_due_timers()) {
+                Ok(Event::TaskWoken(task)) => _ = task.run(),
+                Ok(Event::EarlierTimer) | Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
         }
     }
-}
 
-/// Returns the time until the next timer is due.
-fn wake_due_timers(timers: &Mutex<Timers>) -> Duration {
-    loop {
-        let mut timers = timers.lock();
-        let Some(first) = timers.waiting.first_entry() else { return Duration::MAX };
-        let time_left = first.key().0.saturating_duration_since(Instant::now());
-        if !time_left.is_zero() {
-            return time_left;
+    /// Returns the time until the next timer is due.
+    pub fn wake_due_timers(&self) -> Duration {
+        loop {
+            let mut timers = self.timers.lock();
+            let Some(first) = timers.waiting.first_entry() else { return Duration::MAX };
+            let time_left = first.key().0.saturating_duration_since(Instant::now());
+            if !time_left.is_zero() {
+                return time_left;
+            }
+            let waker = first.remove();
+            // A waker may run any code, such as code that sets a timer.
+            drop(timers);
+            waker.wake();
         }
-        let waker = first.remove();
-        // A waker may run any code, such as code that sets a timer.
-        drop(timers);
-        waker.wake();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where futures, timers and threads run.
 
-use std::{io, panic::AssertUnwindSafe, task::Poll};
+use std::{any::Any, io, panic::AssertUnwindSafe, task::Poll};
 
 use futures_util::{
     FutureExt, TryFutureExt,
@@ -8,7 +8,7 @@ use futures_util::{
 };
 use tokio::sync::oneshot;
 
-use super::{Clock, Instant, event_loop::EventLoop, memory, thread};
+use super::{Clock, Instant, driver::Background, event_loop::EventLoop, memory, thread};
 
 /// Work that runs whether or not it is awaited. Dropping this cancels it, unless it is blocking work that has begun.
 pub type Task<T> = BoxFuture<'static, Result<T, TaskError>>;
@@ -27,6 +27,8 @@ pub enum TaskError {
 #[derive(Clone)]
 pub struct Runtime {
     executor: Executor,
+    /// What stands in for threads where there are none.
+    background: Option<Background>,
     clock: Clock,
 }
 
@@ -45,6 +47,13 @@ impl Runtime {
         EventLoop::start().map(Executor::EventLoop).map(Self::new)
     }
 
+    /// A runtime that starts no thread, and runs only while its driver does.
+    #[cfg(any(test, feature = "service"))]
+    pub fn without_threads() -> (Self, super::Driver) {
+        let (driver, event_loop, background) = super::Driver::new();
+        (Self { background: Some(background), ..Self::new(Executor::EventLoop(event_loop)) }, driver)
+    }
+
     /// The tokio runtime that the caller is in, which must have timers.
     #[cfg(any(test, feature = "cli"))]
     pub fn tokio() -> Self {
@@ -52,12 +61,16 @@ impl Runtime {
     }
 
     fn new(executor: Executor) -> Self {
-        Self { executor, clock: Clock::System }
+        Self { executor, background: None, clock: Clock::System }
     }
 
     #[cfg(test)]
     pub fn with_clock(self, clock: Clock) -> Self {
         Self { clock, ..self }
+    }
+
+    pub fn has_threads(&self) -> bool {
+        self.background.is_none()
     }
 
     pub fn clock(&self) -> &Clock {
@@ -94,6 +107,15 @@ impl Runtime {
     }
 
     pub fn spawn<T: Send + 'static>(&self, future: impl Future<Output = T> + Send + 'static) -> Task<T> {
+        typed(self.spawn_untyped(future.map(untyped).boxed()))
+    }
+
+    /// Runs work that would hold up other futures. Each piece may take a thread, so the caller bounds their number.
+    pub fn spawn_blocking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+        typed(self.spawn_blocking_untyped(Box::new(|| untyped(work()))))
+    }
+
+    fn spawn_untyped(&self, future: BoxFuture<'static, Untyped>) -> Task<Untyped> {
         match &self.executor {
             Executor::EventLoop(event_loop) => {
                 event_loop.spawn(AssertUnwindSafe(future).catch_unwind().map_err(|_| TaskError::Panicked)).boxed()
@@ -103,9 +125,9 @@ impl Runtime {
         }
     }
 
-    /// Runs work that would hold up other futures. Each piece may take a thread, so the caller bounds their number.
-    pub fn spawn_blocking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+    fn spawn_blocking_untyped(&self, work: Box<dyn FnOnce() -> Untyped + Send>) -> Task<Untyped> {
         match &self.executor {
+            Executor::EventLoop(_) if !self.has_threads() => self.spawn_untyped(async { work() }.boxed()),
             Executor::EventLoop(_) => {
                 let (sender, value) = oneshot::channel();
                 match thread::spawn("blocking", move || drop(sender.send(work()))) {
@@ -118,10 +140,29 @@ impl Runtime {
         }
     }
 
-    /// Starts a long-lived thread, such as a worker.
-    pub fn spawn_thread(&self, name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-        thread::spawn(name, work)
+    /// Starts long work, such as a worker's, on a thread of its own. If there are no threads, it must pause often.
+    pub fn spawn_thread<F: Future<Output = ()> + 'static>(
+        &self,
+        name: &str,
+        work: impl FnOnce() -> F + Send + 'static,
+    ) -> io::Result<()> {
+        match &self.background {
+            None => thread::spawn(name, || thread::block_on(work()))?,
+            Some(background) => background.spawn(work()),
+        }
+        Ok(())
     }
+}
+
+/// A task's value on its way through an executor, whose code is then compiled once and not for each of some sixty futures.
+type Untyped = Box<dyn Any + Send>;
+
+fn untyped<T: Send + 'static>(value: T) -> Untyped {
+    Box::new(value)
+}
+
+fn typed<T: Send + 'static>(task: Task<Untyped>) -> Task<T> {
+    async { Ok(*task.await?.downcast().expect("a task gives the value that it was spawned for")) }.boxed()
 }
 
 /// Goes to the back of the executor's queue.
@@ -138,7 +179,7 @@ pub async fn yield_now() {
 }
 
 #[cfg(any(test, feature = "cli"))]
-fn of_tokio<T: Send + 'static>(task: tokio::task::JoinHandle<T>) -> Task<T> {
+fn of_tokio(task: tokio::task::JoinHandle<Untyped>) -> Task<Untyped> {
     let error = |end: tokio::task::JoinError| if end.is_panic() { TaskError::Panicked } else { TaskError::Stopped };
     tokio_util::task::AbortOnDropHandle::new(task).map_err(error).boxed()
 }

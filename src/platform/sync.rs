@@ -5,7 +5,7 @@
 
 use std::{
     ops::Deref,
-    sync::{self, Condvar, MutexGuard, PoisonError, TryLockError},
+    sync::{self, MutexGuard, PoisonError, TryLockError},
 };
 
 use once_cell::race::OnceBox;
@@ -36,11 +36,6 @@ impl<T> From<T> for Mutex<T> {
     fn from(value: T) -> Self {
         Self::new(value)
     }
-}
-
-/// Releases a lock, and sleeps until a condition is notified or a little sooner.
-pub fn wait<T>(condition: &Condvar, guard: MutexGuard<'_, T>) {
-    drop(condition.wait(guard));
 }
 
 /// A value that is made when it is first used. Threads that meet there each make one, and one of those is kept.

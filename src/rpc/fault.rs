@@ -6,8 +6,6 @@ use std::{
     time::Duration,
 };
 
-use indicatif::HumanDuration;
-
 use super::{limit::Limit, proto};
 use crate::{
     engine::{self, Unproven},
@@ -130,10 +128,16 @@ impl Display for PartialResult {
 
 /// A forecast, to no more digits than it deserves.
 pub fn rough(time: Duration) -> String {
+    const UNITS: [(&str, f64); 5] =
+        [("year", 365.0 * 86_400.0), ("week", 7.0 * 86_400.0), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
     if time >= engine::LONGEST_FORECAST {
-        "over 10,000 years".to_owned()
-    } else {
-        format!("about {}", HumanDuration(time))
+        return "over 10,000 years".to_owned();
+    }
+    let counts = UNITS.map(|(unit, seconds)| (unit, (time.as_secs_f64() / seconds).round()));
+    // One of a unit would be too rough.
+    match counts.into_iter().find(|&(_, count)| count >= 2.0).unwrap_or(("second", time.as_secs_f64().round())) {
+        (unit, 1.0) => format!("about 1 {unit}"),
+        (unit, count) => format!("about {count} {unit}s"),
     }
 }
 
@@ -226,5 +230,17 @@ impl From<Fault> for proto::Error {
             },
             _ => error,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_forecast_is_given_in_the_largest_unit_of_which_there_are_two() {
+        let words = [1, 89, 90, 4 * 3600, 10 * 86_400, 1 << 30].map(|seconds| rough(Duration::from_secs(seconds)));
+        let expected = ["1 second", "89 seconds", "2 minutes", "4 hours", "10 days", "34 years"];
+        assert_eq!(words, expected.map(|time| format!("about {time}")));
     }
 }

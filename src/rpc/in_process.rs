@@ -20,7 +20,8 @@ use super::{
 };
 use crate::{
     engine::PendingTables,
-    library::{self, Puzzle, Solver},
+    library::{self, Puzzle, Settings, Solver},
+    platform::{Driver, Runtime, Task},
     puzzle::{Board, Shape, text::GroupText},
 };
 
@@ -48,6 +49,18 @@ impl InProcess {
         Self { service: Arc::new(service), solver }
     }
 
+    /// A service that starts no thread and opens no file. It works only while its driver is run.
+    pub fn without_threads() -> (Self, Driver) {
+        let (runtime, driver) = Runtime::without_threads();
+        let settings = Settings { workers: 1, table_dir: None, ..Settings::default() };
+        (Self::new(Solver::on(runtime, settings).expect("only starting a thread can fail")), driver)
+    }
+
+    /// Runs a future beside the calls, until it ends or the result is dropped.
+    pub fn spawn(&self, future: impl Future<Output = ()> + Send + 'static) -> Task<()> {
+        self.service.engine.runtime().spawn(future)
+    }
+
     /// For calls on arrays, which have no messages.
     pub fn solver(&self) -> &Solver {
         &self.solver
@@ -68,7 +81,7 @@ impl InProcess {
     }
 
     /// The puzzle of a ScrambleRequest's size, goal and metric, with its width and height. If the request has no size,
-    /// that is its goal board's, or else that of a square board of so many cells.
+    /// that is its goal board's, or else that of a square board of so many cells. Its boards must have that many, unless they are 0.
     pub fn puzzle(request: &[u8], cells: usize) -> Result<(Puzzle, [usize; 2]), Failure> {
         let read = || {
             let proto::ScrambleRequest { width, height, goal, metric, .. } = decode(request)?;
@@ -78,6 +91,10 @@ impl InProcess {
                 shape => shape,
             };
             let goal = request::goal(&goal, shape)?;
+            if goal.shape().cells() != cells && cells > 0 {
+                let cause = format!("each has {cells} cells, and the goal is {}", goal.shape());
+                return Err(Fault::invalid("boards", cause));
+            }
             let size = [goal.shape().width(), goal.shape().height()];
             Ok((Puzzle::of_parts(goal, request::metric(metric)?), size))
         };
@@ -167,7 +184,7 @@ impl From<library::Error> for Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Settings, platform::block_on};
+    use crate::platform::block_on;
 
     fn replies<R: Message + Default>(
         method: &str,
@@ -206,6 +223,25 @@ mod tests {
             panic!("{replies:?}")
         };
         assert_eq!(summary.length, Some(31));
+    }
+
+    #[test]
+    fn with_no_threads_tables_are_built_between_searches_and_deadlines_are_kept() {
+        let (service, mut driver) = InProcess::without_threads();
+        let mut summary = |request: proto::SolveRequest, timeout| {
+            let replies = service.call("Solve".to_owned(), vec![request.encode_to_vec()], timeout);
+            let replies: Vec<_> = driver.block_on(replies.try_collect())?;
+            match proto::SolveResponse::decode(&**replies.last().unwrap()).unwrap().event {
+                Some(proto::solve_response::Event::Summary(summary)) => Ok::<_, Failure>(summary),
+                other => panic!("{other:?}"),
+            }
+        };
+        // The first of Korf's hundred boards, turned so that the blank's home is last.
+        let korf = solve("13 6 8 12/15 14 0 10/11 7 4 5/9 1 3 2");
+        assert_eq!(summary(korf, None).unwrap().length, Some(57));
+        let hopeless = solve(&Puzzle::new(30, 30).unwrap().shuffle(1).to_string());
+        assert_eq!(summary(hopeless, Some(Duration::from_millis(50))).unwrap_err().reason, "TIME_RAN_OUT");
+        assert!(service.service.engine.tables().bytes() > 0);
     }
 
     #[test]

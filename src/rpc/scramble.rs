@@ -8,6 +8,7 @@ use futures_util::Stream;
 use super::{Fault, limit::Limit, proto, reply, request, timing::Timing};
 use crate::{
     engine::{self, Admission, Engine, Quality, Request, ScrambleRequest, Work, cost},
+    platform,
     puzzle::{Board, Goal, Metric, Problem, notation::Notation, scramble},
 };
 
@@ -43,7 +44,8 @@ impl Call {
         if let Some(boards) = scramble::solvable_boards(&goal).filter(|&boards| distinct && boards < count) {
             return Err(too_few(count, boards));
         }
-        let seed = message.seed.map_or_else(random_seed, |seed| Ok(seed as u64))?;
+        let chosen = || platform::random_seed().ok_or(engine::Error::Internal("no source of randomness"));
+        let seed = message.seed.map_or_else(chosen, |seed| Ok(seed as u64))?;
         Ok(Self {
             request: ScrambleRequest { goal, metric, seed, count, distances, distinct, deadline: limit.deadline() },
             notation,
@@ -79,12 +81,6 @@ impl Call {
             }
         })
     }
-}
-
-/// It has so few bits that it survives a language whose numbers are doubles.
-fn random_seed() -> Result<u64, engine::Error> {
-    let random = getrandom::u64().map_err(|_| engine::Error::Internal("no source of randomness"))?;
-    Ok(random >> (u64::BITS - f64::MANTISSA_DIGITS))
 }
 
 /// The text of a solution's moves taken back.

@@ -20,7 +20,10 @@ use super::{
     set::TableSet,
     subject::Subject,
 };
-use crate::platform::memory::{HugePageWriter, Version};
+use crate::platform::{
+    self,
+    memory::{HugePageWriter, Version},
+};
 
 /// The most that the `auto` folder holds. The least recently used files make room.
 const AUTO_BYTES: u64 = 4 << 30;
@@ -87,7 +90,7 @@ impl Drop for Claim {
 
 /// The usual folder of tables, if the user has a cache folder.
 pub fn user_folder() -> Option<PathBuf> {
-    Some(dirs::cache_dir()?.join("slided"))
+    Some(platform::cache_folder()?.join("slided"))
 }
 
 fn writing(path: &Path) -> impl Fn(io::Error) -> StoreError {

@@ -13,4 +13,4 @@ mod run;
 mod training;
 
 pub use arrays::{Rows, distances, optimal_moves};
-pub use training::{MAX_TRAINING_CELLS, TrainingRequest, TrainingRows, training_set};
+pub use training::{TrainingRequest, TrainingRows, max_training_cells, training_set};

@@ -23,7 +23,7 @@ use crate::{
         error::Error,
         offload::{Work, cost},
     },
-    platform,
+    platform::{self, memory},
     puzzle::{
         Board, Goal, Metric, Problem,
         scramble::{self, Candidate, Candidates, Dealt, Level, Random},
@@ -31,7 +31,9 @@ use crate::{
 };
 
 /// The most tiles in all the rows of a set, which then take 1 GiB.
-pub const MAX_TRAINING_CELLS: usize = 1 << 28;
+const MAX_CELLS: usize = 1 << 28;
+/// The memory that a process must have for each tile of a set, which it holds in several copies beside its tables.
+const BYTES_PER_CELL: usize = 32;
 
 /// Listing ends at a distance that has this many times the boards that are wanted of any. Descents seldom repeat there.
 const PLENTY: usize = 2;
@@ -55,6 +57,11 @@ enum Draw {
     Shuffle,
 }
 
+/// The most tiles that a set may have in this process.
+pub fn max_training_cells() -> usize {
+    MAX_CELLS.min(memory::limit() / BYTES_PER_CELL)
+}
+
 #[derive(Clone)]
 pub struct TrainingRequest {
     pub goal: Goal,
@@ -73,7 +80,7 @@ impl TrainingRequest {
     }
 
     fn handling(&self, boards: usize) -> Duration {
-        cost(boards.saturating_mul(self.goal.shape().cells()).min(MAX_TRAINING_CELLS), HANDLING_PER_CELL)
+        cost(boards.saturating_mul(self.goal.shape().cells()).min(MAX_CELLS), HANDLING_PER_CELL)
     }
 }
 

@@ -1,6 +1,8 @@
-//! Lends a worker's place to another thread: the worker waits until the loan is dropped.
+//! Lends a worker's place to a build: the worker waits until the loan is dropped.
 
 use std::sync::mpsc;
+
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     queue::BuildShare,
@@ -15,23 +17,31 @@ pub struct Loan {
     /// The key that it was asked for with.
     pub key: u64,
     pub(super) turn_ends: Instant,
-    _give_back: mpsc::Sender<()>,
+    _give_back: DropGuard,
 }
 
 /// The task that makes a loan when its turn comes.
 pub(super) struct Lend {
-    pub key: u64,
-    pub share: BuildShare,
-    pub to: Option<Borrower>,
+    key: u64,
+    share: BuildShare,
+    to: Option<Borrower>,
+    given_back: CancellationToken,
+}
+
+impl Lend {
+    /// The token is cancelled when the loan has been made and dropped.
+    pub fn new(key: u64, share: BuildShare, to: Borrower) -> (Self, CancellationToken) {
+        let given_back = CancellationToken::new();
+        (Self { key, share, to: Some(to), given_back: given_back.clone() }, given_back)
+    }
 }
 
 impl Task for Lend {
     fn run(&mut self, slice: &Slice<'_>) -> bool {
-        let (give_back, given_back) = mpsc::channel();
+        let give_back = self.given_back.clone().drop_guard();
         let loan = Loan { key: self.key, turn_ends: slice.began + self.share.turn(), _give_back: give_back };
-        // A borrower that has gone drops the loan at once, and a dropped loan hangs up.
+        // A borrower that has gone drops the loan at once.
         drop(self.to.take().map(|borrower| borrower.send(Some(loan))));
-        let _ = given_back.recv();
         false
     }
 }

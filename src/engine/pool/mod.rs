@@ -4,6 +4,8 @@
 //! own is empty, or clearly shorter than another, steals. A table build runs on threads of its own,
 //! but only on the `loan` of a worker, so that together they never use more cores than there
 //! are workers. Niceness could not do that: a container's CPU quota ignores it.
+//!
+//! A worker is a future, so that where there are no threads it can take turns with everything else.
 
 mod loan;
 mod queue;
@@ -14,30 +16,32 @@ mod tests;
 use std::{
     io,
     panic::{self, AssertUnwindSafe},
+    pin::pin,
     sync::{
-        Arc, Condvar,
+        Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
 };
+
+use tokio::sync::Notify;
 
 use self::loan::Lend;
 use self::queue::{Owner, Queued, Shard, TimeSinceTurn};
 pub use self::{
     loan::{Borrower, Loan},
     queue::{Account, BuildShare},
-    task::{Slice, Task},
+    task::{SLICE, Slice, Task},
 };
 use super::{error::Error, metrics::Metrics};
-use crate::platform::{self, Clock, Mutex, Runtime, memory::OutOfMemory};
+use crate::platform::{self, Clock, Runtime, memory::OutOfMemory};
 
 pub struct Pool {
     clock: Clock,
     shards: Box<[Shard]>,
     /// The tasks of jobs that are queued or running.
     tasks: AtomicUsize,
-    sleep: Mutex<()>,
-    wake: Condvar,
+    wake: Notify,
     stopped: AtomicBool,
     metrics: Arc<Metrics>,
 }
@@ -49,8 +53,7 @@ impl Pool {
             clock,
             shards: (0..workers).map(|_| Shard::default()).collect(),
             tasks: AtomicUsize::new(0),
-            sleep: Mutex::new(()),
-            wake: Condvar::new(),
+            wake: Notify::new(),
             stopped: AtomicBool::new(false),
             metrics,
         })
@@ -67,8 +70,7 @@ impl Pool {
     /// Ends the workers after their present slices, and drops every task.
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
-        drop(self.sleep.lock());
-        self.wake.notify_all();
+        self.wake.notify_waiters();
         self.shards.iter().for_each(|shard| drop(shard.take_all()));
     }
 
@@ -96,7 +98,7 @@ impl Pool {
         if !has_idle_worker {
             shard.newcomer.store(true, Relaxed);
         }
-        self.wake_one();
+        self.wake.notify_one();
     }
 
     /// Like [`Self::submit`], but if no job is running, the caller runs the first slice itself.
@@ -107,16 +109,18 @@ impl Pool {
         }
         if let (Some(queued), _) = self.run_slice(self.queued(account, task), None) {
             self.enqueue(self.shard(key), queued);
-            self.wake_one();
+            self.wake.notify_one();
         }
     }
 
     /// Asks for the loan of a worker, which comes when the share says that it is due.
     pub fn lend(&self, key: u64, share: BuildShare, borrower: Borrower) {
-        let task = Box::new(Lend { key, share, to: Some(borrower) });
-        let owner = Owner::Build(share);
-        self.enqueue(self.shard(key), Queued { task, owner, deadline: None, submitted: None });
-        self.wake_one();
+        let (task, given_back) = Lend::new(key, share, borrower);
+        self.enqueue(
+            self.shard(key),
+            Queued { given_back: Some(given_back), ..Queued::new(task, Owner::Build(share)) },
+        );
+        self.wake.notify_one();
     }
 
     /// Whether a loan has had its turn and something else is waiting, or the pool has stopped.
@@ -126,7 +130,7 @@ impl Pool {
 
     fn queued(&self, account: Account, task: impl Task + 'static) -> Queued {
         let now = self.clock.now();
-        Queued { deadline: task.deadline(now), task: Box::new(task), owner: Owner::Job(account), submitted: Some(now) }
+        Queued { deadline: task.deadline(now), submitted: Some(now), ..Queued::new(task, Owner::Job(account)) }
     }
 
     /// Returns the shard's new length.
@@ -146,36 +150,38 @@ impl Pool {
         self.shards.iter().any(|shard| shard.len() > 0)
     }
 
-    fn wake_one(&self) {
-        // A worker looks at the queues with this lock held before it sleeps, so none misses a task.
-        drop(self.sleep.lock());
-        self.wake.notify_one();
-    }
-
-    fn work(&self, index: usize) {
+    async fn work(self: Arc<Self>, index: usize) {
         let mut since_turn = TimeSinceTurn::default();
         while !self.stopped.load(Relaxed) {
-            if !self.run_next(index, &mut since_turn) {
-                let asleep = self.sleep.lock();
-                if !self.has_queued() && !self.stopped.load(Relaxed) {
-                    platform::wait(&self.wake, asleep);
-                }
+            if self.run_next(index, &mut since_turn).await {
+                platform::yield_now().await;
+                continue;
+            }
+            // It listens before it looks at the queues again, so it misses no task.
+            let mut woken = pin!(self.wake.notified());
+            woken.as_mut().enable();
+            if !self.has_queued() && !self.stopped.load(Relaxed) {
+                woken.await;
             }
         }
     }
 
     /// Gives a worker's next task a slice. Returns whether there was one.
-    fn run_next(&self, index: usize, since_turn: &mut TimeSinceTurn) -> bool {
+    async fn run_next(&self, index: usize, since_turn: &mut TimeSinceTurn) -> bool {
         let own = &self.shards[index];
         let longest = self.shards.iter().max_by_key(|shard| shard.len()).unwrap_or(own);
         let shard = if own.len() == 0 || longest.len() > own.len() + 1 { longest } else { own };
-        let Some(queued) = shard.pop(*since_turn, self.clock.now()) else { return false };
+        let Some(mut queued) = shard.pop(*since_turn, self.clock.now()) else { return false };
         own.newcomer.store(false, Relaxed);
         let is_build = matches!(queued.owner, Owner::Build(_));
+        let given_back = queued.given_back.take();
         let (unfinished, spent) = self.run_slice(queued, (!since_turn.oldest_is_due()).then_some(&own.newcomer));
         since_turn.record(is_build, spent);
         if unfinished.is_some_and(|queued| self.enqueue(own, queued) > 1) {
-            self.wake_one();
+            self.wake.notify_one();
+        }
+        if let Some(given_back) = given_back {
+            given_back.cancelled().await;
         }
         true
     }

@@ -13,6 +13,8 @@ use std::{
     time::Duration,
 };
 
+use tokio_util::sync::CancellationToken;
+
 use super::task::{SLICE, Task};
 use crate::platform::{Instant, Mutex};
 
@@ -78,6 +80,14 @@ pub struct Queued {
     pub deadline: Option<Instant>,
     /// When it was submitted, until it has had its first slice.
     pub submitted: Option<Instant>,
+    /// If the task lends its worker, that runs nothing else until this is cancelled.
+    pub given_back: Option<CancellationToken>,
+}
+
+impl Queued {
+    pub fn new(task: impl Task + 'static, owner: Owner) -> Self {
+        Self { task: Box::new(task), owner, deadline: None, submitted: None, given_back: None }
+    }
 }
 
 /// The time that a worker has given to jobs since the task that waited longest, and since a table build, last had a turn.

@@ -6,7 +6,8 @@ use std::{
     time::Instant,
 };
 
-use super::{task::SLICE, *};
+use super::*;
+use crate::platform::Mutex;
 
 /// A closure that returns whether there is more to do, and its deadline.
 impl<F: FnMut() -> bool + Send> Task for (F, Option<Instant>) {
@@ -36,9 +37,11 @@ impl Pool {
         let (mut eligible, others): (Vec<_>, Vec<_>) = all.partition(|queued| is_eligible(&queued.owner));
         let chosen = (!eligible.is_empty()).then(|| eligible.remove(choice % eligible.len()));
         eligible.into_iter().chain(others).for_each(|queued| _ = self.shards[0].push(queued));
-        let Some(chosen) = chosen else { return false };
+        let Some(mut chosen) = chosen else { return false };
+        let given_back = chosen.given_back.take();
         let (unfinished, _) = self.run_slice(chosen, Some(&AtomicBool::new(true)));
         unfinished.into_iter().for_each(|queued| _ = self.shards[0].push(queued));
+        given_back.into_iter().for_each(|given_back| platform::block_on(given_back.cancelled()));
         true
     }
 }
@@ -84,7 +87,7 @@ impl Simulation {
     }
 
     fn run(&mut self, slices: usize) -> String {
-        (0..slices).for_each(|_| _ = self.pool.run_next(0, &mut self.since_turn));
+        (0..slices).for_each(|_| _ = platform::block_on(self.pool.run_next(0, &mut self.since_turn)));
         std::mem::take(&mut self.log.lock())
     }
 }
@@ -126,8 +129,7 @@ fn a_build_gets_its_share_of_a_busy_worker_and_all_of_an_idle_one() {
         (BuildShare::Fifth, "aaaa#aaaa##########"),
     ] {
         let mut simulation = Simulation::new();
-        let task = Box::new(simulation.task('#', 99, None));
-        simulation.pool.shards[0].push(Queued { task, owner: Owner::Build(share), deadline: None, submitted: None });
+        simulation.pool.shards[0].push(Queued::new(simulation.task('#', 99, None), Owner::Build(share)));
         simulation.job('a', 0, 8, None);
         assert_eq!(simulation.run(19), expected);
     }

@@ -202,7 +202,7 @@ impl TableManager {
             let ended = CancellationToken::new();
             let guard = ended.clone().drop_guard();
             // If the system has no thread to give, a later build is only delayed.
-            let _ = context.runtime.spawn_thread("tables", move || {
+            let _ = context.runtime.spawn_thread("tables", || async move {
                 records.iter().for_each(|(subject, loading, work)| History::record(&store, subject, *loading, *work));
                 drop(guard);
             });

@@ -3,11 +3,11 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::policy::Budget;
-use crate::tables::Store;
+use crate::{platform, tables::Store};
 
 /// The most that tables take by default on a machine of any size. It holds the largest set while it
 /// is built, with the one that it replaces.
-const MOST_BY_DEFAULT: usize = 4 << 30;
+const MOST_BY_DEFAULT: u64 = 4 << 30;
 
 #[derive(Clone, Debug)]
 pub struct TableSettings {
@@ -44,12 +44,12 @@ impl Default for TableSettings {
 impl TableSettings {
     /// By default, sets that a user asked for may go beyond the half of the process's `limit` that the others stay within.
     pub(super) fn budget(&self, limit: usize) -> Budget {
-        let default = Budget { unasked: (limit / 2).min(MOST_BY_DEFAULT), all: limit / 8 * 7 };
+        let default = Budget { unasked: (limit as u64 / 2).min(MOST_BY_DEFAULT) as usize, all: limit / 8 * 7 };
         self.memory.map_or(default, |bytes| Budget { unasked: bytes, all: bytes })
     }
 
     pub(super) fn store(&self) -> Option<Store> {
-        self.folder.clone().map(Store::new)
+        self.folder.clone().filter(|_| platform::HAS_FILES).map(Store::new)
     }
 
     pub(super) fn writable_store(&self) -> Option<Store> {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     engine::pool::BuildShare,
-    platform::{self, memory::MappedFile},
+    platform::memory::MappedFile,
     tables::{Claim, Loading, Origin, Recipe, Store, StoreError, StoredFile, Subject, TableSet},
 };
 
@@ -76,9 +76,8 @@ impl Update {
         action(self.entry(&mut self.context.state.lock()))
     }
 
-    /// Gets one set after another, for as long as the policy chooses any. Only files block it. Where there are none, a
-    /// caller with no threads can poll it as it does a [build](TableSet::build).
-    pub async fn run(self) {
+    /// Gets one set after another, for as long as the policy chooses any. Only files block it.
+    async fn run(self) {
         let mut tried = Vec::new();
         loop {
             let mut sources = self.sources();
@@ -220,7 +219,7 @@ impl Update {
         let report = |share_built| self.with_incoming(|incoming| incoming.share_built = share_built);
         let workers = (candidate.build_seconds / SECONDS_PER_WORKER) as usize;
         let at_hand = self.with_entry(|entry| Some(entry.current.as_ref()?.set.clone()));
-        let schedule = PoolSchedule::new(&self.context.pool, share, workers, &report);
+        let schedule = PoolSchedule::new(&self.context.pool, &self.context.runtime, share, workers, &report);
         let built = TableSet::build(recipe.clone(), at_hand.as_ref(), &schedule).await;
         drop(schedule);
         // What was made from a file that has changed meanwhile may be wrong.
@@ -355,8 +354,8 @@ impl Update {
     /// Runs it in the background, and then drops `guard`. If the system has no thread to give, it ends here and is made later.
     pub fn start(self, guard: impl Send + 'static) {
         let runtime = self.context.runtime.clone();
-        let _ = runtime.spawn_thread("tables", move || {
-            platform::block_on(self.run());
+        let _ = runtime.spawn_thread("tables", move || async {
+            self.run().await;
             drop(guard);
         });
     }

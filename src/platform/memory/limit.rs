@@ -4,6 +4,10 @@ use std::sync::LazyLock;
 
 /// What is assumed where the system does not tell.
 const ASSUMED_BYTES: u64 = 2 << 30;
+/// What WebAssembly plans within, which suits a phone. `.cargo/config.toml` lets its memory grow to twice this, since
+/// its heap has gaps.
+#[cfg(target_family = "wasm")]
+const WASM_BYTES: u64 = 256 << 20;
 
 /// The least of the machine's memory, the limits of the process's cgroup and of its ancestors, and what the
 /// process's resource limits leave of its address space. It is read once.
@@ -17,6 +21,12 @@ pub fn limit() -> usize {
     usize::try_from(*LIMIT).unwrap_or(usize::MAX)
 }
 
+#[cfg(target_family = "wasm")]
+fn machine() -> Option<u64> {
+    Some(WASM_BYTES)
+}
+
+#[cfg(not(target_family = "wasm"))]
 fn machine() -> Option<u64> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();

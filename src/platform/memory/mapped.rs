@@ -17,7 +17,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use memmap2::{MmapMut, MmapOptions};
+use super::mapping::{self, Mapping};
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
 /// File systems keep time in ticks, and a second change within one tick would not show. So a file is mapped only
@@ -91,11 +91,11 @@ impl MappedFile {
     }
 
     /// Maps some bytes. The guard must live as long as the mapping is read, and be dropped before it.
-    pub(super) fn map(self: &Arc<Self>, offset: u64, bytes: usize) -> io::Result<(FaultGuard, MmapMut)> {
+    pub(super) fn map(self: &Arc<Self>, offset: u64, bytes: usize) -> io::Result<(FaultGuard, Mapping)> {
         // SAFETY: the bytes may change under a shared reference, which Rust does not allow and no program that maps
         // a file can rule out. Every index that is made from them is checked, and nothing is concluded from them
         // unless the file is intact afterwards.
-        let map = unsafe { MmapOptions::new().offset(offset).len(bytes).no_reserve_swap().map_copy(&self.file) }?;
+        let map = unsafe { mapping::of_file(&self.file, offset, bytes) }?;
         Ok((FaultGuard::new(&map, self.clone())?, map))
     }
 }

@@ -8,6 +8,8 @@ mod allocator;
 mod faults;
 mod limit;
 mod mapped;
+#[cfg_attr(target_family = "wasm", path = "heap.rs")]
+mod mapping;
 mod pages;
 #[cfg(feature = "service")]
 mod resident;

@@ -13,10 +13,10 @@ use std::{
 };
 
 use bytemuck::Pod;
-use memmap2::MmapMut;
 
 use super::{
     mapped::{FaultGuard, HUGE_PAGE, MappedFile},
+    mapping::{self, Mapping},
     usage::{Charge, Purpose},
 };
 
@@ -40,7 +40,7 @@ impl From<OutOfMemory> for io::Error {
 /// Fails unless the system would give so many bytes now, and the heap's reserve beside them. It comes before work that
 /// takes that much of the heap, where a failure would end the process.
 pub fn check_room(bytes: usize, purpose: Purpose) -> Result<(), OutOfMemory> {
-    MmapMut::map_anon(bytes.saturating_add(HEAP_RESERVE)).map(drop).map_err(|_| OutOfMemory { bytes, purpose })
+    mapping::has_room_for(bytes.saturating_add(HEAP_RESERVE)).then_some(()).ok_or(OutOfMemory { bytes, purpose })
 }
 
 /// Lengthens a vector in code that has no way to return an error.
@@ -59,7 +59,7 @@ pub fn grow<T: Copy>(items: &mut Vec<T>, len: usize, filler: T, purpose: Purpose
 pub struct Pages {
     /// It comes first, to be dropped before the mapping that it guards.
     guard: Option<FaultGuard>,
-    map: MmapMut,
+    map: Mapping,
     _charge: Charge,
 }
 
@@ -67,7 +67,7 @@ impl Pages {
     /// Zeroed memory. `bytes` must be a multiple of 8.
     pub fn new(bytes: usize, purpose: Purpose) -> Result<Self, OutOfMemory> {
         check_room(bytes, purpose)?;
-        let map = MmapMut::map_anon(bytes).map_err(|_| OutOfMemory { bytes, purpose })?;
+        let map = mapping::zeroed(bytes).ok_or(OutOfMemory { bytes, purpose })?;
         Ok(Self::advised(map, None, purpose))
     }
 
@@ -79,7 +79,7 @@ impl Pages {
         Ok(pages)
     }
 
-    fn advised(map: MmapMut, guard: Option<FaultGuard>, purpose: Purpose) -> Self {
+    fn advised(map: Mapping, guard: Option<FaultGuard>, purpose: Purpose) -> Self {
         // Advice only: without huge pages the tables are slower and just as right.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);

@@ -1,9 +1,17 @@
 //! The memory that the system says this process holds.
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+/// All of WebAssembly's memory, which never shrinks.
+#[cfg(target_family = "wasm")]
+pub fn resident() -> Option<usize> {
+    const PAGE_BYTES: usize = 64 << 10;
+    Some(std::arch::wasm32::memory_size::<0>() * PAGE_BYTES)
+}
 
 /// The process's resident memory, if the system tells.
+#[cfg(not(target_family = "wasm"))]
 pub fn resident() -> Option<usize> {
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
     let pid = sysinfo::get_current_pid().ok()?;
     let mut system = System::new();
     let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();

@@ -34,51 +34,74 @@ pub struct Stratified<T: Tree> {
     tree: T,
     /// The batches of this depth that are yet to be expanded, and the nodes that each of their nodes stands for.
     batches: Vec<(Vec<T::Node>, f64)>,
-    /// The children so far, by stratum.
-    children: BTreeMap<u32, Vec<(T::Node, f64)>>,
-    random: Random,
+    /// The nodes of the next depth so far.
+    children: Vec<T::Node>,
+    strata: Strata,
     nodes: f64,
 }
 
 impl<T: Tree + 'static> Stratified<T> {
     pub fn boxed(tree: T, root: T::Node) -> Box<dyn Sampling> {
         let batches = vec![(vec![root], 1.0)];
-        let children = BTreeMap::new();
-        Box::new(Self { tree, batches, children, random: Random::new(1), nodes: 0.0 })
-    }
-
-    /// Draws nodes in proportion to their weights, at even intervals from a random start. One that is drawn
-    /// several times is still expanded only once.
-    fn draw(&mut self, nodes: Vec<(T::Node, f64)>) {
-        let weight = nodes.iter().map(|(_, weight)| weight).sum::<f64>() / T::DRAWS as f64;
-        let mut next = weight * (self.random.below(1 << 16) as f64 + 0.5) / 65536.0;
-        let mut by_times_drawn = BTreeMap::<u32, Vec<_>>::new();
-        for (node, own) in nodes {
-            let times = ((own - next) / weight).ceil().max(0.0);
-            next += times * weight - own;
-            if times > 0.0 {
-                by_times_drawn.entry(times as u32).or_default().push(node);
-            }
-        }
-        for (times, nodes) in by_times_drawn {
-            self.batches.extend(nodes.chunks(BATCH).map(|batch| (batch.to_vec(), weight * f64::from(times))));
-        }
+        let strata = Strata { members: BTreeMap::new(), random: Random::new(1) };
+        Box::new(Self { tree, batches, children: Vec::new(), strata, nodes: 0.0 })
     }
 }
 
 impl<T: Tree + 'static> Sampling for Stratified<T> {
     fn step(&mut self) -> Option<f64> {
-        let mut children = Vec::new();
         for _ in 0..T::STEP_BATCHES {
             let Some((parents, weight)) = self.batches.pop() else {
-                std::mem::take(&mut self.children).into_values().for_each(|nodes| self.draw(nodes));
+                for (places, weight) in self.strata.draw(T::DRAWS) {
+                    self.batches.push((places.iter().map(|&place| self.children[place].clone()).collect(), weight));
+                }
+                self.children.clear();
                 return self.batches.is_empty().then_some(self.nodes);
             };
+            let mut children = Vec::new();
             self.nodes += weight * self.tree.expand(&parents, &mut children) as f64;
-            for child in children.drain(..) {
-                self.children.entry(self.tree.stratum(&child)).or_default().push((child, weight));
+            for child in children {
+                self.strata.add(self.tree.stratum(&child), self.children.len(), weight);
+                self.children.push(child);
             }
         }
         None
+    }
+}
+
+/// The nodes of one depth, which it knows only by their places in a list. So all kinds of tree share its code.
+struct Strata {
+    /// By stratum: each node's place, and the nodes that it stands for.
+    members: BTreeMap<u32, Vec<(usize, f64)>>,
+    random: Random,
+}
+
+impl Strata {
+    fn add(&mut self, stratum: u32, place: usize, weight: f64) {
+        self.members.entry(stratum).or_default().push((place, weight));
+    }
+
+    /// Empties the strata, and gives batches of places with the weight of each node in them.
+    ///
+    /// It draws nodes in proportion to their weights, at even intervals from a random start. One that is drawn several
+    /// times is still expanded only once.
+    fn draw(&mut self, draws: usize) -> Vec<(Vec<usize>, f64)> {
+        let mut batches = Vec::new();
+        for members in std::mem::take(&mut self.members).into_values() {
+            let weight = members.iter().map(|(_, weight)| weight).sum::<f64>() / draws as f64;
+            let mut next = weight * (self.random.below(1 << 16) as f64 + 0.5) / 65536.0;
+            let mut by_times_drawn = BTreeMap::<u32, Vec<_>>::new();
+            for (place, own) in members {
+                let times = ((own - next) / weight).ceil().max(0.0);
+                next += times * weight - own;
+                if times > 0.0 {
+                    by_times_drawn.entry(times as u32).or_default().push(place);
+                }
+            }
+            for (times, places) in by_times_drawn {
+                batches.extend(places.chunks(BATCH).map(|batch| (batch.to_vec(), weight * f64::from(times))));
+            }
+        }
+        batches
     }
 }
