@@ -83,7 +83,7 @@ export async function trainingSet(
   message.maxDistance = expect.integer("maxDistance", options.maxDistance);
   message.minDistance ??= 1;
   message.seed ??= BigInt(Math.floor(Math.random() * Number.MAX_SAFE_INTEGER));
-  const arrays = encodedReplies("TrainingSet", argumentsOf(message, width * height, options), options.signal);
+  const arrays = encodedReplies("TrainingSet", argumentsOf(message, undefined, options), options.signal);
   const received: Uint8Array[] = [];
   for await (const array of arrays) received.push(array);
   const [tiles, lengths, moves] = received as [Uint8Array, Uint8Array, Uint8Array];
@@ -111,7 +111,7 @@ function puzzle(options: PuzzleOptions, own: string[], fixed = {}): Promise<Scra
   return request(ScrambleRequestSchema, options, { fixed, without });
 }
 
-function argumentsOf(message: ScrambleRequest, cells: number, { timeLimitMs }: PuzzleOptions): Uint8Array[] {
+function argumentsOf(message: ScrambleRequest, cells: number | undefined, { timeLimitMs }: PuzzleOptions): Uint8Array[] {
   const limit = timeLimitMs === undefined ? undefined : expect.milliseconds("timeLimitMs", timeLimitMs);
   const json = JSON.stringify({ cells, timeLimitMs: limit });
   return [toBinary(ScrambleRequestSchema, message), new TextEncoder().encode(json)];

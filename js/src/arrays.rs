@@ -17,7 +17,7 @@ use slided::{
 #[serde(rename_all = "camelCase")]
 struct Options {
     /// Those of a board, which give the size if nothing else does.
-    cells: usize,
+    cells: Option<usize>,
     time_limit_ms: Option<f64>,
 }
 

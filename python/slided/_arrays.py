@@ -125,7 +125,7 @@ def training_set(
         metric=metric,
     )
     try:
-        puzzle = native.Puzzle(request.SerializeToString(), 0)
+        puzzle = native.Puzzle(request.SerializeToString(), None)
         tiles, lengths, flags = puzzle.training_set(request.seed, count, min_distance, max_distance, _limit(time_limit))
     except _errors.NATIVE as failure:
         raise _errors.of_native(failure) from None
@@ -153,11 +153,7 @@ def _answer(call: Any, boards: Any, goal: Any, metric: Metric, time_limit: float
 def _puzzle(shape: _Shape, goal: Any, metric: Metric) -> native.Puzzle:
     height, width = shape if len(shape) == 2 else (None, None)
     request = _requests.build("ScrambleRequest", width=width, height=height, goal=goal, metric=metric)
-    cells = shape[0] * (width or 1)
-    puzzle = native.Puzzle(request.SerializeToString(), cells)
-    if puzzle.width * puzzle.height != cells:
-        raise invalid("boards", f"each has {cells} cells, and the goal is {puzzle.width}x{puzzle.height}")
-    return puzzle
+    return native.Puzzle(request.SerializeToString(), shape[0] * (width or 1))
 
 
 _cached_puzzle = lru_cache(_CACHED_PUZZLES)(_puzzle)

@@ -30,7 +30,8 @@ type Array<'py> = Bound<'py, PyByteArray>;
 #[pymethods]
 impl Puzzle {
     #[new]
-    fn new(request: &[u8], cells: usize) -> PyResult<Self> {
+    #[pyo3(signature = (request, cells))]
+    fn new(request: &[u8], cells: Option<usize>) -> PyResult<Self> {
         let (puzzle, [width, height]) = InProcess::puzzle(request, cells).map_err(failure::raised)?;
         Ok(Self { puzzle, width, height })
     }

@@ -77,7 +77,6 @@ impl DataSetFlags {
             )));
         }
         let Answers { columns, settings, time_limit } = answers;
-        let Share { index, count } = self.part.unwrap_or(Share::WHOLE);
         let request = Request {
             path: path.clone(),
             format,
@@ -85,7 +84,7 @@ impl DataSetFlags {
             settings,
             time_limit,
             resume: self.resume,
-            part: (index, count),
+            part: self.part.unwrap_or(Share::WHOLE),
         };
         let Opened { rows, writer, notes } = data_set::open(&boards.input, request)?;
         notes.iter().for_each(|note| output::note(format_args!("slided: {note}")));

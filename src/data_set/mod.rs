@@ -31,7 +31,10 @@ pub use self::{
     writer::Writer,
 };
 use self::{columns::OutputColumns, earlier::Earlier, files::Files, manifest::Manifest, survey::Survey};
-use crate::input::{FileError, Input, Row};
+use crate::{
+    input::{FileError, Input, Row},
+    proof::Share,
+};
 
 /// What is to be written.
 pub struct Request {
@@ -45,7 +48,7 @@ pub struct Request {
     /// Whether the rows that the output has are kept.
     pub resume: bool,
     /// Which of how many equal ranges of rows is wanted, counted from 0.
-    pub part: (u32, u32),
+    pub part: Share,
 }
 
 /// A data set that is ready to be written.
@@ -60,7 +63,7 @@ pub struct Opened {
 pub fn open(input: &Input, request: Request) -> Result<Opened, Error> {
     let (survey, census) = Survey::of(input)?;
     let notes = census.notes().chain(survey.note.clone()).collect();
-    let (index, count) = request.part;
+    let Share { index, count } = request.part;
     let [first, end] =
         [index, index + 1].map(|index| (census.rows() as u128 * u128::from(index) / u128::from(count)) as usize);
     let all_rows = || Ok::<_, Error>(input.rows()?.take(end).skip(first));

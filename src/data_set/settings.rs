@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::{input::Options, puzzle::Metric};
+use crate::{input::Options, proof::Share, puzzle::Metric};
 
 /// The values of the flags that answers depend on, by their names. One that is empty is left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,7 +26,7 @@ impl Settings {
     }
 
     /// `metric` is that of all rows, unless they differ. Options that change a row's own cells need no record.
-    pub(super) fn with_reading(self, options: &Options, metric: Option<Metric>, (index, count): (u32, u32)) -> Self {
+    pub(super) fn with_reading(self, options: &Options, metric: Option<Metric>, Share { index, count }: Share) -> Self {
         self.with_optional("goal", options.goal.as_ref())
             .with_optional("groups", options.groups.as_ref())
             .with("metric", metric.map_or("that of each row", Metric::name))

@@ -8,7 +8,7 @@
 //! Steps are counted rather than timed, so that on one worker with given tables a search for an
 //! optimal solution generates the same nodes on every machine.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use super::{
     bounds::Bounds,
@@ -50,6 +50,10 @@ const NEAR_MULTI_TILE: u32 = 12;
 const MAX_MEDIUM_CELLS: usize = 25;
 /// On such a board, a solution of up to so many clicks is most often proven in a second.
 const PROVABLE_CLICKS: u32 = 32;
+/// The steps in which beams get nearly all that they will on a lightly mixed board, and the time left below which those
+/// come before a proof. Steps of proof are several times as long, and would otherwise crowd them out.
+const FIRST_BEAM_STEPS: u64 = 40;
+const SHORT_TIME: Duration = Duration::from_millis(50);
 
 impl StepRatio {
     // For `Quality::Optimal`. A solution at the bound spares the last iteration, which on small boards is seldom long.
@@ -63,10 +67,12 @@ impl StepRatio {
     const LIKELY_PROOF: Self = Self { head_start: 4, proving: 3, shortening: 1, expects_proof: true };
     /// Near the goal or near a proof, either search may be the one to gain.
     const EVEN: Self = Self { head_start: 1, proving: 1, shortening: 1, expects_proof: true };
+    /// Time is short, and the first beams are not done.
+    const FIRST_BEAMS: Self = Self { head_start: 1, proving: 1, shortening: 8, expects_proof: true };
     /// No proof is in reach, and the bound rises only with the logarithm of the effort.
     const FAR_BOARD: Self = Self { head_start: 1, proving: 1, shortening: 24, expects_proof: false };
 
-    fn of(job: &Job, bounds: &Bounds) -> Self {
+    fn of(job: &Job, bounds: &Bounds, beams_are_urgent: bool) -> Self {
         let gap = bounds.upper().map(|upper| upper.saturating_sub(bounds.lower));
         let near = if job.metric == Metric::SingleTile { NEAR_SINGLE_TILE } else { NEAR_MULTI_TILE };
         let is_medium = job.position.tiles().len() <= MAX_MEDIUM_CELLS && job.position.groups().is_none();
@@ -75,12 +81,15 @@ impl StepRatio {
         let is_light = is_medium
             && job.metric == Metric::MultiTile
             && bounds.upper().is_some_and(|upper| upper <= PROVABLE_CLICKS);
+        let is_near = bounds.lower <= near || gap.is_some_and(|gap| gap <= CLOSE_GAP);
         match job.quality {
             Quality::Optimal if job.is_small() => Self::SMALL_PROOF,
             Quality::Optimal if is_gap_reliable && gap > Some(CLOSE_GAP) => Self::EARLY_PROOF,
             Quality::Optimal => Self::LARGE_PROOF,
-            _ if job.is_small() || is_light => Self::LIKELY_PROOF,
-            _ if bounds.lower <= near || gap.is_some_and(|gap| gap <= CLOSE_GAP) => Self::EVEN,
+            _ if job.is_small() => Self::LIKELY_PROOF,
+            _ if (is_light || is_near) && beams_are_urgent => Self::FIRST_BEAMS,
+            _ if is_light => Self::LIKELY_PROOF,
+            _ if is_near => Self::EVEN,
             _ => Self::FAR_BOARD,
         }
     }
@@ -128,6 +137,11 @@ impl SearchTask {
         shared.tables.request(&job.position, job.metric, nodes)
     }
 
+    fn ratio(&self, bounds: &Bounds, time_left: Duration) -> StepRatio {
+        let Searches { job, shorteners, .. } = &*self.searches;
+        StepRatio::of(job, bounds, time_left < SHORT_TIME && shorteners.steps() < FIRST_BEAM_STEPS)
+    }
+
     /// Takes one step, and returns the nodes of exact search in it.
     fn step(&mut self, bounds: &Bounds, ratio: StepRatio, deadline: Instant) -> u64 {
         let Searches { job, shared, exact_search, shorteners, .. } = &*self.searches;
@@ -150,10 +164,9 @@ impl SearchTask {
     }
 
     /// Gives an idle worker something to do.
-    fn share_work(&mut self, bounds: &Bounds) {
+    fn share_work(&mut self, ratio: StepRatio) {
         let Searches { job, shared, account, exact_search, .. } = &*self.searches;
         let Some(unit) = &mut self.unit else { return };
-        let ratio = StepRatio::of(job, bounds);
         let unit = if ratio.expects_proof { unit.split(exact_search) } else { None };
         let may_shorten = !ratio.expects_proof && Arc::strong_count(&self.searches) < Shorteners::most(job);
         if unit.is_some() || may_shorten {
@@ -195,19 +208,20 @@ impl Task for SearchTask {
             );
         }
 
+        let time_left = deadline.saturating_duration_since(slice.began);
         let before = job.bounds();
         let mut bounds = before.clone();
         let mut exact_nodes = 0;
         let mut more = true;
         while more {
-            let ratio = StepRatio::of(&job, &bounds);
+            let ratio = self.ratio(&bounds, time_left);
             more = !job.is_done(&bounds) && !self.is_surplus(ratio);
             if more {
                 let nodes = self.step(&bounds, ratio, deadline);
                 exact_nodes += if ratio.expects_proof { nodes } else { 0 };
                 bounds = job.bounds();
                 if has_run && shared.pool.has_idle_worker() {
-                    self.share_work(&bounds);
+                    self.share_work(self.ratio(&bounds, time_left));
                 }
             }
             if slice.is_over() {

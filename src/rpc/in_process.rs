@@ -80,18 +80,18 @@ impl InProcess {
         opened.try_flatten_stream().map_err(|fault| Failure::from(&fault)).boxed()
     }
 
-    /// The puzzle of a ScrambleRequest's size, goal and metric, with its width and height. If the request has no size,
-    /// that is its goal board's, or else that of a square board of so many cells. Its boards must have that many, unless they are 0.
-    pub fn puzzle(request: &[u8], cells: usize) -> Result<(Puzzle, [usize; 2]), Failure> {
+    /// The puzzle of a ScrambleRequest's size, goal and metric, with its width and height, for any boards of so many
+    /// cells. If the request has no size, that is its goal board's, or else that of a square of those cells.
+    pub fn puzzle(request: &[u8], cells: Option<usize>) -> Result<(Puzzle, [usize; 2]), Failure> {
         let read = || {
             let proto::ScrambleRequest { width, height, goal, metric, .. } = decode(request)?;
             let has_board = matches!(goal, Some(proto::Goal { kind: Some(proto::goal::Kind::Board(_)), .. }));
             let shape = match request::shape("", width, height)? {
-                None if !has_board => Some(square(cells)?),
+                None if !has_board => Some(square(cells.unwrap_or(0))?),
                 shape => shape,
             };
             let goal = request::goal(&goal, shape)?;
-            if goal.shape().cells() != cells && cells > 0 {
+            if let Some(cells) = cells.filter(|&cells| cells != goal.shape().cells()) {
                 let cause = format!("each has {cells} cells, and the goal is {}", goal.shape());
                 return Err(Fault::invalid("boards", cause));
             }

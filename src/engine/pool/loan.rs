@@ -1,6 +1,6 @@
 //! Lends a worker's place to a build: the worker waits until the loan is dropped.
 
-use std::sync::mpsc;
+use std::{sync::mpsc, time::Duration};
 
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -16,7 +16,8 @@ pub type Borrower = mpsc::Sender<Option<Loan>>;
 pub struct Loan {
     /// The key that it was asked for with.
     pub key: u64,
-    pub(super) turn_ends: Instant,
+    pub(super) began: Instant,
+    pub(super) turn: Duration,
     _give_back: DropGuard,
 }
 
@@ -39,7 +40,7 @@ impl Lend {
 impl Task for Lend {
     fn run(&mut self, slice: &Slice<'_>) -> bool {
         let give_back = self.given_back.clone().drop_guard();
-        let loan = Loan { key: self.key, turn_ends: slice.began + self.share.turn(), _give_back: give_back };
+        let loan = Loan { key: self.key, began: slice.began, turn: self.share.turn(), _give_back: give_back };
         // A borrower that has gone drops the loan at once.
         drop(self.to.take().map(|borrower| borrower.send(Some(loan))));
         false

@@ -125,7 +125,12 @@ impl Pool {
 
     /// Whether a loan has had its turn and something else is waiting, or the pool has stopped.
     pub fn wants_back(&self, loan: &Loan) -> bool {
-        self.stopped.load(Relaxed) || (self.has_queued() && self.clock.now() >= loan.turn_ends)
+        let has_had_its_turn = || {
+            let now = self.clock.now();
+            let held = now - loan.began;
+            held >= loan.turn || (held >= SLICE && self.shards.iter().any(|shard| shard.is_pressed(now)))
+        };
+        self.stopped.load(Relaxed) || (self.has_queued() && has_had_its_turn())
     }
 
     fn queued(&self, account: Account, task: impl Task + 'static) -> Queued {

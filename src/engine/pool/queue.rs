@@ -3,7 +3,8 @@
 //! The task whose job has had the least time goes first, so small requests overtake long ones. A
 //! job whose deadline is nearer than that goes by its deadline instead, since it has no later turn.
 //! Two shares of the worker's time are set aside so that nothing starves: one for the task that has
-//! waited longest, and one for building tables.
+//! waited longest, and one for building tables. A build has only its least share while a job is near its deadline,
+//! since the tables would come too late for that job.
 
 use std::{
     sync::{
@@ -88,6 +89,10 @@ impl Queued {
     pub fn new(task: impl Task + 'static, owner: Owner) -> Self {
         Self { task: Box::new(task), owner, deadline: None, submitted: None, given_back: None }
     }
+
+    fn is_nearly_due(&self, now: Instant) -> bool {
+        self.deadline.is_some_and(|deadline| deadline < now + LONG_JOB)
+    }
 }
 
 /// The time that a worker has given to jobs since the task that waited longest, and since a table build, last had a turn.
@@ -112,9 +117,10 @@ impl TimeSinceTurn {
     }
 
     /// The least goes first, and among equals the one that has waited longest.
-    fn rank(self, queued: &Queued, now: Instant) -> (Precedence, Duration) {
+    fn rank(self, queued: &Queued, now: Instant, is_pressed: bool) -> (Precedence, Duration) {
+        let is_due = |share: BuildShare| self.builds >= if is_pressed { BuildShare::Fifth } else { share }.interval();
         match &queued.owner {
-            Owner::Build(share) if self.builds >= share.interval() => (Precedence::DueBuild, share.interval()),
+            Owner::Build(share) if is_due(*share) => (Precedence::DueBuild, share.interval()),
             Owner::Job(_) if self.oldest_is_due() => (Precedence::Job, Duration::ZERO),
             Owner::Job(account) => {
                 let left = queued.deadline.map_or(LONG_JOB, |deadline| deadline.saturating_duration_since(now));
@@ -150,9 +156,15 @@ impl Shard {
 
     pub fn pop(&self, since_turn: TimeSinceTurn, now: Instant) -> Option<Queued> {
         let mut queue = self.queue.lock();
-        let next = (0..queue.len()).min_by_key(|&at| since_turn.rank(&queue[at], now))?;
+        let is_pressed = queue.iter().any(|queued| queued.is_nearly_due(now));
+        let next = (0..queue.len()).min_by_key(|&at| since_turn.rank(&queue[at], now, is_pressed))?;
         self.len.store(queue.len() - 1, Relaxed);
         Some(queue.remove(next))
+    }
+
+    /// Whether a job in it is near its deadline.
+    pub fn is_pressed(&self, now: Instant) -> bool {
+        self.queue.lock().iter().any(|queued| queued.is_nearly_due(now))
     }
 
     pub fn take_all(&self) -> Vec<Queued> {

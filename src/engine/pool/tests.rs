@@ -136,6 +136,14 @@ fn a_build_gets_its_share_of_a_busy_worker_and_all_of_an_idle_one() {
 }
 
 #[test]
+fn a_build_has_only_a_fifth_while_a_job_is_near_its_deadline() {
+    let mut simulation = Simulation::new();
+    simulation.pool.shards[0].push(Queued::new(simulation.task('#', 99, None), Owner::Build(BuildShare::Most)));
+    simulation.job('a', 0, 8, Some(20));
+    assert_eq!(simulation.run(11), "aaaa#aaaa##");
+}
+
+#[test]
 fn a_borrowed_worker_runs_nothing_until_it_is_given_back() {
     let pool = started(1);
     let (ran, runs) = mpsc::channel();
