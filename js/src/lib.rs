@@ -9,6 +9,7 @@
 mod arrays;
 mod calls;
 mod host;
+mod warm_up;
 
 use std::{cell::RefCell, collections::HashMap, mem, panic, sync::mpsc, time::Duration};
 
@@ -29,6 +30,7 @@ struct Engine {
 thread_local! {
     static ENGINE: RefCell<Engine> = {
         panic::set_hook(Box::new(|panic| host::panicked(&panic.to_string())));
+        warm_up::run();
         let (service, driver) = InProcess::without_threads();
         Engine { service, driver, arguments: Vec::new(), calls: HashMap::new(), ended: mpsc::channel() }.into()
     };

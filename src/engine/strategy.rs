@@ -50,9 +50,7 @@ const NEAR_MULTI_TILE: u32 = 12;
 const MAX_MEDIUM_CELLS: usize = 25;
 /// On such a board, a solution of up to so many clicks is most often proven in a second.
 const PROVABLE_CLICKS: u32 = 32;
-/// The steps in which beams get nearly all that they will on a lightly mixed board, and the time left below which those
-/// come before a proof. Steps of proof are several times as long, and would otherwise crowd them out.
-const FIRST_BEAM_STEPS: u64 = 40;
+/// A job with less time than this in all needs most of it for its beams to come near the optimum.
 const SHORT_TIME: Duration = Duration::from_millis(50);
 
 impl StepRatio {
@@ -67,12 +65,12 @@ impl StepRatio {
     const LIKELY_PROOF: Self = Self { head_start: 4, proving: 3, shortening: 1, expects_proof: true };
     /// Near the goal or near a proof, either search may be the one to gain.
     const EVEN: Self = Self { head_start: 1, proving: 1, shortening: 1, expects_proof: true };
-    /// Time is short, and the first beams are not done.
-    const FIRST_BEAMS: Self = Self { head_start: 1, proving: 1, shortening: 8, expects_proof: true };
+    /// In place of those two on a medium board, when time is short. A step of proof is several times as long as a beam's, so it still gets a third.
+    const HURRIED: Self = Self { head_start: 1, proving: 1, shortening: 8, expects_proof: true };
     /// No proof is in reach, and the bound rises only with the logarithm of the effort.
     const FAR_BOARD: Self = Self { head_start: 1, proving: 1, shortening: 24, expects_proof: false };
 
-    fn of(job: &Job, bounds: &Bounds, beams_are_urgent: bool) -> Self {
+    fn of(job: &Job, bounds: &Bounds, is_hurried: bool) -> Self {
         let gap = bounds.upper().map(|upper| upper.saturating_sub(bounds.lower));
         let near = if job.metric == Metric::SingleTile { NEAR_SINGLE_TILE } else { NEAR_MULTI_TILE };
         let is_medium = job.position.tiles().len() <= MAX_MEDIUM_CELLS && job.position.groups().is_none();
@@ -87,7 +85,7 @@ impl StepRatio {
             Quality::Optimal if is_gap_reliable && gap > Some(CLOSE_GAP) => Self::EARLY_PROOF,
             Quality::Optimal => Self::LARGE_PROOF,
             _ if job.is_small() => Self::LIKELY_PROOF,
-            _ if (is_light || is_near) && beams_are_urgent => Self::FIRST_BEAMS,
+            _ if is_hurried && is_medium && (is_light || is_near) => Self::HURRIED,
             _ if is_light => Self::LIKELY_PROOF,
             _ if is_near => Self::EVEN,
             _ => Self::FAR_BOARD,
@@ -135,11 +133,6 @@ impl SearchTask {
     fn tables(&self, nodes: Option<u64>) -> Tables {
         let Searches { job, shared, .. } = &*self.searches;
         shared.tables.request(&job.position, job.metric, nodes)
-    }
-
-    fn ratio(&self, bounds: &Bounds, time_left: Duration) -> StepRatio {
-        let Searches { job, shorteners, .. } = &*self.searches;
-        StepRatio::of(job, bounds, time_left < SHORT_TIME && shorteners.steps() < FIRST_BEAM_STEPS)
     }
 
     /// Takes one step, and returns the nodes of exact search in it.
@@ -208,20 +201,20 @@ impl Task for SearchTask {
             );
         }
 
-        let time_left = deadline.saturating_duration_since(slice.began);
+        let is_hurried = self.searches.account.served() + deadline.saturating_duration_since(slice.began) < SHORT_TIME;
         let before = job.bounds();
         let mut bounds = before.clone();
         let mut exact_nodes = 0;
         let mut more = true;
         while more {
-            let ratio = self.ratio(&bounds, time_left);
+            let ratio = StepRatio::of(&job, &bounds, is_hurried);
             more = !job.is_done(&bounds) && !self.is_surplus(ratio);
             if more {
                 let nodes = self.step(&bounds, ratio, deadline);
                 exact_nodes += if ratio.expects_proof { nodes } else { 0 };
                 bounds = job.bounds();
                 if has_run && shared.pool.has_idle_worker() {
-                    self.share_work(self.ratio(&bounds, time_left));
+                    self.share_work(StepRatio::of(&job, &bounds, is_hurried));
                 }
             }
             if slice.is_over() {
