@@ -31,7 +31,7 @@ const STEP_WORDS: usize = 2048;
 /// Finding a block's moves takes as long as so many of its words, which matters for small blocks.
 const BLOCK_OVERHEAD_WORDS: usize = 8;
 /// The orders whose shifts one step works out.
-const STEP_ORDERS: usize = 2048;
+const STEP_ORDERS: usize = 512;
 /// The columns of the table that one step transposes, in words. They fill two cache lines of each row.
 const STEP_COLUMNS: usize = 16;
 
@@ -140,14 +140,23 @@ pub async fn shifts(pattern: &Pattern, schedule: &dyn Schedule) -> io::Result<Sh
     memory::check_room(2 * tiles * reach * pattern.orders() * size_of::<u32>(), Purpose::Tables)?;
     let lists = iter::zip(iproduct!(0..MAX_PATTERN, 0..MAX_PATTERN), shifts.as_flattened_mut());
     let lists = lists.filter(|&((from, to), _)| from.max(to) < tiles && (1..=reach).contains(&from.abs_diff(to)));
-    let steps = lists.flat_map(|(places, list)| {
-        *list = vec![0; pattern.orders()];
-        list.chunks_mut(STEP_ORDERS).enumerate().map(move |(step, ranks)| (places, step * STEP_ORDERS, ranks))
+    let mut lists = lists
+        .map(|(places, list)| {
+            *list = vec![0; pattern.orders()];
+            (places, list.chunks_mut(STEP_ORDERS))
+        })
+        .collect_vec();
+    // A step has the same ranks of every list, since finding a rank's order costs far more than shifting it.
+    let steps = (0..pattern.orders()).step_by(STEP_ORDERS).map(|first| {
+        (first, lists.iter_mut().filter_map(|(places, chunks)| Some((*places, chunks.next()?))).collect_vec())
     });
     schedule
-        .for_each(steps, |((from, to), first, ranks)| {
-            for (rank, after) in iter::zip(first as u32.., ranks) {
-                *after = rank.wrapping_add_signed(order::shift(&order::unrank(rank, tiles), from, to));
+        .for_each(steps, |(first, mut chunks)| {
+            for rank in first..pattern.orders().min(first + STEP_ORDERS) {
+                let order = order::unrank(rank as u32, tiles);
+                for ((from, to), ranks) in &mut chunks {
+                    ranks[rank - first] = (rank as u32).wrapping_add_signed(order::shift(&order, *from, *to));
+                }
             }
         })
         .await?;
