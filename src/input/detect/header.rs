@@ -11,6 +11,7 @@ use crate::{
     },
     puzzle::{
         Shape,
+        notation::{self, Notation},
         text::{
             self,
             fold::normalise,
@@ -97,7 +98,14 @@ fn is_wordy(row: &StringRecord, options: &Options) -> bool {
             && cell.len() >= FEWEST_CELLS
             && text::read_board(cell, options.size).is_ok()
     };
-    (are_names || line::is_title(&text)) && !row.iter().any(is_board)
+    (are_names || line::is_title(&text)) && !row.iter().any(is_board) && !has_scramble(row, options)
+}
+
+/// Whether a row has moves in the column that is given by its number as that of the scrambles. They look like words.
+fn has_scramble(row: &StringRecord, options: &Options) -> bool {
+    let column = options.scramble_column.as_ref().and_then(|column| column.trim().parse::<usize>().ok());
+    let cell = column.and_then(|number| row.get(number.checked_sub(1)?));
+    cell.is_some_and(|cell| notation::parse(Notation::TileDirection, cell).is_ok_and(|script| !script.is_empty()))
 }
 
 /// Whether the first row numbers the columns of tiles.

@@ -353,6 +353,9 @@ fn a_column_of_scrambles_makes_boards_from_the_goal() {
     let sized = Options { size: Some(Shape::of(2, 2)), ..Options::default() };
     let timer = "No.;Time;Scramble;Date\n1;9.25;R D;2026-02-01 10:00:00\n2;10.25;D;2026-02-02 10:00:00";
     all_give("0 2/1 3 & 1 0/3 2", &sized, &[timer, "scramble\nR D\nD", r#"{"scramble": "RD"} {"scramble": "D"}"#]);
+    let numbered = |column: &str| Options { scramble_column: Some(column.into()), ..sized.clone() };
+    all_give("0 2/1 3 & 1 0/3 2", &numbered("1"), &["R D\nD", "RD\nD", "mix\nRD\nD", "RD,UL\nD,U"]);
+    all_give("0 2/1 3 & 1 0/3 2", &numbered("2"), &["a,R D\nb,D", "1,R D\n2,D", "id,mix\na,RD\nb,D"]);
     let told = Options { scramble_column: Some("mix".into()), ..sized };
     let refusal =
         "at position 1, move 1 cannot be made: no tile can go left, since the blank is in the rightmost column";

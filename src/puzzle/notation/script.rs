@@ -54,6 +54,10 @@ pub struct Played {
 }
 
 impl Script {
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     /// Plays for as long as the moves are legal. In the multi-tile metric a tile may be anywhere in line with
     /// the blank, and pushes those between.
     pub fn play(&self, start: &Board, metric: Metric) -> Result<Played, NotationError> {
