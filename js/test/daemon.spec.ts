@@ -73,6 +73,24 @@ for (const [metric, name] of METRICS) {
   });
 }
 
+// Addresses have 32 bits here and 64 in the daemon, which matters most to the indexes of tables.
+for (const [kind, width, height, count, [metric, name], grouping] of [
+  ["additive", 4, 4, 20, METRICS[0], "none"],
+  ["merged", 4, 3, 200, METRICS[1], "none"],
+  ["grouped", 4, 4, 200, METRICS[0], "checkerboard"],
+] as const) {
+  test(`uniform boards have their optimal lengths with ${kind} tables`, async () => {
+    const scrambles = await slided.scramble(width, height, { count, seed: 5 });
+    const solutions = await slided.solveMany(scrambles, { metric, goal: { grouping }, quality: "optimal" });
+    const goal = { grouping: `GROUPING_${grouping.toUpperCase()}` };
+    for (const [index, { board }] of scrambles.entries()) {
+      expect(solutions[index]?.length).toBe((await solved({ board: { ...board }, metric: name, goal })).length);
+    }
+    const { tableSets } = await slided.getInfo();
+    expect(tableSets.some((set) => set.width * set.height === width * height && set.metric === metric)).toBe(true);
+  });
+}
+
 test("uniform scrambles, by the largest seed", async () => {
   const seed = Number.MAX_SAFE_INTEGER;
   const expected = await ask(methods.scramble, { width: 7, height: 5, count: 3, seed: String(seed) });
