@@ -50,7 +50,7 @@ pub use hint::{HintRequest, hint};
 pub use list::{ListRequest, Listed, MAX_LISTED, MAX_WITHIN, list};
 pub use part::{MAX_PART_LENGTH, MAX_PARTS, Part, PartAnswer, PartRequest, TableChecksum};
 pub use rating::{Rating, rated_hint};
-pub use request::{Progress, Quality, Request};
+pub use request::{MAX_TIME_LIMIT, Progress, Quality, Request};
 pub use scramble::{ScrambleRequest, scramble};
 pub use tables::TableSettings;
 #[cfg(feature = "cli")]

@@ -11,6 +11,9 @@ use crate::{
     puzzle::{Moves, Problem, Solution},
 };
 
+/// Longer limits are cut to this, over a century, which keeps every deadline within the clock's range.
+pub const MAX_TIME_LIMIT: Duration = Duration::from_secs(u32::MAX as u64);
+
 /// How good a solution must be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]

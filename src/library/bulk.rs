@@ -2,9 +2,9 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{Error, Puzzle, Search, Solver, solver::MAX_TIME_LIMIT};
+use super::{Error, Puzzle, Search, Solver};
 use crate::{
-    engine::{self, Rows, TrainingRequest, TrainingRows},
+    engine::{self, MAX_TIME_LIMIT, Rows, TrainingRequest, TrainingRows},
     puzzle::scramble::MAX_DISTANCE,
 };
 

@@ -4,7 +4,7 @@ use std::{borrow::Borrow, cell::Cell, collections::BTreeMap, iter, rc::Rc, task:
 
 use futures_util::{StreamExt, stream};
 
-use super::{Board, Error, Puzzle, Solution, Solver, solver::MAX_TIME_LIMIT};
+use super::{Board, Error, Puzzle, Solution, Solver};
 use crate::{
     engine::{self, BatchItem, PendingTables, Quality},
     platform,
@@ -37,7 +37,7 @@ impl Solver {
         quality: Quality,
         time_limit: Duration,
     ) -> impl Iterator<Item = Result<Solution, Error>> {
-        let time_limit = time_limit.min(MAX_TIME_LIMIT);
+        let time_limit = time_limit.min(engine::MAX_TIME_LIMIT);
         let boards = boards.into_iter();
         self.engine.tables().expect_boards(boards.size_hint().0);
         let mut items = boards.enumerate().map(move |(index, board)| {

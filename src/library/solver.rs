@@ -6,13 +6,10 @@ use futures_util::StreamExt;
 
 use super::{Board, Error, Puzzle, Search, Settings, Solution};
 use crate::{
-    engine::{self, Admission, Engine, Quality, Request, ScrambleRequest},
+    engine::{self, Admission, Engine, MAX_TIME_LIMIT, Quality, Request, ScrambleRequest},
     platform::{self, Instant, Runtime},
     puzzle::scramble,
 };
-
-/// Longer limits are cut to this, over a century, which keeps every deadline within the clock's range.
-pub(super) const MAX_TIME_LIMIT: Duration = Duration::from_secs(u32::MAX as u64);
 
 /// Solves boards on a worker for each core. Keep one and share it: it holds the tables and the cache.
 ///

@@ -3,7 +3,7 @@
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use crate::{
-    engine::{self, Admission, Engine, Part, PartAnswer, PartRequest, Quality, Request},
+    engine::{self, Admission, Engine, MAX_TIME_LIMIT, Part, PartAnswer, PartRequest, Quality, Request},
     puzzle::{Problem, Solution},
     search::exact::prefixes::SCHEME,
     tables::{Origin, Recipe},
@@ -11,8 +11,6 @@ use crate::{
 
 /// How often the engine's progress is passed on.
 const REPORT_EVERY: Duration = Duration::from_millis(125);
-/// The time limit of a search that has none. It keeps the deadline within the clock's range.
-pub const NO_LIMIT: Duration = Duration::from_secs(u32::MAX as u64);
 /// The most moves of a solution that is passed on while its search runs. Each time, it has to be replayed.
 const MAX_REPORTED_MOVES: usize = 10_000;
 
@@ -85,7 +83,8 @@ impl Backend for &Engine {
     ) -> Result<PartResult, Self::Error> {
         let began = self.runtime().now();
         let elapsed = || self.runtime().now() - began;
-        let handle = Engine::search_part(self, PartRequest { part, deadline: began + time_limit.unwrap_or(NO_LIMIT) })?;
+        let handle =
+            Engine::search_part(self, PartRequest { part, deadline: began + time_limit.unwrap_or(MAX_TIME_LIMIT) })?;
         let answer = follow(self, handle, |handle| {
             report(handle.progress().and_then(|progress| progress.proof_time_left).map(|left| elapsed() + left));
         });

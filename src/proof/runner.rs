@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use super::{
-    backend::{Backend, NO_LIMIT, PartResult},
+    backend::{Backend, PartResult},
     coverage::Coverage,
     error::Error,
     journal::{self, Header, Journal, PartName, Record, Statement, TableRecord},
@@ -13,7 +13,7 @@ use super::{
     subparts::{LONGEST_SEARCH, SubpartSizer},
 };
 use crate::{
-    engine::Part,
+    engine::{MAX_TIME_LIMIT, Part},
     platform::Runtime,
     puzzle::{Problem, Solution},
     search::exact::prefixes::Subpart,
@@ -75,7 +75,7 @@ pub async fn prove<B: Backend>(
         }
         tokio::select! {
             biased;
-            () = runtime.sleep_until(runtime.now() + time_limit.min(NO_LIMIT)) => return Err(Error::TimeRanOut),
+            () = runtime.sleep_until(runtime.now() + time_limit.min(MAX_TIME_LIMIT)) => return Err(Error::TimeRanOut),
             done = runner.search_share() => done?,
         }
         runner.read_journal()?;
