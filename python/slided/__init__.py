@@ -16,11 +16,10 @@ from ._arrays import TrainingSet, distances, optimal_moves, training_set
 from ._board import Board
 from ._client import AsyncClient, Client
 from ._errors import Error, InvalidArgumentError, TimeRanOutError, UnavailableError, UnsolvableError
-from ._move import Cell, Move
+from ._move import Cell, Click, Move
 from ._requests import BoardLike, Goal, GoalLike, Metric, Notation, Quality
 from ._results import (
     Check,
-    Click,
     Conversion,
     Hint,
     Info,

@@ -8,7 +8,7 @@ from . import _drawing, _requests
 from ._call import Single
 from ._connection import IN_PROCESS
 from ._errors import invalid
-from ._move import Cell, Direction, Move
+from ._move import Cell, Click, Direction, Move
 from ._requests import BoardLike, Moves, Notation
 from ._schema import Message
 
@@ -91,11 +91,13 @@ class Board:
         return tuple(_move(self._tiles[cell], blank, self._width, way) for way, cell in cells if cell is not None)
 
     def after(self, moves: Moves, *, notation: Notation = "tile-direction") -> Self:
-        """The board after some moves: a `Move`, text or a list. One that cannot be made is an `InvalidArgumentError`."""
+        """The board after a `Move`, a `Click`, text or a list. An illegal move is an `InvalidArgumentError`."""
         if notation == "tile-direction" and (board := self._after_one(moves)):
             return board
+        has_clicks = any(isinstance(move, Click) for move in (moves if isinstance(moves, list | tuple) else [moves]))
+        metric = "multi-tile" if has_clicks else "single-tile"
         # As its own goal, a board may repeat numbers.
-        request = _requests.build("VerifyRequest", board=self, goal=self, moves=moves, notation=notation)
+        request = _requests.build("VerifyRequest", board=self, goal=self, moves=moves, notation=notation, metric=metric)
         reply = IN_PROCESS.run(Single("Verify", request, lambda reply: reply))
         if reply.HasField("illegal_move"):
             raise invalid("moves", f"move {reply.illegal_move} cannot be made")

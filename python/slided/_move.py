@@ -1,4 +1,4 @@
-"""A move as a value."""
+"""A move and a click as values."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -24,3 +24,15 @@ class Move:
     to_cell: Cell
     tile_direction: Direction
     blank_direction: Direction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Click:
+    """One move of the multi-tile metric: a tile slides towards the blank, with every tile between them."""
+
+    tile: int
+    """The tile to click, which is the farthest that moves."""
+    cell: Cell
+    count: int
+    """How many tiles move."""
+    tile_direction: Direction

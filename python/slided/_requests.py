@@ -13,7 +13,7 @@ from _slided import native
 
 from . import _labels
 from ._errors import InvalidArgumentError, invalid, of_native
-from ._move import Move
+from ._move import Click, Move
 from ._schema import Message, enum_numbers, message_class
 
 Grouping: TypeAlias = Literal["none", "rows", "fringe", "split-fringe", "diagonals", "checkerboard"]
@@ -33,7 +33,7 @@ class _Row(Protocol):
 
 
 BoardLike: TypeAlias = str | Sequence[int] | Sequence[Sequence[int]] | _Array | _Row
-Moves: TypeAlias = str | Move | Iterable[str] | Iterable[int] | Iterable[Move]
+Moves: TypeAlias = str | Move | Click | Iterable[str] | Iterable[int] | Iterable[Move | Click]
 
 
 @dataclass(frozen=True)
@@ -95,11 +95,11 @@ def _setter(field: Any) -> Callable[[Message, Any], None]:
 def _text(value: object) -> str:
     if isinstance(value, str):
         return value
-    if (items := [value] if isinstance(value, Move) else _as_list(value)) is None:
+    if (items := [value] if isinstance(value, Move | Click) else _as_list(value)) is None:
         raise TypeError(f"it must be text or a list, and is {reprlib.repr(value)}")
     # A move that says what moves means the same in every notation.
     return " ".join(
-        f"tile {item.tile} {item.tile_direction}" if isinstance(item, Move) else str(item) for item in items
+        f"tile {item.tile} {item.tile_direction}" if isinstance(item, Move | Click) else str(item) for item in items
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 
 from . import _drawing
 from ._board import Board
-from ._move import Cell, Direction, Move
+from ._move import Cell, Click, Move
 from ._requests import Layout, Metric, Notation
 from ._schema import Message, enum_words, message_class
 
@@ -96,18 +96,6 @@ class RatedMove:
     length: int
     lower_bound: int
     optimal: bool
-
-
-@dataclass(frozen=True, kw_only=True)
-class Click:
-    """One move of the multi-tile metric: a tile slides towards the blank, with every tile between them."""
-
-    tile: int
-    """The tile to click, which is the farthest that moves."""
-    cell: Cell
-    count: int
-    """How many tiles move."""
-    tile_direction: Direction
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -189,5 +189,7 @@ def test_clicks_are_hinted_and_rated_and_make_scrambles():
     hint = slided.hint(NEAR, metric="multi-tile", notation="clicks", rate_moves=True, quality="optimal")
     assert (hint.click.tile, hint.click.count, hint.solution.moves) == (8, 2, "8")
     assert {rated.click.tile: rated.length for rated in hint.rated_clicks} == {1: 2, 4: 2, 7: 1, 8: 0}
+    assert slided.Board(NEAR).after(hint.click) == slided.Board("1 2 3/4 5 6/7 8 0")
+    assert slided.verify(NEAR, [hint.click], metric="multi-tile").verdict == "solved"
     (dealt,) = slided.scramble(3, 3, seed=1, notation="clicks")
     assert slided.verify("1 2 3/4 5 6/7 8 0", dealt.moves, notation="clicks").board == dealt.board

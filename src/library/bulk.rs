@@ -72,7 +72,8 @@ impl Solver {
     ///
     /// A seed gives the same rows on every machine, whatever the tables and workers. They are shuffled, but in a set of
     /// more than 1,000 several rows lie on one optimal path. So draw a test set with another seed, and do not split one
-    /// off. The time limit is each row's own. A set has at most 2²⁸ tiles in all.
+    /// off. The time limit is each row's own. A set has at most 2²⁸ tiles in all, and at most one for each 32 bytes
+    /// that the process may use.
     ///
     /// ```
     /// # use std::time::Duration;
