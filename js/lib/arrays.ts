@@ -111,7 +111,11 @@ function puzzle(options: PuzzleOptions, own: string[], fixed = {}): Promise<Scra
   return request(ScrambleRequestSchema, options, { fixed, without });
 }
 
-function argumentsOf(message: ScrambleRequest, cells: number | undefined, { timeLimitMs }: PuzzleOptions): Uint8Array[] {
+function argumentsOf(
+  message: ScrambleRequest,
+  cells: number | undefined,
+  { timeLimitMs }: PuzzleOptions,
+): Uint8Array[] {
   const limit = timeLimitMs === undefined ? undefined : expect.milliseconds("timeLimitMs", timeLimitMs);
   const json = JSON.stringify({ cells, timeLimitMs: limit });
   return [toBinary(ScrambleRequestSchema, message), new TextEncoder().encode(json)];
