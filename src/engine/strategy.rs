@@ -50,7 +50,8 @@ const NEAR_MULTI_TILE: u32 = 12;
 const MAX_MEDIUM_CELLS: usize = 25;
 /// On such a board, a solution of up to so many clicks is most often proven in a second.
 const PROVABLE_CLICKS: u32 = 32;
-/// A job with less time than this in all needs most of it for its beams to come near the optimum.
+/// On a lone worker, a job with less time than this in all needs most of it for its beams to come near the optimum. With
+/// more workers the beams get enough, and giving them more only loses proofs.
 const SHORT_TIME: Duration = Duration::from_millis(50);
 
 impl StepRatio {
@@ -201,7 +202,8 @@ impl Task for SearchTask {
             );
         }
 
-        let is_hurried = self.searches.account.served() + deadline.saturating_duration_since(slice.began) < SHORT_TIME;
+        let whole_time = self.searches.account.served() + deadline.saturating_duration_since(slice.began);
+        let is_hurried = shared.pool.workers() == 1 && whole_time < SHORT_TIME;
         let before = job.bounds();
         let mut bounds = before.clone();
         let mut exact_nodes = 0;
