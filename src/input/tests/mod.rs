@@ -3,6 +3,9 @@
 mod boards;
 mod dialects;
 mod files;
+mod goals;
+mod json;
+mod tables;
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -16,6 +19,30 @@ const SOLVED: &str = "1 2 3/4 5 6/7 8 0";
 
 fn open(text: &str, options: &Options) -> Result<Input, FileError> {
     Input::open(text.into(), options.clone())
+}
+
+fn first(text: &str) -> Record {
+    open(text, &Options::default()).unwrap().rows().unwrap().next().unwrap().unwrap().record
+}
+
+fn notes(text: &str) -> String {
+    open(text, &Options::default()).unwrap().check().unwrap().notes().join("; ")
+}
+
+fn with_goal(goal: &str) -> Options {
+    Options { goal: Some(goal.parse().unwrap()), ..Options::default() }
+}
+
+/// Each text is refused whole, with a message that has some words.
+#[track_caller]
+fn all_name(words: &str, texts: &[&str]) {
+    let outcomes = texts.iter().map(|text| (text, problems(text, &Options::default())));
+    let wrong = outcomes.filter(|(_, outcome)| !outcome.contains(words) || outcome.contains(" & ")).collect_vec();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+fn columns(board: &str, goal: Option<&str>) -> Options {
+    Options { board_columns: Some(board.into()), goal_column: goal.map(Into::into), ..Options::default() }
 }
 
 /// The rows that a command would answer, unless it would refuse the file.
