@@ -66,7 +66,8 @@ impl StepRatio {
     const LIKELY_PROOF: Self = Self { head_start: 4, proving: 3, shortening: 1, expects_proof: true };
     /// Near the goal or near a proof, either search may be the one to gain.
     const EVEN: Self = Self { head_start: 1, proving: 1, shortening: 1, expects_proof: true };
-    /// In place of those two on a medium board, when time is short. A step of proof is several times as long as a beam's, so it still gets a third.
+    /// In place of those two on a medium board, when time is short. A step of proof is several times as long as a
+    /// beam's, so it still gets a third.
     const HURRIED: Self = Self { head_start: 1, proving: 1, shortening: 8, expects_proof: true };
     /// No proof is in reach, and the bound rises only with the logarithm of the effort.
     const FAR_BOARD: Self = Self { head_start: 1, proving: 1, shortening: 24, expects_proof: false };
