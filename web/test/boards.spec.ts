@@ -73,7 +73,7 @@ test("a board or a scramble can be pasted on the page", async ({ page, player })
 test("a scramble is read in the chosen notation, and an illegal one is refused", async ({ page, player }) => {
   await player.open(HARDEST);
   await player.enter("left, left, up", "A scramble");
-  await expect(page.getByRole("alert")).toHaveText(/^Move 1, at character 1, cannot be made: /);
+  await expect(page.getByRole("alert")).toContainText("at position 1, move 1 cannot be made: ");
   await player.choose("Moves say", "Where the blank goes");
   await player.press("Use this scramble");
   await player.expectBoard("1 2 3/0 5 6/4 7 8");
@@ -84,10 +84,22 @@ test("an illegal move is refused with its place and its reason, and is selected"
   await player.open(HARDEST);
   await player.enter("D D // to the top\nL U L", "Moves to play");
   await expect(page.getByRole("alert")).toHaveText(
-    "Move 5, at character 5 of line 2, cannot be made: no tile can go left, since the blank is in the rightmost column.",
+    "That list of moves cannot be used: at position 5 of line 2, move 5 cannot be made: " +
+      "no tile can go left, since the blank is in the rightmost column.",
   );
   const selection = (field: HTMLTextAreaElement) => field.value.slice(field.selectionStart - 2, field.selectionEnd);
   await expect.poll(() => page.getByRole("textbox").evaluate(selection)).toBe("U L");
+});
+
+test("an illegal move in a pasted link selects nothing else in it", async ({ page, player }) => {
+  const link = `${HARDEST}&moves=DLL`;
+  await player.open(HARDEST);
+  await player.enter(link);
+  await expect(page.getByRole("alert")).toHaveText(/^That link's list of moves cannot be used: .*move 3 cannot be/);
+  // A move is selected after the frame that shows its refusal.
+  await player.tiles();
+  await player.tiles();
+  await expect(page.getByRole("textbox")).toHaveJSProperty("selectionStart", link.length);
 });
 
 test("the address carries the position and its goal to another visit", async ({ page, player }) => {

@@ -87,6 +87,22 @@ test("a goal can be typed with wildcards, and is given back so", async ({ page, 
   await expect(page.getByRole("textbox")).toHaveValue(goal);
 });
 
+test("the blank of a goal with wildcards is free only if it is not written", async ({ page, player }) => {
+  const groups = {
+    "? ? ?/? ? ?/7 8 _": "0,0,0,0,0,0,7,8,9",
+    "? ? ?/? ? ?/7 8 9": "0,0,0,0,0,0,7,8,9",
+    "Goal 1\n1 2 3/? ? ?/? ? ?": "1,2,3,0,0,0,0,0,0",
+    "? ? ?/? ? ?/7 8 0": "0,0,0,0,0,0,7,8,9",
+  };
+  await player.open(HARDEST);
+  for (const [goal, expected] of Object.entries(groups)) {
+    await player.choose("Grouping", "None: every tile");
+    await expect(page).not.toHaveURL(/groups/);
+    await player.enter(goal, "A goal");
+    await expect(page).toHaveURL(({ hash }) => hash.endsWith(`&groups=${expected}`));
+  }
+});
+
 test("each stage leads to the next, by rows or by rows and columns", () => {
   const board = arrange("blank-first", { width: 5, height: 5 });
   const stagesAfter = (goal: Goal): number[] => {

@@ -14,12 +14,3 @@ export class BadInput extends Error {
     super(`That ${subject} cannot be used: ${reason}`);
   }
 }
-
-/** A move in a list that cannot be made on the board as the moves before it leave it. */
-export class IllegalMove extends BadInput {
-  constructor(number: number, reason: string, place: TextPlace) {
-    super("move", reason, place);
-    const line = place.line > 1 ? ` of line ${place.line}` : "";
-    this.message = `Move ${number}, at character ${place.character}${line}, cannot be made: ${reason}`;
-  }
-}

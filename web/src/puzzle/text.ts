@@ -19,13 +19,18 @@ export function goalText(goal: Goal): string {
   return boardText(goal.board, (tile) => (several && goal.groupOf(tile) === FREE ? "?" : String(tile)));
 }
 
-/** Writes the missing tiles, the blank last, where a goal has several wildcards. One alone is the blank. */
-export function fillWildcards(text: string): { text: string; free: ReadonlySet<number> } {
+/**
+ * Writes missing tiles, the blank last, where a goal has several wildcards, and says which it wrote.
+ * One wildcard alone is the blank.
+ */
+export function fillWildcards(text: string): { text: string; filled: readonly number[] } {
   const wildcards = text.match(WILDCARD)?.length ?? 0;
-  if (wildcards < 2) return { text, free: new Set() };
+  if (wildcards < 2) return { text, filled: [] };
   const written = text.match(/\b\d+\b/g)?.map(Number) ?? [];
   const missing = new Set(Array.from({ length: written.length + wildcards - 1 }, (_, index) => index + 1)).add(BLANK);
   for (const tile of written) missing.delete(tile);
-  const tiles = missing.values();
-  return { text: text.replace(WILDCARD, () => String(tiles.next().value)), free: missing };
+  // The blank is left over if the text has it as something other than 0.
+  const filled = [...missing].slice(0, wildcards);
+  const tiles = filled.values();
+  return { text: text.replace(WILDCARD, () => String(tiles.next().value)), filled };
 }

@@ -1,7 +1,7 @@
 /** Failed calls, as errors whose messages are for the person at the page. */
 
 import { Code, ConnectError } from "@connectrpc/connect";
-import { BadInput, IllegalMove } from "../puzzle/bad-input";
+import { BadInput, type TextPlace } from "../puzzle/bad-input";
 
 /** What a person calls each request field that the page can get wrong. */
 const FIELDS: Partial<Record<string, string>> = {
@@ -36,14 +36,12 @@ export function explain(error: unknown, outage: string): Error {
   const [, field = "", reason = ""] = /^(\w+)[\w.]*: (.*)$/s.exec(rawMessage) ?? [];
   if (field === "to_notation") return new BadInput("notation", "there are too many moves to write so");
   const subject = code === Code.InvalidArgument ? FIELDS[field] : undefined;
-  return subject ? refusal(subject, reason) : new Error(rawMessage || `The call failed (${Code[code]}).`);
+  if (subject) return new BadInput(subject, reason, placeOf(reason));
+  return new Error(rawMessage || `The call failed (${Code[code]}).`);
 }
 
 /** The reason for refusing a list of moves begins with its place, such as "at position 3 of line 2, ". */
-function refusal(subject: string, reason: string): BadInput {
-  const [, character, line = 1, rest = ""] = /^at position (\d+)(?: of line (\d+))?, (.*)$/s.exec(reason) ?? [];
-  if (!character) return new BadInput(subject, reason);
-  const place = { line: Number(line), character: Number(character) };
-  const [, number, why] = /^move (\d+) cannot be made: (.*)$/s.exec(rest) ?? [];
-  return why ? new IllegalMove(Number(number), why, place) : new BadInput(subject, reason, place);
+function placeOf(reason: string): TextPlace | undefined {
+  const [, character, line = 1] = /^at position (\d+)(?: of line (\d+))?, /.exec(reason) ?? [];
+  return character ? { line: Number(line), character: Number(character) } : undefined;
 }

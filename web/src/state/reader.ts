@@ -33,17 +33,24 @@ export class Reader {
   /** Wildcards in the goal's text take the place of `grouping`. */
   async goal(given: Link["goal"], size: Size | undefined, grouping: Grouping = "none"): Promise<Goal> {
     if (typeof given === "string") return grouped(new Goal(size ?? DEFAULT_SIZE, given), grouping);
-    const { text, free } = fillWildcards(given.text);
-    const board = await this.board(text, size).catch((error: unknown) => {
-      throw error instanceof BadInput ? new BadInput("goal", error.reason) : error;
-    });
+    const { text, filled } = fillWildcards(given.text);
+    const board = await this.board(text, size).catch(blaming("goal"));
+    // In a text with no other blank, the highest number is the blank.
+    const free = new Set(filled.map((number) => number % board.tiles.length));
     return grouped(new Goal(board, board), free.size > 0 ? marking(board, (tile) => !free.has(tile)) : grouping);
   }
 
   async #moves(text: string, board: Board): Promise<Moves> {
-    const isPlain = /^[UDLR]*$/.test(text) && board.allows(text);
-    return isPlain ? text : this.service.readMoves(text, "tile-direction", board, this.signal);
+    if (/^[UDLR]*$/.test(text) && board.allows(text)) return text;
+    return this.service.readMoves(text, "tile-direction", board, this.signal).catch(blaming("link's list of moves"));
   }
+}
+
+/** Gives a refusal another subject. Its place is dropped, since the text that was sent is not the one that was typed. */
+function blaming(subject: string): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof BadInput ? new BadInput(subject, error.reason) : error;
+  };
 }
 
 function grouped(goal: Goal, grouping: Grouping): Goal {
