@@ -128,16 +128,21 @@ async function* inOrder<Schema extends DescMessage, T>(
   requestFor: (index: number) => Promise<MessageShape<Schema> | Error>,
   answer: Answerer<MessageShape<Schema>, T>,
 ): AsyncGenerator<T | Error> {
+  // The outcomes that have come, and wait for those before them.
   const early = new Map<number, T | Error>();
   let next = 0;
   function* due(): Generator<T | Error> {
-    for (let outcome; (outcome = early.get(next)); early.delete(next++)) yield outcome;
+    for (let outcome = early.get(next); outcome; outcome = early.get(next)) {
+      early.delete(next++);
+      yield outcome;
+    }
   }
 
   while (next < count) {
     const requests = new Map<number, MessageShape<Schema>>();
     const end = Math.min(count, next + GROUP_SIZE);
-    for (let index = next, bytes = 0; index < end && bytes < GROUP_BYTES; index++) {
+    let bytes = 0;
+    for (let index = next; index < end && bytes < GROUP_BYTES; index++) {
       const request = await requestFor(index);
       if (request instanceof Error) {
         early.set(index, request);

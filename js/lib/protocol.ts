@@ -32,7 +32,10 @@ export function pack(messages: Uint8Array[]): Packed {
 /** Each message has a buffer of its own. */
 export function* unpack({ bytes, lengths }: Packed): Generator<Uint8Array> {
   let start = 0;
-  for (const length of lengths) yield bytes.slice(start, (start += length));
+  for (const length of lengths) {
+    yield bytes.slice(start, start + length);
+    start += length;
+  }
 }
 
 /** A gRPC status that is not OK, with the reason and the metadata of its ErrorInfo. */

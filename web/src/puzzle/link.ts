@@ -53,15 +53,16 @@ export function readLink(address: string): Link {
     const value = fields.get(name)?.trim();
     return value === "" ? undefined : value;
   };
-  const [size, board, grouping, groups] = ["size", "board", "grouping", "groups"].map(field);
-  const [moves, solution] = ["moves", "solution"].map(field);
+  const size = field("size");
+  const board = field("board");
+  const moves = field("moves");
+  const solution = field("solution");
   if ((moves ?? solution) && !board) throw new BadInput("link", "it has moves and no board");
-  if (grouping && groups) throw new BadInput("link", "it has both a grouping and groups");
   return {
     size: size ? readSize(size) : undefined,
     board,
     goal: readGoal(field("goal") ?? DEFAULT_LAYOUT),
-    grouping: groups ? readGroups(groups) : grouping ? readName("grouping", grouping, GROUPING_NAMES) : undefined,
+    grouping: readGrouping(field("grouping"), field("groups")),
     metric: readName("metric", field("metric") ?? DEFAULT_METRIC, METRICS),
     moves,
     solution,
@@ -79,20 +80,20 @@ function readSize(text: string): Size {
   return playable({ width: Number(width), height: Number(height) });
 }
 
+function readGrouping(name: string | undefined, groups: string | undefined): Grouping | undefined {
+  if (name && groups) throw new BadInput("link", "it has both a grouping and groups");
+  if (name) return readName("grouping", name, GROUPING_NAMES);
+  return groups ? readGroups(groups) : undefined;
+}
+
 function readGroups(text: string): number[] {
   if (!/^\d{1,9}([,/ ]+\d{1,9})*$/.test(text)) throw new BadInput("grouping", "groups are numbers parted by commas");
   return text.split(/\D+/).map(Number);
 }
 
 function readName<Name extends string>(subject: string, text: string, names: readonly Name[]): Name {
-  const name = names.find(
-    (name) =>
-      name ===
-      text
-        .trim()
-        .toLowerCase()
-        .replace(/[_\s]+/g, "-"),
-  );
+  const words = text.trim().split(/[_\s]+/);
+  const name = names.find((name) => name === words.join("-").toLowerCase());
   if (!name) throw new BadInput(subject, `the names are ${names.join(", ")}`);
   return name;
 }

@@ -81,17 +81,13 @@ export class Service {
   }
 
   /** Reads moves as a person typed them. They must be legal on the board. */
-  async readMoves(text: string, notation: Notation, board: Board, signal: AbortSignal): Promise<Moves> {
-    const request = { moves: text, notation: NOTATIONS[notation], board: boardMessage(board) };
-    const reply = await this.connection.call(0, signal, (client, options) => client.convertMoves(request, options));
-    return reply.moves;
+  readMoves(text: string, notation: Notation, board: Board, signal: AbortSignal): Promise<Moves> {
+    return this.#convert(text, notation, "tile-direction", board, signal);
   }
 
   /** Writes legal moves in another notation. */
-  async writeMoves(moves: Moves, notation: Notation, board: Board, signal: AbortSignal): Promise<string> {
-    const request = { moves, toNotation: NOTATIONS[notation], board: boardMessage(board) };
-    const reply = await this.connection.call(0, signal, (client, options) => client.convertMoves(request, options));
-    return reply.moves;
+  writeMoves(moves: Moves, notation: Notation, board: Board, signal: AbortSignal): Promise<string> {
+    return this.#convert(moves, "tile-direction", notation, board, signal);
   }
 
   /** The most seconds that the service gives to a search. */
@@ -168,6 +164,12 @@ export class Service {
     const request = { board: boardMessage(board), goal: goalMessage(goal) };
     const reply = await this.connection.call(0, signal, (client, options) => client.render(request, options));
     return reply.svg;
+  }
+
+  async #convert(moves: string, from: Notation, to: Notation, board: Board, signal: AbortSignal): Promise<string> {
+    const request = { moves, notation: NOTATIONS[from], toNotation: NOTATIONS[to], board: boardMessage(board) };
+    const reply = await this.connection.call(0, signal, (client, options) => client.convertMoves(request, options));
+    return reply.moves;
   }
 }
 

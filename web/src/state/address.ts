@@ -12,16 +12,16 @@ import type { SavedGames } from "./saving/saved-games";
 /** Browsers refuse frequent changes of address, so it is written once the board has rested this long. */
 const REST_MS = 350;
 
-interface Entry {
+interface HistoryEntry {
   readonly game: string;
 }
 
 /** Opens what the address names, and saves the games as they change. */
 export function followAddress({ games, setup, connection }: Model, saved: SavedGames): void {
-  const entry = () => (history.state as Entry | null)?.game;
+  const entry = () => (history.state as HistoryEntry | null)?.game;
   const write = (game: Game) => {
     const method = entry() === game.id ? "replaceState" : "pushState";
-    history[method]({ game: game.id } satisfies Entry, "", writeLink(game.remainder));
+    history[method]({ game: game.id } satisfies HistoryEntry, "", writeLink(game.remainder));
   };
 
   const arrive = () => {
@@ -33,7 +33,7 @@ export function followAddress({ games, setup, connection }: Model, saved: SavedG
     );
     // The entry is named first, so that the game takes it over and does not add another.
     const id = (named ?? resumed)?.id ?? newGameId();
-    history.replaceState({ game: id } satisfies Entry, "");
+    history.replaceState({ game: id } satisfies HistoryEntry, "");
     if (named) games.show(named);
     else if (resumed) games.resume(resumed);
     else setup.follow(hash, id);

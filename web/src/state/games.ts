@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals";
+import { DEFAULT_SIZE } from "../puzzle/board";
 import { Game } from "../puzzle/game";
 import { Goal } from "../puzzle/goal";
 import { DEFAULT_METRIC } from "../puzzle/metric";
@@ -8,7 +9,7 @@ const MOST_GAMES = 50;
 /** Up to this many moves that were taken back may give way to others. More are kept, as a game of their own. */
 const MOST_DROPPED = 10;
 
-const GOAL = new Goal({ width: 4, height: 4 });
+const GOAL = new Goal(DEFAULT_SIZE);
 /** Stands in until there is a game. It becomes one if it is played. */
 export const PLACEHOLDER = Game.begin({ start: GOAL.board, goal: GOAL, metric: DEFAULT_METRIC });
 

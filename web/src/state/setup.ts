@@ -22,14 +22,14 @@ const MOVE_LETTERS = /^\s*[udlr←↑→↓][udlr←↑→↓\d\s,]*$/i;
 export type Subject = "board" | "goal" | "scramble" | "moves";
 
 /** A text that a person gave. The notation is that of any moves. */
-export interface Entry {
+export interface EnteredText {
   readonly subject: Subject;
   readonly text: string;
   readonly notation?: Notation;
 }
 
 /** A game to put on the board, and anything that was done to make it which the player should know. */
-interface Outcome {
+interface NewGame {
   readonly game: Game;
   readonly note?: string;
 }
@@ -136,26 +136,26 @@ export class Setup {
     this.#run({ label: "Opening the board" }, (signal) => this.#linked(address, signal, id));
   }
 
-  enter(entry: Entry, done?: () => void): void {
-    const label = `Reading the ${entry.subject}`;
-    this.#run({ label, done }, (signal) => this.#read(entry, signal));
+  enter(entered: EnteredText, done?: () => void): void {
+    const label = `Reading the ${entered.subject}`;
+    this.#run({ label, done }, (signal) => this.#read(entered, signal));
   }
 
   #begin(puzzle: Puzzle): void {
     this.#show(begun({ puzzle }));
   }
 
-  #run(options: Options, work: (signal: AbortSignal) => Promise<Outcome>): void {
+  #run(options: Options, work: (signal: AbortSignal) => Promise<NewGame>): void {
     this.#task.run(options, async (signal) => {
       this.#wanted.value = options.goal;
-      const outcome = await work(signal);
+      const newGame = await work(signal);
       signal.throwIfAborted();
-      this.#show(outcome);
+      this.#show(newGame);
       options.done?.();
     });
   }
 
-  #show({ game, note }: Outcome): void {
+  #show({ game, note }: NewGame): void {
     this.core.games.show(game);
     if (note) this.core.notices.note(note);
   }
@@ -171,17 +171,17 @@ export class Setup {
     return new Dealer(this.core.service, goal, metric, signal);
   }
 
-  async #towards(goal: Goal, signal: AbortSignal): Promise<Outcome> {
+  async #towards(goal: Goal, signal: AbortSignal): Promise<NewGame> {
     return begun(await this.#dealer(goal, signal).from(this.core.games.board.value));
   }
 
-  #startingFrom(start: Board): Outcome {
+  #startingFrom(start: Board): NewGame {
     const { goal: before, metric } = this.core.games.puzzle.value;
     const goal = before.withSize(start);
     return begun({ puzzle: { start, goal, metric }, note: lostMarks(before, goal) });
   }
 
-  async #linked(address: string, signal: AbortSignal, id?: string): Promise<Outcome> {
+  async #linked(address: string, signal: AbortSignal, id?: string): Promise<NewGame> {
     const link = readLink(address);
     const reader = new Reader(this.core.service, signal);
     const start = link.board === undefined ? undefined : await reader.board(link.board, link.size);
@@ -190,7 +190,7 @@ export class Setup {
     return { game: await reader.line(link, Game.begin({ start, goal, metric: link.metric }, id)) };
   }
 
-  async #read({ subject, text, notation = "tile-direction" }: Entry, signal: AbortSignal): Promise<Outcome> {
+  async #read({ subject, text, notation = "tile-direction" }: EnteredText, signal: AbortSignal): Promise<NewGame> {
     const { service, games } = this.core;
     const game = games.current.value;
     const { board } = game.puzzle.goal;
@@ -207,7 +207,7 @@ export class Setup {
   }
 
   /** Text that is not a board may still be a scramble. */
-  async #readBoard(text: string, signal: AbortSignal): Promise<Outcome> {
+  async #readBoard(text: string, signal: AbortSignal): Promise<NewGame> {
     const size = impliedSize(text, this.core.games.board.value);
     try {
       return this.#startingFrom(await new Reader(this.core.service, signal).board(text, size));
@@ -228,7 +228,7 @@ export class Setup {
   }
 }
 
-function begun({ puzzle, note }: Deal, id?: string): Outcome {
+function begun({ puzzle, note }: Deal, id?: string): NewGame {
   return { game: Game.begin(puzzle, id), note };
 }
 

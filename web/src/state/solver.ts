@@ -11,6 +11,8 @@ import { Task } from "./task";
 
 /** They grow as the service's own attempts do, so they take little from the last and longest call. */
 const BRIEF_SECONDS = [1, 8];
+/** A brief call is made only if it takes less than this share of the time that is left. */
+const BRIEF_SHARE = 0.25;
 /** The time that a search leaves unused is worth another call only if it is more than this. */
 const LEAST_SECONDS = 1;
 
@@ -98,7 +100,7 @@ export class Solver {
 
     // Progress brings the best solution only if it is short. So that Stop has a long one to keep too,
     // brief calls come first, and each starts from the last one's answer.
-    for (const seconds of BRIEF_SECONDS) if (isLong() && mayGoOn(4 * seconds)) await searchOn(seconds);
+    for (const seconds of BRIEF_SECONDS) if (isLong() && mayGoOn(seconds / BRIEF_SHARE)) await searchOn(seconds);
     if (mayGoOn(0)) await searchToEnd();
     // A daemon that is stopping answers early. It refuses the next call, unless a proxy gives that to another.
     if (mayGoOn(LEAST_SECONDS)) await searchToEnd();

@@ -24,7 +24,8 @@ export function listenToKeys(model: Model, camera: Camera): void {
     const chord = chordOf(event);
     const typesInList = within(event, "select") && event.key.length === 1 && !event.ctrlKey && !event.metaKey;
     const fieldHasKey = tabbed && within(event, "input, select") && event.key !== "Escape";
-    tabbed = event.key === "Tab" || typesInList || (tabbed && (BROWSING.test(event.key) || within(event, "select")));
+    const staysTabbed = tabbed && (BROWSING.test(event.key) || within(event, "select"));
+    tabbed = event.key === "Tab" || typesInList || staysTabbed;
     if (event.altKey || within(event, "dialog") || fieldHasKey || typesInList) return;
 
     const button = buttonFor(chord);

@@ -54,18 +54,18 @@ export class Camera {
   /** Starts on a board: the whole of it if its numbers can then be read, and otherwise around a cell. */
   open(board: Size, cell: Cell): void {
     this.#measure(board);
-    const legible = this.#whole.value * fontShare(board) >= LEAST_FONT;
-    if (legible) this.showWhole();
+    if (this.#isLegibleWhole(board)) this.showWhole();
     else this.showAround(cell);
   }
 
   /** Adapts to a new size of the canvas. */
   resize(board: Size, cell: Cell): void {
     const wasZoomed = this.zoomed.value;
-    const chosen = this.#whole.value * fontShare(board) < LEAST_FONT;
+    // A board that is not legible opens zoomed in, so it is whole only by the player's choice.
+    const choseWhole = !wasZoomed && !this.#isLegibleWhole(board);
     this.#measure(board);
     if (wasZoomed && this.zoomable.value) this.zoomBy(1);
-    else if (chosen) this.showWhole();
+    else if (choseWhole) this.showWhole();
     else this.open(board, cell);
   }
 
@@ -104,6 +104,10 @@ export class Camera {
   cellAt(left: number, top: number): Cell {
     const [x, y] = this.transform.value.invert([left, top]);
     return { x: Math.floor(x), y: Math.floor(y) };
+  }
+
+  #isLegibleWhole(board: Size): boolean {
+    return this.#whole.value * fontShare(board) >= LEAST_FONT;
   }
 
   #measure(board: Size): void {

@@ -9,7 +9,7 @@ const FRAME_MS = 1000 / 60;
 /** Playback at this many moves a second is too fast to follow, and shows the whole board. */
 const TOO_FAST = 1000;
 
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** The scene that shows the game, or the goal in its place. It lasts as long as the page. */
 export function createScene(model: Model): Scene {
@@ -19,19 +19,20 @@ export function createScene(model: Model): Scene {
     if (goal) return { board: goal.board, goal, marks: [], cursor: preview.cursor.value };
     return { board: games.board.value, goal: games.puzzle.value.goal, marks: marks(model) };
   });
-  const racing = computed(() => playback.playing.value && playback.speed.value >= TOO_FAST);
+  const tooFast = computed(() => playback.playing.value && playback.speed.value >= TOO_FAST);
   const scene = new Scene(picture.peek());
 
   picture.subscribe((picture) => {
     // In playback, a slide must be over before the next one starts.
     const gap = playback.playing.value ? 1000 / playback.speed.value : Infinity;
-    const slideMs = stillness.matches || gap < FRAME_MS ? 0 : Math.min(gap, SLIDE_MS);
+    const slideMs = reducedMotion.matches || gap < FRAME_MS ? 0 : Math.min(gap, SLIDE_MS);
     const toPress = picture.marks.find(({ move }) => move)?.tile;
-    const follow = preview.goal.value ? picture.cursor : racing.value ? undefined : (toPress ?? BLANK);
+    const followedInGame = tooFast.value ? undefined : (toPress ?? BLANK);
+    const follow = preview.goal.value ? picture.cursor : followedInGame;
     scene.show(picture, { slideMs, follow });
   });
-  racing.subscribe((racing) => {
-    if (racing) scene.camera.showWhole();
+  tooFast.subscribe((tooFast) => {
+    if (tooFast) scene.camera.showWhole();
   });
   return scene;
 }

@@ -100,7 +100,8 @@ export function paint(
   const names: Label[] = [];
   const hasBoth = k >= LEAST_WITH_BOTH;
   const paintTile = (tile: number, colours: Colours, x: number, y: number) => {
-    const [left, top] = [view.x + k * x, view.y + k * y];
+    const left = view.x + k * x;
+    const top = view.y + k * y;
     const mark = marks.find((mark) => mark.tile === tile);
     pen.fillStyle = colours.fill;
     paintFace(pen, left, top, k, colours.outline);
@@ -131,7 +132,7 @@ export function paint(
 }
 
 /** Rings the blank where it is too small to notice, and shows along two edges which part of the board is in view. */
-export function paintBearings(canvas: HTMLCanvasElement, board: Board, palette: Palette, view: Transform): void {
+export function paintPointers(canvas: HTMLCanvasElement, board: Board, palette: Palette, view: Transform): void {
   const pen = canvas.getContext("2d");
   if (!pen) return;
   pen.fillStyle = pen.strokeStyle = palette.pointer;

@@ -1,6 +1,6 @@
 import { BLANK, sameSize } from "../../puzzle/board";
 import { Camera } from "./camera";
-import { paint, paintBearings, type Picture } from "./paint";
+import { paint, paintPointers, type Picture } from "./paint";
 import { paletteFor, SCHEMES, type Palette } from "./palette";
 import { Slides } from "./slides";
 
@@ -53,7 +53,8 @@ export class Scene {
     if (board !== last.board) this.#slides.begin(last.board, board, slideMs);
     if (!sameSize(board, last.board)) this.camera.open(board, board.find(BLANK));
     this.#followed = follow ?? BLANK;
-    this.#following = follow === undefined ? 0 : slideMs < LEAST_GLIDE_MS ? 1 : GLIDE;
+    const share = slideMs < LEAST_GLIDE_MS ? 1 : GLIDE;
+    this.#following = follow === undefined ? 0 : share;
     this.#request();
   }
 
@@ -86,7 +87,7 @@ export class Scene {
     const view = this.camera.transform.value;
     const offsets = this.#slides.at(performance.now());
     paint(this.canvas, this.#picture, this.#palette, view, offsets);
-    paintBearings(this.canvas, this.#picture.board, this.#palette, view);
+    paintPointers(this.canvas, this.#picture.board, this.#palette, view);
     return offsets.size > 0;
   }
 }
