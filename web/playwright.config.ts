@@ -2,12 +2,15 @@ import { defineConfig } from "@playwright/test";
 import type { Options } from "./test/support/fixtures";
 import { onPath } from "./test/support/programs";
 
+/** These test storage, history and gestures, whose code is the same in both builds, and use only calls that others test. */
+const SAME_IN_BOTH = ["history", "released", "screens", "tabs"].map((name) => `**/test/${name}.spec.ts`);
+
 export default defineConfig<object, Options>({
   testDir: "test",
-  // The tests directly in test/ run against both builds of the page.
+  // The tests directly in test/ run against both builds of the page, unless they are named here.
   projects: [
     { name: "daemon", testIgnore: "**/test/static/*", use: { build: "served" } },
-    { name: "static", testIgnore: "**/test/daemon/*", use: { build: "static" } },
+    { name: "static", testIgnore: ["**/test/daemon/*", ...SAME_IN_BOTH], use: { build: "static" } },
   ],
   workers: 2,
   forbidOnly: true,
