@@ -57,7 +57,7 @@ pub async fn serve(engine: Arc<Engine>, settings: Settings, stop: impl Future<Ou
     let closing = CancellationToken::new();
     let health = Health::service(closing.clone());
     let services = Routes::new(Service::server(engine.clone(), settings.max_time)).add_service(health.clone());
-    let trusts_names = settings.tokens.is_some() || !settings.listen.ip().to_canonical().is_loopback();
+    let trusts_names = settings.tokens.is_some();
     let gate = Gate::new(settings.tokens, Capacity::new(engine.clone()), settings.stall_time, metrics.clone());
     let grpc = gate.guard(reflection::add_to(services.prepare().into_axum_router()));
     let listener = Listener {

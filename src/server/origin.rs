@@ -42,9 +42,10 @@ pub struct OriginRule {
     pub allowed: Vec<Origin>,
     /// Whether a page counts as the daemon's own under any name.
     ///
-    /// Any site can make its name resolve to 127.0.0.1 (DNS rebinding). Its page is then of the same origin as the
-    /// daemon, and can set every header but `Origin` and `Host`. So a daemon whose only guard is that it listens on
-    /// loopback believes only hosts that no name server controls.
+    /// Any site can make its name resolve to the daemon's address (DNS rebinding). Its page is then of the same origin
+    /// as the daemon, and can set every header but a few, such as `Origin`, `Host` and `Sec-Fetch-Site`. So a daemon
+    /// whose only guard is its network believes only hosts that no name server controls, and those that a certificate
+    /// has proven to the browser.
     pub trusts_names: bool,
 }
 
@@ -66,14 +67,14 @@ impl OriginRule {
     /// origin can set that header only after a preflight, which lacks it and is refused.
     fn is_own(&self, origin: &Origin, request: &Request) -> bool {
         let Origin::Named { scheme, host, .. } = origin else { return false };
-        if !self.trusts_names && needs_name_server(host) {
-            return false;
-        }
         let header = |name: &str| request.headers().get(name)?.to_str().ok();
+        let is_same_origin = header("sec-fetch-site") == Some("same-origin");
+        if !self.trusts_names && needs_name_server(host) {
+            return scheme == "https" && is_same_origin;
+        }
         let called = [request.uri().authority().map(|host| host.as_str()), header("host"), header("x-forwarded-host")];
         let is_origin = |host: &str| format!("{scheme}://{}", host.trim()).parse().as_ref() == Ok(origin);
-        header("sec-fetch-site") == Some("same-origin")
-            || called.into_iter().flatten().flat_map(|hosts| hosts.split(',')).any(is_origin)
+        is_same_origin || called.into_iter().flatten().flat_map(|hosts| hosts.split(',')).any(is_origin)
     }
 }
 

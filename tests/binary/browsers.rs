@@ -99,7 +99,7 @@ fn open(daemon: &Daemon) -> BufReader<TcpStream> {
 }
 
 #[test]
-fn a_loopback_daemon_without_tokens_refuses_a_page_whose_name_resolves_to_it() {
+fn a_daemon_without_tokens_refuses_a_page_whose_name_resolves_to_it() {
     let daemon = Daemon::start(&["--allow-origin=http://proxy.example:8080"]);
     let status = |host: &str, more: &str| {
         call_on(&mut open(&daemon), host, &format!("origin: http://{host}\r\n{more}"))[9..12].to_owned()
@@ -114,6 +114,20 @@ fn a_loopback_daemon_without_tokens_refuses_a_page_whose_name_resolves_to_it() {
     }
     // A program that is no browser names no origin, and may call by any name.
     assert!(call_on(&mut open(&daemon), "site.example", "").starts_with("HTTP/1.1 200"));
+}
+
+#[test]
+fn without_tokens_a_name_is_believed_only_if_the_browser_says_that_it_called_its_own_origin_over_https() {
+    let daemon = Daemon::start(&[]);
+    let status = |host: &str, more: &str| {
+        call_on(&mut open(&daemon), host, &format!("origin: https://site.example\r\n{more}"))[9..12].to_owned()
+    };
+    for host in ["site.example", "127.0.0.1:8080"] {
+        assert_eq!(status(host, "sec-fetch-site: same-origin\r\n"), "200", "{host}");
+        for more in ["", "sec-fetch-site: cross-site\r\n", "x-forwarded-host: site.example\r\n"] {
+            assert_eq!(status(host, more), "403", "{host} with {more}");
+        }
+    }
 }
 
 #[test]
