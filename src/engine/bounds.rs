@@ -2,7 +2,11 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use crate::puzzle::{Direction, Metric, Moves, Problem, Solution};
+use crate::{
+    puzzle::{Direction, Metric, Moves, Position, Problem, Solution},
+    search::exact,
+    tables::Tables,
+};
 
 /// A solution of a canonical position. Positions along one solution share its moves.
 #[derive(Clone, Debug)]
@@ -37,6 +41,13 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// The proven bounds of a position that needs no search: it is solved, or a table has its exact distance.
+    pub fn read_off(position: &Position, metric: Metric, tables: impl FnOnce() -> Tables) -> Option<Self> {
+        let moves = if position.is_solved() { Moves::default() } else { exact::read_off(position, tables())? };
+        let best = KnownSolution::new(moves, metric);
+        Some(Self { lower: best.length, best: Some(best) })
+    }
+
     pub fn upper(&self) -> Option<u32> {
         self.best.as_ref().map(|best| best.length)
     }

@@ -83,7 +83,7 @@ impl Engine {
             cache: Cache::new(settings.cache_bytes),
             tables: TableManager::new(settings.tables.clone(), pool.clone(), runtime.clone()),
             jobs: DashMap::new(),
-            beams: BeamMemory::new(settings.workers),
+            beams: BeamMemory::new(),
             cuts: Arc::default(),
             cutoff: CancellationToken::new(),
             runtime,

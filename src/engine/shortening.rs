@@ -28,10 +28,8 @@ use crate::{
 /// that allows are too slow to end within a usual limit.
 const MEMORY_DIVISOR: usize = 8;
 const MAX_BUDGET: usize = 512 << 20;
-/// A shortener gets a fraction of what is left of the budget, so that there is always some for the next. With one worker
-/// a job has few, and the fraction is larger.
+/// A shortener gets a fraction of what is left of the budget, so that there is always some for the next.
 const SHARE_DIVISOR: usize = 4;
-const LONE_SHARE_DIVISOR: usize = 2;
 /// What each gets even if the budget is spent.
 const LEAST_BYTES: usize = 2 << 20;
 /// Above this many cells, a job has few shorteners, each with little memory: they gain little from more.
@@ -53,7 +51,6 @@ const POTENTIAL_AFTER_WIDEST: u64 = 30_000;
 /// The memory that the shorteners of all jobs share.
 pub struct BeamMemory {
     free_bytes: Arc<AtomicUsize>,
-    share_divisor: usize,
 }
 
 /// Bytes that go back to the budget when this is dropped.
@@ -63,15 +60,12 @@ struct MemoryShare {
 }
 
 impl BeamMemory {
-    pub fn new(workers: usize) -> Self {
-        Self {
-            free_bytes: Arc::new((memory::limit() / MEMORY_DIVISOR).min(MAX_BUDGET).into()),
-            share_divisor: if workers == 1 { LONE_SHARE_DIVISOR } else { SHARE_DIVISOR },
-        }
+    pub fn new() -> Self {
+        Self { free_bytes: Arc::new((memory::limit() / MEMORY_DIVISOR).min(MAX_BUDGET).into()) }
     }
 
     fn take(&self, most: usize) -> MemoryShare {
-        let share = |free: usize| most.min(free / self.share_divisor);
+        let share = |free: usize| most.min(free / SHARE_DIVISOR);
         let (Ok(free) | Err(free)) = self.free_bytes.fetch_update(Relaxed, Relaxed, |free| Some(free - share(free)));
         MemoryShare { free_bytes: self.free_bytes.clone(), bytes: share(free) }
     }

@@ -223,18 +223,10 @@ fn look_up(shared: &Shared, request: &Request) -> Option<Found> {
 }
 
 fn read_off(shared: &Shared, Problem { position, metric, .. }: &Problem) -> Option<Found> {
-    let moves = if position.is_solved() {
-        Moves::default()
-    } else {
-        exact::read_off(position, shared.tables.request(position, *metric, Some(0)))?
-    };
-    let best = KnownSolution::new(moves, *metric);
-    shared.metrics.nodes.inc_by(best.length.into());
-    Some(Found {
-        nodes: best.length.into(),
-        bounds: Bounds { lower: best.length, best: Some(best) },
-        source: Source::Table,
-    })
+    let bounds = Bounds::read_off(position, *metric, || shared.tables.request(position, *metric, Some(0)))?;
+    let nodes = bounds.lower.into();
+    shared.metrics.nodes.inc_by(nodes);
+    Some(Found { bounds, nodes, source: Source::Table })
 }
 
 fn is_short(bounds: &Bounds) -> bool {

@@ -164,11 +164,10 @@ impl DirectSearch {
         let Problem { position, metric, .. } = problem;
         let (least, most) = lengths.into_inner();
         let tables = self.tables(position, *metric, now);
-        let at_hand =
-            if position.is_solved() { Some(Moves::default()) } else { exact::read_off(position, tables.clone()) };
+        let at_hand = Bounds::read_off(position, *metric, || tables.clone());
         let uses_cache = self.uses_cache && at_hand.is_none();
-        let mut bounds = match at_hand.map(|moves| KnownSolution::new(moves, *metric)) {
-            Some(best) => Bounds { lower: best.length, best: Some(best) },
+        let mut bounds = match at_hand {
+            Some(bounds) => bounds,
             None if uses_cache => self.cached(position, *metric),
             None => Bounds::default(),
         };

@@ -18,6 +18,8 @@ pub struct Loan {
     pub key: u64,
     pub(super) began: Instant,
     pub(super) turn: Duration,
+    /// Whether it is the build's share of a busy worker. If not, it ends as soon as a job is waiting.
+    pub(super) is_set_aside: bool,
     _give_back: DropGuard,
 }
 
@@ -40,7 +42,13 @@ impl Lend {
 impl Task for Lend {
     fn run(&mut self, slice: &Slice<'_>) -> bool {
         let give_back = self.given_back.clone().drop_guard();
-        let loan = Loan { key: self.key, began: slice.began, turn: self.share.turn(), _give_back: give_back };
+        let loan = Loan {
+            key: self.key,
+            began: slice.began,
+            turn: self.share.turn(),
+            is_set_aside: slice.interrupt.is_none(),
+            _give_back: give_back,
+        };
         // A borrower that has gone drops the loan at once.
         drop(self.to.take().map(|borrower| borrower.send(Some(loan))));
         false

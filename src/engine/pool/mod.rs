@@ -123,14 +123,15 @@ impl Pool {
         self.wake.notify_one();
     }
 
-    /// Whether a loan has had its turn and something else is waiting, or the pool has stopped.
+    /// Whether something is waiting that goes before a loan, or the pool has stopped.
     pub fn wants_back(&self, loan: &Loan) -> bool {
-        let has_had_its_turn = || {
+        let must_give_way = || {
             let now = self.clock.now();
             let held = now - loan.began;
-            held >= loan.turn || (held >= SLICE && self.shards.iter().any(|shard| shard.is_pressed(now)))
+            let is_pressed = || held >= SLICE && self.shards.iter().any(|shard| shard.is_pressed(now));
+            held >= loan.turn || if loan.is_set_aside { is_pressed() } else { self.shards.iter().any(Shard::has_job) }
         };
-        self.stopped.load(Relaxed) || (self.has_queued() && has_had_its_turn())
+        self.stopped.load(Relaxed) || (self.has_queued() && must_give_way())
     }
 
     fn queued(&self, account: Account, task: impl Task + 'static) -> Queued {
@@ -176,12 +177,11 @@ impl Pool {
         let own = &self.shards[index];
         let longest = self.shards.iter().max_by_key(|shard| shard.len()).unwrap_or(own);
         let shard = if own.len() == 0 || longest.len() > own.len() + 1 { longest } else { own };
-        let Some(mut queued) = shard.pop(*since_turn, self.clock.now()) else { return false };
+        let Some((mut queued, turn)) = shard.pop(*since_turn, self.clock.now()) else { return false };
         own.newcomer.store(false, Relaxed);
-        let is_build = matches!(queued.owner, Owner::Build(_));
         let given_back = queued.given_back.take();
-        let (unfinished, spent) = self.run_slice(queued, (!since_turn.oldest_is_due()).then_some(&own.newcomer));
-        since_turn.record(is_build, spent);
+        let (unfinished, spent) = self.run_slice(queued, (!turn.is_set_aside()).then_some(&own.newcomer));
+        since_turn.record(turn, spent);
         if unfinished.is_some_and(|queued| self.enqueue(own, queued) > 1) {
             self.wake.notify_one();
         }

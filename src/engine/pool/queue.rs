@@ -4,7 +4,7 @@
 //! job whose deadline is nearer than that goes by its deadline instead, since it has no later turn.
 //! Two shares of the worker's time are set aside so that nothing starves: one for the task that has
 //! waited longest, and one for building tables. A build has only its least share while a job is near its deadline,
-//! since the tables would come too late for that job.
+//! since the tables would come too late for that job. Beyond its share it has only the time that no job wants.
 
 use std::{
     sync::{
@@ -68,11 +68,23 @@ pub enum Owner {
     Build(BuildShare),
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Precedence {
+/// Why a task may have its turn. The first goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    /// A build whose share is due.
     DueBuild,
+    /// Jobs, when the share of the one that has waited longest is due.
+    OldestJob,
     Job,
+    /// A build, on a worker that would be idle.
     Build,
+}
+
+impl Precedence {
+    /// Whether the turn is one of the shares that are set aside, which no new job cuts short.
+    pub fn is_set_aside(self) -> bool {
+        matches!(self, Self::DueBuild | Self::OldestJob)
+    }
 }
 
 pub struct Queued {
@@ -103,16 +115,12 @@ pub struct TimeSinceTurn {
 }
 
 impl TimeSinceTurn {
-    pub fn oldest_is_due(self) -> bool {
-        self.oldest >= OLDEST_EVERY
-    }
-
-    pub fn record(&mut self, is_build: bool, spent: Duration) {
-        *self = if is_build {
-            Self { builds: Duration::ZERO, ..*self }
-        } else {
-            let oldest = if self.oldest_is_due() { Duration::ZERO } else { self.oldest + spent };
-            Self { oldest, builds: self.builds + spent }
+    pub fn record(&mut self, turn: Precedence, spent: Duration) {
+        *self = match turn {
+            Precedence::DueBuild => Self { builds: Duration::ZERO, ..*self },
+            Precedence::OldestJob => Self { oldest: Duration::ZERO, builds: self.builds + spent },
+            Precedence::Job => Self { oldest: self.oldest + spent, builds: self.builds + spent },
+            Precedence::Build => *self,
         };
     }
 
@@ -121,7 +129,7 @@ impl TimeSinceTurn {
         let is_due = |share: BuildShare| self.builds >= if is_pressed { BuildShare::Fifth } else { share }.interval();
         match &queued.owner {
             Owner::Build(share) if is_due(*share) => (Precedence::DueBuild, share.interval()),
-            Owner::Job(_) if self.oldest_is_due() => (Precedence::Job, Duration::ZERO),
+            Owner::Job(_) if self.oldest >= OLDEST_EVERY => (Precedence::OldestJob, Duration::ZERO),
             Owner::Job(account) => {
                 let left = queued.deadline.map_or(LONG_JOB, |deadline| deadline.saturating_duration_since(now));
                 (Precedence::Job, account.served().min(left).min(LONG_JOB))
@@ -154,12 +162,17 @@ impl Shard {
         queue.len()
     }
 
-    pub fn pop(&self, since_turn: TimeSinceTurn, now: Instant) -> Option<Queued> {
+    pub fn pop(&self, since_turn: TimeSinceTurn, now: Instant) -> Option<(Queued, Precedence)> {
         let mut queue = self.queue.lock();
         let is_pressed = queue.iter().any(|queued| queued.is_nearly_due(now));
-        let next = (0..queue.len()).min_by_key(|&at| since_turn.rank(&queue[at], now, is_pressed))?;
+        let ranks = queue.iter().map(|queued| since_turn.rank(queued, now, is_pressed));
+        let (next, (precedence, _)) = ranks.enumerate().min_by_key(|&(_, rank)| rank)?;
         self.len.store(queue.len() - 1, Relaxed);
-        Some(queue.remove(next))
+        Some((queue.remove(next), precedence))
+    }
+
+    pub fn has_job(&self) -> bool {
+        self.queue.lock().iter().any(|queued| matches!(queued.owner, Owner::Job(_)))
     }
 
     /// Whether a job in it is near its deadline.

@@ -29,7 +29,7 @@ pub trait Task: Send {
 pub struct Slice<'a> {
     pub began: Instant,
     pub(super) clock: &'a Clock,
-    /// Set when a new job is waiting for this worker.
+    /// Set when a new job is waiting for this worker. A turn that is set aside has none.
     pub(super) interrupt: Option<&'a AtomicBool>,
 }
 

@@ -6,6 +6,8 @@ use std::{
     time::Instant,
 };
 
+use futures_util::FutureExt;
+
 use super::*;
 use crate::platform::Mutex;
 
@@ -39,7 +41,8 @@ impl Pool {
         eligible.into_iter().chain(others).for_each(|queued| _ = self.shards[0].push(queued));
         let Some(mut chosen) = chosen else { return false };
         let given_back = chosen.given_back.take();
-        let (unfinished, _) = self.run_slice(chosen, Some(&AtomicBool::new(true)));
+        let at_once = given_back.is_none().then(|| AtomicBool::new(true));
+        let (unfinished, _) = self.run_slice(chosen, at_once.as_ref());
         unfinished.into_iter().for_each(|queued| _ = self.shards[0].push(queued));
         given_back.into_iter().for_each(|given_back| platform::block_on(given_back.cancelled()));
         true
@@ -141,6 +144,28 @@ fn a_build_has_only_a_fifth_while_a_job_is_near_its_deadline() {
     simulation.pool.shards[0].push(Queued::new(simulation.task('#', 99, None), Owner::Build(BuildShare::Most)));
     simulation.job('a', 0, 8, Some(20));
     assert_eq!(simulation.run(11), "aaaa#aaaa##");
+}
+
+#[test]
+fn a_build_gives_an_idle_worker_back_to_a_job_at_once_and_keeps_its_share_for_a_whole_turn() {
+    for (job_slices, keeps_it) in [(0, false), (1, true)] {
+        let mut simulation = Simulation::new();
+        for _ in 0..job_slices {
+            simulation.job('a', 0, 1, None);
+            simulation.run(1);
+        }
+        let pool = simulation.pool.clone();
+        let (borrower, loans) = mpsc::channel();
+        pool.lend(0, BuildShare::Half, borrower.clone());
+        assert!(pool.run_next(0, &mut simulation.since_turn).now_or_never().is_none());
+        let loan = loans.recv().unwrap().unwrap();
+        pool.lend(1, BuildShare::Half, borrower);
+        assert!(!pool.wants_back(&loan), "another build waits for its turn");
+        simulation.job('b', 0, 1, None);
+        assert_eq!(pool.wants_back(&loan), !keeps_it);
+        pool.clock.advance(SLICE);
+        assert!(pool.wants_back(&loan));
+    }
 }
 
 #[test]
