@@ -1,6 +1,6 @@
 import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./test/support/chromium";
 import type { Options } from "./test/support/fixtures";
-import { onPath } from "./test/support/programs";
 
 /** These test storage, history and gestures, whose code is the same in both builds, and use only calls that others test. */
 const SAME_IN_BOTH = ["history", "released", "screens", "tabs"].map((name) => `**/test/${name}.spec.ts`);
@@ -21,9 +21,6 @@ export default defineConfig<object, Options>({
   use: {
     // Solutions then wait for Play, so a test decides when the board moves.
     contextOptions: { reducedMotion: "reduce" },
-    launchOptions: {
-      executablePath: process.env.CHROMIUM ?? onPath("chromium"),
-      args: ["--disable-gpu", "--disable-quic"],
-    },
+    launchOptions,
   },
 });
