@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use itertools::Itertools;
 
-use super::{Click, Direction, Move, Moves, Shape, ShapeError};
+use super::{Click, Direction, Move, Moves, Shape, ShapeError, decimal::push_number};
 
 /// Every tile from 1 to `cells - 1` and the blank, 0, each in one cell.
 ///
@@ -233,8 +233,16 @@ impl fmt::Display for Board {
             // Without a slash, this would read as a flat list.
             write!(f, "{}:", self.shape)?;
         }
-        let rows = self.tiles.chunks(self.shape.width());
-        write!(f, "{}", rows.map(|row| row.iter().map(|&tile| self.label(tile)).format(" ")).format("/"))
+        let mut text = String::with_capacity(3 * self.tiles.len());
+        for row in self.tiles.chunks(self.shape.width()) {
+            for &tile in row {
+                push_number(&mut text, self.label(tile) as usize);
+                text.push(' ');
+            }
+            text.pop();
+            text.push('/');
+        }
+        f.write_str(text.trim_end_matches('/'))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The rules of the puzzle: boards, goals, moves and their written forms. It opens no files, and has no async.
 
 mod board;
+mod decimal;
 mod goal;
 mod groups;
 mod layout;

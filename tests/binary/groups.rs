@@ -39,7 +39,7 @@ async fn repeated_numbers_are_shown_as_they_were_sent() {
     assert_eq!(check.legal_moves.iter().map(|made| made.tile).collect_vec(), [1, 1]);
     let notation = Notation::TileNumbers.into();
     let solving = SolveRequest { goal: goal.clone(), notation, ..request(board.clone(), Quality::Optimal) };
-    assert_eq!(solve(&mut client, solving).await.unwrap().moves, "1 4");
+    assert_eq!(solve(&mut client, solving).await.unwrap().moves, "1L 4L");
 
     let verifying = |moves: &str| VerifyRequest {
         board: board.clone(),
@@ -49,10 +49,9 @@ async fn repeated_numbers_are_shown_as_they_were_sent() {
         ..Default::default()
     };
     assert_invalid(client.verify(verifying("1 4")).await, "moves", "more than one tile numbered 1");
-    assert_eq!(
-        client.verify(verifying("tile 1 left, tile 4 left")).await.unwrap().get_ref().verdict(),
-        Verdict::Solved
-    );
+    for moves in ["1L 4L", "tile 1 left, tile 4 left"] {
+        assert_eq!(client.verify(verifying(moves)).await.unwrap().get_ref().verdict(), Verdict::Solved);
+    }
 
     let svg = client.render(RenderRequest { board, goal, ..Default::default() }).await.unwrap().into_inner().svg;
     let picture = roxmltree::Document::parse(&svg).unwrap();

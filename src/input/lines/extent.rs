@@ -3,6 +3,8 @@
 //! No board has a tile twice, so it ends before the first line that repeats one. That settles every block of valid
 //! boards. The rest is for a board with a mistake in it, whose refusal should name that mistake.
 
+use std::mem;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -17,12 +19,38 @@ use crate::puzzle::{
     },
 };
 
-/// Room for a 5x5 board, which spares most files a reallocation for each.
-const USUAL_CELLS: usize = 32;
+/// The tiles that have come so far. Hashing would be most of the cost of reading a large board, so it is only for
+/// letters, and for numbers that no square of the first line's width has.
+struct SeenTiles {
+    by_number: Vec<bool>,
+    others: FxHashSet<(u32, bool)>,
+}
+
+impl SeenTiles {
+    fn for_width(width: usize) -> Self {
+        Self { by_number: vec![false; width.min(Shape::MAX_SIDE).pow(2) + 1], others: FxHashSet::default() }
+    }
+
+    /// Whether a cell repeats no tile. `b` and `e` may be the blank, beside 11 and 14.
+    fn insert(&mut self, mark: Mark) -> bool {
+        let Some(tile) = mark.tile() else { return true };
+        let is_letter = matches!(mark, Mark::Letter(_));
+        match self.by_number.get_mut(tile as usize).filter(|_| !is_letter) {
+            Some(seen) => !mem::replace(seen, true),
+            None => self.others.insert((tile, is_letter)),
+        }
+    }
+}
 
 /// The cells of a line.
 pub fn cells(line: &[TextRow]) -> Vec<Mark> {
-    line.iter().flat_map(|row| row.cells().into_owned()).collect()
+    let mut cells = Vec::with_capacity(line.iter().map(|row| row.marks.len()).sum());
+    line.iter().for_each(|row| cells.extend_from_slice(&row.cells()));
+    cells
+}
+
+fn first_width(block: &[TextRow]) -> usize {
+    lines(block).next().map_or(0, |line| line.iter().map(|row| row.cells().len()).sum())
 }
 
 /// The rows of so many lines.
@@ -32,14 +60,12 @@ pub fn rows_of(block: &[TextRow], count: usize) -> usize {
 
 /// The rows before the first line that repeats a tile, is a size, or is too wide or narrow to be of the same grid.
 pub fn before_repeat(block: &[TextRow]) -> usize {
-    let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_CELLS, Default::default());
+    let width = first_width(block);
+    let mut seen = SeenTiles::for_width(width);
     let mut end = 0;
-    let mut width = None;
     for line in lines(block) {
         let cells = cells(line);
-        // `b` and `e` may be the blank, beside 11 and 14.
-        let is_new = |mark: &Mark| mark.tile().is_none_or(|tile| seen.insert((tile, matches!(mark, Mark::Letter(_)))));
-        let fits = cells.iter().all(is_new) && width.get_or_insert(cells.len()).abs_diff(cells.len()) <= 1;
+        let fits = cells.iter().all(|&mark| seen.insert(mark)) && width.abs_diff(cells.len()) <= 1;
         if end > 0 && (!fits || is_size(&block[end..])) {
             break;
         }
@@ -55,7 +81,7 @@ pub fn is_size(rows: &[TextRow]) -> bool {
 
 /// The rows of a board whose shape is known.
 pub fn of_shape(block: &[TextRow], shape: Shape) -> usize {
-    let width = lines(block).next().map_or(0, |line| cells(line).len());
+    let width = first_width(block);
     let count = match width {
         _ if width + 1 >= shape.cells() => 1,
         1 if shape.width() > 2 => shape.cells(),

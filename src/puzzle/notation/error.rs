@@ -3,10 +3,7 @@
 use std::fmt;
 
 use super::MAX_MOVES;
-use crate::puzzle::Direction;
-
-/// The most characters of the text that a message quotes.
-const MAX_QUOTED: usize = 24;
+use crate::puzzle::{Direction, text::MAX_QUOTED};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Cause {

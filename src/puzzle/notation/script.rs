@@ -25,7 +25,7 @@ pub(super) enum Instruction {
 
 /// Where a tile that is named may be.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
+pub(super) enum Reach {
     Beside,
     /// Of two with one number, that beside the blank is meant before any that would push others.
     BesideOrLine,
@@ -54,6 +54,11 @@ pub struct Played {
 }
 
 impl Script {
+    /// The number of steps, each of which is a tile or a direction with any count.
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
@@ -183,7 +188,7 @@ fn illegality(start: &Board, step: Instruction, reach: Reach) -> Illegality {
 }
 
 /// The direction and length of each run of the blank that ends by moving a tile of some label.
-fn runs_to(board: &Board, label: u32, named: Option<Direction>, reach: Reach) -> Vec<(Direction, usize)> {
+pub(super) fn runs_to(board: &Board, label: u32, named: Option<Direction>, reach: Reach) -> Vec<(Direction, usize)> {
     let within = |longest: usize| {
         let directions = Direction::ALL.into_iter().filter(|&way| named.is_none_or(|named| named == way));
         let clicks = directions.flat_map(|way| board.clicks(way).take(longest)).filter(|click| click.tile == label);

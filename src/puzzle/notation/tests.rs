@@ -42,6 +42,18 @@ fn each_notation_is_written_as_the_api_describes_it() {
 }
 
 #[test]
+fn a_list_has_directions_only_if_a_number_would_fit_several_tiles() {
+    let start = Board::with_repeats(Some(Shape::of(4, 2)), &[0, 1, 2, 2, 1, 3, 4, 5]).unwrap();
+    let written =
+        |notation, start: &Board, ways: &[Direction]| write(notation, start, &ways.iter().copied().collect(), 100);
+    assert_eq!(written(TileNumbers, &start, &[Right, Right, Down]).unwrap(), "1L 2L 4U");
+    assert_eq!(written(Clicks, &start, &[Right, Right, Down]).unwrap(), "tile L2 4U");
+    let later = start.after([Down]).unwrap();
+    assert_eq!(written(TileNumbers, &later, &[Right, Right, Up]).unwrap(), "3 4 2");
+    assert_eq!(written(Clicks, &later, &[Right, Right, Up]).unwrap(), "4 2");
+}
+
+#[test]
 fn directions_may_be_letters_words_or_arrows_with_counts() {
     let letters = [" r2, D\n", "R,r d1", "R02D", "R-R-D", "r;r;d.", "Rx2 D", "R*2 D", "R | R / D"];
     let words =
@@ -266,6 +278,22 @@ proptest! {
         let runs = made.chunk_by(|made, next| made.blank_direction == next.blank_direction);
         let clicks = runs.map(|run| run[run.len() - 1].tile).join(" ");
         prop_assert_eq!(read(TileNumbers, MultiTile, &start, &clicks)?, whole);
+    }
+
+    #[test]
+    fn what_is_written_reads_back_where_tiles_share_numbers(
+        (width, height, kinds, seed) in (2..6_usize, 2..6_usize, 1..20_u32, any::<u64>()),
+        ways in vec(0..4_usize, 0..20),
+    ) {
+        let distinct = Random::new(seed).uniform(&Layout::BlankLast.board(Shape::of(width, height)));
+        let numbers = distinct.tiles().iter().map(|&tile| if tile == 0 { 0 } else { 1 + (tile - 1) % kinds });
+        let start = Board::with_repeats(Some(distinct.shape()), &numbers.collect_vec())?;
+        let mut end = start.clone();
+        let moves: Moves = ways.into_iter().map(Direction::from_bits).filter(|&way| end.slide(way).is_some()).collect();
+        for (notation, metric) in [TileNumbers, Clicks].into_iter().cartesian_product(Metric::ALL) {
+            let text = write(notation, &start, &moves, usize::MAX)?;
+            prop_assert_eq!(&read_legal(notation, metric, &start, &text)?, &moves, "{}", text);
+        }
     }
 
     /// These are all the texts that release 0.1.0 read.

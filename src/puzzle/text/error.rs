@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::puzzle::{BoardError, Shape};
 
 /// The most characters of a user's text that a message quotes.
-const MAX_QUOTED: usize = 24;
+pub const MAX_QUOTED: usize = 24;
 
 /// A refusal. Its message is one short line that is safe to log or print.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 /// Ends every line with `\n` and folds look-alikes. The text gets no longer, and keeps its columns.
 pub fn normalise(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() && !text.contains(['\r', '\0', '\u{1A}']) {
+    // With no early exit, many bytes are tested at once.
+    if !text.bytes().fold(false, |found, byte| found | matches!(byte, b'\r' | 0 | 0x1A | 0x80..)) {
         return Cow::Borrowed(text);
     }
     let padded = iter::once(' ').chain(text.chars()).chain([' ']).tuple_windows();

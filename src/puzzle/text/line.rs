@@ -20,12 +20,12 @@ const MAX_LABELS: usize = 8;
 /// A line up to its comment, which starts at `#`, or at a `//` that is not between cells.
 pub fn uncommented(line: &str, hash_is_blank: bool) -> &str {
     let bytes = line.as_bytes();
-    let opens_comment = |&at: &usize| match bytes[at] {
-        b'#' => !hash_is_blank && !FAILED_FORMULAS.iter().any(|failed| line[at..].starts_with(failed)),
-        b'/' => bytes.get(at + 1) == Some(&b'/') && (at == 0 || bytes[at - 1].is_ascii_whitespace()),
-        _ => false,
-    };
-    &line[..(0..bytes.len()).find(opens_comment).unwrap_or(bytes.len())]
+    let places = |sign: char| line.match_indices(sign).map(|(at, _)| at);
+    let is_formula = |at: usize| FAILED_FORMULAS.iter().any(|failed| line[at..].starts_with(failed));
+    let hash = places('#').find(|&at| !hash_is_blank && !is_formula(at));
+    let slashes =
+        places('/').find(|&at| bytes.get(at + 1) == Some(&b'/') && (at == 0 || bytes[at - 1].is_ascii_whitespace()));
+    &line[..hash.into_iter().chain(slashes).min().unwrap_or(line.len())]
 }
 
 /// A line up to a figure in brackets at its end, as in `1 2/0 3 (1 move)`.
@@ -49,9 +49,8 @@ pub fn has_hash_that_may_be_blank(text: &str) -> bool {
 /// Whether a line is only a stroke, such as `-----` or `+--+--+`, or the `[,1] [,2]` that R prints above a matrix.
 pub fn is_rule(line: &str) -> bool {
     let is_stroke = |byte: &u8| b"-=+_*~".contains(byte);
-    let strokes = line.bytes().filter(is_stroke).count();
-    let is_drawn = strokes > usize::from(!line.contains('+')) + usize::from(!line.contains('|'))
-        && line.bytes().all(|byte| is_stroke(&byte) || b"|: \t".contains(&byte))
+    let is_drawn = line.bytes().all(|byte| is_stroke(&byte) || b"|: \t".contains(&byte))
+        && line.bytes().filter(is_stroke).count() > usize::from(!line.contains('+')) + usize::from(!line.contains('|'))
         && !is_blank_in_box(line);
     let is_column_number = |(word, number): (&str, usize)| word == format!("[,{number}]");
     is_drawn || (line.trim_start().starts_with("[,1]") && line.split_whitespace().zip(1..).all(is_column_number))

@@ -28,7 +28,7 @@ pub mod scan;
 pub mod size;
 pub mod word;
 
-pub use error::{Cause, TextError, cells, quote};
+pub use error::{Cause, MAX_QUOTED, TextError, cells, quote};
 pub use goal::read_goal;
 pub use groups::{GroupText, GroupsError};
 use itertools::Itertools;

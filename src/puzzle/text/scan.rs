@@ -246,7 +246,7 @@ impl Scanner {
         if line::is_blank_in_box(line) {
             return self.stretch("|_|");
         }
-        if self.open_brackets > 0 || line.bytes().all(|byte| byte.is_ascii_digit() || b" ,/\t".contains(&byte)) {
+        if self.open_brackets > 0 || line.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b' ' | b',' | b'/' | b'\t')) {
             return self.cells(line);
         }
         if line::is_title(line) {
@@ -352,9 +352,10 @@ impl Scanner {
             _ => (text, Enclosure::Nested),
         };
         let strongest = |text: &str| DELIMITERS.into_iter().find(|&delimiter| text.contains(delimiter));
-        match strongest(text).and_then(|delimiter| row_separator(text, delimiter)) {
+        let delimiter = strongest(text);
+        match delimiter.and_then(|delimiter| row_separator(text, delimiter)) {
             Some(separator) => text.split(separator).try_for_each(|field| self.row(field, strongest(field), enclosure)),
-            None => self.row(text, strongest(text), enclosure),
+            None => self.row(text, delimiter, enclosure),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Words: where they end, and what each could mean on a board.
 
-use itertools::Either;
+use std::iter;
 
 /// What a word is, as far as can be told without its neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,13 +109,35 @@ impl Word<'_> {
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> + Clone {
-    let word = |part| Word { at: offset(part, text), text: part, mark: Mark::of(part) };
-    // A `\n` that was typed out, as happens in a shell, is a separator of two characters.
-    let parts = text.split("\\n").flat_map(|line| line.split(separates)).filter(|part| !part.is_empty());
-    parts.map(word).flat_map(move |whole| match whole.mark.tile().is_none().then(|| chained(whole.text)).flatten() {
-        Some(numbers) => Either::Left(numbers.map(word)),
-        None => Either::Right([whole].into_iter()),
+    let word = move |part| Word { at: offset(part, text), text: part, mark: Mark::of(part) };
+    let mut rest = text;
+    let mut chain = None;
+    iter::from_fn(move || {
+        if let Some(part) = chain.as_mut().and_then(Iterator::next) {
+            return Some(word(part));
+        }
+        let whole = word(take_word(&mut rest)?);
+        if whole.mark.tile().is_some() {
+            return Some(whole);
+        }
+        chain = chained(whole.text);
+        Some(chain.as_mut().and_then(Iterator::next).map_or(whole, word))
     })
+}
+
+/// Takes a text's first word off it, with the separators before that.
+fn take_word<'a>(text: &mut &'a str) -> Option<&'a str> {
+    loop {
+        let (word, rest) = text.split_at(text.find(separates).unwrap_or(text.len()));
+        let mut characters = rest.chars();
+        let separator = characters.next();
+        // A `\n` that was typed out, as happens in a shell, is a separator of two characters.
+        *text = rest.strip_prefix("\\n").unwrap_or(characters.as_str());
+        if !word.is_empty() {
+            return Some(word);
+        }
+        separator?;
+    }
 }
 
 /// Where a part of a text begins in it.
@@ -124,7 +146,8 @@ fn offset(part: &str, text: &str) -> usize {
 }
 
 fn separates(character: char) -> bool {
-    !character.is_ascii_alphanumeric() && (character.is_whitespace() || ",;|:=/\\()[]{}\"'`".contains(character))
+    let is_sign = matches!(character, ',' | ';' | '|' | ':' | '=' | '/' | '\\' | '"' | '\'' | '`');
+    is_sign || matches!(character, '(' | ')' | '[' | ']' | '{' | '}') || character.is_whitespace()
 }
 
 /// The cells of a word like `8-1-2`, `8.1.2` or `6-3-x`.
