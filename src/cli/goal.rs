@@ -52,7 +52,8 @@ pub fn message(GoalSpec { form, groups }: &GoalSpec) -> proto::Goal {
 }
 
 fn goal_file(path: PathBuf) -> Result<GoalSpec, String> {
-    let text = source::read_text(&path).map_err(|error| format!("{error:#}"))?;
+    let text = source::open(&path, None).and_then(|source| Ok(source.whole_text()?));
+    let text = text.map_err(|error| format!("{error:#}"))?;
     if text.trim().is_empty() {
         Err("the file is empty".to_owned())
     } else {

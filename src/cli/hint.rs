@@ -11,31 +11,15 @@ use super::{
     flags::{Effort, Notation, Quality},
     goal::GoalFlags,
     input::InputFlags,
-    output::OutputFlags,
+    output::{self, OutputFlags},
     report::Report,
     solve, wording,
 };
 use crate::{
     data_set::{Columns, Settings},
-    puzzle::{Direction, Metric},
+    puzzle::Metric,
     rpc::proto,
 };
-
-const NAMES: [&str; 10] = [
-    "tile",
-    "tile_direction",
-    "length",
-    "lower_bound",
-    "optimal",
-    "moves",
-    "after_up",
-    "after_down",
-    "after_left",
-    "after_right",
-];
-const WITH_RATINGS: Columns = Columns { names: &NAMES, ..solve::COLUMNS };
-/// Without `--rate-moves`, there is no column for each direction.
-const COLUMNS: Columns = Columns { names: NAMES.split_at(NAMES.len() - Direction::ALL.len()).0, ..WITH_RATINGS };
 
 /// Give the next move
 #[derive(Args)]
@@ -56,6 +40,9 @@ pub struct Hint {
     /// Also give the distance after each legal move
     #[arg(long)]
     rate_moves: bool,
+    /// In a data set, add columns for the click of the multi-tile metric, and with --rate-moves for every click
+    #[arg(long, requires = "output")]
+    clicks: bool,
     /// How good the plan and those distances must be
     #[arg(long, default_value = "best")]
     quality: Quality,
@@ -83,19 +70,22 @@ impl Hint {
             quality: self.quality as i32,
             ..Default::default()
         };
-        let columns = if self.rate_moves { WITH_RATINGS } else { COLUMNS };
+        let columns = self.columns();
         let boards = self.input.open(&self.goal, self.notation, self.effort.metric)?;
         let settings = Settings::default()
             .with("quality", self.quality.name())
             .with("plan", &template.plan)
             .with("played", &template.played)
-            .with_switch("rate-moves", self.rate_moves);
+            .with_switch("rate-moves", self.rate_moves)
+            .with_switch("clicks", self.clicks);
         let answers = Answers { columns, settings, time_limit: self.connection.row_limit(self.effort.time_limit) };
         let (rows, mut report) = Report::open(&boards, &self.output, &self.data_set, answers)?;
         let mut session = self.connection.open(self.effort.time_limit, report.rows()).await?;
         let brief = report.rows() > 1;
+        let mut has_multi_tile = false;
         for row in rows {
             let row = row?;
+            has_multi_tile |= row.metric() == Metric::MultiTile;
             let hint = async {
                 let (board, goal) = row.puzzle()?;
                 let request = proto::HintRequest { board, goal, metric: row.metric().into(), ..template.clone() };
@@ -108,7 +98,24 @@ impl Hint {
             };
             report.add(&row, hint.await, describe, |hint| self.cells(hint))?;
         }
-        report.finish()
+        let is_data_set = matches!(report, Report::Written(_));
+        let outcome = report.finish()?;
+        if is_data_set && has_multi_tile && !self.clicks {
+            output::note("Each hint there names only the next tile that moves. With --clicks, it also has the click.");
+        }
+        Ok(outcome)
+    }
+
+    fn columns(&self) -> Columns {
+        let mut names = [&["tile", "tile_direction"], solve::COLUMNS.names].concat();
+        if self.rate_moves {
+            names.extend(["after_up", "after_down", "after_left", "after_right"]);
+        }
+        if self.clicks {
+            names.extend(["click_tile", "click_count"]);
+            names.extend(self.rate_moves.then_some("after_clicks"));
+        }
+        Columns { names: names.leak(), ..solve::COLUMNS }
     }
 
     fn cells(&self, hint: proto::HintResponse) -> Vec<Value> {
@@ -127,6 +134,10 @@ impl Hint {
         if self.rate_moves {
             use proto::Direction::*;
             cells.extend([Up, Down, Left, Right].map(after));
+        }
+        if self.clicks {
+            cells.extend([hint.click.map(|click| click.tile).into(), hint.click.map(|click| click.count).into()]);
+            cells.extend(self.rate_moves.then(|| hint.rated_clicks.iter().map(click_rating).join(" ").into()));
         }
         cells
     }
@@ -164,4 +175,11 @@ impl Hint {
         let convention = self.notation.convention();
         format!("{next}. To go: {}. Plan ({convention}): {}{ratings}", wording::verdict(plan), plan.moves)
     }
+}
+
+/// A click as a run of tiles, and the distance after it or its bounds: `L3=7` or `L3=96..104`.
+fn click_rating(rated: &proto::RatedClick) -> String {
+    let click = rated.click.unwrap_or_default();
+    let letter = &click.tile_direction().as_str_name().trim_start_matches("DIRECTION_")[..1];
+    format!("{letter}{}={}", click.count, [rated.lower_bound(), rated.length()].iter().dedup().join(".."))
 }

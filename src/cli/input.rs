@@ -48,12 +48,8 @@ pub struct InputFlags {
     #[arg(long, help_heading = FILES, conflicts_with_all = ["goal", "goal_file", "goal_column", "scramble"])]
     pairs: bool,
     /// The encoding of a file that has no byte-order mark, such as windows-1252 or utf-16le [default: utf-8]
-    #[arg(long, help_heading = FILES, value_name = "LABEL", value_parser = encoding)]
+    #[arg(long, help_heading = FILES, value_name = "LABEL", value_parser = source::encoding)]
     encoding: Option<&'static Encoding>,
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(label.as_bytes()).ok_or("it is no label of the WHATWG Encoding Standard")
 }
 
 impl InputFlags {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::Args;
+use encoding_rs::Encoding;
 
 use super::{
     Failure, Outcome,
@@ -13,6 +14,7 @@ use super::{
     source, wording,
 };
 use crate::{
+    input::{self, Source},
     puzzle::{Shape, notation, text},
     rpc::proto,
 };
@@ -30,6 +32,9 @@ pub struct MovesCommand {
     /// Read the moves from a file
     #[arg(long, short, value_name = "PATH")]
     file: Option<PathBuf>,
+    /// The encoding of a file that has no byte-order mark, such as windows-1252 or utf-16le [default: utf-8]
+    #[arg(long, value_name = "LABEL", value_parser = source::encoding)]
+    encoding: Option<&'static Encoding>,
     /// Each line is a list of its own, and is answered on a line of its own
     #[arg(long, conflicts_with = "join")]
     each_line: bool,
@@ -68,8 +73,8 @@ impl MovesCommand {
         let board = self.board.as_ref().map(|board| text::read_board(board, self.size).context("--board"));
         let board = board.transpose().map_err(Failure::BadInput)?;
         let moves = match (self.moves.join(" "), &self.file) {
-            (_, Some(path)) => source::read_text(path),
-            (words, None) if self.moves.is_empty() || words == "-" => source::read_text(Path::new("-")),
+            (_, Some(path)) => self.read(path),
+            (words, None) if self.moves.is_empty() || words == "-" => self.read(Path::new("-")),
             (words, None) => Ok(words),
         };
         let text = moves.map_err(Failure::BadInput)?;
@@ -94,6 +99,17 @@ impl MovesCommand {
             printer.result(converted, |converted| (Outcome::Yes, self.describe(converted)))?;
         }
         Ok(printer.finish())
+    }
+
+    /// The text of a file. What cannot be decoded may stand in its comments, but not among its moves.
+    fn read(&self, path: &Path) -> anyhow::Result<String> {
+        let source = source::open(path, self.encoding)?;
+        let text = source.whole_text()?;
+        let is_spoilt = |text: &str| Source::is_garbled(text) && notation::parse(self.notation.into(), text).is_err();
+        match is_spoilt(&text).then(|| text.lines().position(is_spoilt)).flatten() {
+            Some(at) => Err(source.explain(input::Error::garbled(at + 1, "the moves are garbled")).into()),
+            None => Ok(text),
+        }
     }
 
     fn lists<'a>(&self, text: &'a str) -> Result<Vec<&'a str>, Failure> {

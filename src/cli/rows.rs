@@ -119,9 +119,9 @@ pub struct Boards {
 impl Boards {
     /// The rows that hold boards, and what is known of them. If any is bad, there are none.
     pub fn checked(&self) -> Result<(Rows, Census), Failure> {
-        let census = self.input.check()?;
+        let mut census = self.input.check()?;
         census.notes().for_each(|note| output::note(format_args!("slided: {note}")));
-        let rows = Rows::new(self.input.rows()?.filter_ok(|row| !row.has_no_board()));
+        let rows = Rows::new(self.input.checked_rows(&mut census)?);
         Ok((if census.boards() > 1 { rows.read_ahead() } else { rows }, census))
     }
 

@@ -21,6 +21,9 @@ pub struct Census {
     /// What there is to say of the file apart from its rows.
     file_notes: Vec<String>,
     rows: usize,
+    /// The row of a file that has no other, so that a large board need not be read again.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(super) only_row: Option<Row>,
     /// The rows that have no board, and the line of the first.
     empty_rows: Option<(usize, usize)>,
     /// One more than are listed, at most.
@@ -70,6 +73,7 @@ impl Census {
             options: options.clone(),
             file_notes,
             rows: 0,
+            only_row: None,
             empty_rows: None,
             shapes: Vec::new(),
             first_goal: None,

@@ -159,6 +159,16 @@ pub(super) enum Cause {
     #[error("the goal of the board at line {line}: {cause}")]
     Goal { line: usize, cause: Box<Cause> },
 
+    #[error(
+        "these are moves, and not a board; give --size, with --scramble-column 1 if each line is a scramble, \
+         or with --scramble before the moves of one"
+    )]
+    Moves,
+    #[error(
+        "{0:?} may separate the moves of a scramble, or columns; write a header above the rows, \
+         and give its name to --scramble-column"
+    )]
+    MovesOrColumns(char),
     #[error("it needs --size, such as --size 4x4")]
     ScrambleNeedsSize,
     #[error(transparent)]

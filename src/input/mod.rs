@@ -8,7 +8,7 @@
 //! 4. A record and the user's [`Options`] make a [`Row`]: a board, its goal and its metric.
 //!
 //! A file is never held in memory. It is read for a [`Census`], so that a refusal comes before any work, and again for
-//! its answers.
+//! its answers, unless it has only one row.
 
 mod caption;
 mod census;
@@ -51,6 +51,8 @@ use crate::puzzle::text::quote;
 
 /// The longest line, row or JSON object.
 const MAX_RECORD_BYTES: usize = 64 << 20;
+/// How much of a refused file is looked at to see whether it is a list of scrambles.
+const MOVES_HEAD_BYTES: u64 = 1 << 16;
 
 /// A file whose dialect is known.
 #[derive(Clone)]
@@ -93,19 +95,40 @@ impl Input {
         let mut census = Census::new(&self.options, self.dialect.note().into_iter().chain(commented_board).collect());
         for row in self.rows()? {
             let row = row?;
-            census.add(&row).and_then(|()| look(&row)).map_err(|error| self.source.explain(error))?;
+            census.add(&row).and_then(|()| look(&row)).map_err(|error| self.refusal(error))?;
+            census.only_row = (census.rows() == 1).then_some(row);
         }
         // A table has refused a missing column already, but any object may lack a key.
         if let (Dialect::Json(_), Some(key), false) = (&self.dialect, &self.options.goal_column, census.has_own_goal) {
             return Err(self.source.explain(Cause::NoGoalKey(quote(key)).into()));
         }
-        if census.rows() == 0 { Err(self.source.explain(Cause::NO_BOARD.into())) } else { Ok(census) }
+        if census.rows() == 0 { Err(self.refusal(Cause::NO_BOARD.into())) } else { Ok(census) }
     }
 
     /// The same, but the file is refused if any row is bad, or none has a board.
     pub fn check(&self) -> Result<Census, FileError> {
         let mut goals = row::GoalCheck::default();
         let census = self.census(|row| if row.has_no_board() { Ok(()) } else { goals.check(row, &self.options) })?;
-        if census.boards() == 0 { Err(self.source.explain(Cause::NO_BOARD.into())) } else { Ok(census) }
+        if census.boards() == 0 { Err(self.refusal(Cause::NO_BOARD.into())) } else { Ok(census) }
+    }
+
+    /// The rows that have boards, of a file that has passed its [check](Self::check).
+    #[cfg(feature = "cli")]
+    pub fn checked_rows(
+        &self,
+        census: &mut Census,
+    ) -> Result<impl Iterator<Item = Result<Row, FileError>> + Send + use<>, FileError> {
+        Ok(match census.only_row.take() {
+            Some(row) => itertools::Either::Left(std::iter::once(Ok(row))),
+            None => itertools::Either::Right(self.rows()?.filter_ok(|row| !row.has_no_board())),
+        })
+    }
+
+    /// An error, unless its cause is that the file has scrambles where boards were expected.
+    fn refusal(&self, error: Error) -> FileError {
+        let has_moves = matches!(self.dialect, Dialect::Lines(_))
+            && self.options.scramble_column.is_none()
+            && self.source.head(MOVES_HEAD_BYTES).is_ok_and(|head| scramble::is_list(&head));
+        self.source.explain(if has_moves { Cause::Moves.into() } else { error })
     }
 }

@@ -108,7 +108,7 @@ impl Source {
     }
 
     /// Says which file an error is in, and whether its encoding may be the cause.
-    pub(super) fn explain(&self, error: Error) -> FileError {
+    pub fn explain(&self, error: Error) -> FileError {
         let head = self.head(ENCODING_HEAD_BYTES).unwrap_or_default();
         let is_garbled = match error.cause {
             Cause::NotText { .. } => false,

@@ -97,6 +97,21 @@ fn a_column_of_losses_names_whole_clicks() {
 }
 
 #[test]
+fn hints_have_columns_for_clicks_when_those_are_asked_for() {
+    let folder = folder_with("in.csv", "board,metric\n1 2 3/4 5 6/0 7 8,MTM\n1 2 3/4 5 6/0 7 8,STM\n");
+    let hint = |flags: &[&str]| {
+        folder.run(&[&["hint", "--file=in.csv", "--output=out.csv", "--quality=optimal"], flags].concat()).err
+    };
+    assert!(hint(&[]).contains("--clicks") && !read(&folder, "out.csv").contains("click"));
+    assert!(!hint(&["--metric=single-tile"]).contains("--clicks"));
+    assert!(!hint(&["--clicks"]).contains("--clicks"));
+    let columns = ["tile", "click_tile", "click_count"].map(|name| column(&folder, "out.csv", name));
+    assert_eq!(columns, ["7|7", "8|", "2|"]);
+    hint(&["--clicks", "--rate-moves"]);
+    assert_eq!(column(&folder, "out.csv", "after_clicks"), "D1=2 D2=2 L1=1 L2=0|");
+}
+
+#[test]
 fn users_text_stays_text() {
     let folder = folder_with("in.csv", "=id,board,change\n=1+1,1 2/0 3,-2.5\n@x,-1 2/1 3, +cmd\n");
     let ran = folder.run(&["check", "--file=in.csv", "--output=out.csv"]);

@@ -110,6 +110,26 @@ fn several_lists_of_moves_are_joined_only_when_that_is_asked_for() {
 }
 
 #[test]
+fn a_file_of_moves_is_decoded_as_one_of_boards_is() {
+    let moves = |flags: &[&str], bytes: &[u8]| Folder::new().pipe(&[&["moves"], flags].concat(), bytes);
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect_vec();
+    for (flags, bytes) in [
+        (&[][..], "\u{FEFF}→2 ↓".into()),
+        (&[], utf16("\u{FEFF}→2 ↓")),
+        (&[], b"R2 D // Gr\xF6\xDFe".into()),
+        (&["--encoding=utf-16le"], utf16("→2 ↓")),
+        (&["--encoding=windows-1252"], b"R\xD72 D".into()),
+    ] {
+        assert!(moves(flags, &bytes).out.starts_with("RRD\n"), "{bytes:?}");
+    }
+    for (bytes, line, label) in [(utf16("R2 D"), 1, "utf-16le"), (b"D\nR\xD72".into(), 2, "windows-1252")] {
+        let ran = moves(&[], &bytes);
+        let says = [format!("line {line}: the moves are garbled"), format!("--encoding {label}")];
+        assert!(ran.status == 2 && says.iter().all(|words| ran.err.contains(words)), "{ran:?}");
+    }
+}
+
+#[test]
 fn a_models_answer_may_be_boxed_or_tagged() {
     let moves = |text: &str| Folder::new().run(&["moves", text]);
     for text in [r"$\boxed{\text{R2 D}}$", r"\boxed{right} \boxed{right} \boxed{down}", "<Answer>RRD</Answer>", "￫2 ￬"]

@@ -49,7 +49,12 @@ pub(super) fn dialect(source: &Source, options: &Options) -> Result<Dialect, Err
 
 /// The reading of a file that the options say is a table.
 fn told(tables: &[TableHead]) -> Result<Sample, Error> {
-    let mut readings = tables.iter().map(|table| (table, table.reading())).collect_vec();
+    // A line's first move is a legal scramble too. Spaces that may stand between moves never make columns.
+    let (cutting, tables): (Vec<_>, Vec<_>) = tables.iter().partition(|table| table.may_cut_scrambles());
+    if let Some(table) = cutting.iter().find(|table| table.delimiter() != b' ') {
+        return Err(Cause::MovesOrColumns(table.delimiter().into()).into());
+    }
+    let mut readings = tables.into_iter().map(|table| (table, table.reading())).collect_vec();
     // Where no reading is good, the delimiter that gives a header and the most columns has the true refusal.
     readings.sort_by_key(|(table, _)| (!table.has_header(), table.delimiter() == b' ', usize::MAX - table.columns()));
     let good = readings.iter().filter_map(|(_, reading)| reading.clone().ok().flatten()).filter(Sample::is_mostly_good);

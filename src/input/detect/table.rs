@@ -1,6 +1,6 @@
 //! Finds the columns that hold a table's boards, from its first rows.
 
-use std::{ops::Range, sync::Arc};
+use std::{cell::OnceCell, ops::Range, sync::Arc};
 
 use csv::StringRecord;
 use itertools::Itertools;
@@ -18,10 +18,11 @@ use crate::{
         record::Given,
         roles::{Field, Roles},
         source::Source,
-        table::{CsvRow, CsvRows, TableDialect},
+        table::{CsvRow, CsvRows, TableDialect, filled},
     },
     puzzle::{
         Board, Shape,
+        notation::{self, Notation::TileDirection},
         text::{
             self, Rules,
             grid::{misplaced, needs_size},
@@ -47,7 +48,8 @@ pub struct TableHead<'a> {
     delimiter: u8,
     header: Header,
     names: Arc<StringRecord>,
-    fields: Vec<Field>,
+    /// Made when they are needed, since a large board on one line is a table of very many columns.
+    fields: OnceCell<Vec<Field>>,
     /// The titles and the header too.
     rows: Vec<CsvRow>,
     options: &'a Options,
@@ -62,16 +64,19 @@ impl<'a> TableHead<'a> {
         }
         let mut header = Header::find(&rows, delimiter, options);
         let names = Arc::new(std::mem::take(&mut header.names));
-        let fields = match header.kind {
-            Kind::None => (0..names.len()).map(|at| Field::unnamed([at])).collect(),
-            _ => Field::all(&names, |at| Role::of(&names[at])),
-        };
         // Below a header, the last columns may be empty in all of these rows.
         let has_empty_columns =
             header.kind == Kind::Sure && rows[header.skipped - 1..].iter().all(|row| row.cells.len() > 1);
-        let is_table =
-            header.width > 1 || has_empty_columns || options.names_columns() || fields.iter().any(is_scramble);
-        Ok(is_table.then_some(Self { delimiter, header, names, fields, rows, options }))
+        let is_table = header.width > 1 || has_empty_columns || options.names_columns();
+        let table = Self { delimiter, header, names, fields: OnceCell::new(), rows, options };
+        Ok((is_table || table.fields().iter().any(is_scramble)).then_some(table))
+    }
+
+    fn fields(&self) -> &[Field] {
+        self.fields.get_or_init(|| match self.header.kind {
+            Kind::None => (0..self.names.len()).map(|at| Field::unnamed([at])).collect(),
+            _ => Field::all(&self.names, |at| Role::of(&self.names[at])),
+        })
     }
 
     pub fn has_header(&self) -> bool {
@@ -92,6 +97,24 @@ impl<'a> TableHead<'a> {
         (0..self.header.width).any(|at| self.data().all(|row| row.get(at).is_some_and(is_words)))
     }
 
+    /// Whether the first column is given as that of the scrambles, and the others could be more of their moves.
+    pub fn may_cut_scrambles(&self) -> bool {
+        let is_first = self.options.scramble_column.as_ref().is_some_and(|column| column.trim() == "1");
+        if !is_first || self.has_header() || self.header.width < 2 {
+            return false;
+        }
+        let parse =
+            |text: &str| notation::parse(self.options.notation, text).or_else(|_| notation::parse(TileDirection, text));
+        let mut of_moves = self.data().filter(|row| filled(row) > 1 && parse(&row.iter().join(" ")).is_ok());
+        let begins_with_one_step = |row: &&StringRecord| parse(&row[0]).is_ok_and(|script| script.len() == 1);
+        match self.delimiter {
+            b'\t' => false,
+            b' ' => of_moves.next().is_some(),
+            // `RD,UL` is a scramble and its answer.
+            _ => 2 * of_moves.filter(begins_with_one_step).count() > self.data().count(),
+        }
+    }
+
     fn data(&self) -> impl Iterator<Item = &StringRecord> + Clone {
         self.rows.iter().skip(self.header.skipped).map(|row| &row.cells)
     }
@@ -106,7 +129,7 @@ impl<'a> TableHead<'a> {
             has_comment_rows: self.options.header != Some(true)
                 && !(self.has_header() && self.data().all(|row| row[0].starts_with('#'))),
             is_found_by_cells: !self.has_header() && self.options.board_columns.is_none(),
-            roles: Roles::new(&self.names, &self.fields, board, is_scramble, self.options),
+            roles: Roles::new(&self.names, self.fields(), board, is_scramble, self.options),
         };
         let boards = self.data().map(|row| dialect.read(row, &Given::default(), self.options).0).collect_vec();
         let mut sample = Sample { has_goals: dialect.roles.has_goal(), ..Sample::new(Dialect::Table(dialect.into())) };
@@ -148,9 +171,9 @@ impl<'a> TableHead<'a> {
             let digits = |row: &StringRecord| text_in(row, field).matches(char::is_numeric).count();
             self.data().any(|row| digits(row) + 1 >= FEWEST_CELLS)
         };
-        let named = self.fields.iter().filter(|field| field.role.is_some_and(Role::is_board)).filter(has_digits);
+        let named = self.fields().iter().filter(|field| field.role.is_some_and(Role::is_board)).filter(has_digits);
         let board = named.min_by_key(|field| field.role).map(|field| self.sample(field.clone(), false));
-        board.or_else(|| self.fields.iter().find(|it| is_scramble(it)).map(|field| self.sample(field.clone(), true)))
+        board.or_else(|| self.fields().iter().find(|it| is_scramble(it)).map(|field| self.sample(field.clone(), true)))
     }
 
     fn find(&self) -> Result<Option<Sample>, Error> {
@@ -164,7 +187,7 @@ impl<'a> TableHead<'a> {
             let is_large = sample.boards.iter().any(|board| board.shape().cells() >= FEWEST_CELLS);
             (sample.is_mostly_good() && (is_large || field.role.is_some())).then_some((field, sample))
         };
-        let fields = self.fields.iter().filter(|field| may_be_board(field)).cloned();
+        let fields = self.fields().iter().filter(|field| may_be_board(field)).cloned();
         let mut found = fields.filter_map(try_as_board).take(MAX_FOUND).collect_vec();
         let is_named = |(field, _): &(Field, Sample)| field.role.is_some_and(Role::is_board);
         // Another column does not stand in for one that is named as the board and has bad ones.
@@ -176,7 +199,7 @@ impl<'a> TableHead<'a> {
         }
         let mut is_taken = vec![false; self.names.len()];
         let has_role = |field: &&Field| field.role.is_some_and(|role| !role.is_board());
-        let taken = found.iter().map(|(field, _)| field).chain(self.fields.iter().filter(has_role));
+        let taken = found.iter().map(|(field, _)| field).chain(self.fields().iter().filter(has_role));
         taken.flat_map(|field| &field.columns).chain(&goal).for_each(|&at| is_taken[at] = true);
         found.extend(self.list().filter(|list| !is_taken[list.start]).map(Field::unnamed).and_then(try_as_board));
         for (stretch, run) in self.runs(&is_taken) {
@@ -208,8 +231,11 @@ impl<'a> TableHead<'a> {
     /// A quick test, for tables with very many columns. With no name above it, `1023` is a figure.
     fn may_hold_boards(&self, field: &Field) -> bool {
         let shortest = FEWEST_CELLS + usize::from(!self.has_header());
-        let has_size = self.fields.len() > field.columns.len() && self.has_header();
+        let has_size = self.fields().len() > field.columns.len() && self.has_header();
         let may_be_board = |row: &StringRecord| {
+            if !has_size && has_tile_out_of_range(row, field) {
+                return false;
+            }
             let text = text_in(row, field);
             let rules = Rules { numbering: text::Numbering::Repeated, ..self.options.rules() };
             let board = || text::read(&text, self.options.rules()).or_else(|_| text::read(&text, rules));
@@ -278,6 +304,14 @@ impl<'a> TableHead<'a> {
 
 fn text_in(row: &StringRecord, field: &Field) -> String {
     field.text(&|at| row.get(at).unwrap_or_default().into()).into_owned()
+}
+
+/// Whether a field is a run of plain numbers, of which one is too high. A large board's rows have very many such runs.
+fn has_tile_out_of_range(row: &StringRecord, field: &Field) -> bool {
+    let cells = field.columns.len();
+    let number = |at: usize| row.get(at)?.trim_start_matches(' ').parse::<u32>().ok();
+    let highest = || field.columns.iter().try_fold(0, |highest: u32, &at| Some(highest.max(number(at)?)));
+    cells >= FEWEST_CELLS && highest().is_some_and(|highest| highest as usize > cells)
 }
 
 /// A cell as a tile. An empty one is the blank.

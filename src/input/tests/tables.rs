@@ -120,6 +120,30 @@ fn a_column_of_scrambles_makes_boards_from_the_goal() {
 }
 
 #[test]
+fn a_list_of_scrambles_is_told_its_flag() {
+    let lists = ["R2 D L\nD R U\n", "RRDL", "mix\nright down\n\n// short\ndown", "RD\nD\nDR", "1. R2 D\n2. D R"];
+    for text in lists {
+        assert!(outcome(text, None).contains("--scramble-column 1"), "{text}: {}", outcome(text, None));
+    }
+    for text in ["", "some words", "1 2 2 0\nRD", "Up\n1 2 2 0"] {
+        assert!(!outcome(text, None).contains("--scramble"), "{text}");
+    }
+}
+
+#[test]
+fn a_scramble_is_never_cut_to_its_first_move() {
+    let first = Options { scramble_column: Some("1".into()), size: Some(Shape::of(2, 2)), ..Options::default() };
+    assert!(problems("R D\nD R\nR R", &first).starts_with("0 2/1 3 & 0 1/3 2 & line 3: the scramble"));
+    assert!(problems("R D\nR oops", &first).starts_with("0 2/1 3 & line 2: the scramble"));
+    for text in ["R,D\nD,R", "R; D; L\nD; R", "[R, D]\n[D, R]"] {
+        assert!(problems(text, &first).contains("may separate the moves of a scramble, or columns"), "{text}");
+    }
+    let named = Options { scramble_column: Some("mix".into()), ..first.clone() };
+    all_give("0 2/1 3 & 0 1/3 2", &named, &["mix\nR,D\nD,R"]);
+    all_give("1 2/0 3 & 1 0/3 2", &first, &["R,12\nD,7", "R\tL\nD\tU", "R 1.5\nD 2.5"]);
+}
+
+#[test]
 fn a_table_may_have_as_many_columns_as_the_limit_says() {
     let board = board_of(300, 300, 1);
     let header = (0..90_000).map(|cell| format!("t{cell}")).join(",");
