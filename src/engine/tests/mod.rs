@@ -296,6 +296,33 @@ async fn unproven_ratings_agree_with_the_plan_and_unjudged_moves_are_admitted() 
 }
 
 #[tokio::test]
+async fn the_moves_of_a_huge_board_are_rated_with_no_search_of_their_own() {
+    for metric in METRICS {
+        let (engine, clock) = stopped_engine(8);
+        let huge = Arc::new(random(40, 40, metric, 1));
+        let rate = |quality| {
+            let request = HintRequest {
+                problem: huge.clone(),
+                old_plan: None,
+                quality,
+                deadline: clock.now(),
+                admission: Admission::Now,
+            };
+            rated_hint(&engine, request)
+        };
+        assert!(matches!(rate(Quality::Optimal).await, Err(Error::Unproven(_))));
+        assert_eq!(engine.metrics().searches.get(), 1);
+
+        let RatedHint { answer: Answer { solution, .. }, rated } = rate(Quality::Best).await.unwrap();
+        assert!(engine.metrics().searches.get() <= 3 && rated.len() >= 2);
+        for after in rated {
+            let back = after.click.moves().map(Direction::opposite).chain(solution.moves().iter());
+            assert_eq!(after.length, metric.length(&Moves::cancelled(back)), "{:?}", after.click);
+        }
+    }
+}
+
+#[tokio::test]
 async fn an_answer_comes_at_its_deadline_with_no_turn_on_a_worker() {
     let (engine, clock) = stopped_engine(8);
     let limit = Duration::from_millis(20);
