@@ -9,7 +9,7 @@ use std::{
 use super::{limit::Limit, proto};
 use crate::{
     engine::{self, Unproven},
-    puzzle::Unsolvable,
+    puzzle::{Unsolvable, notation::NotationError},
 };
 
 /// The keys of what a time-out's search had reached, among its facts.
@@ -24,7 +24,12 @@ pub const PUSHBACK: Duration = Duration::from_secs(1);
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("{field}: {cause}")]
-    Invalid { field: String, cause: String },
+    Invalid {
+        field: String,
+        cause: String,
+        /// The line and the character at which a text of moves is wrong.
+        place: Option<(usize, usize)>,
+    },
     #[error(transparent)]
     Unsolvable(#[from] Unsolvable),
     #[error(transparent)]
@@ -171,7 +176,11 @@ impl Fault {
     }
 
     pub fn invalid(field: impl Into<String>, cause: impl Display) -> Self {
-        Self::Invalid { field: field.into(), cause: cause.to_string() }
+        Self::Invalid { field: field.into(), cause: cause.to_string(), place: None }
+    }
+
+    pub fn invalid_moves(field: &str, error: &NotationError) -> Self {
+        Self::Invalid { field: field.to_owned(), cause: error.to_string(), place: error.place() }
     }
 
     fn code_and_reason(&self) -> (Code, &'static str) {
@@ -201,6 +210,9 @@ impl From<&Fault> for Failure {
     fn from(fault: &Fault) -> Self {
         let (code, reason) = fault.code_and_reason();
         let failure = Self { reason, ..Self::new(code, fault) };
+        if let Fault::Invalid { place: Some((line, character)), .. } = fault {
+            return failure.with_facts([("line", Some(line.to_string())), ("character", Some(character.to_string()))]);
+        }
         let Fault::TimeRanOut { error, limit, partial } = fault else { return failure };
         let unproven = error.unproven();
         failure.with_facts([
@@ -220,7 +232,7 @@ impl From<Fault> for proto::Error {
         let error =
             Self { code: code as i32, reason: reason.to_owned(), message: fault.to_string(), ..Self::default() };
         match fault {
-            Fault::Invalid { field, cause } => Self { field, cause, ..error },
+            Fault::Invalid { field, cause, .. } => Self { field, cause, ..error },
             Fault::TimeRanOut { error: engine::Error::Unproven(unproven), partial, .. } => Self {
                 lower_bound: Some(unproven.lower_bound as i32),
                 best_length: unproven.best_length().map(|length| length as i32),

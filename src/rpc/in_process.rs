@@ -245,6 +245,20 @@ mod tests {
     }
 
     #[test]
+    fn a_refusal_of_moves_has_their_place_among_its_facts() {
+        let board = proto::Board { text: "1 2/3 0".to_owned(), ..Default::default() };
+        for (moves, place) in [("R // first\n D D", ["2", "4"]), ("R?", ["1", "2"])] {
+            let request = proto::ConvertMovesRequest {
+                moves: moves.to_owned(),
+                board: Some(board.clone()),
+                ..Default::default()
+            };
+            let failure = replies::<()>("ConvertMoves", &[request], None).unwrap_err();
+            assert_eq!(["line", "character"].map(|key| &*failure.facts[key]), place);
+        }
+    }
+
+    #[test]
     fn a_timeout_ends_a_search_with_its_bounds() {
         let hopeless = solve(&Puzzle::new(9, 9).unwrap().shuffle(1).to_string());
         let failure = replies::<()>("Solve", &[hopeless], Some(Duration::from_millis(50))).unwrap_err();

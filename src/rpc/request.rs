@@ -204,17 +204,17 @@ pub fn problem(board: &Option<proto::Board>, goal: &Option<proto::Goal>, metric:
 }
 
 pub fn script(field: &str, notation: Notation, text: &str) -> Result<Script, Fault> {
-    notation::parse(notation, text).map_err(|cause| Fault::invalid(field, cause))
+    notation::parse(notation, text).map_err(|error| Fault::invalid_moves(field, &error))
 }
 
 /// Moves, as far as they are legal. A call that takes no metric reads them in the multi-tile one, which allows more.
 pub fn moves(field: &str, notation: Notation, metric: Metric, start: &Board, text: &str) -> Result<Played, Fault> {
-    notation::read(notation, metric, start, text).map_err(|cause| Fault::invalid(field, cause))
+    notation::read(notation, metric, start, text).map_err(|error| Fault::invalid_moves(field, &error))
 }
 
 /// The same, where all must be legal.
 pub fn legal_moves(field: &str, notation: Notation, metric: Metric, start: &Board, text: &str) -> Result<Moves, Fault> {
-    notation::read_legal(notation, metric, start, text).map_err(|cause| Fault::invalid(field, cause))
+    notation::read_legal(notation, metric, start, text).map_err(|error| Fault::invalid_moves(field, &error))
 }
 
 /// Refuses more `moves` than can be `what`.

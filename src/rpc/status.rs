@@ -17,7 +17,7 @@ impl From<Fault> for Status {
         let Failure { code, reason, message, facts } = Failure::from(&fault);
         let mut details = ErrorDetails::with_error_info(reason, DOMAIN, facts);
         match &fault {
-            Fault::Invalid { field, cause } => _ = details.add_bad_request_violation(field, cause),
+            Fault::Invalid { field, cause, .. } => _ = details.add_bad_request_violation(field, cause),
             Fault::Engine(engine::Error::Overloaded) => _ = details.set_retry_info(Some(PUSHBACK)),
             _ => {}
         }

@@ -104,6 +104,12 @@ impl NotationError {
         Self { place: is_local.then(|| (before.matches('\n').count() + 1, line.chars().count() + 1)), cause }
     }
 
+    /// The line, and the character within it, both from 1.
+    #[cfg(feature = "service")]
+    pub fn place(&self) -> Option<(usize, usize)> {
+        self.place
+    }
+
     /// Whether the text has directions where tile numbers were expected.
     pub fn is_direction_among_tiles(&self) -> bool {
         self.cause == Cause::DirectionAmongTiles

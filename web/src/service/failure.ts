@@ -1,6 +1,7 @@
 /** Failed calls, as errors whose messages are for the person at the page. */
 
 import { Code, ConnectError } from "@connectrpc/connect";
+import { ErrorInfoSchema } from "../generated/google/rpc/error_info_pb";
 import { BadInput, type TextPlace } from "../puzzle/bad-input";
 
 /** What a person calls each request field that the page can get wrong. */
@@ -26,7 +27,8 @@ export function isUnauthenticated(error: unknown): boolean {
 
 /** `outage` is what to say if the call did not get through. */
 export function explain(error: unknown, outage: string): Error {
-  const { code, rawMessage, cause } = ConnectError.from(error);
+  const failure = ConnectError.from(error);
+  const { code, rawMessage, cause } = failure;
   // `fetch` reports every failure of the network as a TypeError, and a proxy's 502 becomes Unavailable.
   if (cause instanceof TypeError || code === Code.Unavailable) return new Outage(outage);
   if (code === Code.Unauthenticated) return new Error("This daemon needs a token.");
@@ -36,12 +38,12 @@ export function explain(error: unknown, outage: string): Error {
   const [, field = "", reason = ""] = /^(\w+)[\w.]*: (.*)$/s.exec(rawMessage) ?? [];
   if (field === "to_notation") return new BadInput("notation", "there are too many moves to write so");
   const subject = code === Code.InvalidArgument ? FIELDS[field] : undefined;
-  if (subject) return new BadInput(subject, reason, placeOf(reason));
+  if (subject) return new BadInput(subject, reason, placeOf(failure));
   return new Error(rawMessage || `The call failed (${Code[code]}).`);
 }
 
-/** The reason for refusing a list of moves begins with its place, such as "at position 3 of line 2, ". */
-function placeOf(reason: string): TextPlace | undefined {
-  const [, character, line = 1] = /^at position (\d+)(?: of line (\d+))?, /.exec(reason) ?? [];
-  return character ? { line: Number(line), character: Number(character) } : undefined;
+/** Where a list of moves is wrong. */
+function placeOf(failure: ConnectError): TextPlace | undefined {
+  const { line, character } = failure.findDetails(ErrorInfoSchema)[0]?.metadata ?? {};
+  return line && character ? { line: Number(line), character: Number(character) } : undefined;
 }

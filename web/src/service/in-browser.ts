@@ -10,6 +10,7 @@ import {
 } from "@bufbuild/protobuf";
 import { Code, ConnectError, type Transport } from "@connectrpc/connect";
 import { call, Failure, type CallOptions } from "../../../js/lib/engine";
+import { ErrorInfoSchema } from "../generated/google/rpc/error_info_pb";
 import type { Backend } from "./connection";
 
 /** The service's own code as WebAssembly, in the worker of the npm package. It has no tokens. */
@@ -42,8 +43,10 @@ async function* replies<I extends DescMessage, O extends DescMessage>(
   try {
     for await (const reply of call(name, encoded, options)) yield fromBinary(output, reply);
   } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const info = { desc: ErrorInfoSchema, value: { metadata: error.facts } };
     // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Both are gRPC's codes.
-    throw error instanceof Failure ? new ConnectError(error.message, error.code) : error;
+    throw new ConnectError(error.message, error.code, undefined, [info]);
   }
 }
 
