@@ -32,6 +32,9 @@ export function explain(error: unknown, outage: string): Error {
   // `fetch` reports every failure of the network as a TypeError, and a proxy's 502 becomes Unavailable.
   if (cause instanceof TypeError || code === Code.Unavailable) return new Outage(outage);
   if (code === Code.Unauthenticated) return new Error("This daemon needs a token.");
+  if (code === Code.PermissionDenied) {
+    return new Error(`This page's calls are refused. Its daemon may need --allow-origin ${location.origin}`);
+  }
   if (code === Code.DeadlineExceeded) return new TimeRanOut("The solver ran out of time.");
 
   // The service begins a refusal with the field's path, such as "board.text: ".

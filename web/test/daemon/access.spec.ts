@@ -16,6 +16,17 @@ test("the page works under a proxy's path and host", async ({ remote: { player }
   await player.expectSolving();
 });
 
+test("a page whose origin is refused says how to allow it", async ({ page, site }) => {
+  const player = new Player(page, site);
+  await player.open(HARDEST);
+  await page.route("**/slided.v1.SolverService/*", async (route) => {
+    const headers = { ...route.request().headers(), origin: "http://puzzles.example" };
+    await route.fulfill({ response: await route.fetch({ headers }) });
+  });
+  await player.press("Solve");
+  await expect(page.getByRole("alert")).toContainText(`--allow-origin ${new URL(site).origin}`);
+});
+
 test.describe("over TLS", () => {
   test.use({ ignoreHTTPSErrors: true });
 
