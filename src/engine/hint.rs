@@ -48,9 +48,13 @@ impl HintRequest {
 
     /// The shortest of the old plan, a new solution and some others, with the new one's bound. The old plan wins a tie.
     pub(super) fn choose(&self, new: &Solution, others: impl IntoIterator<Item = Moves>) -> Option<Solution> {
-        let plans = self.old_moves().into_iter().chain([new.moves().clone()]).chain(others);
-        let shortest = plans.min_by_key(|moves| self.problem.metric.length(moves))?;
-        Solution::replayed(&self.problem, shortest, new.lower_bound())
+        let length = |moves: &Moves| self.problem.metric.length(moves);
+        let old = self.old_moves().filter(|moves| length(moves) <= new.length());
+        let shorter = others.into_iter().filter(|moves| length(moves) < new.length());
+        match old.into_iter().chain(shorter).min_by_key(length) {
+            Some(shortest) => Solution::replayed(&self.problem, shortest, new.lower_bound()),
+            None => Some(new.clone()),
+        }
     }
 }
 
