@@ -115,6 +115,7 @@ impl Hint {
             names.extend(["click_tile", "click_count"]);
             names.extend(self.rate_moves.then_some("after_clicks"));
         }
+        // The command makes them once, and needs them until it ends.
         Columns { names: names.leak(), ..solve::COLUMNS }
     }
 
