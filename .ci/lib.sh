@@ -48,11 +48,13 @@ apt_install() {
 # Installs a conda-forge package in $TOOLS/conda/NAME-VERSION, and puts the named programs on PATH.
 conda_install() {
     local program prefix=$TOOLS/conda/${1/=/-}
-    if [[ ! -e $prefix/.complete ]]; then
+    (
+        flock 9
+        [[ ! -e $prefix/.complete ]] || exit 0
         rm -rf "$prefix"
-        alone micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1"
+        micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1"
         touch "$prefix/.complete"
-    fi
+    ) 9>"$TOOLS/lock"
     for program in "${@:2}"; do
         ln -sf "$prefix/bin/$program" "$TOOLS/bin/"
     done
