@@ -1,7 +1,10 @@
 //! What a search gives.
 
 use super::Direction;
-use crate::puzzle;
+use crate::puzzle::{
+    self,
+    notation::{self, Notation},
+};
 
 /// A solution, and what is proven about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +20,8 @@ pub struct Solution {
 
 impl Solution {
     pub(super) fn of(solution: &puzzle::Solution) -> Self {
-        let moves = solution.moves().iter().map(|direction| direction.opposite().letter()).collect();
+        let moves = notation::write_directions(Notation::TileDirection, solution.moves(), usize::MAX);
+        let moves = moves.expect("there is no limit");
         Self { moves, lower_bound: solution.lower_bound() as usize, length: solution.length() as usize }
     }
 
@@ -28,7 +32,7 @@ impl Solution {
 
     /// The moves, as values.
     pub fn directions(&self) -> Vec<Direction> {
-        let direction = |letter| Direction::ALL.into_iter().find(|direction| direction.letter() == letter);
-        self.moves.chars().filter_map(direction).collect()
+        let directions = self.moves.bytes().filter_map(puzzle::Direction::from_letter);
+        directions.map(|of_tile| Direction::from_blank(of_tile.opposite())).collect()
     }
 }

@@ -146,6 +146,7 @@ impl Board {
     }
 
     /// The move that would take the blank in a direction, if there is room.
+    #[inline]
     pub fn peek(&self, blank_direction: Direction) -> Option<Move> {
         let from = self.shape.step(self.blank, blank_direction)?;
         Some(Move { tile: self.label(self.tiles[from]), from, to: self.blank, blank_direction })
@@ -169,9 +170,11 @@ impl Board {
     }
 
     /// Moves the blank in a direction, if there is room.
+    #[inline]
     pub fn slide(&mut self, blank_direction: Direction) -> Option<Move> {
         let made = self.peek(blank_direction)?;
-        self.swap(made.from, made.to);
+        self.tiles.swap(made.from, made.to);
+        self.blank = made.from;
         Some(made)
     }
 

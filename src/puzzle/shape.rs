@@ -38,7 +38,22 @@ impl Direction {
     }
 
     pub const fn letter(self) -> char {
-        ['U', 'D', 'L', 'R'][self as usize]
+        b"UDLR"[self as usize] as char
+    }
+
+    /// The inverse of [`Self::letter`], in either case. It looks in a table, since a branch could not be predicted.
+    pub fn from_letter(letter: u8) -> Option<Self> {
+        const BY_BYTE: [Option<Direction>; 256] = {
+            let mut table = [None; 256];
+            let mut bits = 0;
+            while bits < 4 {
+                let direction = Direction::from_bits(bits);
+                table[direction.letter() as usize] = Some(direction);
+                bits += 1;
+            }
+            table
+        };
+        BY_BYTE[usize::from(letter.to_ascii_uppercase())]
     }
 }
 

@@ -21,9 +21,7 @@ pub use script::Played;
 pub use script::Script;
 #[cfg(feature = "cli")]
 pub use several::may_be_several_lists;
-pub use write::write;
-#[cfg(feature = "service")]
-pub use write::write_directions;
+pub use write::{write, write_directions};
 
 use super::{Board, Direction, Metric, Moves};
 

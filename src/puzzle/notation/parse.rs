@@ -122,12 +122,25 @@ impl Parser {
 
     fn line(&mut self, line: &MovesLine<'_>) -> Result<(), Misreading> {
         self.previous = None;
-        for token in Lexer::new(line.body, line.offset) {
-            let (offset, token) = token?;
+        let mut lexer = Lexer::new(line.body, line.offset);
+        while let Some((offset, token)) = lexer.next().transpose()? {
             self.token(offset, token)?;
             self.previous = Some(token);
+            if matches!(token, Token::Direction(_)) && self.form == Some(MoveForm::Direction) {
+                self.rest_of_word(&mut lexer);
+            }
         }
         self.end_mover()
+    }
+
+    /// A short cut for what programs write. Once a letter has passed as a move, so would the others of its word.
+    fn rest_of_word(&mut self, lexer: &mut Lexer<'_>) {
+        let (offsets, named) = lexer.more_letters(MAX_MOVES - self.moves);
+        let run = |named| Instruction::Run { blank_direction: self.notation.orient(named), count: 1 };
+        self.moves += offsets.len();
+        self.script.steps.reserve(offsets.len());
+        self.script.steps.extend(named.map(run));
+        self.script.offsets.extend(offsets);
     }
 
     fn token(&mut self, offset: usize, token: Token) -> Result<(), Misreading> {

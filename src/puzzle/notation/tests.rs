@@ -206,6 +206,9 @@ fn each_refusal_names_its_place_and_cause_even_after_an_illegal_move() {
         (TileDirection, "<- ->", "\"<-\" is not a move"),
         (TileDirection, "-> ->", "there is none before it"),
         (TileDirection, "R → D L", "arrows are mixed"),
+        (TileDirection, "RRDvL", "position 4, arrows are mixed"),
+        (TileDirection, "RRD'", "position 4, a prime"),
+        (TileDirection, "tile RD", "position 7, the moves change their form"),
         (TileDirection, "R D' L'", "position 4, a prime"),
         (TileDirection, "8 7 4", "needs the tile-numbers notation"),
         (TileDirection, "8", "needs the tile-numbers notation"),
@@ -243,6 +246,8 @@ fn the_number_of_moves_is_limited() {
         assert_eq!(refusal(TileRuns, text), too_many);
     }
     assert!(parse(TileRuns, "R4000000").is_ok());
+    assert!(parse(TileRuns, "R3999996LRLR").is_ok());
+    assert_eq!(refusal(TileRuns, "R3999996LRLRL"), too_many);
     assert_eq!(refusal(TileNumbers, &"8 ".repeat(MAX_MOVES + 1)), too_many);
     let row = Layout::BlankLast.board(Shape::of(100, 1));
     assert_eq!(read(TileNumbers, MultiTile, &row, &"1 99 ".repeat(21_000)).unwrap_err().to_string(), too_many);

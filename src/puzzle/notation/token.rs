@@ -1,5 +1,7 @@
 //! The words and signs that a list of moves is made of.
 
+use std::ops::Range;
+
 use super::error::{Cause, Misreading};
 use crate::puzzle::Direction::{self, *};
 
@@ -81,13 +83,23 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Takes the letters that go on from the last one in its word, up to so many. They come with their offsets.
+    pub fn more_letters(&mut self, most: usize) -> (Range<usize>, impl Iterator<Item = Direction>) {
+        let word = &self.rest[..self.letters.min(most)];
+        let letters = word.split_once('v').map_or(word, |(before, _)| before);
+        let offset = self.end - self.rest.len();
+        self.letters -= letters.len();
+        self.rest = &self.rest[letters.len()..];
+        (offset..offset + letters.len(), letters.bytes().filter_map(Direction::from_letter))
+    }
+
     /// The next token, or `None` for something that is passed over, and its length in bytes.
     fn scan(&mut self, first: char) -> Result<(Option<Token>, usize), Cause> {
         let length = first.len_utf8();
         let after = &self.rest[first.len_utf8()..];
         if self.letters > 0 {
             self.letters -= 1;
-            return Ok((letter(first).map(Token::Direction).or(Some(Token::Arrow(Down))), 1));
+            return Ok((Direction::from_letter(first as u8).map(Token::Direction).or(Some(Token::Arrow(Down))), 1));
         }
         if let Some((direction, length)) = Some(self.rest).filter(|_| self.words > 0).and_then(direction_word) {
             self.words -= length;
@@ -193,13 +205,9 @@ pub fn arrow(character: char) -> Option<Direction> {
     ARROWS.iter().find(|(arrows, _)| arrows.contains(character)).map(|&(_, direction)| direction)
 }
 
-fn letter(character: char) -> Option<Direction> {
-    Direction::ALL.into_iter().find(|direction| direction.letter() == character.to_ascii_uppercase())
-}
-
 /// Whether each character is a move. `v` is the arrow that goes with `^`, `<` and `>`.
 fn is_letters(word: &str) -> bool {
-    word.chars().all(|character| character == 'v' || letter(character).is_some())
+    word.bytes().all(|byte| byte == b'v' || Direction::from_letter(byte).is_some())
 }
 
 /// The direction whose name a text begins with, and the length of that name.

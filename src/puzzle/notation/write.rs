@@ -80,7 +80,7 @@ pub fn write_directions(notation: Notation, moves: &Moves, max_bytes: usize) -> 
         Notation::None => {}
         Notation::TileDirection | Notation::BlankDirection => {
             fit(moves.len(), max_bytes)?;
-            text.extend(letters);
+            text = String::from_utf8(letters.map(|letter| letter as u8).collect()).expect("letters are ASCII");
         }
         Notation::TileRuns => {
             for (count, letter) in letters.dedup_with_count() {
