@@ -85,7 +85,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    pub(super) const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
+    const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
 
     /// `U`, `D`, `L` or `R`.
     pub fn letter(self) -> char {

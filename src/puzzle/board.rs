@@ -189,6 +189,7 @@ impl Board {
     /// The board after some moves of the blank, unless one is illegal.
     pub fn after(&self, moves: impl IntoIterator<Item = Direction>) -> Option<Self> {
         let mut board = self.clone();
+        // Every solution is replayed here, and `slide` is slower, since it also names the tile.
         for direction in moves {
             let next = self.shape.step(board.blank, direction)?;
             board.tiles.swap(board.blank, next);

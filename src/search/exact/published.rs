@@ -29,8 +29,7 @@ fn published(cells: usize) -> impl Iterator<Item = Vec<Board>> {
         let tiles: Vec<u32> = tiles.split(' ').map(|tile| tile.parse().unwrap()).collect();
         let mut boards = vec![Board::new(None, &tiles).unwrap()];
         for letter in moves.chars() {
-            let direction =
-                [Direction::Up, Direction::Down, Direction::Left, Direction::Right]["UDLR".find(letter).unwrap()];
+            let direction = Direction::from_letter(letter as u8).unwrap();
             boards.push(boards[boards.len() - 1].after([direction]).unwrap());
         }
         // A solution of the published length is optimal, however it was found.
